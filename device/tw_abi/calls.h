@@ -1,0 +1,94 @@
+/* The calls from a kernel into the chip. One table serves both sides.
+ *
+ * A call is `addi x0, x0, NUMBER` then `ecall`, so that its number is known at decode. Arguments are in a0 to a7.
+ * A call with a result overwrites a0; no other register changes. Memory may change, the tw_firmware included.
+ *
+ * A note is `.insn r 0x0B, KIND, 0, rd, rs1, rs2`. It changes nothing and takes no time: it tells the checker where
+ * the value in rd came from. */
+#pragma once
+
+/* X(NAME, number of arguments, has a result, order). A SHARED call waits for the chip's clock to reach the
+ * processor's; a LOCAL one concerns no other processor and need not. */
+#define TW_CALLS(X)                                                                                                 \
+    X(EXIT, 0, 0, SHARED)                                                                                           \
+    /* Transfers. `low` and `high` are the halves of a NoC address, `flags` are TW_NOC_*. */                        \
+    X(NOC_READ, 5, 0, SHARED)         /* low, high, L1 address, bytes, flags */                                     \
+    X(NOC_WRITE, 6, 0, SHARED)        /* low, high, L1 address, bytes, flags, num_dests (1 if unicast) */           \
+    X(NOC_WRITE_INLINE, 6, 0, SHARED) /* low, high, value, byte enables, flags, num_dests */                        \
+    X(NOC_INCREMENT, 6, 0, SHARED)    /* low, high, amount, unused, flags, num_dests */                             \
+    X(NOC_WAIT, 3, 0, SHARED)         /* tw_noc_milestone, NoC, transaction id or TW_ANY_TRANSACTION */             \
+    X(NOC_TEST, 3, 1, SHARED)         /* the same; gives 1 if the wait would be over */                             \
+    X(SEMAPHORE_WAIT, 3, 0, SHARED)   /* L1 address, value, 0 for equality or 1 for at least */                     \
+    /* Circular buffers: CB, pages. On a compute kernel only the thread concerned calls. */                         \
+    X(CB_RESERVE, 2, 0, SHARED)                                                                                     \
+    X(CB_PUSH, 2, 0, SHARED)                                                                                        \
+    X(CB_WAIT, 2, 0, SHARED)                                                                                        \
+    X(CB_POP, 2, 0, SHARED)                                                                                         \
+    X(CB_TEST_RESERVE, 2, 1, SHARED)                                                                                \
+    X(CB_TEST_WAIT, 2, 1, SHARED)                                                                                   \
+    /* The unpack thread. A CB may be TW_NO_CB. Operations are words made by TW_MATRIX_WORD. */                     \
+    X(UNPACK_FORMATS, 3, 0, LOCAL) /* CB for SrcA, CB for SrcB, 1 at start-up */                                    \
+    X(UNPACK_INIT, 1, 0, LOCAL)    /* operation */                                                                  \
+    X(UNPACK, 6, 0, SHARED)        /* operation, CB and tile for SrcA, CB and tile for SrcB, row tiles of tilize */ \
+    /* The math thread. Dest indices count from the start of its half. */                                           \
+    X(MATH_START, 0, 0, SHARED)                                                                                     \
+    X(MATH_INIT, 1, 0, LOCAL) /* operation, with its fidelity and switches */                                       \
+    X(MATH, 2, 0, SHARED)     /* operation, Dest index */                                                           \
+    X(DEST_ACQUIRE, 0, 0, SHARED)                                                                                   \
+    X(DEST_COMMIT, 0, 0, SHARED)                                                                                    \
+    /* The vector unit, from the math or the pack thread. */                                                        \
+    X(VECTOR_INIT, 1, 0, LOCAL) /* word made by TW_VECTOR_WORD */                                                   \
+    X(VECTOR, 8, 0, LOCAL)      /* that word, Dest index of the result and of three operands, three parameters */   \
+    X(LANES, 4, 1, LOCAL)       /* one instruction of hand-written vector code: its code, three operands */         \
+    /* The pack thread. */                                                                                          \
+    X(PACK_FORMAT, 2, 0, LOCAL)  /* CB, 1 at start-up */                                                            \
+    X(PACK_SETTING, 2, 0, LOCAL) /* tw_pack_setting, value */                                                       \
+    X(PACK, 3, 0, SHARED)        /* Dest index, CB, tile or TW_NEXT_TILE */                                         \
+    X(PACK_ROWS, 5, 0, SHARED)   /* Dest index, CB, tile row, tile column, tiles in a row: untilized */             \
+    X(DEST_WAIT, 0, 0, SHARED)                                                                                      \
+    X(DEST_RELEASE, 0, 0, SHARED)                                                                                   \
+    /* Any thread. */                                                                                               \
+    X(UNIT_SYNC, 0, 0, LOCAL)      /* waits until this thread's unit is idle */                                     \
+    X(MAILBOX_WRITE, 2, 0, SHARED) /* tw_processor_kind of the receiver, value */                                   \
+    X(MAILBOX_READ, 1, 1, SHARED)  /* tw_processor_kind of the sender */                                            \
+    X(ZONE_BEGIN, 1, 0, LOCAL)     /* address of the name */                                                        \
+    X(ZONE_END, 0, 0, LOCAL)                                                                                        \
+    X(WAYPOINT, 1, 0, LOCAL)      /* up to four characters, the first in the low byte */                            \
+    X(PRINT, 6, 0, LOCAL)         /* passed on to listeners as they are */                                          \
+    X(ASSERT_FAILED, 1, 0, LOCAL) /* address of the condition's text */                                             \
+    X(REFUSE, 1, 0, LOCAL)        /* address of the name of what is not modelled */
+
+#define TW_CALL_ENUMERATOR(name, arguments, result, order) TW_CALL_##name,
+typedef enum { TW_CALLS(TW_CALL_ENUMERATOR) TW_CALL_COUNT } tw_call;
+#undef TW_CALL_ENUMERATOR
+
+/* For both: rd is the address of a page within its bank, rs1 the tensor's address and rs2 the page's number. */
+typedef enum { TW_NOTE_DRAM_PAGE, TW_NOTE_L1_PAGE } tw_note;
+
+#define TW_NOC_INDEX_MASK 0x1U
+#define TW_NOC_MULTICAST 0x2U
+#define TW_NOC_LOOPBACK 0x4U
+#define TW_NOC_LINKED 0x8U
+#define TW_NOC_POSTED 0x10U
+#define TW_NOC_STATEFUL 0x20U  /* a `with_state` form, which programs fewer registers */
+#define TW_NOC_SEMAPHORE 0x40U /* a write made by a semaphore call */
+#define TW_NOC_CHANNEL_SHIFT 8U
+#define TW_NOC_CHANNEL_MASK 0x7U
+#define TW_NOC_TRANSACTION_SHIFT 12U
+#define TW_NOC_TRANSACTIONS 16U
+#define TW_ANY_TRANSACTION 0xFFFFFFFFU
+#define TW_UNICAST_CHANNEL 1U
+#define TW_MULTICAST_CHANNEL 4U
+
+/* What a barrier or a flush waits for. */
+typedef enum {
+    TW_READS_LANDED,
+    TW_WRITES_SENT,
+    TW_WRITES_ACKNOWLEDGED,
+    TW_POSTED_WRITES_SENT,
+    TW_ATOMICS_ACKNOWLEDGED
+} tw_noc_milestone;
+#define TW_NOC_MILESTONES 5U
+
+#define TW_NO_CB 0xFFFFFFFFU
+#define TW_NEXT_TILE 0xFFFFFFFFU

@@ -1,0 +1,22 @@
+/* Memory that is freed all at once. A zeroed tw_arena is empty and ready. */
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+typedef struct tw_arena_block tw_arena_block;
+
+typedef struct {
+    tw_arena_block *newest;
+    bool failed; /* some request got NULL, so a builder may check once at its end */
+} tw_arena;
+
+/* Zeroed and aligned to 16 bytes, or NULL. */
+void *tw_arena_take(tw_arena *arena, size_t bytes);
+void *tw_arena_copy(tw_arena *arena, const void *source, size_t bytes);
+char *tw_arena_format(tw_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
+char *tw_arena_vformat(tw_arena *arena, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));
+void tw_arena_free(tw_arena *arena);
+
+#define TW_ARENA_NEW(arena, type, count) ((type *)tw_arena_take(arena, sizeof(type) * (size_t)(count)))

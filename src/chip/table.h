@@ -1,0 +1,43 @@
+/* The chips that are modelled: grids, banks and coordinates.
+ * Logical coordinates are the host's, virtual ones are what kernels put in addresses, and physical ones are routers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "tw_abi/memory_map.h"
+
+enum { TW_ROUTERS_X = 17, TW_ROUTERS_Y = 12, TW_ROUTERS = TW_ROUTERS_X * TW_ROUTERS_Y, TW_DRAM_PORTS = 3 };
+
+#define TW_DRAM_BANK_BYTES 0xFF000000U
+
+typedef struct {
+    uint8_t x, y;
+} tw_xy;
+
+typedef struct {
+    const char *name;
+    uint32_t grid_x, grid_y; /* workers that run kernels; each is also an L1 bank */
+    uint32_t tensix_columns; /* enabled columns, which may include one kept for dispatch */
+    uint8_t physical_x[14];  /* of each enabled column */
+    uint32_t dram_banks;
+    uint32_t megahertz;
+} tw_chip_spec;
+
+/* NULL past the last. The first is the default. */
+const tw_chip_spec *tw_chip_spec_at(uint32_t index);
+const tw_chip_spec *tw_chip_spec_named(const char *name);
+
+/* Cores are numbered row by row. */
+static inline uint32_t tw_chip_cores(const tw_chip_spec *spec) { return spec->grid_x * spec->grid_y; }
+
+tw_xy tw_worker_virtual(uint32_t logical_x, uint32_t logical_y);
+tw_xy tw_worker_physical(const tw_chip_spec *spec, uint32_t logical_x, uint32_t logical_y);
+
+/* The port of a bank that workers use on a NoC. */
+uint32_t tw_dram_port(uint32_t bank, uint32_t noc);
+tw_xy tw_dram_virtual(uint32_t bank, uint32_t port);
+tw_xy tw_dram_physical(uint32_t bank, uint32_t port);
+
+/* Fills in the core of each L1 bank. The order is shuffled, as on the card, so that no kernel comes to rely on it. */
+void tw_l1_bank_cores(const tw_chip_spec *spec, uint8_t cores[TW_MAX_WORKERS]);

@@ -1,0 +1,24 @@
+/* Turns a program's kernels into binaries, in parallel, through a cache in memory and one on disk. */
+#pragma once
+
+#include "chip/binary.h"
+#include "chip/table.h"
+#include "report/source_lines.h"
+#include "tilewright/program.h"
+
+typedef struct tw_compiler tw_compiler;
+
+/* One binary for a data-movement kernel; for a compute kernel, those of unpack, math and pack. */
+typedef struct {
+    const char *path; /* the resolved source, or a name for one given as text */
+    uint32_t count;
+    const tw_binary *binaries[3];
+    tw_source_lines *lines[3];
+} tw_built_kernel;
+
+/* `cxx` may be NULL for the default. Nothing is run or looked for until the first build. */
+tw_status tw_compiler_create(const tw_chip_spec *chip, const char *cxx, tw_compiler **compiler, tw_error *error);
+void tw_compiler_destroy(tw_compiler *compiler);
+
+/* Fills one entry of `built` for each kernel. What they point to lasts as long as the compiler. */
+tw_status tw_compiler_build(tw_compiler *compiler, const tw_program *program, tw_built_kernel *built, tw_error *error);

@@ -1,0 +1,25 @@
+/* From a program counter to the kernel author's files and lines. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef struct tw_source_lines tw_source_lines;
+
+typedef struct {
+    const char *file; /* absolute; lives as long as the tw_source_lines, as does `callee` */
+    uint32_t line;
+    const char *callee; /* the function that was inlined at this line, or NULL for the innermost place */
+    bool is_api;        /* in one of Tilewright's device headers, not the author's */
+} tw_source_place;
+
+/* Copies the ELF file and parses it at the first look-up. Files under `api_directory` are not the author's. */
+tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory);
+void tw_source_lines_destroy(tw_source_lines *lines);
+
+/* The places of one instruction, innermost first, through every inlined call. Returns how many were written. */
+size_t tw_source_lines_find(tw_source_lines *lines, uint32_t pc, tw_source_place *places, size_t capacity);
+
+/* A line's text with no line ending, or NULL. It works for kernels given as text too. */
+const char *tw_source_lines_text(tw_source_lines *lines, const char *file, uint32_t line);

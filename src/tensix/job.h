@@ -1,0 +1,75 @@
+/* One core's tile registers, and the jobs that change them.
+ *
+ * The chip decides when things happen and checks every index and address. A job only computes, cannot fail, and
+ * touches nothing but its core's registers and L1, so that any thread may run it. */
+#pragma once
+
+#include "tensix/tile.h"
+#include "tilewright/spec.h"
+#include "tw_abi/matrix_ops.h"
+
+enum { TW_DEST_TILES = 16, TW_SRC_BANKS = 2 };
+
+typedef enum { TW_SRC_A, TW_SRC_B } tw_src;
+
+typedef struct {
+    uint32_t address;
+    uint32_t row_bytes; /* 0 for a tile of four faces; for tilize, the distance between rows of 32 elements */
+    uint8_t dtype;      /* tw_dtype that the unpacker is set up for */
+    uint8_t src, bank;  /* tw_src, and which of its two banks */
+    bool direct;        /* on its way to Dest with all 32 bits */
+} tw_unpack_job;
+
+typedef struct {
+    uint32_t word; /* TW_MATRIX_WORD: what the init said, with the call's own switches */
+    uint8_t dest;  /* counted from the start of all Dest */
+    uint8_t bank[2];
+    uint8_t dtype[2]; /* what SrcA and SrcB are set up for, which decides the bits that they keep */
+} tw_matrix_job;
+
+typedef struct {
+    uint32_t word; /* TW_VECTOR_WORD */
+    uint32_t parameters[3];
+    uint8_t result, operands[3];
+} tw_vector_job;
+
+typedef struct {
+    uint32_t address;
+    uint32_t row_bytes; /* as for unpack */
+    uint32_t relu;      /* TW_PACK_RELU */
+    uint8_t dest, dtype;
+    uint8_t mask; /* tw_axis */
+    bool accumulate, precise;
+} tw_pack_job;
+
+typedef struct {
+    uint8_t first, count;
+} tw_clear_job;
+
+typedef enum { TW_JOB_UNPACK, TW_JOB_MATRIX, TW_JOB_VECTOR, TW_JOB_PACK, TW_JOB_CLEAR } tw_job_kind;
+
+typedef struct {
+    uint8_t kind; /* tw_job_kind */
+    bool fp32_dest;
+    uint32_t pc; /* of the call */
+    union {
+        tw_unpack_job unpack;
+        tw_matrix_job matrix;
+        tw_vector_job vector;
+        tw_pack_job pack;
+        tw_clear_job clear;
+    };
+} tw_job;
+
+typedef struct tw_tensix tw_tensix;
+
+/* NULL if there is no memory. Dest starts empty. */
+tw_tensix *tw_tensix_create(tw_simd simd);
+void tw_tensix_destroy(tw_tensix *tensix);
+void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1);
+
+/* A Dest tile to read or change. One that was empty holds zeros from then on. */
+tw_tile *tw_tensix_dest(tw_tensix *tensix, uint32_t index);
+
+/* The name of what the job would need and is not modelled (a format, a setting), or NULL. Asked before it is queued. */
+const char *tw_job_refusal(const tw_job *job);

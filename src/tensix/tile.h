@@ -1,0 +1,16 @@
+/* A tile in a register: 32 x 32 patterns of 32 bits in row-major order. Narrower floats leave the low bits zero. */
+#pragma once
+
+#include <stdalign.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    alignas(64) uint32_t at[32][32];
+} tw_tile;
+
+/* Every form gives the same bits. */
+typedef enum { TW_SIMD_PORTABLE, TW_SIMD_AVX2, TW_SIMD_AVX512 } tw_simd;
+
+/* The widest form that this CPU runs; it runs the narrower ones too. */
+tw_simd tw_simd_best(void);
