@@ -64,9 +64,15 @@ typedef struct {
 
 TW_API const char *tw_dtype_name(tw_dtype dtype);
 TW_API uint32_t tw_tile_bytes(tw_dtype dtype);
+/* Of one element on the host's side, where a block float is a float. Both sizes are 0 for an unknown type. */
+TW_API uint32_t tw_element_bytes(tw_dtype dtype);
+/* The product of the logical shape. */
+TW_API size_t tw_spec_elements(const tw_tensor_spec *spec);
 /* Refuses a spec that no tensor can have. */
 TW_API tw_status tw_spec_paging(const tw_tensor_spec *spec, const tw_target *target, tw_paging *paging,
                                 tw_error *error);
+/* The core of each bank of a valid sharded spec; shard s, counted row-major, is on core s. Returns how many. */
+TW_API uint32_t tw_spec_shard_cores(const tw_tensor_spec *spec, tw_core cores[TW_MAX_CORES]);
 /* The compile-time words of TensorAccessorArgs for a valid spec, or for an absent tensor if NULL. Returns how many. */
 TW_API uint32_t tw_spec_accessor_args(const tw_tensor_spec *spec, const tw_target *target,
                                       uint32_t words[TW_MAX_ACCESSOR_ARGS]);

@@ -1,0 +1,19 @@
+# tilewright.cdef, beside the library: every public header, preprocessed into the declarations that cffi reads.
+# cffi knows the standard types, so the standard headers are replaced by empty ones.
+set(scratch ${PROJECT_BINARY_DIR}/declarations)
+foreach(name IN ITEMS stdbool stddef stdint stdio)
+    file(CONFIGURE OUTPUT ${scratch}/${name}.h CONTENT "")
+endforeach()
+
+file(GLOB_RECURSE headers CONFIGURE_DEPENDS include/tilewright/*.h)
+list(TRANSFORM headers REPLACE "(.+)" "#include \"\\1\"\n" OUTPUT_VARIABLE includes)
+string(CONCAT includes ${includes})
+file(CONFIGURE OUTPUT ${scratch}/all.c CONTENT "${includes}" @ONLY)
+
+add_custom_command(OUTPUT tilewright.cdef
+    COMMAND ${CMAKE_C_COMPILER} -E -P -U__GNUC__ -nostdinc -I${scratch} -I${PROJECT_SOURCE_DIR}/include
+        ${scratch}/all.c -o tilewright.cdef
+    DEPENDS ${headers} ${scratch}/all.c
+    VERBATIM)
+add_custom_target(tilewright_declarations DEPENDS tilewright.cdef)
+add_dependencies(tilewright tilewright_declarations)

@@ -1,0 +1,39 @@
+/* Tensors. On the host's side their elements are plain row-major arrays of the logical shape, with no padding. */
+#pragma once
+
+#include "tilewright/device.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct tw_tensor tw_tensor;
+
+/* Its contents are undefined until written. With a NULL device it is a tensor in this computer's memory. */
+TW_API tw_status tw_tensor_create(tw_device *device, const tw_tensor_spec *spec, tw_tensor **tensor, tw_error *error);
+/* The same bytes under another description with the same pages. They are freed with the last tensor that has them. */
+TW_API tw_status tw_tensor_view(tw_tensor *tensor, const tw_tensor_spec *spec, tw_tensor **view, tw_error *error);
+TW_API void tw_tensor_destroy(tw_tensor *tensor);
+
+TW_API const tw_tensor_spec *tw_tensor_spec_of(const tw_tensor *tensor);
+TW_API const tw_paging *tw_tensor_paging(const tw_tensor *tensor);
+/* The same in every bank. */
+TW_API uint32_t tw_tensor_address(const tw_tensor *tensor);
+
+/* For tensors of the float types. Values are rounded to nearest even, and padding is zero.
+ * `count` must be tw_spec_elements. */
+TW_API tw_status tw_tensor_write(tw_tensor *tensor, const float *values, size_t count, tw_error *error);
+TW_API tw_status tw_tensor_read(const tw_tensor *tensor, float *values, size_t count, tw_error *error);
+
+/* For any tensor, with elements of its own type: bfloat16 as 16 bits, and the block floats as float.
+ * `padding` is one such element, or NULL for zero. */
+TW_API tw_status tw_tensor_write_elements(tw_tensor *tensor, const void *elements, size_t count, const void *padding,
+                                          tw_error *error);
+TW_API tw_status tw_tensor_read_elements(const tw_tensor *tensor, void *elements, size_t count, tw_error *error);
+
+/* Between tensors of one shape and type, in any layouts and memories. Padding is kept if both are in tiles. */
+TW_API tw_status tw_tensor_copy(tw_tensor *target, const tw_tensor *source, tw_error *error);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,17 @@
+/* The model of the chip. Each op of the library has a header of its own under tilewright/ops/. */
+#pragma once
+
+#include "tilewright/device.h"
+#include "tilewright/paths.h"
+#include "tilewright/plan.h"
+#include "tilewright/tensor.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+TW_API const char *tw_version(void);
+
+#ifdef __cplusplus
+}
+#endif

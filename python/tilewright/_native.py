@@ -1,0 +1,85 @@
+"""The C library through cffi: `lib` has every function and constant of `include/tilewright/`."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from tilewright.errors import CompileError, DeviceFullError, NotModelledError, TilewrightError, UsageError
+
+_PACKAGE = Path(__file__).resolve().parent
+_LIBRARY = "libtilewright.so"
+
+
+def _library_directory() -> Path:
+    for directory in (_PACKAGE / "lib", _PACKAGE.parent.parent / "build"):
+        if (directory / _LIBRARY).exists():
+            return directory
+    raise ImportError(f"{_LIBRARY} is neither in {_PACKAGE / 'lib'} nor built in a checkout; run `make`")
+
+
+def _parse(declarations: str) -> str:
+    """The text of a module that defines `ffi`."""
+    import io
+
+    import cffi
+    from cffi import recompiler
+
+    builder = cffi.FFI()
+    builder.cdef(declarations)
+    module = io.StringIO()
+    recompiler.make_py_source(builder, "tilewright._declarations", module)
+    return module.getvalue()
+
+
+def _load_declarations(path: Path) -> Any:
+    """Parsing C takes ten times as long as the rest of the import, so its result is kept beside the bytecode."""
+    declarations = path.read_bytes()
+    kept = _PACKAGE / "__pycache__" / f"declarations-{zlib.crc32(declarations):08x}.txt"
+    try:
+        module = kept.read_text()
+    except OSError:
+        module = _parse(declarations.decode())
+        with contextlib.suppress(OSError):
+            kept.parent.mkdir(exist_ok=True)
+            partial = kept.with_suffix(f".{os.getpid()}")
+            partial.write_text(module)
+            partial.replace(kept)
+    namespace: dict[str, Any] = {}
+    exec(module, namespace)
+    return namespace["ffi"]
+
+
+library_path = _library_directory() / _LIBRARY
+ffi = _load_declarations(library_path.with_name("tilewright.cdef"))
+lib = ffi.dlopen(str(library_path), ffi.RTLD_LAZY)
+
+_EXCEPTIONS: dict[int, type[BaseException]] = {
+    lib.TW_ERROR_ARGUMENT: UsageError,
+    lib.TW_ERROR_DEVICE_FULL: DeviceFullError,
+    lib.TW_ERROR_COMPILE: CompileError,
+    lib.TW_ERROR_NOT_MODELLED: NotModelledError,
+    lib.TW_ERROR_INTERRUPTED: KeyboardInterrupt,
+}
+
+
+def text(pointer: Any) -> str:
+    """A C string, which may hold a path or a line of source in any encoding."""
+    value: bytes = ffi.string(pointer)
+    return value.decode(errors="replace")
+
+
+def exception(error: Any) -> BaseException:
+    """The exception for a filled `tw_error *`."""
+    return _EXCEPTIONS.get(error.status, TilewrightError)(text(error.message))
+
+
+def call(function: Callable[..., int], *arguments: Any) -> None:
+    """Calls a function whose last parameter is a `tw_error *`, and raises if it fails."""
+    error = ffi.new("tw_error *")
+    if function(*arguments, error) != lib.TW_OK:
+        raise exception(error)

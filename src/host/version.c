@@ -1,0 +1,3 @@
+#include "tilewright/tilewright.h"
+
+const char *tw_version(void) { return TW_VERSION; }
