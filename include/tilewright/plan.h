@@ -15,6 +15,8 @@ typedef struct tw_plan tw_plan;
 
 TW_API uint32_t tw_plan_input_count(const tw_plan *plan);
 TW_API uint32_t tw_plan_output_count(const tw_plan *plan);
+/* NULL for an absent input. */
+TW_API const tw_tensor_spec *tw_plan_input(const tw_plan *plan, uint32_t index);
 TW_API const tw_tensor_spec *tw_plan_output(const tw_plan *plan, uint32_t index);
 
 /* `addresses` are those of the inputs, then of the outputs. The program belongs to the plan and lasts until the next

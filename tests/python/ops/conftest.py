@@ -1,0 +1,37 @@
+import zlib
+
+import pytest
+import ttnn
+from tester import CHIPS, ON_MODEL, Tester
+
+import tilewright
+
+
+@pytest.fixture(scope="session")
+def open_chip():
+    """Devices stay open, as each keeps the kernels that it has loaded."""
+    devices = {}
+
+    def open_once(chip):
+        if not ON_MODEL and chip != CHIPS[0]:
+            pytest.skip("the vendor's stack has one chip")
+        if chip not in devices:
+            devices[chip] = (
+                tilewright.open_device(chip=chip, checks="strict") if ON_MODEL else ttnn.open_device(device_id=0)
+            )
+        return devices[chip]
+
+    yield open_once
+    for device in devices.values():
+        ttnn.close_device(device)
+
+
+@pytest.fixture
+def tester(request, open_chip):
+    """On the default chip, with the strictest checks. Each test has a seed of its own."""
+    return Tester(open_chip(CHIPS[0]), zlib.crc32(request.node.name.encode()))
+
+
+@pytest.fixture(params=CHIPS[1:])
+def other_chip_tester(request, open_chip):
+    return Tester(open_chip(request.param), zlib.crc32(request.node.name.encode()))
