@@ -96,8 +96,8 @@ const tw_operand *tw_add_output(tw_builder *builder, const char *name, const tw_
                                 tw_destination destination) {
     tw_require(builder, !(destination.existing && destination.memory), "give out or memory_config, not both");
     if (destination.existing) {
-        const tw_operand *out = add_operand(builder, tw_text(builder, "out (%s)", name), destination.existing,
-                                            &builder->output_count);
+        const tw_operand *out =
+            add_operand(builder, tw_text(builder, "out (%s)", name), destination.existing, &builder->output_count);
         tw_require_shape(builder, out, spec->shape, spec->rank);
         tw_require_dtype(builder, out, TW_DTYPE(spec->dtype));
         return out;
@@ -117,7 +117,8 @@ const tw_operand *tw_add_output(tw_builder *builder, const char *name, const tw_
 
 static bool append_cb(tw_builder *builder, const tw_core_set *cores, tw_cb_format format, uint64_t bytes) {
     const tw_cb_format *formats = tw_arena_copy(&builder->arena, &format, sizeof format);
-    if (!tw_require(builder, builder->cbs_count < TW_PLAN_CBS, "the program is past the limit of %d CBs", TW_PLAN_CBS)) {
+    if (!tw_require(builder, builder->cbs_count < TW_PLAN_CBS, "the program is past the limit of %d CBs",
+                    TW_PLAN_CBS)) {
         return false;
     }
     builder->cbs[builder->cbs_count++] =

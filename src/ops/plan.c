@@ -36,7 +36,8 @@ static void put_words(uint32_t *to, tw_words words) {
 
 static void add_patch(tw_plan *plan, uint32_t *word, const tw_operand *tensor) {
     if (tensor && tensor->present) {
-        plan->patches[plan->patches_count++] = (address_patch){word, tensor->place, tensor->spec.memory.buffer == TW_L1};
+        plan->patches[plan->patches_count++] =
+            (address_patch){word, tensor->place, tensor->spec.memory.buffer == TW_L1};
     }
 }
 

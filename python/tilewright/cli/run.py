@@ -7,7 +7,7 @@ import importlib
 import pkgutil
 from pathlib import Path
 
-from tilewright.cli import runners
+from tilewright.cli import _runners as runners
 from tilewright.cli._settings import add_settings, open_device
 from tilewright.errors import UsageError
 

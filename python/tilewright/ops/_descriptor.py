@@ -67,7 +67,9 @@ def _cb(stack: Stack, cb: Any) -> Any:
         )
         for page in _items(cb.formats, cb.formats_count)
     ]
-    return ttnn.CBDescriptor(total_size=cb.bytes, core_ranges=stack.core_range_set(cb.cores), format_descriptors=formats)
+    return ttnn.CBDescriptor(
+        total_size=cb.bytes, core_ranges=stack.core_range_set(cb.cores), format_descriptors=formats
+    )
 
 
 class Descriptor:
