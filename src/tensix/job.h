@@ -33,6 +33,10 @@ typedef struct {
     uint8_t result, operands[3];
 } tw_vector_job;
 
+/* The modes of TW_PACK_RELU. Its threshold is a bf16. */
+typedef enum { TW_RELU_OFF, TW_RELU_PLAIN, TW_RELU_ABOVE_THRESHOLD, TW_RELU_UP_TO_THRESHOLD } tw_relu_mode;
+#define TW_RELU_MODE_OF(setting) ((setting)&15U)
+
 typedef struct {
     uint32_t address;
     uint32_t row_bytes; /* as for unpack */
@@ -70,6 +74,17 @@ void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1);
 
 /* A Dest tile to read or change. One that was empty holds zeros from then on. */
 tw_tile *tw_tensix_dest(tw_tensix *tensix, uint32_t index);
+/* The same to read only, which leaves an empty one empty. */
+const tw_tile *tw_tensix_read_dest(const tw_tensix *tensix, uint32_t index);
 
 /* The name of what the job would need and is not modelled (a format, a setting), or NULL. Asked before it is queued. */
 const char *tw_job_refusal(const tw_job *job);
+
+/* A refusal that depends on a job's data, and so is known only once the job has run. */
+typedef struct {
+    const char *what; /* NULL if there is none */
+    uint32_t pc;
+} tw_late_refusal;
+
+/* The first since the last call. */
+tw_late_refusal tw_tensix_take_refusal(tw_tensix *tensix);

@@ -1,0 +1,41 @@
+/* The unpacker, the matrix unit and the packer as pure functions on tiles: one table for each tw_simd.
+ *
+ * A function that goes on from Dest reads `before` and writes all of `after`; they may be the same tile. */
+#pragma once
+
+#include "tensix/job.h"
+
+typedef struct {
+    uint32_t phases; /* 1 (LoFi) to 4 (HiFi4) */
+    bool fp32_dest;
+} tw_math_mode;
+
+typedef struct {
+    tw_tile *after;
+    const tw_tile *before, *a, *b; /* Dest, SrcA and SrcB */
+    tw_math_mode mode;
+} tw_operands;
+
+typedef struct {
+    void (*unpack)(tw_tile *to, const uint8_t *l1, const tw_unpack_job *job, uint32_t kept_bits);
+    void (*pack)(uint8_t *l1, const tw_tile *from, const tw_pack_job *job, bool fp32_dest);
+
+    /* Moves. Only `transpose` and `broadcast` need two different tiles. */
+    void (*cut)(tw_tile *to, const tw_tile *from, uint32_t kept_bits);
+    void (*add_zero)(tw_tile *to, const tw_tile *from);
+    void (*transpose)(tw_tile *to, const tw_tile *from);
+    void (*broadcast)(tw_tile *to, const tw_tile *from, tw_axis axis);
+
+    void (*add)(const tw_operands *operands, bool subtract);
+    void (*multiply)(const tw_operands *operands);
+    void (*matmul)(const tw_operands *operands);
+
+    /* Reductions change only the result's place in `dest`. `passed_bits` survive the move between their two steps. */
+    void (*sum)(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw_axis axis, uint32_t passed_bits,
+                tw_math_mode mode);
+    void (*max)(tw_tile *dest, bool dest_is_empty, const tw_tile *data, tw_axis axis, uint32_t passed_bits);
+} tw_form;
+
+extern const tw_form tw_form_portable, tw_form_avx2, tw_form_avx512;
+
+const tw_form *tw_form_of(tw_simd simd);

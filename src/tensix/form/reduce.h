@@ -1,0 +1,121 @@
+/* The matrix unit's reductions. A row's result lies in column 0, a column's in row 0. */
+#pragma once
+
+#include "tensix/form/instruction.h"
+#include "tensix/form/move.h"
+
+static void read_column(uint32_t column[TW_TILE], const tw_tile *tile) {
+    for (size_t row = 0; row < TW_TILE; row++) {
+        column[row] = tile->at[row][0];
+    }
+}
+
+static void write_column(tw_tile *tile, const uint32_t column[TW_TILE]) {
+    for (size_t row = 0; row < TW_TILE; row++) {
+        tile->at[row][0] = column[row];
+    }
+}
+
+/* A matmul with the data on the left, turned so that each lane holds a row. */
+static void sum_rows(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw_math_mode mode) {
+    tw_tile turned;
+    uint32_t sums[TW_TILE];
+    transpose_tile(&turned, data);
+    read_column(sums, dest);
+    for (size_t row = 0; row < TW_TILE; row += TW_WIDTH) {
+        const strand right = {scaler->at[0], true};
+        const strand left = {&turned.at[0][row], false};
+        v_store(sums + row, dot(v_load(sums + row), right, left, 2, mode));
+    }
+    write_column(dest, sums);
+}
+
+/* sums[16] += scaler[16] times the face that starts at `face`. */
+static void pool_face(uint32_t *sums, const uint32_t *face, const uint32_t *scaler, tw_math_mode mode) {
+    for (size_t i = 0; i < FACE; i += TW_WIDTH) {
+        v_store(sums + i, dot(v_load(sums + i), (strand){face + i, false}, (strand){scaler, true}, 1, mode));
+    }
+}
+
+static void pool_faces(uint32_t *left_sums, uint32_t *right_sums, const tw_tile *data, const tw_tile *scaler,
+                       tw_math_mode mode) {
+    for (size_t row = 0; row < TW_TILE; row += FACE) {
+        pool_face(left_sums, &data->at[row][0], &scaler->at[row][0], mode);
+        pool_face(right_sums, &data->at[row][FACE], &scaler->at[row][FACE], mode);
+    }
+}
+
+/* Sixteen partial sums go round again, so the scaler applies twice. */
+static void sum_all(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, uint32_t passed_bits, tw_math_mode mode) {
+    uint32_t partial[FACE] = {0};
+    pool_faces(partial, partial, data, scaler, mode);
+    for (size_t i = 0; i < FACE; i++) {
+        partial[i] &= passed_bits;
+    }
+    const strand factors = {&scaler->at[FACE][FACE], true};
+    dest->at[0][0] = dot(v_splat(dest->at[0][0]), (strand){partial, true}, factors, 1, mode)[0];
+}
+
+static void sum_tile(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw_axis axis, uint32_t passed_bits,
+                     tw_math_mode mode) {
+    if (axis == TW_AXIS_ROW) {
+        sum_rows(dest, data, scaler, mode);
+    } else if (axis == TW_AXIS_COLUMN) {
+        pool_faces(&dest->at[0][0], &dest->at[0][FACE], data, scaler, mode);
+    } else {
+        sum_all(dest, data, scaler, passed_bits, mode);
+    }
+}
+
+/* Turns the order of sign and magnitude into that of integers, and back. */
+TW_INLINE vint flip_negative(vint x) { return x ^ (vint)((vbits)(x >> 31) >> 1); }
+
+TW_INLINE vint rank_of(vbits x) { return flip_negative((vint)v_zero_unless(v_has_exponent(x), x)); }
+
+TW_INLINE vint highest_rank(const tw_tile *data, size_t column) {
+    vint highest = v_splat_int(INT32_MIN);
+    for (size_t row = 0; row < TW_TILE; row++) {
+        highest = v_max(highest, rank_of(v_load(&data->at[row][column])));
+    }
+    return highest;
+}
+
+TW_INLINE vbits larger_of(vint rank, vbits dest, bool dest_is_empty) {
+    return (vbits)flip_negative(dest_is_empty ? rank : v_max(rank, flip_negative((vint)dest)));
+}
+
+static void max_rows(tw_tile *dest, bool dest_is_empty, const tw_tile *data, uint32_t passed_bits) {
+    tw_tile turned;
+    uint32_t largest[TW_TILE];
+    transpose_tile(&turned, data);
+    read_column(largest, dest);
+    for (size_t row = 0; row < TW_TILE; row += TW_WIDTH) {
+        const vbits x = larger_of(highest_rank(&turned, row), v_load(largest + row), dest_is_empty);
+        v_store(largest + row, add_zero(x & passed_bits));
+    }
+    write_column(dest, largest);
+}
+
+static void max_columns(uint32_t *largest, bool dest_is_empty, const tw_tile *data) {
+    for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
+        v_store(largest + column, larger_of(highest_rank(data, column), v_load(largest + column), dest_is_empty));
+    }
+}
+
+static void max_all(tw_tile *dest, bool dest_is_empty, const tw_tile *data, uint32_t passed_bits) {
+    vint highest = v_splat_int(INT32_MIN);
+    for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
+        highest = v_max(highest, highest_rank(data, column));
+    }
+    dest->at[0][0] = larger_of(v_max_across(highest), v_splat(dest->at[0][0]), dest_is_empty)[0] & passed_bits;
+}
+
+static void max_tile(tw_tile *dest, bool dest_is_empty, const tw_tile *data, tw_axis axis, uint32_t passed_bits) {
+    if (axis == TW_AXIS_ROW) {
+        max_rows(dest, dest_is_empty, data, passed_bits);
+    } else if (axis == TW_AXIS_COLUMN) {
+        max_columns(dest->at[0], dest_is_empty, data);
+    } else {
+        max_all(dest, dest_is_empty, data, passed_bits);
+    }
+}

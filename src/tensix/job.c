@@ -1,0 +1,64 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "tensix/formats.h"
+#include "tensix/registers.h"
+#include "tensix/vector.h"
+
+const tw_tile tw_zero_tile;
+
+tw_tensix *tw_tensix_create(tw_simd simd) {
+    tw_tensix *tensix = aligned_alloc(alignof(tw_tensix), sizeof *tensix);
+    if (tensix) {
+        memset(tensix, 0, offsetof(tw_tensix, sources));
+        tensix->form = tw_form_of(simd);
+        tensix->simd = simd;
+    }
+    return tensix;
+}
+
+void tw_tensix_destroy(tw_tensix *tensix) { free(tensix); }
+
+tw_tile *tw_tensix_dest(tw_tensix *tensix, uint32_t index) {
+    if (tw_dest_is_empty(tensix, index)) {
+        *tw_dest_to_fill(tensix, index) = (tw_tile){0};
+    }
+    return &tensix->dest[index];
+}
+
+const tw_tile *tw_tensix_read_dest(const tw_tensix *tensix, uint32_t index) {
+    return tw_dest_is_empty(tensix, index) ? &tw_zero_tile : &tensix->dest[index];
+}
+
+tw_late_refusal tw_tensix_take_refusal(tw_tensix *tensix) {
+    const tw_late_refusal refusal = tensix->refusal;
+    tensix->refusal = (tw_late_refusal){0};
+    return refusal;
+}
+
+static void unpack(tw_tensix *tensix, const tw_unpack_job *job, bool fp32_dest, const uint8_t *l1) {
+    const bool direct = job->direct || !tw_is_float(job->dtype);
+    const uint32_t kept_bits = direct ? TW_FP32_BITS : tw_source_bits(job->dtype, fp32_dest);
+    tensix->form->unpack(&tensix->sources[job->src][job->bank], l1, job, kept_bits);
+    tensix->banks[job->src][job->bank] = (tw_bank){.filled = true, .direct = direct};
+}
+
+void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
+    switch ((tw_job_kind)job->kind) {
+    case TW_JOB_UNPACK:
+        unpack(tensix, &job->unpack, job->fp32_dest, l1);
+        break;
+    case TW_JOB_MATRIX:
+        tw_matrix_run(tensix, job);
+        break;
+    case TW_JOB_VECTOR:
+        tw_vector_run(tensix, &job->vector, job->fp32_dest, tensix->simd);
+        break;
+    case TW_JOB_PACK:
+        tensix->form->pack(l1, tw_tensix_read_dest(tensix, job->pack.dest), &job->pack, job->fp32_dest);
+        break;
+    case TW_JOB_CLEAR:
+        tensix->filled_dest &= ~(((1U << job->clear.count) - 1) << job->clear.first);
+        break;
+    }
+}

@@ -1,0 +1,150 @@
+/* A job of the matrix unit: which registers it reads, and what happens to them on the way. */
+#include "tensix/formats.h"
+#include "tensix/registers.h"
+
+static bool is_direct(const tw_tensix *tensix, const tw_matrix_job *job, tw_src src) {
+    return tensix->banks[src][job->bank[src]].direct;
+}
+
+/* A 32-bit Dest is filled by adding zero. */
+static void copy(tw_tensix *tensix, const tw_matrix_job *job, bool turned, bool fp32_dest) {
+    const tw_tile *from = tw_source(tensix, job, TW_SRC_A);
+    tw_tile *to = tw_dest_to_fill(tensix, job->dest);
+    if (turned) {
+        tensix->form->transpose(to, from);
+        from = to;
+    }
+    if (fp32_dest && !is_direct(tensix, job, TW_SRC_A)) {
+        tensix->form->add_zero(to, from);
+    } else if (!turned) {
+        tensix->form->cut(to, from, TW_FP32_BITS);
+    }
+}
+
+/* A row is moved as it is; a column or a scalar is added to zero. */
+static void broadcast(tw_tensix *tensix, const tw_matrix_job *job) {
+    const tw_axis axis = TW_MATRIX_AXIS_OF(job->word);
+    tw_tile *to = tw_dest_to_fill(tensix, job->dest);
+    tensix->form->broadcast(to, tw_source(tensix, job, TW_SRC_B), axis);
+    if (axis != TW_AXIS_ROW && !is_direct(tensix, job, TW_SRC_B)) {
+        tensix->form->add_zero(to, to);
+    }
+}
+
+static void transpose_dest(tw_tensix *tensix, uint32_t index) {
+    const tw_tile before = *tw_tensix_read_dest(tensix, index);
+    tensix->form->transpose(tw_dest_to_fill(tensix, index), &before);
+}
+
+/* An operand of arithmetic, with no more bits than its register has. */
+static const tw_tile *operand(const tw_tensix *tensix, const tw_job *job, tw_src src, tw_tile *scratch) {
+    const tw_matrix_job *matrix = &job->matrix;
+    const bool from_dest = matrix->word & (src == TW_SRC_A ? TW_MATRIX_DEST_TO_A : TW_MATRIX_DEST_TO_B);
+    const tw_tile *tile = from_dest ? tw_tensix_read_dest(tensix, matrix->dest) : tw_source(tensix, matrix, src);
+    if (!from_dest && !is_direct(tensix, matrix, src)) {
+        return tile;
+    }
+    tensix->form->cut(scratch, tile, tw_source_bits(matrix->dtype[src], job->fp32_dest));
+    return scratch;
+}
+
+static tw_math_mode mode_of(const tw_job *job) {
+    return (tw_math_mode){.phases = TW_MATRIX_PHASES_OF(job->matrix.word), .fp32_dest = job->fp32_dest};
+}
+
+static bool goes_on_from_dest(uint32_t word) {
+    const tw_matrix_op op = TW_MATRIX_OP_OF(word);
+    if (word & (TW_MATRIX_DEST_TO_A | TW_MATRIX_DEST_TO_B)) {
+        return false;
+    }
+    return (op != TW_MATRIX_ADD && op != TW_MATRIX_SUBTRACT) || word & TW_MATRIX_ACCUMULATE;
+}
+
+static void combine(tw_tensix *tensix, const tw_job *job) {
+    const uint32_t word = job->matrix.word;
+    const tw_matrix_op op = TW_MATRIX_OP_OF(word);
+    tw_tile scratch[4];
+    tw_operands operands = {
+        .before = goes_on_from_dest(word) ? tw_tensix_read_dest(tensix, job->matrix.dest) : &tw_zero_tile,
+        .a = operand(tensix, job, TW_SRC_A, &scratch[0]),
+        .b = operand(tensix, job, TW_SRC_B, &scratch[1]),
+        .mode = mode_of(job)};
+    operands.after = tw_dest_to_fill(tensix, job->matrix.dest);
+    if (word & TW_MATRIX_TRANSPOSE_A) {
+        tensix->form->transpose(&scratch[2], operands.a);
+        operands.a = &scratch[2];
+    }
+    if (TW_MATRIX_AXIS_OF(word) != TW_AXIS_NONE) {
+        tensix->form->broadcast(&scratch[3], operands.b, TW_MATRIX_AXIS_OF(word));
+        operands.b = &scratch[3];
+    }
+    if (op == TW_MATRIX_MATMUL) {
+        tensix->form->matmul(&operands);
+    } else if (op == TW_MATRIX_MULTIPLY) {
+        tensix->form->multiply(&operands);
+    } else {
+        tensix->form->add(&operands, op == TW_MATRIX_SUBTRACT);
+    }
+}
+
+static bool is_scaler_of_one(const tw_tile *scaler) {
+    uint32_t differences = 0;
+    for (uint32_t column = 0; column < TW_TILE; column++) {
+        differences |= (scaler->at[0][column] ^ TW_ONE) | (scaler->at[TW_TILE / 2][column] ^ TW_ONE);
+    }
+    return differences == 0;
+}
+
+static void reduce(tw_tensix *tensix, const tw_job *job) {
+    const tw_matrix_job *matrix = &job->matrix;
+    const tw_axis axis = TW_MATRIX_AXIS_OF(matrix->word);
+    tw_tile scratch[2];
+    const tw_tile *a = operand(tensix, job, TW_SRC_A, &scratch[0]);
+    const tw_tile *b = operand(tensix, job, TW_SRC_B, &scratch[1]);
+    const uint32_t a_bits = tw_source_bits(matrix->dtype[TW_SRC_A], job->fp32_dest);
+    const uint32_t b_bits = tw_source_bits(matrix->dtype[TW_SRC_B], job->fp32_dest);
+    const bool dest_is_empty = tw_dest_is_empty(tensix, matrix->dest);
+    tw_tile *dest = tw_tensix_dest(tensix, matrix->dest);
+    if (TW_MATRIX_OP_OF(matrix->word) == TW_MATRIX_SUM) {
+        const bool swapped = axis == TW_AXIS_ROW;
+        tensix->form->sum(dest, swapped ? b : a, swapped ? a : b, axis, a_bits & b_bits, mode_of(job));
+        return;
+    }
+    if (!is_scaler_of_one(b) && !tensix->refusal.what) {
+        tensix->refusal = (tw_late_refusal){"a max reduce whose scaler is not 1 in row 0 of every face", job->pc};
+    }
+    tensix->form->max(dest, dest_is_empty, a, axis, b_bits);
+}
+
+void tw_matrix_run(tw_tensix *tensix, const tw_job *job) {
+    const tw_matrix_job *matrix = &job->matrix;
+    switch ((tw_matrix_op)TW_MATRIX_OP_OF(matrix->word)) {
+    case TW_MATRIX_COPY:
+    case TW_MATRIX_TILIZE:
+    case TW_MATRIX_UNTILIZE:
+        copy(tensix, matrix, matrix->word & TW_MATRIX_TRANSPOSE_A, job->fp32_dest);
+        break;
+    case TW_MATRIX_TRANSPOSE:
+        copy(tensix, matrix, true, job->fp32_dest);
+        break;
+    case TW_MATRIX_BROADCAST:
+        broadcast(tensix, matrix);
+        break;
+    case TW_MATRIX_TRANSPOSE_DEST:
+        transpose_dest(tensix, matrix->dest);
+        break;
+    case TW_MATRIX_ADD:
+    case TW_MATRIX_SUBTRACT:
+    case TW_MATRIX_MULTIPLY:
+    case TW_MATRIX_MATMUL:
+        combine(tensix, job);
+        break;
+    case TW_MATRIX_SUM:
+    case TW_MATRIX_MAX:
+        reduce(tensix, job);
+        break;
+    case TW_MATRIX_NONE:
+    case TW_MATRIX_OP_COUNT:
+        break;
+    }
+}

@@ -1,0 +1,89 @@
+/* What the tile arithmetic does not model, by name. */
+#include "tensix/formats.h"
+#include "tensix/job.h"
+#include "tensix/vector.h"
+
+static const char *format_refusal(uint32_t dtype, bool fp32_dest) {
+    if (tw_is_wide_integer(dtype)) {
+        return fp32_dest ? NULL : "32-bit integer tiles in a 16-bit Dest (set fp32_dest_acc_en)";
+    }
+    if (dtype == TW_TF32 && !fp32_dest) {
+        return "tf32 tiles with a 16-bit Dest (set fp32_dest_acc_en)";
+    }
+    if (dtype == TW_UINT16) {
+        return "uint16 tiles in a compute kernel";
+    }
+    if (dtype == TW_UINT8) {
+        return "uint8 tiles in a compute kernel";
+    }
+    return tw_is_float(dtype) ? NULL : "tiles in a format such as fp16, fp8, bfp2 or int8";
+}
+
+static const char *unpack_refusal(const tw_unpack_job *job, bool fp32_dest) {
+    if (job->row_bytes && tw_is_block_float(job->dtype)) {
+        return "tilize from a block float format";
+    }
+    return format_refusal(job->dtype, fp32_dest);
+}
+
+static const char *matrix_refusal(const tw_matrix_job *job) {
+    const tw_matrix_op op = TW_MATRIX_OP_OF(job->word);
+    const bool reduces = op == TW_MATRIX_SUM || op == TW_MATRIX_MAX;
+    const bool multiplies = op == TW_MATRIX_MULTIPLY || op == TW_MATRIX_MATMUL || op == TW_MATRIX_SUM;
+    const bool computes = reduces || multiplies || op == TW_MATRIX_ADD || op == TW_MATRIX_SUBTRACT;
+    if (op == TW_MATRIX_NONE || op >= TW_MATRIX_OP_COUNT) {
+        return "this operation of the matrix unit";
+    }
+    if (computes && !(tw_is_float(job->dtype[TW_SRC_A]) && tw_is_float(job->dtype[TW_SRC_B]))) {
+        return "integer arithmetic on the matrix unit";
+    }
+    if (multiplies && (TW_MATRIX_PHASES_OF(job->word) < 1 || TW_MATRIX_PHASES_OF(job->word) > 4)) {
+        return "a fidelity other than LoFi, HiFi2, HiFi3 or HiFi4";
+    }
+    if ((reduces || op == TW_MATRIX_BROADCAST) && TW_MATRIX_AXIS_OF(job->word) == TW_AXIS_NONE) {
+        return "a reduction or broadcast along no axis";
+    }
+    return NULL;
+}
+
+static const char *relu_refusal(const tw_pack_job *job) {
+    const uint32_t mode = TW_RELU_MODE_OF(job->relu);
+    if (mode > TW_RELU_UP_TO_THRESHOLD) {
+        return "this mode of the packer's ReLU";
+    }
+    if (mode != TW_RELU_OFF && job->relu & TW_SIGN) {
+        return "the packer's ReLU with a negative threshold";
+    }
+    const bool plain_on_int32 = mode == TW_RELU_PLAIN && job->dtype == TW_INT32;
+    return mode == TW_RELU_OFF || tw_is_float(job->dtype) || plain_on_int32 ? NULL : "this ReLU of the packer on integers";
+}
+
+static const char *pack_refusal(const tw_pack_job *job, bool fp32_dest) {
+    if (job->dtype == TW_TF32) {
+        return "packing to tf32";
+    }
+    if (job->row_bytes && tw_is_block_float(job->dtype)) {
+        return "untilize to a block float format";
+    }
+    if (job->accumulate && job->dtype != TW_FLOAT32 && job->dtype != TW_BFLOAT16) {
+        return "accumulation in L1 in a format other than fp32 or bf16";
+    }
+    const char *refusal = format_refusal(job->dtype, fp32_dest);
+    return refusal ? refusal : relu_refusal(job);
+}
+
+const char *tw_job_refusal(const tw_job *job) {
+    switch ((tw_job_kind)job->kind) {
+    case TW_JOB_UNPACK:
+        return unpack_refusal(&job->unpack, job->fp32_dest);
+    case TW_JOB_MATRIX:
+        return matrix_refusal(&job->matrix);
+    case TW_JOB_VECTOR:
+        return tw_vector_refusal(&job->vector, job->fp32_dest);
+    case TW_JOB_PACK:
+        return pack_refusal(&job->pack, job->fp32_dest);
+    case TW_JOB_CLEAR:
+        break;
+    }
+    return NULL;
+}

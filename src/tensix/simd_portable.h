@@ -1,0 +1,36 @@
+/* The part of simd.h that differs between CPUs, in plain C. Its comments hold for the other forms too. */
+#pragma once
+
+TW_INLINE vint v_max(vint a, vint b) { return (vint)v_where(a > b, (vbits)a, (vbits)b); }
+TW_INLINE vint v_min(vint a, vint b) { return (vint)v_where(a < b, (vbits)a, (vbits)b); }
+TW_INLINE vint v_abs(vint x) { return (x ^ x >> 31) - (x >> 31); }
+TW_INLINE bool v_any(vint comparison) { return comparison[0] | comparison[1] | comparison[2] | comparison[3]; }
+
+/* An arithmetic shift by any count that is not negative. */
+TW_INLINE vint v_shift_right(vint x, vint count) { return x >> v_min(count, v_splat_int(31)); }
+
+/* The lower or upper lanes of a and b in turn. */
+TW_INLINE vbits v_zip_low(vbits a, vbits b) { return (vbits){a[0], b[0], a[1], b[1]}; }
+TW_INLINE vbits v_zip_high(vbits a, vbits b) { return (vbits){a[2], b[2], a[3], b[3]}; }
+
+/* Fused or not: callers must get the same from both. */
+TW_INLINE vfloat v_multiply_add(vfloat a, vfloat b, vfloat c) { return a * b + c; }
+
+/* Narrow unsigned numbers in memory. What is stored must fit. */
+TW_INLINE vbits v_load_16(const void *from) {
+    uint16_t x[4];
+    memcpy(x, from, sizeof x);
+    return (vbits){x[0], x[1], x[2], x[3]};
+}
+
+TW_INLINE vbits v_load_8(const uint8_t *from) { return (vbits){from[0], from[1], from[2], from[3]}; }
+
+TW_INLINE void v_store_16(void *to, vbits x) {
+    const uint16_t narrow[4] = {(uint16_t)x[0], (uint16_t)x[1], (uint16_t)x[2], (uint16_t)x[3]};
+    memcpy(to, narrow, sizeof narrow);
+}
+
+TW_INLINE void v_store_8(uint8_t *to, vbits x) {
+    const uint8_t narrow[4] = {(uint8_t)x[0], (uint8_t)x[1], (uint8_t)x[2], (uint8_t)x[3]};
+    memcpy(to, narrow, sizeof narrow);
+}
