@@ -30,6 +30,14 @@ const tw_tile *tw_tensix_read_dest(const tw_tensix *tensix, uint32_t index) {
     return tw_dest_is_empty(tensix, index) ? &tw_zero_tile : &tensix->dest[index];
 }
 
+tw_tile *tw_tensix_vector_registers(tw_tensix *tensix) {
+    if (!tensix->filled_vector_registers) {
+        tensix->vector_registers = (tw_tile){0};
+        tensix->filled_vector_registers = true;
+    }
+    return &tensix->vector_registers;
+}
+
 tw_late_refusal tw_tensix_take_refusal(tw_tensix *tensix) {
     const tw_late_refusal refusal = tensix->refusal;
     tensix->refusal = (tw_late_refusal){0};

@@ -77,6 +77,9 @@ tw_tile *tw_tensix_dest(tw_tensix *tensix, uint32_t index);
 /* The same to read only, which leaves an empty one empty. */
 const tw_tile *tw_tensix_read_dest(const tw_tensix *tensix, uint32_t index);
 
+/* One tile that only the vector unit uses, for what it carries from job to job. It starts as zeros. */
+tw_tile *tw_tensix_vector_registers(tw_tensix *tensix);
+
 /* The name of what the job would need and is not modelled (a format, a setting), or NULL. Asked before it is queued. */
 const char *tw_job_refusal(const tw_job *job);
 

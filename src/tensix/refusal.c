@@ -55,7 +55,8 @@ static const char *relu_refusal(const tw_pack_job *job) {
         return "the packer's ReLU with a negative threshold";
     }
     const bool plain_on_int32 = mode == TW_RELU_PLAIN && job->dtype == TW_INT32;
-    return mode == TW_RELU_OFF || tw_is_float(job->dtype) || plain_on_int32 ? NULL : "this ReLU of the packer on integers";
+    return mode == TW_RELU_OFF || tw_is_float(job->dtype) || plain_on_int32 ? NULL
+                                                                            : "this ReLU of the packer on integers";
 }
 
 static const char *pack_refusal(const tw_pack_job *job, bool fp32_dest) {

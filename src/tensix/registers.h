@@ -13,10 +13,12 @@ struct tw_tensix {
     const tw_form *form;
     tw_simd simd;
     uint32_t filled_dest; /* a bit for each tile that is not empty */
+    bool filled_vector_registers;
     tw_late_refusal refusal;
     tw_bank banks[2][TW_SRC_BANKS];
     tw_tile sources[2][TW_SRC_BANKS];
     tw_tile dest[TW_DEST_TILES];
+    tw_tile vector_registers;
 };
 
 extern const tw_tile tw_zero_tile;

@@ -20,6 +20,8 @@ TW_INLINE vbits v_zip_high(vbits a, vbits b) { return v_zip_from(a, b, 8); }
 TW_INLINE vfloat v_multiply_add(vfloat a, vfloat b, vfloat c) { return _mm512_fmadd_ps(a, b, c); }
 
 TW_INLINE vbits v_load_16(const void *from) { return (vbits)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }
-TW_INLINE vbits v_load_8(const uint8_t *from) { return (vbits)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from)); }
+TW_INLINE vbits v_load_8(const uint8_t *from) {
+    return (vbits)_mm512_cvtepu8_epi32(_mm_loadu_si128((const void *)from));
+}
 TW_INLINE void v_store_16(void *to, vbits x) { _mm256_storeu_si256(to, _mm512_cvtepi32_epi16((__m512i)x)); }
 TW_INLINE void v_store_8(uint8_t *to, vbits x) { _mm_storeu_si128((void *)to, _mm512_cvtepi32_epi8((__m512i)x)); }

@@ -30,7 +30,8 @@ TW_INLINE term product_of_pair(vbits a, vbits b, size_t phase) {
     const slices of_a = slice(without_exponent(a), A_HIGH_BITS, A_USED_BITS);
     const slices of_b = slice(without_exponent(b), B_HIGH_BITS, B_USED_BITS);
     const vfloat product = of_a.at[slice_of_a(phase)] * of_b.at[slice_of_b(phase)];
-    return term_of(v_truncate(product * power_of_two(10 + exponent_drop(phase))), product_exponent(a, b) - exponent_drop(phase));
+    return term_of(v_truncate(product * power_of_two(10 + exponent_drop(phase))),
+                   product_exponent(a, b) - exponent_drop(phase));
 }
 
 TW_INLINE void multiply_into(tw_operands op, bool fp32_dest) {

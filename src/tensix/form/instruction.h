@@ -127,7 +127,8 @@ TW_INLINE vbits dot(vbits dest, strand a, strand b, size_t instructions, tw_math
     }
     for (size_t phase = 0; phase < mode.phases; phase++) {
         for (size_t i = 0; i < instructions; i++) {
-            dest = mode.fp32_dest ? accumulate(dest, terms[i][phase], 2, true) : accumulate(dest, terms[i][phase], 2, false);
+            dest = mode.fp32_dest ? accumulate(dest, terms[i][phase], 2, true)
+                                  : accumulate(dest, terms[i][phase], 2, false);
         }
     }
     return dest;

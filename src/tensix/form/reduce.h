@@ -46,7 +46,8 @@ static void pool_faces(uint32_t *left_sums, uint32_t *right_sums, const tw_tile 
 }
 
 /* Sixteen partial sums go round again, so the scaler applies twice. */
-static void sum_all(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, uint32_t passed_bits, tw_math_mode mode) {
+static void sum_all(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, uint32_t passed_bits,
+                    tw_math_mode mode) {
     uint32_t partial[FACE] = {0};
     pool_faces(partial, partial, data, scaler, mode);
     for (size_t i = 0; i < FACE; i++) {
