@@ -43,3 +43,6 @@ tw_vector_block tw_vector_block_of(const tw_vector_job *job);
 const char *tw_vector_refusal(const tw_vector_job *job, bool fp32_dest);
 
 void tw_vector_run(tw_tensix *tensix, const tw_vector_job *job, bool fp32_dest, tw_simd simd);
+
+/* The same with all of fp32's precision, whatever the width of Dest. */
+void tw_vector_run_ideal(tw_tensix *tensix, const tw_vector_job *job, tw_simd simd);

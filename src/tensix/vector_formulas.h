@@ -1,0 +1,205 @@
+/* What the vector unit computes for one element, each as a loop over an array in every SIMD form.
+ *
+ * X(name, kind, expression). The inputs are the bit patterns a, b, c and d; `switches` are the word's.
+ *   FLOAT     The result is a float's pattern. As Dest takes it, a denormal becomes zero.
+ *   FLUSHED   The same, where that needs no further step.
+ *   TRUTH     The result is a mask, stored as 1.0 or 0.0.
+ *   FUNCTION  The inputs are the floats x, y, z and w, in which denormals are zero, and so is the result.
+ *   INTEGER   The result is stored as it is. With TW_VECTOR_SHORT, inputs and result have 16 bits.
+ *   TO_FLOAT, TO_INTEGER  Half of each. */
+#pragma once
+
+#include <stdint.h>
+
+#include "tensix/tile.h"
+
+/* clang-format off */
+#define TW_FLOAT_FORMULAS(X) \
+    X(copy, FLOAT, a) \
+    X(cut, FLOAT, cut_to_bf16(a)) \
+    X(round_even, FLOAT, round_even_to_bf16(a)) \
+    X(round_away, FLOAT, round_away(a, 16)) \
+    X(add, FLUSHED, add(a, b)) \
+    X(subtract, FLUSHED, subtract(a, b)) \
+    X(subtract_from, FLUSHED, subtract(b, a)) \
+    X(multiply, FLUSHED, multiply(a, b)) \
+    X(multiply_tiles, FLUSHED, switches & TW_VECTOR_NARROW ? multiply(a, b) & (bits)((a != 0) & (b != 0)) \
+                                                           : multiply(a, b)) \
+    X(square, FLUSHED, multiply(a, a)) \
+    X(multiply_add, FLUSHED, multiply_add(a, b, c)) \
+    X(add_scaled_product, FLUSHED, multiply_add(multiply(d, b), c, a)) \
+    X(interpolate, FLUSHED, multiply_add(c, subtract(b, a), a)) \
+    X(negate, FLOAT, a ^ SIGN) \
+    X(absolute, FLOAT, absolute(a)) \
+    X(sign, FLOAT, ((a & SIGN) | ONE) & (bits)(magnitude(a) != 0)) \
+    X(floor, FLOAT, round_down(a)) \
+    X(ceiling, FLOAT, round_up(a)) \
+    X(truncate, FLOAT, round_to_zero(a)) \
+    X(fraction, FLUSHED, subtract(a, round_to_zero(a))) \
+    X(round_scaled, FLUSHED, multiply(c, round_to_nearest(multiply(a, b)))) \
+    X(maximum, FLOAT, maximum(a, b)) \
+    X(minimum, FLOAT, minimum(a, b)) \
+    X(clamp, FLOAT, clamp(a, b, c)) \
+    X(relu_up_to, FLOAT, maximum(minimum(a, b), every(0))) \
+    X(leaky_relu, FLOAT, pick(has_sign(a), multiply(a, b), a)) \
+    X(threshold, FLOAT, pick(below(b, a), a, c)) \
+    X(heaviside, FLOAT, pick(magnitude(a) == 0, b, (bits)~has_sign(a) & ONE)) \
+    X(hard_sigmoid, FLOAT, unit_ramp(a, 1.0F / 6, 0.5F)) \
+    X(hard_mish, FLUSHED, multiply(a, unit_ramp(a, 0.5F, 1))) \
+    X(hard_shrink, FLOAT, a & (bits)below(b, magnitude(a))) \
+    X(soft_shrink, FLOAT, pick(below(b, a), subtract(a, b), add(a, b) & (bits)below(a, b ^ SIGN))) \
+    X(mask, FLOAT, pick(magnitude(b) == 0, c, a)) \
+    X(where, FLUSHED, pick(a != 0, b, c))
+
+#define TW_TRUTH_FORMULAS(X) \
+    X(equal, TRUTH, x == y) \
+    X(unequal, TRUTH, x != y) \
+    X(less, TRUTH, x < y) \
+    X(at_most, TRUTH, x <= y) \
+    X(greater, TRUTH, x > y) \
+    X(at_least, TRUTH, x >= y) \
+    X(same, TRUTH, a == b) \
+    X(not_same, TRUTH, a != b) \
+    X(below, TRUTH, below(a, b)) \
+    X(not_above, TRUTH, ~below(b, a)) \
+    X(above, TRUTH, below(b, a)) \
+    X(not_below, TRUTH, ~below(a, b)) \
+    X(zero, TRUTH, magnitude(a) == 0) \
+    X(not_zero, TRUTH, magnitude(a) != 0) \
+    X(negative, TRUTH, (a ^ SIGN) - 1 < EXPONENT) \
+    X(not_positive, TRUTH, ((a ^ SIGN) <= EXPONENT) | (a == 0)) \
+    X(positive, TRUTH, a - 1 < EXPONENT) \
+    X(not_negative, TRUTH, (a <= EXPONENT) | (a == SIGN)) \
+    X(sign_bit, TRUTH, has_sign(a)) \
+    X(infinite, TRUTH, magnitude(a) == EXPONENT) \
+    X(plus_infinity, TRUTH, a == EXPONENT) \
+    X(minus_infinity, TRUTH, a == (SIGN | EXPONENT)) \
+    X(not_a_number, TRUTH, is_nan(a)) \
+    X(finite, TRUTH, ~is_special(a)) \
+    X(close, TRUTH, is_close(a, b, c, d, switches & TW_VECTOR_VARIANT))
+
+#define TW_INTEGER_FORMULAS(X) \
+    X(copy_int, INTEGER, a) \
+    X(add_int, INTEGER, a + b) \
+    X(subtract_int, INTEGER, a - b) \
+    X(subtract_from_int, INTEGER, b - a) \
+    X(multiply_int, INTEGER, a * b) \
+    X(absolute_int, INTEGER, absolute_int(a)) \
+    X(quotient_int, INTEGER, quotient_int(a, b, switches)) \
+    X(floor_quotient_int, INTEGER, floor_quotient_int(a, b, switches)) \
+    X(remainder_int, INTEGER, a - b * quotient_int(a, b, switches)) \
+    X(modulo_int, INTEGER, a - b * floor_quotient_int(a, b, switches)) \
+    X(common_divisor, INTEGER, common_divisor(a, b)) \
+    X(common_multiple, INTEGER, common_multiple(a, b)) \
+    X(maximum_int, INTEGER, maximum_int(a, b, switches)) \
+    X(minimum_int, INTEGER, minimum_int(a, b, switches)) \
+    X(clamp_int, INTEGER, minimum_int(maximum_int(a, b, switches), c, switches)) \
+    X(relu_up_to_int, INTEGER, maximum_int(minimum_int(a, b, switches), every(0), switches)) \
+    X(bit_and, INTEGER, a & b) \
+    X(bit_or, INTEGER, a | b) \
+    X(bit_xor, INTEGER, a ^ b) \
+    X(bit_not, INTEGER, ~a) \
+    X(shift_left, INTEGER, zero_beyond_31(a << (b & 31), b)) \
+    X(shift_right, INTEGER, shift_right(a, b, switches)) \
+    X(shift_right_tiles, INTEGER, zero_beyond_31(shift_right(a, b, switches), switches & TW_VECTOR_UNSIGNED ? b & 0 : b)) \
+    X(shift_right_logical, INTEGER, zero_beyond_31(a >> (b & 31), b)) \
+    X(equal_int, INTEGER, (bits)(a == b) & 1) \
+    X(unequal_int, INTEGER, (bits)(a != b) & 1) \
+    X(less_int, INTEGER, (bits)less_int(a, b, switches) & 1) \
+    X(at_most_int, INTEGER, (bits)~less_int(b, a, switches) & 1) \
+    X(greater_int, INTEGER, (bits)less_int(b, a, switches) & 1) \
+    X(at_least_int, INTEGER, (bits)~less_int(a, b, switches) & 1) \
+    X(where_int, INTEGER, pick(a != 0, b, c)) \
+    X(mask_int, INTEGER, a & (bits)(b != 0)) \
+    X(float_to_int, TO_INTEGER, float_to_int(a, switches)) \
+    X(int_to_uint16, TO_INTEGER, minimum_int(maximum_int(a, every(0), switches), every(0xFFFF), switches)) \
+    X(int_to_float, TO_FLOAT, int_to_float(a, switches)) \
+    X(divide_ints, TO_FLOAT, with_one_nan((bits)(to_floats((ints)a) / to_floats((ints)b))))
+
+#define TW_FUNCTION_FORMULAS(X) \
+    X(divide, FUNCTION, x / y) \
+    X(divide_into, FUNCTION, y / x) \
+    X(divide_into_truncated, FUNCTION, (floats)round_to_zero((bits)(y / x))) \
+    X(divide_into_floored, FUNCTION, (floats)round_down(flush((bits)(y / x)))) \
+    X(add_scaled_quotient, FUNCTION, x + y * w / z) \
+    X(remainder, FUNCTION, fmod_of(x, y)) \
+    X(modulo, FUNCTION, modulo_of(x, y)) \
+    X(reciprocal, FUNCTION, 1 / x) \
+    X(sqrt, FUNCTION, square_root(x)) \
+    X(rsqrt, FUNCTION, 1 / square_root(x)) \
+    X(cbrt, FUNCTION, cbrt_of(x)) \
+    X(exp_scaled, FUNCTION, exp_of(x * y)) \
+    X(exp2, FUNCTION, exp2_of(x)) \
+    X(expm1, FUNCTION, expm1_of(x)) \
+    X(log, FUNCTION, log_of(x)) \
+    X(log_scaled, FUNCTION, log_of(x) * y) \
+    X(log2, FUNCTION, log2_of(x)) \
+    X(log1p, FUNCTION, log1p_of(x)) \
+    X(times_log, FUNCTION, x * log_of(y)) \
+    X(log_add_exp, FUNCTION, log_add_exp_of(x, y, 1)) \
+    X(log_add_exp2, FUNCTION, log_add_exp_of(x, y, (float)M_LN2)) \
+    X(power, FUNCTION, pow_of(x, y)) \
+    X(power_of, FUNCTION, pow_of(y, x)) \
+    X(whole_power, FUNCTION, pow_of(x, (floats)int_to_float(b, TW_VECTOR_UNSIGNED))) \
+    X(sin, FUNCTION, sin_of(x)) \
+    X(cos, FUNCTION, cos_of(x)) \
+    X(tan, FUNCTION, tan_of(x)) \
+    X(asin, FUNCTION, asin_of(x)) \
+    X(acos, FUNCTION, acos_of(x)) \
+    X(atan, FUNCTION, atan_of(x)) \
+    X(atan2, FUNCTION, atan2_of(x, y)) \
+    X(sinh, FUNCTION, sinh_of(x)) \
+    X(cosh, FUNCTION, cosh_of(x)) \
+    X(tanh, FUNCTION, tanh_of(x)) \
+    X(asinh, FUNCTION, asinh_of(x)) \
+    X(acosh, FUNCTION, acosh_of(x)) \
+    X(atanh, FUNCTION, atanh_of(x)) \
+    X(erf, FUNCTION, erf_of(x)) \
+    X(erfc, FUNCTION, erfc_of(x)) \
+    X(sigmoid, FUNCTION, sigmoid_of(x)) \
+    X(silu, FUNCTION, weighted(x, sigmoid_of(x))) \
+    X(gelu, FUNCTION, weighted(x, normal_below(x))) \
+    X(gelu_tanh, FUNCTION, gelu_tanh_of(x)) \
+    X(gelu_derivative, FUNCTION, normal_below(x) + weighted(x, normal_density(x))) \
+    X(tanh_derivative, FUNCTION, tanh_derivative_of(x)) \
+    X(tanh_shrink, FUNCTION, tanh_shrink_of(x)) \
+    X(elu, FUNCTION, pick_float(x >= 0, x, y * expm1_of(x))) \
+    X(celu, FUNCTION, pick_float(x >= 0, x, y * expm1_of(x * z))) \
+    X(selu, FUNCTION, y * pick_float(x >= 0, x, z * expm1_of(x))) \
+    X(softplus, FUNCTION, pick_float(x * y > w, x, z * softplus_of(x * y))) \
+    X(softsign, FUNCTION, x / (1 + size_of(x))) \
+    X(softcap, FUNCTION, y * tanh_of(x * z)) \
+    X(mish, FUNCTION, weighted(x, tanh_of(softplus_of(x)))) \
+    X(log_sigmoid, FUNCTION, pick_float(x > 4, -y, -softplus_of(-x))) \
+    X(snake, FUNCTION, x + squared(sin_of(x * y)) / z)
+
+#define TW_FORMULAS(X) TW_FLOAT_FORMULAS(X) TW_TRUTH_FORMULAS(X) TW_INTEGER_FORMULAS(X) TW_FUNCTION_FORMULAS(X)
+/* clang-format on */
+
+#define TW_FORMULA_ENUMERATOR(name, kind, expression) TW_FORMULA_##name,
+typedef enum { TW_FORMULAS(TW_FORMULA_ENUMERATOR) TW_FORMULA_COUNT } tw_formula;
+#undef TW_FORMULA_ENUMERATOR
+
+enum { TW_FORMULA_INPUTS = 4, TW_FORMULA_STEP = 16 };
+
+/* Element i of an input is at[i & wrap], so that a short array repeats. It has at least TW_FORMULA_STEP elements. */
+typedef struct {
+    const uint32_t *at;
+    uint32_t wrap;
+} tw_formula_input;
+
+/* `count` is a multiple of TW_FORMULA_STEP. `out` may be an input that does not repeat. Of the four inputs, only those
+ * that the formula names are read. */
+typedef void tw_formula_loop(const tw_formula_input *inputs, uint32_t switches, uint32_t *out, uint32_t count);
+
+extern tw_formula_loop *const tw_formulas_portable[], *const tw_formulas_avx2[], *const tw_formulas_avx512[];
+
+static inline tw_formula_loop *const *tw_formulas(tw_simd simd) {
+#ifdef __x86_64__
+    if (simd != TW_SIMD_PORTABLE) {
+        return simd == TW_SIMD_AVX512 ? tw_formulas_avx512 : tw_formulas_avx2;
+    }
+#endif
+    (void)simd;
+    return tw_formulas_portable;
+}
