@@ -205,7 +205,7 @@
     X(LOGSIGMOID, "logsigmoid_tile", 2, BOUNDED, log_sigmoid, EVEN) \
     X(SNAKE_BETA, "snake_beta_tile", 3, BOUNDED, snake, EVEN)
 
-/* Not element-wise: the formula combines two elements. A reduction's parameters are its block's columns and rows. */
+/* Not element-wise: the formula combines two elements. */
 #define TW_VECTOR_TILE_OPS(X) \
     X(ADD_COLUMN, "sfpu_add_bcast_col", 2, EXACT, add, CUT) \
     X(SUB_COLUMN, "sfpu_sub_bcast_col", 2, EXACT, subtract, CUT) \
@@ -240,5 +240,10 @@ typedef enum { TW_VECTOR_OPS(TW_VECTOR_ENUMERATOR) TW_VECTOR_OP_COUNT } tw_vecto
 #define TW_VECTOR_NARROW 0x8000U    /* the routine is built for a 16-bit Dest, so its rounding applies */
 #define TW_VECTOR_UNSIGNED 0x10000U /* integers have no sign */
 #define TW_VECTOR_SHORT 0x20000U    /* integers have 16 bits */
-#define TW_VECTOR_ROWS 0x40000U     /* a reduction runs along rows and not along columns */
+#define TW_VECTOR_BY_ROW 0x40000U   /* a reduction runs along rows and not along columns */
 #define TW_VECTOR_VARIANT 0x80000U  /* exp_tile does not clamp; isclose_binary_tile takes NaNs as equal */
+
+/* The block of tiles that a reduction covers. Each side is at most 31. */
+#define TW_VECTOR_BLOCK(rows, columns) ((uint32_t)(rows) << 25 | (uint32_t)(columns) << 20)
+#define TW_VECTOR_ROWS_OF(word) ((word) >> 25 & 31U)
+#define TW_VECTOR_COLUMNS_OF(word) ((word) >> 20 & 31U)

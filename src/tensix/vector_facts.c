@@ -46,7 +46,7 @@ static tw_vector_reach reach_of(uint32_t word) {
         return TW_REACH_BROADCAST_ROW;
     }
     if (op >= TW_VECTOR_REDUCE_SUM && op <= TW_VECTOR_REDUCE_MIN_INT) {
-        return word & TW_VECTOR_ROWS ? TW_REACH_REDUCE_ROWS : TW_REACH_REDUCE_COLUMNS;
+        return word & TW_VECTOR_BY_ROW ? TW_REACH_REDUCE_ROWS : TW_REACH_REDUCE_COLUMNS;
     }
     return TW_REACH_ELEMENT;
 }
@@ -78,7 +78,7 @@ tw_vector_recipe tw_vector_recipe_of(uint32_t word) {
 
 tw_vector_block tw_vector_block_of(const tw_vector_job *job) {
     if (reach_of(job->word) == TW_REACH_REDUCE_ROWS) {
-        return (tw_vector_block){.rows = job->parameters[1], .columns = job->parameters[0]};
+        return (tw_vector_block){TW_VECTOR_ROWS_OF(job->word), TW_VECTOR_COLUMNS_OF(job->word)};
     }
     return (tw_vector_block){1, 1};
 }
@@ -98,7 +98,7 @@ const char *tw_vector_refusal(const tw_vector_job *job, bool fp32_dest) {
         return "sfpu_reduce over a block that is empty or larger than Dest";
     }
     const bool sums = ops[op].formula == TW_FORMULA_add || ops[op].formula == TW_FORMULA_add_int;
-    if (reach_of(job->word) == TW_REACH_REDUCE_COLUMNS && !sums && job->parameters[1] > 1) {
+    if (reach_of(job->word) == TW_REACH_REDUCE_COLUMNS && !sums && TW_VECTOR_ROWS_OF(job->word) > 1) {
         return "sfpu_reduce for the columns' maximum or minimum over several tiles";
     }
     return NULL;

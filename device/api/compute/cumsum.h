@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tw_device/vector/tile_ops.h"
+
+namespace ckernel {
+
+TW_REFUSED_FUNCTION(cumsum_tile);
+TW_REFUSED_FUNCTION(cumsum_tile_init);
+
+}  // namespace ckernel

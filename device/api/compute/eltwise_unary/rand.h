@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tw_device/vector/tile_ops.h"
+
+namespace ckernel {
+
+TW_REFUSED_FUNCTION(rand_tile);
+TW_REFUSED_FUNCTION(rand_tile_init);
+
+}  // namespace ckernel

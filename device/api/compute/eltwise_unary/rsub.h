@@ -1,0 +1,10 @@
+#pragma once
+
+#include "tw_device/vector/tile_ops.h"
+
+namespace ckernel {
+
+TW_VECTOR_OP(rsub_tile, RSUB_SCALAR, UNARY_1, PLAIN);
+TW_VECTOR_OP(rsub_unary_int32_tile, RSUB_SCALAR_INT, UNARY_1, INT32);
+
+}  // namespace ckernel
