@@ -1,0 +1,72 @@
+// How the data-movement kernels of attention find and fetch tiles.
+#pragma once
+
+#include "api/dataflow/dataflow_api.h"
+#include "api/tensor/noc_traits.h"
+
+#include "attention/passes.h"
+#include "common/tiles.h"
+
+namespace attention {
+
+// A run of tiles along one axis of a tensor, and how far apart they go in a CB.
+struct Span {
+    uint32_t first, count, step;
+    attention_extent extent;
+
+    uint32_t elements(uint32_t i) const { return first + i + 1 == extent.tiles ? extent.last_elements : tw::tile_side; }
+};
+
+inline Span whole(attention_extent extent, uint32_t step) { return {0, extent.tiles, step, extent}; }
+
+// For rows whose padding reaches no other row.
+inline Span with_padding(uint32_t first, uint32_t count, uint32_t step) { return {first, count, step, {}}; }
+
+// The kernel's tensor `index`, which passes through `cb`.
+template <uint32_t index, uint32_t cb>
+struct Operand {
+    static constexpr uint32_t tile_bytes = get_tile_size(cb), element_bytes = tile_bytes / tw::tile_elements;
+
+    const attention_pages pages =
+        tw::common_args<attention_pages>(tw::words_in<attention_shape> + index * tw::words_in<attention_pages>);
+
+    uint64_t place(const Pass& pass, uint32_t row, uint32_t column) const {
+        const uint32_t head = pages.first + pass.batch * pages.batch_step + pass.head * pages.head_step;
+        return tw::tensor<index>().get_noc_addr(head + row * pages.row_step + column);
+    }
+
+    void start(const Pass& pass, const Span& rows, const Span& columns, uint32_t room) const {
+        cb_reserve_back(cb, room);
+        const uint32_t base = get_write_ptr(cb);
+        for (uint32_t r = 0; r < rows.count; ++r) {
+            for (uint32_t c = 0; c < columns.count; ++c) {
+                noc_async_read<tile_bytes>(place(pass, rows.first + r, columns.first + c),
+                                           base + (r * rows.step + c * columns.step) * tile_bytes, tile_bytes);
+            }
+        }
+    }
+
+    // Pushes what `start` asked for, with its padding zeroed.
+    void finish(const Span& rows, const Span& columns, uint32_t room) const {
+        noc_async_read_barrier();
+        const uint32_t last_row = rows.count - 1, last_column = columns.count - 1;
+        if (rows.elements(last_row) < tw::tile_side || columns.elements(last_column) < tw::tile_side) {
+            const uint32_t base = get_write_ptr(cb);
+            for (uint32_t r = 0; r <= last_row; ++r) {
+                for (uint32_t c = r == last_row ? 0 : last_column; c <= last_column; ++c) {
+                    tw::start_zeroing_padding<element_bytes>(base + (r * rows.step + c * columns.step) * tile_bytes,
+                                                             rows.elements(r), columns.elements(c));
+                }
+            }
+            noc_async_read_barrier();
+        }
+        cb_push_back(cb, room);
+    }
+
+    void fetch(const Pass& pass, const Span& rows, const Span& columns, uint32_t room) const {
+        start(pass, rows, columns, room);
+        finish(rows, columns, room);
+    }
+};
+
+}  // namespace attention

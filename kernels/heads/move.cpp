@@ -1,0 +1,116 @@
+// Splits or merges heads, which permutes whole tiles. It runs on both data-movement processors.
+// Consumes tensor 0. Produces tensor 1, or tensors 1 to 3.
+//
+// A source in L1 is never read: each core sends the tiles that it holds, each on the NoC with the shorter way.
+#include "api/dataflow/dataflow_api.h"
+#include "api/tensor/noc_traits.h"
+
+#include "common/arguments.h"
+#include "heads/layout.h"
+
+namespace {
+
+constexpr auto settings = tw::settings<heads_settings>();
+constexpr uint32_t tile_bytes = settings.tile_bytes;
+constexpr uint32_t torus_columns = 17, torus_rows = 12;
+
+// Removes the index along `axis` from the low end of `position`, and returns it.
+FORCE_INLINE uint32_t take(uint32_t& position, heads_axis axis) {
+    uint32_t quotient = (uint64_t{position} * axis.reciprocal) >> 32;
+    uint32_t index = position - quotient * axis.count;
+    if (index >= axis.count) {
+        index -= axis.count;
+        ++quotient;
+    }
+    position = quotient;
+    return index;
+}
+
+FORCE_INLINE uint64_t place_of(uint32_t tile, const heads_shape& shape) {
+    const uint32_t depth = take(tile, shape.depth);
+    const uint32_t minor = take(tile, shape.minor);
+    const uint32_t output = tile % settings.outputs;
+    tile /= settings.outputs;
+    const uint32_t major = take(tile, shape.major);
+    const uint32_t page = ((tile * shape.minor.count + minor) * shape.major.count + major) * shape.depth.count + depth;
+    if (output == 0) {
+        return tw::tensor<1>().get_noc_addr(page);
+    }
+    return output == 1 ? tw::tensor<2>().get_noc_addr(page) : tw::tensor<3>().get_noc_addr(page);
+}
+
+// NoC 0 runs up both axes of the torus and NoC 1 down them. Both processors must come to the same answer.
+FORCE_INLINE uint32_t shorter_noc(uint64_t place, uint32_t tie) {
+    const auto lead = [](int32_t distance, int32_t ring) {
+        return distance == 0 ? 0 : 2 * distance + (distance < 0 ? ring : -ring);
+    };
+    const int32_t extra_hops = lead(int32_t(NOC_UNICAST_ADDR_X(place)) - my_x[noc_index], torus_columns) +
+                               lead(int32_t(NOC_UNICAST_ADDR_Y(place)) - my_y[noc_index], torus_rows);
+    return extra_hops == 0 ? tie : extra_hops > 0;
+}
+
+// `slot` counts the tiles in this core's L1.
+FORCE_INLINE void send_local(uint32_t tile, uint32_t slot, const heads_shape& shape) {
+    const uint64_t place = place_of(tile, shape);
+    if ((settings.to_dram ? slot % 2 : shorter_noc(place, slot % 2)) == noc_index) {
+        noc_async_write<tile_bytes>(tw::address<0>() + slot * tile_bytes, place, tile_bytes);
+    }
+}
+
+// The host shuffles the banks over the cores, in an order that a planner cannot know.
+uint32_t own_bank() {
+    const uint64_t here = get_noc_addr(my_x[noc_index], my_y[noc_index], 0);
+#pragma GCC unroll 140
+    for (uint32_t bank = 0; bank < NUM_L1_BANKS; ++bank) {
+        if (get_noc_addr_from_bank_id<false>(bank, 0) == here) {
+            return bank;
+        }
+    }
+    return UINT32_MAX;
+}
+
+void send_bank(const heads_shape& shape) {
+    for (uint32_t tile = own_bank(), slot = 0; tile < shape.tiles; tile += NUM_L1_BANKS, ++slot) {
+        send_local(tile, slot, shape);
+    }
+}
+
+void send_shard(const heads_shape& shape, const heads_share& shard) {
+    for (uint32_t row = 0; row < shard.rows; ++row) {
+        for (uint32_t column = 0; column < shard.columns; ++column) {
+            send_local(shard.first_tile + row * shape.tiles_across + column, row * shape.shard_tiles_across + column,
+                       shape);
+        }
+    }
+}
+
+void relay_from_dram(const heads_shape& shape, const heads_share& run) {
+    const auto source = tw::tensor<0>();
+    const uint32_t stage = get_write_ptr(HEADS_CB_STAGE + noc_index);
+    const uint32_t end = run.first_tile + run.columns;
+    for (uint32_t first = run.first_tile; first < end; first += HEADS_STAGE_TILES) {
+        const uint32_t count = end - first < HEADS_STAGE_TILES ? end - first : HEADS_STAGE_TILES;
+        noc_async_writes_flushed();
+        for (uint32_t i = 0; i < count; ++i) {
+            noc_async_read<tile_bytes>(source.get_noc_addr(first + i), stage + i * tile_bytes, tile_bytes);
+        }
+        noc_async_read_barrier();
+        for (uint32_t i = 0; i < count; ++i) {
+            noc_async_write<tile_bytes>(stage + i * tile_bytes, place_of(first + i, shape), tile_bytes);
+        }
+    }
+}
+
+}  // namespace
+
+void kernel_main() {
+    const auto shape = tw::common_args<heads_shape>();
+    if constexpr (settings.source == HEADS_FROM_BANKS) {
+        send_bank(shape);
+    } else if constexpr (settings.source == HEADS_FROM_SHARDS) {
+        send_shard(shape, tw::core_args<heads_share>());
+    } else {
+        relay_from_dram(shape, tw::core_args<heads_share>());
+    }
+    noc_async_write_barrier();
+}

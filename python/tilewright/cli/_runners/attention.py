@@ -1,0 +1,86 @@
+"""Heads and attention."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Sequence
+from typing import Any
+
+from tilewright.cli._runners import Job, Runner
+
+
+def _add_heads(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--heads", type=int, required=True, help="how many heads; their size is a multiple of 32")
+
+
+def _add_scale(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--scale", type=float, help="of the scores (default: 1 / sqrt(D))")
+
+
+def _add_heads_and_scale(parser: argparse.ArgumentParser) -> None:
+    _add_heads(parser)
+    _add_scale(parser)
+
+
+def _split_heads(job: Job) -> Sequence[Any]:
+    from tilewright import ops
+
+    return ops.split_heads(job.tensor("qkv"), job.args.heads)
+
+
+def _merge_heads(job: Job) -> Sequence[Any]:
+    from tilewright import ops
+
+    return [ops.merge_heads(job.tensor("x"))]
+
+
+def _attention(job: Job) -> Sequence[Any]:
+    from tilewright import ops
+
+    return [ops.attention(*map(job.tensor, "qkv"), scale=job.args.scale, mask=job.tensor("mask"))]
+
+
+def _self_attention(job: Job) -> Sequence[Any]:
+    from tilewright import ops
+
+    return [ops.self_attention(job.tensor("qkv"), job.args.heads, scale=job.args.scale, mask=job.tensor("mask"))]
+
+
+_QKV = {"qkv": "[B, S, 3 * H * D]; B may be left out"}
+_MASK = {"mask": "added to the scores: [B, H, S, T], with 1 or nothing for any dimension but T"}
+
+RUNNERS = [
+    Runner(
+        "split_heads",
+        "Cut a fused projection into the heads of q, k and v.",
+        _split_heads,
+        inputs=_QKV,
+        outputs=dict.fromkeys("qkv", "[B, H, S, D]"),
+        add_options=_add_heads,
+    ),
+    Runner(
+        "merge_heads",
+        "Put heads side by side again.",
+        _merge_heads,
+        inputs={"x": "[B, H, S, D]; B may be left out"},
+        outputs={"out": "[B, S, H * D]"},
+    ),
+    Runner(
+        "attention",
+        "softmax(q k^T * scale + mask) v",
+        _attention,
+        inputs={"q": "[B, H, S, D]; B may be left out", "k": "[B, H, T, D]", "v": "[B, H, T, E]"},
+        outputs={"out": "[B, H, S, E]"},
+        optional_inputs=_MASK,
+        add_options=_add_scale,
+    ),
+    Runner(
+        "self_attention",
+        "split_heads, attention and merge_heads in one launch.",
+        _self_attention,
+        inputs=_QKV,
+        outputs={"out": "[B, S, H * D]"},
+        optional_inputs=_MASK,
+        add_options=_add_heads_and_scale,
+    ),
+]
