@@ -1,0 +1,40 @@
+/* Hand-written vector code (SFPI), one instruction at a time. tw_abi/lanes.h lists the instructions.
+ *
+ * A kernel's vFloat is a handle to 32 lanes that live here and never change. When the pool runs out, the values that
+ * no register and no word of private RAM names are reused, so a kernel frees nothing. Each processor that runs such
+ * code therefore needs a tw_lanes of its own. */
+#pragma once
+
+#include "tensix/job.h"
+
+typedef struct tw_lanes tw_lanes;
+
+typedef struct {
+    tw_tensix *tensix;          /* with no job waiting */
+    uint32_t first_tile, tiles; /* the thread's half of Dest */
+    bool fp32_dest;
+    bool ideal; /* a store to a 16-bit Dest keeps all bits */
+    tw_simd simd;
+    const uint32_t *registers; /* the processor's 32 */
+    const uint8_t *private_ram;
+    uint32_t private_bytes;
+} tw_lanes_context;
+
+typedef enum { TW_LANES_NO_ACCESS, TW_LANES_READ, TW_LANES_WROTE } tw_lanes_access;
+
+typedef struct {
+    uint32_t value;  /* the call's result */
+    uint32_t cycles; /* of the vector unit */
+    tw_lanes_access access;
+    uint32_t tile;       /* that was accessed, counted from the start of all Dest */
+    uint32_t vector;     /* 0 to 31: face vector / 8, its rows from vector % 8 / 2 * 4, columns of parity vector % 2 */
+    const char *fault;   /* the kernel's mistake, or NULL; a constant */
+    const char *refusal; /* the name of what is not modelled, or NULL; a constant */
+} tw_lanes_result;
+
+/* NULL if there is no memory. It starts as after a reset. */
+tw_lanes *tw_lanes_create(void);
+void tw_lanes_destroy(tw_lanes *lanes);
+void tw_lanes_reset(tw_lanes *lanes);
+
+tw_lanes_result tw_lanes_run(tw_lanes *lanes, const tw_lanes_context *context, const uint32_t args[4]);
