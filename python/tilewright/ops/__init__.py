@@ -2,11 +2,18 @@
 
 from tilewright.ops._all_gather import all_gather
 from tilewright.ops._attention import attention, merge_heads, self_attention, split_heads
+from tilewright.ops._linear import linear
+from tilewright.ops._prefetch import Prefetch
+from tilewright.ops._weights import fold_affine, pack_kcat
 
 __all__ = [
+    "Prefetch",
     "all_gather",
     "attention",
+    "fold_affine",
+    "linear",
     "merge_heads",
+    "pack_kcat",
     "self_attention",
     "split_heads",
 ]

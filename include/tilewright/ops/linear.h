@@ -1,0 +1,29 @@
+/* linear: y = activation(x @ weight + bias). Inputs: x, weight, room, bias. Output: y. */
+#pragma once
+
+#include "tilewright/ops/destination.h"
+#include "tilewright/ops/prefetch.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum { TW_NO_ACTIVATION, TW_GELU, TW_SILU, TW_RELU } tw_activation;
+
+typedef struct {
+    const tw_tensor_spec *x;      /* [..., K], fp32 or bf16 */
+    const tw_tensor_spec *weight; /* [K, N], fp32, bf16, bfp8_b or bfp4_b */
+    const tw_tensor_spec *room;   /* optional: of this weight's tw_prefetch, filled by an earlier launch */
+    const tw_weight_split *split; /* of that tw_prefetch */
+    const tw_tensor_spec *bias;   /* optional: [N] or [1, N], fp32 or bf16 */
+    tw_fidelity fidelity;         /* by default the lowest that loses no bit of x or the weight */
+    tw_activation activation;
+    const tw_dtype *dtype; /* fp32 or bf16; NULL for that of x */
+    tw_destination y;
+} tw_linear_args;
+
+TW_API tw_status tw_op_linear(const tw_linear_args *args, const tw_target *target, tw_plan **plan, tw_error *error);
+
+#ifdef __cplusplus
+}
+#endif

@@ -1,0 +1,65 @@
+// What the planner of linear and its kernels agree on. common/strips_layout.h explains the words.
+//
+// A core computes one block of Dest for each pair of a strip of x and a strip of the weight, over the whole of K, so
+// no partial sum is ever packed. The order is: for each group of x strips, for each weight strip, for each x strip
+// of the group.
+#pragma once
+
+#include "common/strips_layout.h"
+
+enum { LINEAR_BLOCK_TILES = 4, LINEAR_MAX_SENDERS = 4 };
+enum { LINEAR_CB_X = 32, LINEAR_CB_WEIGHT, LINEAR_CB_BIAS, LINEAR_CB_OUT };
+
+// The bias CB. A bf16 bias has only row 0, which the matrix unit adds to zeros; an fp32 one has it in every row.
+enum { LINEAR_ZERO_TILE, LINEAR_FIRST_BIAS };
+
+// Each operand has a count of free segments, then a count of sent chunks for each sender.
+enum { LINEAR_SEMAPHORES_EACH = 1 + LINEAR_MAX_SENDERS };
+enum { LINEAR_SEMAPHORES_X = 6, LINEAR_SEMAPHORES_WEIGHT = LINEAR_SEMAPHORES_X + LINEAR_SEMAPHORES_EACH };
+
+enum { LINEAR_NO_ACTIVATION, LINEAR_GELU, LINEAR_SILU, LINEAR_RELU };
+
+// An operand's CB, in chunks. Room in it is asked for a segment at a time.
+typedef struct {
+    uint32_t chunk_tiles, chunks, segment_chunks;
+} linear_ring;
+
+// Common to all cores and all three kernels.
+typedef struct {
+    uint32_t steps, chunk_steps, strip_chunks;
+    uint32_t last_step_depth;  // elements of K in the last step
+    uint32_t x_strips, group_strips, weight_strips;
+    uint32_t x_is_held;       // a group stays in L1 for all weight strips; otherwise it is one strip, sent each time
+    uint32_t weight_is_held;  // all strips stay in L1 for all groups
+    linear_ring x_ring, weight_ring;
+    uint32_t has_bias, activation;
+} linear_schedule;
+
+// The cores that need the same strips. The first `senders` of them fetch.
+typedef struct {
+    uint32_t size, senders, place;
+    uint32_t is_rectangle;                // if not, all are senders, and write to each other one by one
+    uint32_t start, end;                  // corners in the NoC's order, as x | y << 8
+    uint32_t sender[LINEAR_MAX_SENDERS];  // likewise
+} linear_team;
+
+typedef struct {
+    uint32_t first_row, rows, first_column, columns;
+} linear_part;
+
+// The output, in tiles, and what its last tiles hold.
+typedef struct {
+    uint32_t columns, matrix_rows;
+    uint32_t last_height, last_width;
+} linear_output;
+
+typedef struct {
+    tw_prefetch_part weight;
+    linear_team team;
+} linear_weight_args;
+
+typedef struct {
+    tw_strips x;
+    linear_team team;
+    linear_part part;
+} linear_x_args;

@@ -1,0 +1,56 @@
+"""linear, and what fuses with it."""
+
+from __future__ import annotations
+
+import argparse
+from typing import Any
+
+from tilewright.cli._runners import Job, Runner
+
+_PRODUCT = {"x": "[..., K]", "weight": "[K, N]"}
+
+
+def _add_product_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--weight-dtype",
+        choices=("float32", "bfloat16", "bfloat8_b", "bfloat4_b"),
+        help="the weight's type on the device (default: --dtype)",
+    )
+    parser.add_argument(
+        "--fidelity", choices=("LoFi", "HiFi2", "HiFi3", "HiFi4"), help="default: the lowest that loses no bit"
+    )
+
+
+def _add_linear_options(parser: argparse.ArgumentParser) -> None:
+    _add_product_options(parser)
+    parser.add_argument("--activation", choices=("gelu", "silu", "relu"), help="applied after the bias")
+
+
+def _product(job: Job) -> dict[str, Any]:
+    from tilewright import ttnn
+
+    return {
+        "x": job.tensor("x"),
+        "weight": job.tensor("weight", job.args.weight_dtype),
+        "bias": job.tensor("bias"),
+        "fidelity": job.args.fidelity and getattr(ttnn.MathFidelity, job.args.fidelity),
+    }
+
+
+def _linear(job: Job) -> list[Any]:
+    from tilewright import ops
+
+    return [ops.linear(**_product(job), activation=job.args.activation)]
+
+
+RUNNERS = [
+    Runner(
+        "linear",
+        "activation(x @ weight + bias)",
+        _linear,
+        inputs=_PRODUCT,
+        optional_inputs={"bias": "[N]"},
+        outputs={"out": "[..., N]"},
+        add_options=_add_linear_options,
+    )
+]

@@ -1,0 +1,69 @@
+"""Room in L1 for a weight, which one launch fills and a later one reads."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+from tilewright._native import call, ffi, lib
+from tilewright.ops import _launch
+from tilewright.ops._stack import Tensor, stack_of
+
+
+def _count(name: str, value: int | None) -> int:
+    if value is None:
+        return 0
+    if not isinstance(value, int) or isinstance(value, bool) or value < 1:
+        raise ValueError(f"Prefetch: {name} is {value!r} and must be None or an integer of at least 1")
+    return min(value, 2**32 - 1)
+
+
+class Prefetch:
+    """Room in L1 for `weight`, or for its first `max_bytes` on each core.
+
+    A LayerNorm given it as `prefetch=` fills it, and `linear` takes it in place of the weight. Until it is filled,
+    `linear` reads the weight itself. Any x gives the right result, and one with about `rows` rows the best time.
+    """
+
+    def __init__(self, weight: Tensor, max_bytes: int | None = None, *, rows: int | None = None) -> None:
+        stack = stack_of(weight, "Prefetch: weight")
+        device = weight.device() if weight.is_allocated() else None
+        if device is None:
+            raise ValueError("Prefetch: weight must be on a device")
+        spec = ffi.new("tw_tensor_spec *", stack.spec_fields(weight, "weight"))
+        args = ffi.new("tw_prefetch_args *", [spec, _count("max_bytes", max_bytes), _count("rows", rows)])
+        target = ffi.new("tw_target *", stack.target_fields(device) | {"l1_free_bytes": stack.l1_free_bytes(device)})
+        self._layout = ffi.new("tw_prefetch *")
+        call(lib.tw_prefetch_layout, args, target, self._layout)
+        room, split = self._layout.room, ffi.addressof(self._layout, "split")
+        self._split = _launch.Keyed(bytes(ffi.buffer(split)), split)
+        self.weight = weight
+        self.filled = False
+        self.room: Tensor = stack.ttnn.allocate_tensor_on_device(
+            stack.ttnn.Shape(list(room.shape[0 : room.rank])),
+            weight.dtype,
+            stack.ttnn.TILE_LAYOUT,
+            device,
+            stack.memory_config(room.memory),
+        )
+
+
+Arguments = tuple[dict[str, Any], dict[str, Hashable]]
+
+
+def weight_arguments(weight: Tensor | Prefetch) -> Arguments:
+    """The inputs and options of an op that multiplies by `weight`."""
+    if not isinstance(weight, Prefetch):
+        return {"weight": weight, "room": None}, {}
+    if not weight.filled:
+        return weight_arguments(weight.weight)
+    return {"weight": weight.weight, "room": weight.room}, {"split": weight._split}
+
+
+def fill_arguments(op: str, prefetch: Prefetch | None) -> Arguments:
+    """The inputs and options of an op that fills `prefetch`. It sets `filled` after its launch."""
+    if prefetch is None:
+        return {"prefetch_weight": None, "prefetch_room": None}, {}
+    if not isinstance(prefetch, Prefetch):
+        raise ValueError(f"{op}: prefetch is a {type(prefetch).__name__} and must be a Prefetch")
+    return {"prefetch_weight": prefetch.weight, "prefetch_room": prefetch.room}, {"prefetch_split": prefetch._split}

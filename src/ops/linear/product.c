@@ -1,0 +1,111 @@
+#include "ops/linear/product.h"
+
+#include "base/numbers.h"
+#include "ops/linear/prefetch.h"
+
+tw_product tw_add_product_inputs(tw_builder *builder, const tw_linear_args *args) {
+    tw_product product = {.fixed_split = args->room ? args->split : NULL, .fidelity = args->fidelity};
+    product.x = tw_add_input(builder, "x", args->x);
+    product.weight = tw_add_input(builder, "weight", args->weight);
+    product.room = tw_add_optional_input(builder, "the room of weight", args->room);
+    product.bias = tw_add_optional_input(builder, "bias", args->bias);
+    tw_require_dtype(builder, product.x, TW_FLOAT_DTYPES);
+    tw_require_weight(builder, product.weight);
+    tw_require(builder, tw_dimension(product.weight, 1) == tw_dimension(product.x, 0),
+               "weight has %u rows and must have %u, the width of x", tw_dimension(product.weight, 1),
+               tw_dimension(product.x, 0));
+    tw_require_room(builder, product.weight, product.room, args->split);
+    tw_require_vector(builder, product.bias, tw_dimension(product.weight, 0));
+    tw_require(builder, (uint32_t)args->fidelity <= TW_HIFI4, "fidelity is %d and the limit is %d", args->fidelity,
+               TW_HIFI4);
+    /* The fourth phase multiplies the low bits of both operands, and a bfp4_b weight has none. */
+    if (args->fidelity == TW_FIDELITY_DEFAULT) {
+        product.fidelity = product.weight->spec.dtype == TW_BFLOAT4_B ? TW_HIFI3 : TW_HIFI4;
+    }
+    return product;
+}
+
+tw_tensor_spec tw_product_spec(const tw_product *product, tw_dtype dtype) {
+    tw_tensor_spec spec = product->x->spec;
+    spec.dtype = dtype;
+    spec.rank = tw_max(spec.rank, 1);
+    spec.shape[spec.rank - 1] = tw_dimension(product->weight, 0);
+    if (spec.memory.layout != TW_INTERLEAVED) {
+        const tw_paging *paging = &product->x->paging;
+        const uint32_t shards_across = tw_divide_up(paging->page_columns, paging->shard_page_columns);
+        spec.memory.shard_width = tw_divide_up(product->weight->paging.page_columns, shards_across) * TW_TILE;
+    }
+    return spec;
+}
+
+static uint32_t ring_tiles(const linear_ring *ring) { return ring->chunks * ring->chunk_tiles; }
+
+static void add_semaphores(tw_builder *builder, const tw_core_set *cores, uint32_t first, uint32_t senders) {
+    for (uint32_t id = first; id <= first + senders; ++id) {
+        tw_add_semaphore(builder, cores, id, 0);
+    }
+}
+
+bool tw_split_product(tw_builder *builder, tw_product *product, tw_matmul costs) {
+    const tw_operand *x = product->x, *weight = product->weight;
+    /* Without a bias, its CB still needs a format for the kernels to compile. */
+    const tw_dtype bias_dtype = product->bias->present ? product->bias->spec.dtype : TW_BFLOAT16;
+    costs.rows = x->paging.page_rows;
+    costs.x_tile_bytes = x->paging.page_bytes;
+    costs.x_in_dram = x->spec.memory.buffer == TW_DRAM;
+    tw_describe_weight(&costs, weight);
+    costs.phases = product->fidelity;
+    costs.column_bytes += tw_tile_bytes(bias_dtype);
+    costs.fixed_bytes += LINEAR_FIRST_BIAS * tw_tile_bytes(bias_dtype);
+    costs.l1_bytes = tw_l1_left(builder);
+    product->split = tw_split_matmul(&costs, builder->target, product->fixed_split);
+    if (!tw_require_l1(builder, product->split.l1_bytes, "the smallest buffers for x and weight")) {
+        return false;
+    }
+    linear_schedule *schedule = &product->split.schedule;
+    schedule->last_step_depth = tw_last_tile_extent(tw_dimension(x, 0));
+    schedule->has_bias = product->bias->present;
+    product->cores = tw_split_cores(&product->split.weight);
+    tw_add_cb(builder, &product->cores, LINEAR_CB_X, x->spec.dtype, ring_tiles(&schedule->x_ring));
+    tw_add_cb(builder, &product->cores, LINEAR_CB_WEIGHT, weight->spec.dtype, ring_tiles(&schedule->weight_ring));
+    tw_add_cb(builder, &product->cores, LINEAR_CB_BIAS, bias_dtype, LINEAR_FIRST_BIAS + product->split.most_columns);
+    add_semaphores(builder, &product->cores, LINEAR_SEMAPHORES_X, product->split.x_senders);
+    add_semaphores(builder, &product->cores, LINEAR_SEMAPHORES_WEIGHT, product->split.weight.senders);
+    return tw_planning(builder);
+}
+
+tw_compute_config tw_product_config(const tw_product *product) {
+    const bool exact_bias = product->bias->present && product->bias->spec.dtype == TW_FLOAT32;
+    return (tw_compute_config){
+        .fidelity = product->fidelity, .fp32_dest = true, .unpack_to_dest = (uint64_t)exact_bias << LINEAR_CB_BIAS};
+}
+
+linear_part tw_product_part(const tw_product *product, tw_seat seat) {
+    const tw_weight_split *split = &product->split.weight;
+    const tw_share rows = tw_share_of(product->x->paging.page_rows, tw_row_parts(split), seat.row_part);
+    const tw_share columns =
+        tw_share_of(product->weight->paging.page_columns, tw_column_parts(split), seat.column_part);
+    return (linear_part){rows.first, rows.count, columns.first, columns.count};
+}
+
+void tw_pass_product(tw_builder *builder, const tw_product *product, tw_product_kernels kernels) {
+    const tw_matmul_split *split = &product->split;
+    tw_pass_tensor(builder, kernels.weight_side, product->weight);
+    tw_pass_tensor(builder, kernels.weight_side, product->room);
+    tw_pass_tensor(builder, kernels.x_side, product->x);
+    tw_pass_tensor(builder, kernels.x_side, product->bias);
+    tw_pass_common(builder, kernels.weight_side, TW_WORDS(split->schedule));
+    tw_pass_common(builder, kernels.x_side, TW_WORDS(split->schedule));
+    tw_pass_common(builder, kernels.compute, TW_WORDS(split->schedule));
+    for (uint32_t n = 0; n < tw_seat_count(&split->weight); ++n) {
+        const tw_seat seat = tw_nth_seat(&split->weight, n);
+        const tw_core core = tw_seat_core(&split->weight, seat);
+        const linear_weight_args weight = {tw_prefetch_part_at(product->weight, product->room, &split->weight, seat),
+                                           tw_weight_team(&split->weight, builder->target, seat)};
+        const linear_x_args x = {tw_x_strips(split, product->x->paging.page_rows, seat),
+                                 tw_x_team(split, builder->target, seat), tw_product_part(product, seat)};
+        tw_pass_to_core(builder, kernels.weight_side, core, TW_WORDS(weight));
+        tw_pass_to_core(builder, kernels.x_side, core, TW_WORDS(x));
+        tw_pass_to_core(builder, kernels.compute, core, TW_WORDS(x.part));
+    }
+}

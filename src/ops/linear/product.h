@@ -1,0 +1,36 @@
+/* What the ops that start with x @ weight + bias share: the checks, the split, and the CBs and arguments of
+ * kernels/linear/{operands,product}.h. */
+#pragma once
+
+#include "base/numbers.h"
+#include "ops/linear/teams.h"
+#include "ops/operands.h"
+#include "tilewright/ops/linear.h"
+
+typedef struct {
+    const tw_operand *x, *weight, *room, *bias;
+    const tw_weight_split *fixed_split;
+    tw_fidelity fidelity;
+    tw_matmul_split split;
+    tw_core_set cores;
+} tw_product;
+
+/* The kernels that an op has added for it. The product's tensors and arguments come first in each. */
+typedef struct {
+    tw_kernel_draft *weight_side, *x_side, *compute;
+} tw_product_kernels;
+
+/* How much of the last tile along a dimension is not padding. */
+static inline uint32_t tw_last_tile_extent(uint32_t dimension) { return (dimension - 1) % TW_TILE + 1; }
+
+/* Adds and checks the inputs x, weight, room and bias. */
+tw_product tw_add_product_inputs(tw_builder *builder, const tw_linear_args *args);
+
+/* The shape of the product, placed as x is; a shard of x becomes as much wider or narrower as the tensor. */
+tw_tensor_spec tw_product_spec(const tw_product *product, tw_dtype dtype);
+
+/* `costs` has the op's own needs; the rest of it is filled in here. Then adds the CBs and semaphores. */
+bool tw_split_product(tw_builder *builder, tw_product *product, tw_matmul costs);
+tw_compute_config tw_product_config(const tw_product *product);
+void tw_pass_product(tw_builder *builder, const tw_product *product, tw_product_kernels kernels);
+linear_part tw_product_part(const tw_product *product, tw_seat seat);

@@ -1,0 +1,117 @@
+import numpy as np
+import pytest
+import ttnn
+from layer import ACTIVATIONS, BF16, BFP4, BFP8, FP32, Layer, crowded_l1
+from tester import L1, rectangle, sharded
+from tilewright import ops
+
+
+@pytest.mark.parametrize(
+    ("shape", "outputs"),
+    [
+        ((1, 1), 1),
+        ((70,), 40),
+        ((1, 768), 1000),
+        ((197, 96), 768),
+        ((2, 3, 49, 588), 65),
+        ((130, 33, 64), 32),
+        ((40, 32), 15000),
+        ((321, 256), 256),
+    ],
+    ids=str,
+)
+def test_shapes(tester, shape, outputs):
+    Layer(tester, shape, outputs).run()
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_random_shapes(tester, seed):
+    shape = (tester.size(3), tester.size(300), tester.size(600))
+    Layer(tester, shape, tester.size(900), bias=tester.pick(BF16, None)).run(tester.pick(*ACTIVATIONS))
+
+
+def test_other_chips(other_chip_tester):
+    Layer(other_chip_tester, (200, 70), 1700).run()
+
+
+@pytest.mark.parametrize(
+    ("x", "weight", "bias", "dtype"),
+    [(FP32, FP32, FP32, FP32), (BF16, BFP8, FP32, FP32), (FP32, BFP4, BF16, BF16)],
+    ids=lambda dtype: dtype.name,
+)
+@pytest.mark.parametrize("activation", ACTIVATIONS)
+def test_types_and_activations(tester, x, weight, bias, dtype, activation):
+    Layer(tester, (70, 107), 150, x, weight, bias).run(activation, dtype=dtype)
+
+
+def test_an_fp32_bias_keeps_every_bit(tester):
+    bias = tester.normal((100,))
+    x, weight = tester.upload(np.zeros((40, 8))), tester.upload(tester.normal((8, 100)))
+    tester.check(ops.linear(x, weight, tester.upload(bias)), np.tile(bias, (40, 1)))
+
+
+def test_fidelity_trades_accuracy(tester):
+    layer = Layer(tester, (64, 128), 64)
+    coarse = tester.download(ops.linear(layer.x, layer.weight, layer.bias, fidelity=ttnn.MathFidelity.LoFi))
+    assert 0.01 < np.sqrt(np.mean((coarse - layer.exact) ** 2)) < 0.04
+
+
+def test_a_weight_sharded_over_dram_banks_and_x_in_l1(tester):
+    banks = tester.device.dram_grid_size().x
+    by_bank = sharded("width", rectangle(0, 0, banks, 1), (96, 96), buffer=ttnn.BufferType.DRAM)
+    Layer(tester, (100, 90), 96 * banks - 40, weight=BFP4, x_memory=L1, weight_memory=by_bank).run(memory=L1)
+
+
+def test_the_result_of_a_sharded_x_is_sharded_over_the_same_cores(tester):
+    cores = rectangle(1, 2, 4, 3)
+    layer = Layer(tester, (192, 128), 350, x_memory=sharded("block", cores, (64, 32)))
+    y = ops.linear(layer.x, layer.weight, layer.bias)
+    layer.check(y)
+    assert y.memory_config() == sharded("block", cores, (64, 96))
+
+
+@pytest.mark.parametrize(
+    ("shape", "outputs", "kilobytes"),
+    [
+        ((32, 2000), 64, 64),
+        ((64, 640), 7100, 48),
+        ((7200, 64), 40, 48),
+        ((1400, 160), 1100, 88),
+        ((1400, 160), 1100, 160),
+    ],
+    ids=str,
+)
+def test_streaming_through_a_crowded_l1(tester, shape, outputs, kilobytes):
+    layer = Layer(tester, shape, outputs)
+    with crowded_l1(tester, kilobytes * 1024):
+        layer.run()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"weight": ((33, 64), BF16)}, "weight has 33 rows and must have 32"),
+        ({"weight": ((2, 32, 64), BF16)}, r"weight .*\[32, 64\]"),
+        ({"weight": ((32,), BF16)}, r"weight .*\[K, N\]"),
+        ({"x": ((32, 32), BFP8)}, "x .*float32"),
+        ({"bias": ((32,), BF16)}, "bias .*64"),
+        ({"bias": ((2, 64), BF16)}, "bias .*64"),
+        ({"out": ((32, 32), BF16)}, r"out .*\[32, 64\]"),
+        ({"activation": "tanh"}, "activation .*'gelu'"),
+        ({"fidelity": 4}, "fidelity .*HiFi4"),
+        ({"dtype": BFP8}, "dtype .*float32"),
+    ],
+)
+def test_refusals(tester, change, message):
+    arguments = {"x": ((32, 32), BF16), "weight": ((32, 64), BF16)} | change
+    for name, value in arguments.items():
+        if isinstance(value, tuple):
+            arguments[name] = tester.upload(np.ones(value[0]), value[1])
+    with pytest.raises(ValueError, match=message):
+        ops.linear(**arguments)
+
+
+def test_a_full_l1_is_refused(tester):
+    layer = Layer(tester, (32, 32), 32)
+    with crowded_l1(tester, 8192), pytest.raises(ValueError, match="x and weight .* limit"):
+        layer.run()
