@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Hashable
 from typing import Any
 
@@ -38,7 +39,8 @@ class Prefetch:
         room, split = self._layout.room, ffi.addressof(self._layout, "split")
         self._split = _launch.Keyed(bytes(ffi.buffer(split)), split)
         self.weight = weight
-        self.filled = False
+        self._holder: list[object] = [None]  # shared by all that use the room
+        self._token = object()
         self.room: Tensor = stack.ttnn.allocate_tensor_on_device(
             stack.ttnn.Shape(list(room.shape[0 : room.rank])),
             weight.dtype,
@@ -46,6 +48,25 @@ class Prefetch:
             device,
             stack.memory_config(room.memory),
         )
+
+    @property
+    def filled(self) -> bool:
+        """Whether the room holds this weight. Clear it after writing to the weight."""
+        return self._holder[0] is self._token
+
+    @filled.setter
+    def filled(self, value: bool) -> None:
+        if value or self.filled:
+            self._holder[0] = self._token if value else None
+
+    def for_weight(self, weight: Tensor) -> Prefetch:
+        """A Prefetch of another weight of the same shape and type, in the same room. Filling one empties the other."""
+        stack_of(weight, "Prefetch: weight")
+        if (tuple(weight.shape), weight.dtype) != (tuple(self.weight.shape), self.weight.dtype):
+            raise ValueError(f"Prefetch: weight must be {list(self.weight.shape)} of {self.weight.dtype} to share")
+        other = copy.copy(self)
+        other.weight, other._token = weight, object()
+        return other
 
 
 Arguments = tuple[dict[str, Any], dict[str, Hashable]]
