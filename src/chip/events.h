@@ -26,6 +26,7 @@ typedef enum {
     TW_WAITS_FOR_AT_LEAST,  /* the same */
     TW_WAITS_POLLING,       /* in its own loop; object: the address last polled; found: that word */
     TW_WAITS_FOR_NOC,       /* object: NoC * TW_NOC_MILESTONES + tw_noc_milestone; wanted, found: packets */
+    TW_WAITS_FOR_PORT, /* for its interface to take another command; object: the NoC */
     TW_WAITS_FOR_OPERAND,   /* math, for unpack; object: tw_src */
     TW_WAITS_FOR_SRC_BANK,  /* unpack, for math; object: tw_src */
     TW_WAITS_FOR_FREE_DEST, /* math, for pack's release */

@@ -1,0 +1,30 @@
+/* The chip's side of each call of tw_abi/calls.h. A handler returns whether the call is over. */
+#pragma once
+
+#include "chip/machine.h"
+
+#define TW_DECLARE_HANDLER(name, arguments, result, order) bool tw_call_##name(tw_chip *chip, tw_processor *p);
+TW_CALLS(TW_DECLARE_HANDLER)
+#undef TW_DECLARE_HANDLER
+
+/* Tries the call at the processor's pc. False if the processor is now on the agenda, blocked or finished. */
+bool tw_make_call(tw_chip *chip, tw_processor *p);
+
+/* A CB's counter register, for kernels that bypass the calls. `offset` counts from TW_CB_REGISTERS_BASE. */
+uint16_t *tw_cb_register(tw_core_state *core, uint32_t offset);
+void tw_cb_changed(tw_chip *chip, tw_core_state *core, uint32_t cb, uint64_t cycle, tw_cause cause);
+
+/* Shared by the compute calls. */
+uint64_t tw_unit_free(const tw_processor *p);
+bool tw_on_thread(tw_chip *chip, const tw_processor *p, tw_processor_kind kind);
+bool tw_has_cb(tw_chip *chip, const tw_processor *p, uint32_t cb);
+uint8_t tw_cb_format_code(const tw_core_state *core, uint32_t cb);
+/* Turns an index within the thread's half into one within all of Dest, if it and `count - 1` more fit. */
+bool tw_dest_index(tw_chip *chip, const tw_processor *p, uint32_t index, uint64_t count, uint8_t *place);
+/* Checks the job of `event` and its L1 range, announces it and queues it. */
+bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes, tw_job_event event);
+/* From the first byte of a tile to its last, when its rows lie `row_bytes` apart or, for 0, it has faces. */
+uint64_t tw_tile_span(tw_dtype dtype, uint64_t row_bytes);
+/* Makes a hand-over that takes effect at `cycle`, and wakes thread `to` if it is in that wait. */
+void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to, tw_wait wait);
+void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_handover *handover);

@@ -1,0 +1,158 @@
+/* The loop of a launch: who runs when, and how it ends. */
+#include <stdarg.h>
+#include <stdio.h>
+
+#include "chip/calls.h"
+#include "chip/interpreter.h"
+#include "chip/launch.h"
+#include "chip/polling.h"
+
+enum {
+    QUANTUM_CYCLES = 1000,
+    SOLITARY_CYCLES = 100000, /* with no call and no load from L1, after which nobody else's progress can matter */
+    SOLITARY_QUANTUM_CYCLES = 1000000,
+    ALARMS_BETWEEN_LOOKS = 1024
+};
+
+void tw_emit(tw_chip *chip, const tw_event *event) {
+    const bool is_call = event->kind == TW_EVENT_CALL || event->kind == TW_EVENT_RETURN;
+    for (uint32_t i = 0; i < chip->launch.listener_count; ++i) {
+        tw_listener *listener = chip->launch.listeners[i];
+        if ((listener->kinds >> event->kind & 1) && (!is_call || (listener->calls >> event->call.number & 1))) {
+            listener->hear(listener, event);
+        }
+    }
+}
+
+void *tw_take_block(tw_chip *chip, uint32_t bytes) {
+    void *block = tw_pool_take(&chip->pool, bytes);
+    if (!block) {
+        tw_end(chip, TW_ENDED_OUT_OF_MEMORY);
+    }
+    ++chip->blocks_out;
+    return block;
+}
+
+void tw_end(tw_chip *chip, tw_ending ending) {
+    if (!chip->stopped) {
+        chip->stopped = true;
+        chip->outcome.ending = ending;
+    }
+}
+
+void tw_chip_stop(tw_chip *chip) { tw_end(chip, TW_ENDED_BY_LISTENER); }
+
+bool tw_raise(tw_chip *chip, const tw_processor *p, tw_fault fault, const char *format, ...) {
+    if (!chip->stopped) {
+        va_list arguments;
+        va_start(arguments, format);
+        vsnprintf(chip->outcome.message, sizeof chip->outcome.message, format, arguments);
+        va_end(arguments);
+        chip->outcome.fault = fault;
+        chip->outcome.processor = p->seen.id;
+        tw_end(chip, TW_ENDED_BY_FAULT);
+    }
+    return false;
+}
+
+bool tw_block(tw_processor *p, tw_wait wait) {
+    p->blocked = p->was_blocked = true;
+    p->blocked_since = tw_max64(p->seen.cycle, tw_unit_free(p));
+    p->seen.wait = wait;
+    return false;
+}
+
+void tw_stall(tw_chip *chip, tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle, tw_cause cause) {
+    p->seen.cycle = tw_max64(p->seen.cycle, cycle);
+    if (cycle > since && tw_is_heard(chip, TW_EVENT_STALL)) {
+        tw_emit(chip, &(tw_event){TW_EVENT_STALL, &p->seen, cycle, .stall = {wait, since, cause}});
+    }
+}
+
+void tw_wake(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause) {
+    tw_stall(chip, p, p->seen.wait, p->blocked_since, cycle, cause);
+    p->blocked = false;
+    p->seen.wait.kind = TW_WAITS_FOR_NOTHING;
+    tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);
+}
+
+uint32_t tw_jitter(tw_chip *chip, uint32_t most) {
+    if (!chip->launch.seed) {
+        return 0;
+    }
+    const uint64_t random = tw_random(&chip->random);
+    return (uint32_t)(random >> 32) % (most + 1) >> (random & 15);
+}
+
+static bool is_interrupted(tw_chip *chip) {
+    if (chip->launch.interrupted && *chip->launch.interrupted) {
+        tw_end(chip, TW_ENDED_BY_INTERRUPT);
+    }
+    return chip->stopped;
+}
+
+static bool is_past_limit(tw_chip *chip, const tw_processor *p) {
+    if (p->seen.cycle > chip->launch.cycle_limit && !chip->stopped) {
+        chip->outcome.processor = p->seen.id;
+        tw_end(chip, TW_ENDED_BY_CYCLE_LIMIT);
+    }
+    return chip->stopped;
+}
+
+/* Letting such a processor go on alone brings an endless loop to the limit once, not once for each core. */
+static bool is_solitary(const tw_processor *p) {
+    const uint64_t last_l1_load = p->l1_loads[(p->l1_load_count - 1) % 4];
+    return p->seen.cycle > tw_max64(p->last_call_cycle, last_l1_load) + SOLITARY_CYCLES;
+}
+
+void tw_run_processor(tw_chip *chip, tw_alarm *alarm) {
+    tw_processor *p = (tw_processor *)alarm;
+    uint64_t until = p->seen.cycle + QUANTUM_CYCLES;
+    while (!is_past_limit(chip, p)) {
+        if (p->in_call && !tw_make_call(chip, p)) {
+            return;
+        }
+        const tw_stop stop = chip->watcher ? tw_interpret_checked(chip, p, until) : tw_interpret(chip, p, until);
+        p->in_call = stop == TW_STOPPED_AT_CALL;
+        if (stop == TW_STOPPED_HALTED) {
+            return;
+        }
+        if (stop == TW_STOPPED_IN_TIME) {
+            tw_poll_disarm(p);
+        }
+        if (stop == TW_STOPPED_IN_TIME && is_solitary(p) && !is_interrupted(chip)) {
+            until = p->seen.cycle + SOLITARY_QUANTUM_CYCLES;
+        } else if (!p->in_call) {
+            tw_agenda_set(&chip->agenda, alarm, p->seen.cycle);
+            return;
+        }
+    }
+}
+
+static void run_agenda(tw_chip *chip) {
+    for (uint32_t rung = 1; !chip->stopped && chip->agenda.earliest != TW_NEVER; ++rung) {
+        tw_alarm *alarm = tw_agenda_take(&chip->agenda);
+        alarm->ring(chip, alarm);
+        if (rung % ALARMS_BETWEEN_LOOKS == 0 && !is_interrupted(chip) && tw_pollers_are_starved(chip)) {
+            tw_end(chip, TW_ENDED_BY_DEADLOCK);
+        }
+    }
+    tw_end(chip, chip->unfinished ? TW_ENDED_BY_DEADLOCK : TW_ENDED_NORMALLY);
+}
+
+const tw_outcome *tw_chip_run(tw_chip *chip, const tw_launch *launch) {
+    tw_prepare_launch(chip, launch);
+    run_agenda(chip);
+    for (uint32_t core = 0; core < tw_chip_cores(chip->spec); ++core) {
+        tw_jobs_finish(&chip->workers, chip->cores[core].jobs);
+    }
+    tw_workers_stop(&chip->workers);
+    if (chip->outcome.ending != TW_ENDED_NORMALLY) {
+        chip->outcome.cycles = tw_max64(chip->outcome.cycles, chip->agenda.now);
+    }
+    if (chip->blocks_out) { /* transfers that never ended */
+        tw_pool_free(&chip->pool);
+        chip->blocks_out = 0;
+    }
+    return &chip->outcome;
+}

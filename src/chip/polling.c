@@ -1,0 +1,190 @@
+/* A polling load drops an anchor: its pc and a copy of the registers. If the processor comes back to it with the same
+ * registers, having changed nothing on the way, it would go round for ever, so it is parked until one of the words
+ * that it read is written. An anchor that is not met again moves on after twice as many polls each time. */
+#include "chip/polling.h"
+
+#include <string.h>
+
+#include "chip/calls.h"
+
+enum { FIRST_PATIENCE = 8, MOST_PATIENCE = 512 };
+
+/* Loops that count their turns are never parked. They are starved after this much work by all processors together, and
+ * this many cycles, with no call that changed anything. */
+#define STARVED_INSTRUCTIONS 100000000U
+#define STARVED_CYCLES 1000000U
+#define RECENT_POLL_CYCLES 200000U
+
+static uint8_t watcher_bit(const tw_processor *p) { return (uint8_t)(1U << p->seen.kind); }
+
+static tw_wait polling_wait(const tw_poller *poller) {
+    return (tw_wait){.kind = TW_WAITS_POLLING, .object = poller->last_address, .found = poller->last_value};
+}
+
+void tw_poll_disarm(tw_processor *p) {
+    p->poller.armed = false;
+    p->core->watchers &= (uint8_t)~watcher_bit(p);
+}
+
+static void drop_anchor(tw_processor *p) {
+    tw_poller *poller = &p->poller;
+    poller->patience = poller->armed ? tw_min(2 * poller->patience, MOST_PATIENCE) : FIRST_PATIENCE;
+    poller->armed = true;
+    poller->anchor_pc = p->seen.pc;
+    poller->polls = 0;
+    poller->word_count = 0;
+    poller->polls_cbs = false;
+    memcpy(poller->registers, p->x, sizeof poller->registers);
+    p->core->watchers |= watcher_bit(p);
+}
+
+void tw_poll_note_read(tw_processor *p, uint32_t address) {
+    tw_poller *poller = &p->poller;
+    if (address >= TW_L1_BYTES) {
+        poller->polls_cbs = true;
+        return;
+    }
+    const uint32_t word = address & ~3U;
+    for (uint32_t i = 0; i < poller->word_count; ++i) {
+        if (poller->words[i] == word) {
+            return;
+        }
+    }
+    if (poller->word_count == TW_POLLED_WORDS) {
+        tw_poll_disarm(p);
+    } else {
+        poller->words[poller->word_count++] = word;
+    }
+}
+
+bool tw_poll(tw_processor *p, uint32_t address, uint32_t value) {
+    tw_poller *poller = &p->poller;
+    poller->last_pc = p->seen.pc;
+    poller->last_address = address;
+    poller->last_value = value;
+    poller->last_cycle = p->seen.cycle + 1;
+    if (poller->armed && poller->anchor_pc == p->seen.pc &&
+        memcmp(poller->registers, p->x, sizeof poller->registers) == 0) {
+        return tw_block(p, polling_wait(poller));
+    }
+    if (!poller->armed || ++poller->polls == poller->patience) {
+        drop_anchor(p);
+    }
+    tw_poll_note_read(p, address);
+    return true;
+}
+
+static uint32_t word_at(const tw_core_state *core, uint32_t address) {
+    uint32_t word = 0;
+    memcpy(&word, core->l1 + address, sizeof word);
+    return word;
+}
+
+static bool is_satisfied(const tw_wait *wait) {
+    return wait->kind == TW_WAITS_FOR_VALUE ? wait->found == wait->wanted : wait->found >= wait->wanted;
+}
+
+bool tw_call_SEMAPHORE_WAIT(tw_chip *chip, tw_processor *p) {
+    const uint32_t *args = tw_arguments(p);
+    const uint32_t address = args[0];
+    if (address >= TW_L1_BYTES) {
+        return tw_raise(chip, p, TW_FAULT_ADDRESS, "a semaphore wait on address 0x%X, which is not in L1", address);
+    }
+    if (address % 4 != 0) {
+        return tw_raise(chip, p, TW_FAULT_MISALIGNED, "a semaphore wait on 0x%X, which is no multiple of 4", address);
+    }
+    tw_jobs_before_access(&chip->workers, p->core->jobs, address, 4, false);
+    const tw_wait wait = {args[2] ? TW_WAITS_FOR_AT_LEAST : TW_WAITS_FOR_VALUE, address, args[1], word_at(p->core, address)};
+    tw_poll_disarm(p);
+    if (!is_satisfied(&wait)) {
+        p->core->watchers |= watcher_bit(p);
+        return tw_block(p, wait);
+    }
+    p->seen.cycle += TW_COST_SEMAPHORE_WAIT;
+    return true;
+}
+
+static bool overlaps(uint32_t word, uint32_t address, uint32_t bytes) { return word + 4 > address && word < address + bytes; }
+
+static bool polls_within(const tw_poller *poller, uint32_t address, uint32_t bytes) {
+    for (uint32_t i = 0; i < poller->word_count; ++i) {
+        if (overlaps(poller->words[i], address, bytes)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void disturb_poller(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause) {
+    tw_poll_disarm(p);
+    if (p->blocked && p->seen.wait.kind == TW_WAITS_POLLING) {
+        tw_wake(chip, p, cycle, cause);
+    }
+}
+
+void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint32_t bytes, uint64_t cycle, tw_cause cause) {
+    for (uint32_t left = core->watchers; left; left &= left - 1) {
+        tw_processor *p = &core->processors[__builtin_ctz(left)];
+        tw_wait *wait = &p->seen.wait;
+        if (p->poller.armed) {
+            if (polls_within(&p->poller, address, bytes)) {
+                disturb_poller(chip, p, cycle, cause);
+            }
+        } else if (overlaps(wait->object, address, bytes)) {
+            tw_jobs_before_access(&chip->workers, core->jobs, wait->object, 4, false);
+            wait->found = word_at(core, wait->object);
+            if (is_satisfied(wait)) {
+                core->watchers &= (uint8_t)~watcher_bit(p);
+                tw_wake(chip, p, cycle, cause);
+            }
+        }
+    }
+}
+
+void tw_wake_cb_pollers(tw_chip *chip, tw_core_state *core, uint64_t cycle, tw_cause cause) {
+    for (uint32_t left = core->watchers; left; left &= left - 1) {
+        tw_processor *p = &core->processors[__builtin_ctz(left)];
+        if (p->poller.armed && p->poller.polls_cbs) {
+            disturb_poller(chip, p, cycle, cause);
+        }
+    }
+}
+
+uint32_t tw_watched_limit(const tw_core_state *core) {
+    uint32_t limit = 0;
+    for (uint32_t left = core->watchers; left; left &= left - 1) {
+        const tw_processor *p = &core->processors[__builtin_ctz(left)];
+        if (!p->poller.armed) {
+            limit = tw_max(limit, p->seen.wait.object + 4);
+            continue;
+        }
+        for (uint32_t i = 0; i < p->poller.word_count; ++i) {
+            limit = tw_max(limit, p->poller.words[i] + 4);
+        }
+    }
+    return limit;
+}
+
+static bool is_running(const tw_processor *p) { return p->seen.binary && !p->seen.finished && !p->blocked; }
+
+bool tw_pollers_are_starved(tw_chip *chip) {
+    if (chip->blocks_out || chip->outcome.instructions - chip->progress_instructions < STARVED_INSTRUCTIONS ||
+        chip->agenda.now < chip->progress_cycle + STARVED_CYCLES) {
+        return false;
+    }
+    const uint32_t processors = tw_chip_cores(chip->spec) * TW_PROCESSORS_PER_CORE;
+    for (uint32_t id = 0; id < processors; ++id) {
+        const tw_processor *p = tw_processor_at(chip, id);
+        if (is_running(p) && p->poller.last_cycle + RECENT_POLL_CYCLES < p->seen.cycle) {
+            return false;
+        }
+    }
+    for (uint32_t id = 0; id < processors; ++id) {
+        tw_processor *p = tw_processor_at(chip, id);
+        if (is_running(p)) {
+            p->seen.pc = p->poller.last_pc;
+            p->seen.wait = polling_wait(&p->poller);
+        }
+    }
+    return true;
+}

@@ -1,0 +1,43 @@
+/* Short-lived blocks of a launch, recycled by size. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/arena.h"
+
+enum { TW_POOL_SMALLEST_BITS = 6, TW_POOL_SIZES = 9 }; /* 64 B to 16 KiB */
+
+typedef struct tw_pool_block {
+    struct tw_pool_block *next;
+} tw_pool_block;
+
+typedef struct {
+    tw_arena arena;
+    tw_pool_block *free[TW_POOL_SIZES];
+} tw_pool;
+
+static inline uint32_t tw_pool_size_of(uint32_t bytes) {
+    return bytes <= 1U << TW_POOL_SMALLEST_BITS ? 0 : 32 - TW_POOL_SMALLEST_BITS - (uint32_t)__builtin_clz(bytes - 1);
+}
+
+/* Not cleared. NULL if there is no memory. */
+static inline void *tw_pool_take(tw_pool *pool, uint32_t bytes) {
+    const uint32_t size = tw_pool_size_of(bytes);
+    tw_pool_block *block = pool->free[size];
+    if (!block) {
+        return tw_arena_take(&pool->arena, (size_t)1 << (size + TW_POOL_SMALLEST_BITS));
+    }
+    pool->free[size] = block->next;
+    return block;
+}
+
+static inline void tw_pool_give(tw_pool *pool, void *memory, uint32_t bytes) {
+    tw_pool_block *block = memory;
+    block->next = pool->free[tw_pool_size_of(bytes)];
+    pool->free[tw_pool_size_of(bytes)] = block;
+}
+
+static inline void tw_pool_free(tw_pool *pool) {
+    tw_arena_free(&pool->arena);
+    *pool = (tw_pool){0};
+}

@@ -1,0 +1,55 @@
+/* The calls to the vector unit. Its processor issues every instruction, so it is busy until nearly the end. */
+#include "chip/calls.h"
+#include "chip/vector_costs.h"
+#include "tensix/vector.h"
+
+static bool may_use_vector_unit(tw_chip *chip, const tw_processor *p) {
+    return tw_on_thread(chip, p, p->seen.kind == TW_PACK ? TW_PACK : TW_MATH);
+}
+
+/* Returns the cycle in which the work starts. */
+static uint64_t occupy(tw_processor *p, uint32_t cycles) {
+    tw_compute *compute = &p->core->compute;
+    uint64_t *free = p->seen.kind == TW_PACK ? &compute->pack_free : &compute->math_free;
+    const uint64_t start = tw_max64(p->seen.cycle, *free);
+    *free = start + cycles;
+    p->seen.cycle = tw_max64(p->seen.cycle + 1 + TW_COST_COPROCESSOR_QUEUE, *free) - TW_COST_COPROCESSOR_QUEUE;
+    return start;
+}
+
+bool tw_call_VECTOR_INIT(tw_chip *chip, tw_processor *p) {
+    if (!may_use_vector_unit(chip, p)) {
+        return false;
+    }
+    occupy(p, tw_vector_init_cycles(tw_arguments(p)[0]));
+    return true;
+}
+
+bool tw_call_VECTOR(tw_chip *chip, tw_processor *p) {
+    const uint32_t *args = tw_arguments(p);
+    if (!may_use_vector_unit(chip, p)) {
+        return false;
+    }
+    const bool fp32_dest = p->core->compute.config->fp32_dest;
+    tw_job job = {.kind = TW_JOB_VECTOR, .vector = {.word = args[0], .parameters = {args[5], args[6], args[7]}}};
+    const char *refusal = tw_vector_refusal(&job.vector, fp32_dest);
+    if (refusal) {
+        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "%s is not modelled", refusal);
+    }
+    const tw_vector_block block = tw_vector_block_of(&job.vector);
+    const uint64_t tiles = (uint64_t)block.rows * block.columns;
+    if (!tw_dest_index(chip, p, args[1], tiles, &job.vector.result)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < TW_COUNT_OF(job.vector.operands); ++i) {
+        if (!tw_dest_index(chip, p, args[2 + i], 1, &job.vector.operands[i])) {
+            return false;
+        }
+    }
+    const uint64_t start = occupy(p, (uint32_t)tiles * tw_vector_cycles(args[0], fp32_dest));
+    return tw_queue_job(chip, p, &job, 0, 0, (tw_job_event){.start = start, .end = tw_unit_free(p)});
+}
+
+bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
+    return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "hand-written vector code is not modelled");
+}
