@@ -27,9 +27,11 @@ tw_windows tw_windows_of(const tw_chip *chip, const tw_processor *p) {
 static bool is_semaphore(uint32_t address) { return address - TW_SEMAPHORE_BASE < TW_SEMAPHORES * TW_SEMAPHORE_STRIDE; }
 static bool is_argument(uint32_t address) { return address >= TW_ARGUMENTS_BASE && address < TW_ARGUMENTS_END; }
 
-static tw_access_result refuse(tw_chip *chip, const tw_processor *p, const char *what, uint32_t address, uint32_t bytes) {
+static tw_access_result refuse(tw_chip *chip, const tw_processor *p, const char *what, uint32_t address,
+                               uint32_t bytes) {
     if (address % bytes != 0) {
-        tw_raise(chip, p, TW_FAULT_MISALIGNED, "a %u-byte %s address 0x%X, which is no multiple of %u", bytes, what, address, bytes);
+        tw_raise(chip, p, TW_FAULT_MISALIGNED, "a %u-byte %s address 0x%X, which is no multiple of %u", bytes, what,
+                 address, bytes);
     } else if (address >= TW_REGISTERS_BASE) {
         tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "a %s the hardware register at 0x%X is not modelled", what, address);
     } else if (TW_PRIVATE_BASE - 1 - address < STACK_OVERSHOOT_BYTES) {
@@ -48,7 +50,8 @@ static tw_access describe(const tw_processor *p, const tw_instruction *at, uint3
                        .address_tag = p->tags[at->rs1]};
 }
 
-static tw_access_result deliver(tw_processor *p, const tw_instruction *at, uint32_t value, tw_tag tag, uint32_t latency) {
+static tw_access_result deliver(tw_processor *p, const tw_instruction *at, uint32_t value, tw_tag tag,
+                                uint32_t latency) {
     p->x[at->rd] = value;
     p->tags[at->rd] = tag;
     p->ready[at->rd] = p->seen.cycle + latency;
@@ -117,7 +120,8 @@ tw_access_result tw_slow_load(tw_chip *chip, tw_processor *p, const tw_instructi
         return load_shared(chip, p, at, &access);
     }
     if (address >= TW_CODE_BASE && (uint64_t)address - TW_CODE_BASE + bytes <= image->code_bytes) {
-        return deliver(p, at, read_bytes(image->code + (address - TW_CODE_BASE), bytes), (tw_tag){0}, TW_COST_PRIVATE_LOAD);
+        return deliver(p, at, read_bytes(image->code + (address - TW_CODE_BASE), bytes), (tw_tag){0},
+                       TW_COST_PRIVATE_LOAD);
     }
     return load_register(chip, p, at, &access);
 }
@@ -144,7 +148,8 @@ static tw_access_result store_shared(tw_chip *chip, tw_processor *p, const tw_ac
     p->seen.cycle = tw_time_l1_store(p, p->seen.cycle, address) + 1;
     if (counter) {
         write_bytes(p, counter, access->value, sizeof *counter);
-        tw_cb_changed(chip, core, (uint32_t)(((uint8_t *)counter - (uint8_t *)core->cbs) / sizeof *core->cbs), p->seen.cycle, tw_cause_of(p));
+        tw_cb_changed(chip, core, (uint32_t)(((uint8_t *)counter - (uint8_t *)core->cbs) / sizeof *core->cbs),
+                      p->seen.cycle, tw_cause_of(p));
         return TW_ACCESS_DONE;
     }
     finish_jobs_near(chip, p, address);

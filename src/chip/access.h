@@ -21,7 +21,8 @@ typedef enum {
 /* They hold until the processor's next slow access or call. */
 tw_windows tw_windows_of(const tw_chip *chip, const tw_processor *p);
 
-/* Both start at p->seen.cycle and move it on. A load sets its register, its tag and its ready time, and zero-extends. */
+/* Both start at p->seen.cycle and move it on. A load sets its register, its tag and its ready time, and zero-extends.
+ */
 tw_access_result tw_slow_load(tw_chip *chip, tw_processor *p, const tw_instruction *at, uint32_t bytes);
 tw_access_result tw_slow_store(tw_chip *chip, tw_processor *p, const tw_instruction *at, uint32_t bytes);
 

@@ -26,5 +26,6 @@ bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address,
 /* From the first byte of a tile to its last, when its rows lie `row_bytes` apart or, for 0, it has faces. */
 uint64_t tw_tile_span(tw_dtype dtype, uint64_t row_bytes);
 /* Makes a hand-over that takes effect at `cycle`, and wakes thread `to` if it is in that wait. */
-void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to, tw_wait wait);
+void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to,
+                  tw_wait wait);
 void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_handover *handover);

@@ -19,8 +19,8 @@ static bool names_cb(tw_chip *chip, const tw_processor *p, uint32_t cb) {
 }
 
 bool tw_has_cb(tw_chip *chip, const tw_processor *p, uint32_t cb) {
-    return names_cb(chip, p, cb) &&
-           ((p->core->setup->cb_mask >> cb & 1) || tw_raise(chip, p, TW_FAULT_CB, "the program gives this core no CB %u", cb));
+    return names_cb(chip, p, cb) && ((p->core->setup->cb_mask >> cb & 1) ||
+                                     tw_raise(chip, p, TW_FAULT_CB, "the program gives this core no CB %u", cb));
 }
 
 uint8_t tw_cb_format_code(const tw_core_state *core, uint32_t cb) {

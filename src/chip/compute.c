@@ -27,11 +27,13 @@ bool tw_on_thread(tw_chip *chip, const tw_processor *p, tw_processor_kind kind) 
 bool tw_dest_index(tw_chip *chip, const tw_processor *p, uint32_t index, uint64_t count, uint8_t *place) {
     const tw_compute *compute = &p->core->compute;
     if (count > compute->dest_tiles || index > compute->dest_tiles - count) {
-        return tw_raise(chip, p, TW_FAULT_DEST, "Dest tile %llu is past its capacity: with %s values and %s sync it holds %u",
+        return tw_raise(chip, p, TW_FAULT_DEST,
+                        "Dest tile %llu is past its capacity: with %s values and %s sync it holds %u",
                         (unsigned long long)(index + count - 1), compute->config->fp32_dest ? "32-bit" : "16-bit",
                         compute->config->full_sync ? "full" : "half", compute->dest_tiles);
     }
-    *place = (uint8_t)(index + compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half));
+    *place =
+        (uint8_t)(index + compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half));
     return true;
 }
 
@@ -48,8 +50,8 @@ bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address,
         return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "%s is not modelled", refusal);
     }
     if (address + bytes > TW_L1_BYTES) {
-        return tw_raise(chip, p, TW_FAULT_ADDRESS, "tile %u of CB %u would lie at 0x%llX, past the end of L1", event.tile,
-                        event.cb, (unsigned long long)address);
+        return tw_raise(chip, p, TW_FAULT_ADDRESS, "tile %u of CB %u would lie at 0x%llX, past the end of L1",
+                        event.tile, event.cb, (unsigned long long)address);
     }
     if (tw_is_heard(chip, TW_EVENT_JOB)) {
         event.job = job;
@@ -70,7 +72,8 @@ void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_ha
     tw_stall(chip, p, wait, tw_max64(p->seen.cycle, tw_unit_free(p)), handover->cycle, handover->cause);
 }
 
-void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to, tw_wait wait) {
+void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to,
+                  tw_wait wait) {
     *handover = (tw_handover){cycle, tw_cause_of(p)};
     tw_processor *other = &p->core->processors[to];
     if (tw_waits_for(other, wait.kind, wait.object)) {
@@ -140,7 +143,8 @@ bool tw_call_DEST_RELEASE(tw_chip *chip, tw_processor *p) {
     }
     tw_compute *compute = &p->core->compute;
     const uint64_t done = tw_max64(p->seen.cycle, compute->pack_free) + TW_COST_DEST_HANDOVER;
-    tw_job clear = {.kind = TW_JOB_CLEAR, .clear = {(uint8_t)(compute->pack_half * compute->dest_tiles), (uint8_t)compute->dest_tiles}};
+    tw_job clear = {.kind = TW_JOB_CLEAR,
+                    .clear = {(uint8_t)(compute->pack_half * compute->dest_tiles), (uint8_t)compute->dest_tiles}};
     if (!tw_queue_job(chip, p, &clear, 0, 0, (tw_job_event){.start = done, .end = done})) {
         return false;
     }

@@ -36,7 +36,8 @@ static tw_instruction make(uint32_t opcode, uint8_t rd, uint8_t rs1, uint8_t rs2
     if (opcode == TW_OP_ILLEGAL) {
         return illegal;
     }
-    return (tw_instruction){.opcode = (uint8_t)opcode, .rd = rd ? rd : TW_NO_REGISTER, .rs1 = rs1, .rs2 = rs2, .imm = imm};
+    return (tw_instruction){
+        .opcode = (uint8_t)opcode, .rd = rd ? rd : TW_NO_REGISTER, .rs1 = rs1, .rs2 = rs2, .imm = imm};
 }
 
 static tw_instruction decode_register(fields f) {
@@ -76,7 +77,8 @@ static tw_instruction decode_shift(fields f) {
 }
 
 static tw_instruction decode_immediate(fields f, uint32_t next_word) {
-    static const uint8_t opcodes[8] = {TW_OP_ADD_I, [2] = TW_OP_SLT_I, TW_OP_SLTU_I, TW_OP_XOR_I, [6] = TW_OP_OR_I, TW_OP_AND_I};
+    static const uint8_t opcodes[8] = {TW_OP_ADD_I, [2] = TW_OP_SLT_I, TW_OP_SLTU_I,
+                                       TW_OP_XOR_I, [6] = TW_OP_OR_I,  TW_OP_AND_I};
     if (f.funct3 == 1 || f.funct3 == 5) {
         return decode_shift(f);
     }

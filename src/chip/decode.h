@@ -7,42 +7,42 @@
 #include "tw_abi/memory_map.h"
 
 /* Operations on two values: X(NAME, the result from a and b). Each has a form NAME_I whose b is the immediate. */
-#define TW_ARITHMETIC(X)                                  \
-    X(ADD, a + b)                                         \
-    X(SUB, a - b)                                         \
-    X(AND, (a & b))                                       \
-    X(OR, a | b)                                          \
-    X(XOR, a ^ b)                                         \
-    X(SLL, a << (b & 31))                                 \
-    X(SRL, a >> (b & 31))                                 \
-    X(SRA, (uint32_t)((int32_t)a >> (b & 31)))            \
-    X(SLT, (int32_t)a < (int32_t)b)                       \
-    X(SLTU, a < b)                                        \
-    X(SH1ADD, (a << 1) + b)                               \
-    X(SH2ADD, (a << 2) + b)                               \
-    X(SH3ADD, (a << 3) + b)                               \
-    X(ANDN, a & ~b)                                       \
-    X(ORN, a | ~b)                                        \
-    X(XNOR, ~(a ^ b))                                     \
-    X(MIN, (int32_t)a < (int32_t)b ? a : b)               \
-    X(MAX, (int32_t)a > (int32_t)b ? a : b)               \
-    X(MINU, a < b ? a : b)                                \
-    X(MAXU, a > b ? a : b)                                \
-    X(ROL, a << (b & 31) | a >> (-b & 31))                \
-    X(ROR, a >> (b & 31) | a << (-b & 31))                \
+#define TW_ARITHMETIC(X)                       \
+    X(ADD, a + b)                              \
+    X(SUB, a - b)                              \
+    X(AND, (a & b))                            \
+    X(OR, a | b)                               \
+    X(XOR, a ^ b)                              \
+    X(SLL, a << (b & 31))                      \
+    X(SRL, a >> (b & 31))                      \
+    X(SRA, (uint32_t)((int32_t)a >> (b & 31))) \
+    X(SLT, (int32_t)a < (int32_t)b)            \
+    X(SLTU, a < b)                             \
+    X(SH1ADD, (a << 1) + b)                    \
+    X(SH2ADD, (a << 2) + b)                    \
+    X(SH3ADD, (a << 3) + b)                    \
+    X(ANDN, a & ~b)                            \
+    X(ORN, a | ~b)                             \
+    X(XNOR, ~(a ^ b))                          \
+    X(MIN, (int32_t)a < (int32_t)b ? a : b)    \
+    X(MAX, (int32_t)a > (int32_t)b ? a : b)    \
+    X(MINU, a < b ? a : b)                     \
+    X(MAXU, a > b ? a : b)                     \
+    X(ROL, a << (b & 31) | a >> (-b & 31))     \
+    X(ROR, a >> (b & 31) | a << (-b & 31))     \
     X(UNARY, tw_unary_result((tw_unary)b, a))
 
-#define TW_MULTIPLIES(X)                                         \
-    X(MUL, (a * b))                                              \
-    X(MULH, (uint32_t)((int64_t)(int32_t)a * (int32_t)b >> 32))  \
+#define TW_MULTIPLIES(X)                                          \
+    X(MUL, (a * b))                                               \
+    X(MULH, (uint32_t)((int64_t)(int32_t)a * (int32_t)b >> 32))   \
     X(MULHSU, (uint32_t)((int64_t)(int32_t)a * (int64_t)b >> 32)) \
     X(MULHU, (uint32_t)((uint64_t)a * b >> 32))
 
 /* The divisor is not 0. Widening takes care of INT32_MIN / -1. X(NAME, result, result for a divisor of 0, is signed) */
-#define TW_DIVIDES(X)                                                     \
+#define TW_DIVIDES(X)                                                      \
     X(DIV, (uint32_t)((int64_t)(int32_t)a / (int32_t)b), UINT32_MAX, true) \
-    X(DIVU, a / b, UINT32_MAX, false)                                     \
-    X(REM, (uint32_t)((int64_t)(int32_t)a % (int32_t)b), a, true)         \
+    X(DIVU, a / b, UINT32_MAX, false)                                      \
+    X(REM, (uint32_t)((int64_t)(int32_t)a % (int32_t)b), a, true)          \
     X(REMU, a % b, a, false)
 
 #define TW_BRANCHES(X)               \
@@ -56,17 +56,17 @@
 #define TW_LOADS(X) X(LB, int8_t) X(LH, int16_t) X(LW, uint32_t) X(LBU, uint8_t) X(LHU, uint16_t)
 #define TW_STORES(X) X(SB, uint8_t) X(SH, uint16_t) X(SW, uint32_t)
 
-#define TW_OTHER_OPCODES(X)                                            \
-    X(ILLEGAL)                                                         \
-    X(JUMP)      /* jal that links nothing */                          \
-    X(STAY)      /* a jump to itself */                                \
-    X(JAL)       /* a call */                                          \
-    X(JALR)      /* a call, a return or a computed jump */             \
-    X(MOVE_SP)   /* sp = rs1 + rs2 + imm, which may overflow the stack */ \
-    X(LOWER_SP)  /* sp = rs1 - rs2 */                                  \
-    X(FENCE)                                                           \
-    X(CYCLES)    /* a read of the cycle counter, shifted right by imm */ \
-    X(CALL)      /* imm is the tw_call; the ecall follows */           \
+#define TW_OTHER_OPCODES(X)                                              \
+    X(ILLEGAL)                                                           \
+    X(JUMP)     /* jal that links nothing */                             \
+    X(STAY)     /* a jump to itself */                                   \
+    X(JAL)      /* a call */                                             \
+    X(JALR)     /* a call, a return or a computed jump */                \
+    X(MOVE_SP)  /* sp = rs1 + rs2 + imm, which may overflow the stack */ \
+    X(LOWER_SP) /* sp = rs1 - rs2 */                                     \
+    X(FENCE)                                                             \
+    X(CYCLES) /* a read of the cycle counter, shifted right by imm */    \
+    X(CALL)   /* imm is the tw_call; the ecall follows */                \
     X(NOTE)
 
 #define TW_OPCODE(name, ...) TW_OP_##name,
@@ -115,8 +115,8 @@ enum { TW_RA = 1, TW_SP = 2, TW_A0 = 10, TW_NO_REGISTER = 32, TW_REGISTER_SLOTS 
 /* Registers that an instruction does not use are x0 and TW_NO_REGISTER. */
 typedef struct {
     uint8_t opcode, rd, rs1, rs2;
-    uint32_t imm;        /* of a branch or a direct jump, the index of its target */
-    uint16_t flags;      /* of a load, TW_ACCESS_* */
+    uint32_t imm;         /* of a branch or a direct jump, the index of its target */
+    uint16_t flags;       /* of a load, TW_ACCESS_* */
     uint16_t miss_cycles; /* of a jump back over more code than the instruction cache holds */
 } tw_instruction;
 

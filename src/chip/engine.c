@@ -140,11 +140,27 @@ static void run_agenda(tw_chip *chip) {
     tw_end(chip, chip->unfinished ? TW_ENDED_BY_DEADLOCK : TW_ENDED_NORMALLY);
 }
 
+/* A job whose data took it outside what is modelled can only say so afterwards. */
+static void finish_core(tw_chip *chip, tw_core_state *core) {
+    if (!core->jobs) {
+        return;
+    }
+    tw_jobs_finish(&chip->workers, core->jobs);
+    const tw_late_refusal refusal = tw_tensix_take_refusal(core->jobs->tensix);
+    if (refusal.what && chip->outcome.ending == TW_ENDED_NORMALLY) {
+        tw_processor *math = &core->processors[TW_MATH];
+        math->seen.pc = refusal.pc;
+        math->seen.depth = 0;
+        chip->stopped = false;
+        tw_raise(chip, math, TW_FAULT_NOT_MODELLED, "%s is not modelled", refusal.what);
+    }
+}
+
 const tw_outcome *tw_chip_run(tw_chip *chip, const tw_launch *launch) {
     tw_prepare_launch(chip, launch);
     run_agenda(chip);
     for (uint32_t core = 0; core < tw_chip_cores(chip->spec); ++core) {
-        tw_jobs_finish(&chip->workers, chip->cores[core].jobs);
+        finish_core(chip, &chip->cores[core]);
     }
     tw_workers_stop(&chip->workers);
     if (chip->outcome.ending != TW_ENDED_NORMALLY) {

@@ -26,7 +26,7 @@ typedef enum {
     TW_WAITS_FOR_AT_LEAST,  /* the same */
     TW_WAITS_POLLING,       /* in its own loop; object: the address last polled; found: that word */
     TW_WAITS_FOR_NOC,       /* object: NoC * TW_NOC_MILESTONES + tw_noc_milestone; wanted, found: packets */
-    TW_WAITS_FOR_PORT, /* for its interface to take another command; object: the NoC */
+    TW_WAITS_FOR_PORT,      /* for its interface to take another command; object: the NoC */
     TW_WAITS_FOR_OPERAND,   /* math, for unpack; object: tw_src */
     TW_WAITS_FOR_SRC_BANK,  /* unpack, for math; object: tw_src */
     TW_WAITS_FOR_FREE_DEST, /* math, for pack's release */
@@ -47,6 +47,7 @@ typedef struct {
     tw_processor_kind kind;
     const tw_binary *binary;
     const tw_firmware *firmware;
+    const uint32_t *registers;
     uint32_t pc;
     uint32_t depth;                      /* of calls that were not inlined; may exceed the array */
     uint32_t callers[TW_MAX_CALL_DEPTH]; /* the pc of each, outermost first */

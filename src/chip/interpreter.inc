@@ -8,8 +8,8 @@
 
 /* An address keeps its origin when an offset is added or bits are masked, but not when two addresses meet. */
 static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b) {
-    tw_tag tag = {.taint = a.taint ? a.taint : b.taint};
-    if (opcode == TW_OP_ADD || opcode == TW_OP_OR) {
+    tw_tag tag = {.taint = tw_max(a.taint, b.taint)};
+    if (opcode == TW_OP_ADD || opcode == TW_OP_OR || opcode == TW_OP_AND) {
         tag.origin = a.origin && b.origin ? 0 : a.origin | b.origin;
     } else if (opcode == TW_OP_SUB) {
         tag.origin = b.origin ? 0 : a.origin;
@@ -20,7 +20,8 @@ static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b) {
 }
 
 static inline tw_tag combine_immediate(uint32_t opcode, tw_tag a, uint32_t imm) {
-    const bool keeps = opcode == TW_OP_ADD || opcode == TW_OP_OR || (opcode == TW_OP_AND && (int32_t)imm < 0);
+    const bool shifts_units = (opcode == TW_OP_SLL || opcode == TW_OP_SRL) && imm <= 6;
+    const bool keeps = opcode == TW_OP_ADD || opcode == TW_OP_OR || (opcode == TW_OP_AND && (int32_t)imm < 0) || shifts_units;
     return (tw_tag){.origin = keeps ? a.origin : 0, .taint = a.taint};
 }
 

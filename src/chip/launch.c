@@ -30,10 +30,11 @@ static void prepare_l1(const tw_core_state *core) {
 
 static void prepare_compute(tw_chip *chip, tw_core_state *core) {
     const tw_compute_config *config = &core->setup->kernels[TW_KERNEL_COMPUTE]->compute;
-    core->compute = (tw_compute){.config = config,
-                                 .dest_tiles = TW_DEST_TILES / (config->fp32_dest ? 2 : 1) / (config->full_sync ? 1 : 2),
-                                 .dtypes = {TW_NO_FORMAT, TW_NO_FORMAT},
-                                 .packer = {.dtype = TW_NO_FORMAT, .precise = config->bfp8_pack_precise}};
+    core->compute =
+        (tw_compute){.config = config,
+                     .dest_tiles = TW_DEST_TILES / (config->fp32_dest ? 2 : 1) / (config->full_sync ? 1 : 2),
+                     .dtypes = {TW_NO_FORMAT, TW_NO_FORMAT},
+                     .packer = {.dtype = TW_NO_FORMAT, .precise = config->bfp8_pack_precise}};
     if (!core->jobs) {
         core->jobs = tw_job_queue_create(tw_tensix_create(chip->simd), core->l1);
     }
@@ -77,10 +78,11 @@ static void prepare_tags(tw_chip *chip, tw_processor *p) {
     }
     enum { CHUNK_WORDS = TW_TAG_CHUNK_BYTES / 4 };
     for (; p->tagged_chunks; p->tagged_chunks &= p->tagged_chunks - 1) {
-        memset(&p->private_tags[(size_t)CHUNK_WORDS * __builtin_ctzll(p->tagged_chunks)], 0, CHUNK_WORDS * sizeof(tw_tag));
+        memset(&p->private_tags[(size_t)CHUNK_WORDS * __builtin_ctzll(p->tagged_chunks)], 0,
+               CHUNK_WORDS * sizeof(tw_tag));
     }
     memset(p->tags, 0, sizeof p->tags);
-    for (uint64_t left = tw_is_compute(p) ? 0 : p->core->setup->cb_mask; left; left &= left - 1) {
+    for (uint64_t left = p->core->setup->cb_mask; left; left &= left - 1) {
         const uint32_t cb = (uint32_t)__builtin_ctzll(left);
         const uint32_t entry = cb * (uint32_t)sizeof(tw_cb_interface);
         tw_tag_private(p, entry + offsetof(tw_cb_interface, fifo_rd_ptr), (tw_tag){.origin = cb + 1});
@@ -105,10 +107,12 @@ static void prepare_processor(tw_chip *chip, tw_core_state *core, tw_processor_k
                                    .kind = kind,
                                    .binary = binary,
                                    .firmware = &p->firmware,
+                                   .registers = p->x,
                                    .pc = image->entry,
                                    .cycle = tw_jitter(chip, START_JITTER_CYCLES)};
     if (image->static_bytes > ram_bytes) {
-        tw_raise(chip, p, TW_FAULT_STACK, "static data needs %u B, but private RAM has %u B", image->static_bytes, ram_bytes);
+        tw_raise(chip, p, TW_FAULT_STACK, "static data needs %u B, but private RAM has %u B", image->static_bytes,
+                 ram_bytes);
         return;
     }
     prepare_firmware(chip, p);

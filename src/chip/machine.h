@@ -122,7 +122,9 @@ static inline tw_processor *tw_processor_at(const tw_chip *chip, uint32_t id) {
 
 static inline bool tw_is_compute(const tw_processor *p) { return p->seen.kind >= TW_UNPACK; }
 static inline const uint32_t *tw_arguments(const tw_processor *p) { return &p->x[TW_A0]; }
-static inline bool tw_is_ahead(const tw_chip *chip, const tw_processor *p) { return p->seen.cycle > chip->agenda.earliest; }
+static inline bool tw_is_ahead(const tw_chip *chip, const tw_processor *p) {
+    return p->seen.cycle > chip->agenda.earliest;
+}
 
 static inline tw_cause tw_cause_of(const tw_processor *p) {
     return (tw_cause){.processor = p->seen.id, .pc = p->seen.pc, .cycle = p->seen.cycle};

@@ -14,7 +14,8 @@ static const uint32_t from_dest[2] = {TW_MATRIX_DEST_TO_A, TW_MATRIX_DEST_TO_B};
 static const uint32_t kept[2] = {TW_MATRIX_KEEP_A, TW_MATRIX_KEEP_B};
 
 static bool is_known(tw_chip *chip, const tw_processor *p, uint32_t word) {
-    return ops[TW_MATRIX_OP_OF(word)].name || tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "matrix operation 0x%X is not modelled", word);
+    return ops[TW_MATRIX_OP_OF(word)].name ||
+           tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "matrix operation 0x%X is not modelled", word);
 }
 
 bool tw_call_MATH_INIT(tw_chip *chip, tw_processor *p) {
@@ -61,7 +62,8 @@ static uint32_t reduce_cycles(uint32_t word, uint32_t phases, uint32_t turn) {
 
 static uint32_t matrix_cycles(uint32_t word) {
     const uint32_t phases = TW_MATRIX_PHASES_OF(word);
-    const uint32_t elementwise = TW_COST_ELEMENTWISE_CALL + (word & (from_dest[0] | from_dest[1]) ? TW_COST_DEST_TO_SRC : 0);
+    const uint32_t elementwise =
+        TW_COST_ELEMENTWISE_CALL + (word & (from_dest[0] | from_dest[1]) ? TW_COST_DEST_TO_SRC : 0);
     switch ((tw_matrix_op)TW_MATRIX_OP_OF(word)) {
     case TW_MATRIX_MATMUL:
         return phases * TW_COST_MATMUL_PHASE + (word & TW_MATRIX_IN_BLOCK ? 0 : TW_COST_MATMUL_CALL);
@@ -88,7 +90,9 @@ static uint32_t matrix_cycles(uint32_t word) {
     return elementwise + TW_COST_ELEMENTWISE_PHASE;
 }
 
-static bool needs(uint32_t word, tw_src src) { return ops[TW_MATRIX_OP_OF(word)].uses[src] && !(word & from_dest[src]); }
+static bool needs(uint32_t word, tw_src src) {
+    return ops[TW_MATRIX_OP_OF(word)].uses[src] && !(word & from_dest[src]);
+}
 
 static bool await_operand(tw_chip *chip, tw_processor *p, tw_src src, tw_matrix_job *job) {
     const tw_src_queue *queue = &p->core->compute.src[src];

@@ -102,7 +102,8 @@ static uint32_t flits_of(uint32_t bytes) {
 /* Returns the cycle in which the bank is through with it. */
 static uint64_t serve(tw_chip *chip, uint32_t bank, uint32_t bytes) {
     tw_network *network = &chip->network;
-    const uint32_t cycles = tw_max((10 * bytes + TW_COST_DRAM_BYTES_PER_10_CYCLES / 2) / TW_COST_DRAM_BYTES_PER_10_CYCLES, TW_COST_DRAM_LEAST);
+    const uint32_t cycles = tw_max(
+        (10 * bytes + TW_COST_DRAM_BYTES_PER_10_CYCLES / 2) / TW_COST_DRAM_BYTES_PER_10_CYCLES, TW_COST_DRAM_LEAST);
     network->bank_free[bank] = tw_max64(network->bank_free[bank], chip->agenda.now) + cycles;
     network->load.banks[bank] += cycles;
     return network->bank_free[bank];
@@ -125,7 +126,8 @@ static uint64_t send_unicast(tw_chip *chip, const tw_packet *packet) {
     trace_route(&route, packet->noc, packet->from, packet->to);
     uint64_t through = carry(chip, packet->noc, &route, now, flits_of(packet->bytes));
     if (packet->bank >= 0) {
-        through = tw_max64(through + TW_COST_DRAM_WRITE_BUFFER, serve(chip, (uint32_t)packet->bank, packet->bytes)) - TW_COST_DRAM_WRITE_BUFFER;
+        through = tw_max64(through + TW_COST_DRAM_WRITE_BUFFER, serve(chip, (uint32_t)packet->bank, packet->bytes)) -
+                  TW_COST_DRAM_WRITE_BUFFER;
     }
     return packet->bytes ? through : now + 1; /* a lone flit slips between those of other channels */
 }
@@ -152,7 +154,8 @@ static uint64_t carry_acknowledgements(tw_chip *chip, const tw_packet *packet) {
         if (packet->row_receivers[down]) {
             trace_route(&route, packet->noc, at, packet->from);
             route.links[0] = route.links[--route.count]; /* they are many senders, so no one entry is loaded */
-            through = tw_max64(through, carry(chip, packet->noc, &route, chip->agenda.now, packet->row_receivers[down]));
+            through =
+                tw_max64(through, carry(chip, packet->noc, &route, chip->agenda.now, packet->row_receivers[down]));
         }
         at.y = step(packet->noc, at.y, TW_ROUTERS_Y);
     }
@@ -179,7 +182,8 @@ static uint64_t send_multicast(tw_chip *chip, tw_port *port, const tw_packet *pa
     }
     const uint32_t depth = farthest(packet->tree.columns) + farthest(packet->tree.rows);
     const uint32_t reserving = port->holds_tree ? 0 : TW_COST_RESERVE + depth * TW_COST_RESERVE_PER_HOP;
-    const uint64_t through = tw_max64(carry(chip, packet->noc, &route, start, flits_of(packet->bytes)) + reserving, carry_acknowledgements(chip, packet));
+    const uint64_t through = tw_max64(carry(chip, packet->noc, &route, start, flits_of(packet->bytes)) + reserving,
+                                      carry_acknowledgements(chip, packet));
     for (uint32_t i = 0; i < route.count; ++i) {
         reserved[route.links[i]] = packet->linked ? TW_NEVER : through;
     }

@@ -21,7 +21,7 @@ struct tw_packet {
     tw_xy from, to;
     uint8_t noc, lane;
     bool linked;
-    int8_t bank; /* that a write goes to, or -1 */
+    int8_t bank;    /* that a write goes to, or -1 */
     uint32_t bytes; /* of data; 0 for a request */
     tw_tree tree;
     uint8_t row_receivers[TW_ROUTERS_Y]; /* of a multicast, by distance: those that will acknowledge */

@@ -28,17 +28,21 @@ static bool find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *en
     }
     const tw_xy origin = tw_dram_virtual(0, 0);
     const uint32_t bank = 4U * (uint32_t)(place.x - origin.x) + (uint32_t)(place.y - origin.y) / TW_DRAM_PORTS;
-    if (place.x < origin.x || place.y < origin.y || place.y >= origin.y + 4 * TW_DRAM_PORTS || bank >= spec->dram_banks) {
+    if (place.x < origin.x || place.y < origin.y || place.y >= origin.y + 4 * TW_DRAM_PORTS ||
+        bank >= spec->dram_banks) {
         return false;
     }
-    *endpoint = (tw_endpoint){true, (uint8_t)bank, tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
+    *endpoint =
+        (tw_endpoint){true, (uint8_t)bank, tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
     return true;
 }
 
 static bool aim_unicast(tw_chip *chip, tw_flight *flight) {
     tw_transfer *seen = &flight->seen;
     if (!find_endpoint(chip->spec, seen->end, &flight->only_remote)) {
-        return tw_raise(chip, flight->issuer, TW_FAULT_MISALIGNED, "NoC coordinates (%u,%u) name no worker core and no DRAM bank of the %s", seen->end.x, seen->end.y, chip->spec->name);
+        return tw_raise(chip, flight->issuer, TW_FAULT_MISALIGNED,
+                        "NoC coordinates (%u,%u) name no worker core and no DRAM bank of the %s", seen->end.x,
+                        seen->end.y, chip->spec->name);
     }
     seen->remote_count = 1;
     return true;
@@ -51,7 +55,9 @@ static uint32_t span_of(uint32_t noc, uint32_t home, uint32_t start, uint32_t en
     return (uint32_t)((run | run >> size) & ((1U << size) - 1));
 }
 
-static uint32_t physical_x(const tw_chip_spec *spec, uint32_t x) { return column_of(x) < DIE_COLUMNS ? spec->physical_x[column_of(x)] : x; }
+static uint32_t physical_x(const tw_chip_spec *spec, uint32_t x) {
+    return column_of(x) < DIE_COLUMNS ? spec->physical_x[column_of(x)] : x;
+}
 
 /* Keeps the list sorted by distance. */
 static void add_receiver(tw_flight *flight, tw_endpoint *receivers, tw_endpoint added) {
@@ -68,7 +74,9 @@ static bool aim_multicast(tw_chip *chip, tw_flight *flight) {
     const tw_chip_spec *spec = chip->spec;
     tw_transfer *seen = &flight->seen;
     if (tw_max(seen->start.x, seen->end.x) >= TW_ROUTERS_X || tw_max(seen->start.y, seen->end.y) >= TW_ROUTERS_Y) {
-        return tw_raise(chip, flight->issuer, TW_FAULT_MISALIGNED, "the multicast corners (%u,%u) and (%u,%u) are not both on the grid", seen->start.x, seen->start.y, seen->end.x, seen->end.y);
+        return tw_raise(chip, flight->issuer, TW_FAULT_MISALIGNED,
+                        "the multicast corners (%u,%u) and (%u,%u) are not both on the grid", seen->start.x,
+                        seen->start.y, seen->end.x, seen->end.y);
     }
     tw_endpoint *receivers = tw_take_block(chip, TW_MAX_WORKERS * sizeof *receivers);
     if (!receivers) {
@@ -77,8 +85,9 @@ static bool aim_multicast(tw_chip *chip, tw_flight *flight) {
     const uint32_t noc = tw_noc_of(flight);
     const tw_xy home = flight->issuer->core->router;
     seen->remotes = receivers;
-    flight->tree = (tw_tree){span_of(noc, home.x, physical_x(spec, seen->start.x), physical_x(spec, seen->end.x), TW_ROUTERS_X),
-                             span_of(noc, home.y, seen->start.y, seen->end.y, TW_ROUTERS_Y)};
+    flight->tree =
+        (tw_tree){span_of(noc, home.x, physical_x(spec, seen->start.x), physical_x(spec, seen->end.x), TW_ROUTERS_X),
+                  span_of(noc, home.y, seen->start.y, seen->end.y, TW_ROUTERS_Y)};
     for (uint32_t row = 0; row < WORKER_ROWS; ++row) {
         const uint32_t down = tw_steps(noc, home.y, tw_worker_physical(spec, 0, row).y, TW_ROUTERS_Y);
         for (uint32_t column = 0; (flight->tree.rows >> down & 1) && column < spec->tensix_columns; ++column) {
@@ -87,7 +96,9 @@ static bool aim_multicast(tw_chip *chip, tw_flight *flight) {
                 continue;
             }
             if (column < spec->grid_x) {
-                add_receiver(flight, receivers, (tw_endpoint){false, (uint8_t)(row * spec->grid_x + column), tw_worker_physical(spec, column, row)});
+                add_receiver(flight, receivers,
+                             (tw_endpoint){false, (uint8_t)(row * spec->grid_x + column),
+                                           tw_worker_physical(spec, column, row)});
             } else {
                 ++seen->idle_receivers;
             }
@@ -100,11 +111,15 @@ static bool fits(tw_chip *chip, const tw_flight *flight, bool is_dram, uint64_t 
     const uint32_t bytes = flight->seen.bytes;
     if (!is_dram && address >= TW_PRIVATE_BASE && address <= UINT32_MAX) {
         const bool is_register = address >= TW_REGISTERS_BASE;
-        return tw_raise(chip, flight->issuer, is_register ? TW_FAULT_NOT_MODELLED : TW_FAULT_ADDRESS, "the transfer's %s, 0x%llX, is %s", side, (unsigned long long)address,
-                        is_register ? "a hardware register, which is not modelled" : "in private RAM (the stack or a global), which the NoC cannot reach");
+        return tw_raise(chip, flight->issuer, is_register ? TW_FAULT_NOT_MODELLED : TW_FAULT_ADDRESS,
+                        "the transfer's %s, 0x%llX, is %s", side, (unsigned long long)address,
+                        is_register ? "a hardware register, which is not modelled"
+                                    : "in private RAM (the stack or a global), which the NoC cannot reach");
     }
     return address + bytes <= (is_dram ? TW_DRAM_BANK_BYTES : TW_L1_BYTES) ||
-           tw_raise(chip, flight->issuer, TW_FAULT_ADDRESS, "the transfer's %s, %u B at 0x%llX, goes past the end of %s", side, bytes, (unsigned long long)address, is_dram ? "its DRAM bank" : "L1");
+           tw_raise(chip, flight->issuer, TW_FAULT_ADDRESS,
+                    "the transfer's %s, %u B at 0x%llX, goes past the end of %s", side, bytes,
+                    (unsigned long long)address, is_dram ? "its DRAM bank" : "L1");
 }
 
 static bool check_ends(tw_chip *chip, tw_flight *flight, uint64_t remote_address) {
@@ -116,7 +131,8 @@ static bool check_ends(tw_chip *chip, tw_flight *flight, uint64_t remote_address
     }
     const bool moves_bytes = reads || seen->kind == TW_TRANSFER_WRITE;
     if (!moves_bytes && remote_address % 4 != 0) {
-        return tw_raise(chip, flight->issuer, TW_FAULT_MISALIGNED, "a word at remote address 0x%X, which is no multiple of 4", seen->remote_address);
+        return tw_raise(chip, flight->issuer, TW_FAULT_MISALIGNED,
+                        "a word at remote address 0x%X, which is no multiple of 4", seen->remote_address);
     }
     if (!fits(chip, flight, is_dram, remote_address, reads ? "source" : "destination") ||
         (moves_bytes && !fits(chip, flight, false, seen->local_address, reads ? "destination" : "source"))) {
@@ -141,9 +157,11 @@ static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind, uint32_
     const uint32_t flags = kind == TW_TRANSFER_READ ? args[4] & ~(TW_NOC_MULTICAST | TW_NOC_POSTED) : args[4];
     const bool multicast = flags & TW_NOC_MULTICAST;
     if (tw_is_compute(p) || (args[1] >> PCIE_BIT & 1)) {
-        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "a NoC transfer %s is not modelled", tw_is_compute(p) ? "by a compute thread" : "over PCIe");
+        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "a NoC transfer %s is not modelled",
+                        tw_is_compute(p) ? "by a compute thread" : "over PCIe");
     }
-    if (tw_port_is_full(chip, flags & TW_NOC_INDEX_MASK, p->core->router, multicast ? TW_LANE_MULTICAST : TW_LANE_UNICAST)) {
+    if (tw_port_is_full(chip, flags & TW_NOC_INDEX_MASK, p->core->router,
+                        multicast ? TW_LANE_MULTICAST : TW_LANE_UNICAST)) {
         return tw_block(p, (tw_wait){.kind = TW_WAITS_FOR_PORT, .object = flags & TW_NOC_INDEX_MASK});
     }
     tw_flight *flight = tw_take_block(chip, sizeof *flight);
@@ -183,14 +201,22 @@ static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind, uint32_
 }
 
 bool tw_call_NOC_READ(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_READ, TW_COST_READ_ISSUE); }
-bool tw_call_NOC_WRITE(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_WRITE, TW_COST_WRITE_ISSUE); }
-bool tw_call_NOC_WRITE_INLINE(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_INLINE_WRITE, TW_COST_WRITE_ISSUE); }
-bool tw_call_NOC_INCREMENT(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_INCREMENT, TW_COST_INCREMENT_ISSUE); }
+bool tw_call_NOC_WRITE(tw_chip *chip, tw_processor *p) {
+    return issue(chip, p, TW_TRANSFER_WRITE, TW_COST_WRITE_ISSUE);
+}
+bool tw_call_NOC_WRITE_INLINE(tw_chip *chip, tw_processor *p) {
+    return issue(chip, p, TW_TRANSFER_INLINE_WRITE, TW_COST_WRITE_ISSUE);
+}
+bool tw_call_NOC_INCREMENT(tw_chip *chip, tw_processor *p) {
+    return issue(chip, p, TW_TRANSFER_INCREMENT, TW_COST_INCREMENT_ISSUE);
+}
 
 static bool names_milestone(tw_chip *chip, const tw_processor *p) {
     const uint32_t *args = tw_arguments(p);
-    return (args[0] < TW_NOC_MILESTONES && args[1] < TW_NOCS && (args[2] < TW_NOC_TRANSACTIONS || args[2] == TW_ANY_TRANSACTION)) ||
-           tw_raise(chip, p, TW_FAULT_ADDRESS, "a wait on NoC %u, transaction id %d: there are %u NoCs and %u ids", args[1], (int32_t)args[2], TW_NOCS, TW_NOC_TRANSACTIONS);
+    return (args[0] < TW_NOC_MILESTONES && args[1] < TW_NOCS &&
+            (args[2] < TW_NOC_TRANSACTIONS || args[2] == TW_ANY_TRANSACTION)) ||
+           tw_raise(chip, p, TW_FAULT_ADDRESS, "a wait on NoC %u, transaction id %d: there are %u NoCs and %u ids",
+                    args[1], (int32_t)args[2], TW_NOCS, TW_NOC_TRANSACTIONS);
 }
 
 bool tw_call_NOC_WAIT(tw_chip *chip, tw_processor *p) {

@@ -13,7 +13,8 @@ bool tw_call_PACK_FORMAT(tw_chip *chip, tw_processor *p) {
         compute->packer = (tw_pack_job){.precise = compute->config->bfp8_pack_precise};
     }
     compute->packer.dtype = tw_cb_format_code(p->core, tw_arguments(p)[0]);
-    p->seen.cycle = tw_max64(p->seen.cycle, compute->pack_free) + (starts ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_FORMAT);
+    p->seen.cycle =
+        tw_max64(p->seen.cycle, compute->pack_free) + (starts ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_FORMAT);
     return true;
 }
 
@@ -31,7 +32,8 @@ bool tw_call_PACK_SETTING(tw_chip *chip, tw_processor *p) {
     } else if (setting == TW_PACK_RELU) {
         packer->relu = value;
     } else {
-        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "packer setting %u with value %u is not modelled", setting, value);
+        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "packer setting %u with value %u is not modelled", setting,
+                        value);
     }
     p->seen.cycle += TW_COST_COMPUTE_INIT;
     return true;

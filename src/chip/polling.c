@@ -94,7 +94,8 @@ bool tw_call_SEMAPHORE_WAIT(tw_chip *chip, tw_processor *p) {
         return tw_raise(chip, p, TW_FAULT_MISALIGNED, "a semaphore wait on 0x%X, which is no multiple of 4", address);
     }
     tw_jobs_before_access(&chip->workers, p->core->jobs, address, 4, false);
-    const tw_wait wait = {args[2] ? TW_WAITS_FOR_AT_LEAST : TW_WAITS_FOR_VALUE, address, args[1], word_at(p->core, address)};
+    const tw_wait wait = {args[2] ? TW_WAITS_FOR_AT_LEAST : TW_WAITS_FOR_VALUE, address, args[1],
+                          word_at(p->core, address)};
     tw_poll_disarm(p);
     if (!is_satisfied(&wait)) {
         p->core->watchers |= watcher_bit(p);
@@ -104,7 +105,9 @@ bool tw_call_SEMAPHORE_WAIT(tw_chip *chip, tw_processor *p) {
     return true;
 }
 
-static bool overlaps(uint32_t word, uint32_t address, uint32_t bytes) { return word + 4 > address && word < address + bytes; }
+static bool overlaps(uint32_t word, uint32_t address, uint32_t bytes) {
+    return word + 4 > address && word < address + bytes;
+}
 
 static bool polls_within(const tw_poller *poller, uint32_t address, uint32_t bytes) {
     for (uint32_t i = 0; i < poller->word_count; ++i) {
@@ -122,7 +125,8 @@ static void disturb_poller(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_ca
     }
 }
 
-void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint32_t bytes, uint64_t cycle, tw_cause cause) {
+void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint32_t bytes, uint64_t cycle,
+                      tw_cause cause) {
     for (uint32_t left = core->watchers; left; left &= left - 1) {
         tw_processor *p = &core->processors[__builtin_ctz(left)];
         tw_wait *wait = &p->seen.wait;

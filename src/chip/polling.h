@@ -11,7 +11,8 @@ void tw_poll_note_read(tw_processor *p, uint32_t address);
 void tw_poll_disarm(tw_processor *p);
 
 /* Tells those who watch that these bytes of L1, or a CB's counters, have been written. */
-void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint32_t bytes, uint64_t cycle, tw_cause cause);
+void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint32_t bytes, uint64_t cycle,
+                      tw_cause cause);
 void tw_wake_cb_pollers(tw_chip *chip, tw_core_state *core, uint64_t cycle, tw_cause cause);
 
 /* The lowest address above every word that is watched on a core. */

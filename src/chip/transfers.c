@@ -44,13 +44,16 @@ static tw_noc_milestone answer_of(const tw_flight *flight) {
 }
 
 static bool counts_as_sent(const tw_flight *flight) { return answer_of(flight) == TW_WRITES_ACKNOWLEDGED; }
-static tw_noc_milestone departure_of(const tw_flight *flight) { return is_posted(flight) ? TW_POSTED_WRITES_SENT : TW_WRITES_SENT; }
+static tw_noc_milestone departure_of(const tw_flight *flight) {
+    return is_posted(flight) ? TW_POSTED_WRITES_SENT : TW_WRITES_SENT;
+}
 
 bool tw_noc_wait_is_over(const tw_processor *p, const uint32_t *args, tw_wait *wait) {
     const uint32_t milestone = args[0];
     const uint32_t transaction = args[2];
     const tw_noc_counters *counters = &p->noc[args[1]];
-    *wait = (tw_wait){TW_WAITS_FOR_NOC, args[1] * TW_NOC_MILESTONES + milestone, counters->expected[milestone], counters->reached[milestone]};
+    *wait = (tw_wait){TW_WAITS_FOR_NOC, args[1] * TW_NOC_MILESTONES + milestone, counters->expected[milestone],
+                      counters->reached[milestone]};
     if (transaction != TW_ANY_TRANSACTION) {
         const bool departure = milestone == TW_WRITES_SENT || milestone == TW_POSTED_WRITES_SENT;
         wait->wanted = wait->found + (departure ? counters->unsent : counters->unanswered)[transaction];
@@ -110,7 +113,8 @@ static uint32_t route_delay(const tw_chip *chip, const piece *part) {
     }
     const tw_packet *packet = &part->packet;
     const uint64_t channel = part->flight->seen.flags >> TW_NOC_CHANNEL_SHIFT & TW_NOC_CHANNEL_MASK;
-    uint64_t route = channel << 40 | (uint64_t)packet->noc << 32 | (uint32_t)packet->from.x << 24 | (uint32_t)packet->from.y << 16 | (uint32_t)packet->to.x << 8 | packet->to.y;
+    uint64_t route = channel << 40 | (uint64_t)packet->noc << 32 | (uint32_t)packet->from.x << 24 |
+                     (uint32_t)packet->from.y << 16 | (uint32_t)packet->to.x << 8 | packet->to.y;
     route = tw_random(&route) ^ chip->launch.seed;
     return (uint32_t)(tw_random(&route) % ROUTE_JITTER_CYCLES);
 }
@@ -120,7 +124,8 @@ static void wake_issuers(tw_chip *chip, const piece *part) {
     const tw_packet *packet = &part->packet;
     for (tw_processor_kind kind = TW_BRISC; kind <= TW_NCRISC; ++kind) {
         tw_processor *p = &core->processors[kind];
-        if (tw_waits_for(p, TW_WAITS_FOR_PORT, packet->noc) && !tw_port_is_full(chip, packet->noc, packet->from, packet->lane)) {
+        if (tw_waits_for(p, TW_WAITS_FOR_PORT, packet->noc) &&
+            !tw_port_is_full(chip, packet->noc, packet->from, packet->lane)) {
             tw_wake(chip, p, chip->agenda.now, part->flight->cause);
         }
     }
@@ -130,7 +135,8 @@ static void reply_lands(tw_chip *chip, tw_alarm *alarm) {
     piece *part = (piece *)alarm;
     tw_flight *flight = part->flight;
     const uint32_t target = flight->seen.local_address + part->offset;
-    const uint8_t *source = bytes_at(chip, flight->only_remote, flight->source_address + part->offset, part->bytes, false);
+    const uint8_t *source =
+        bytes_at(chip, flight->only_remote, flight->source_address + part->offset, part->bytes, false);
     memmove(bytes_at(chip, home_of(flight), target, part->bytes, true), source, part->bytes);
     if (--flight->unlanded == 0) {
         announce(chip, TW_EVENT_SOURCE_READ, flight, 0);
@@ -186,7 +192,8 @@ static void land(tw_chip *chip, const piece *part, uint32_t remote) {
 }
 
 static uint64_t arrival_at(const piece *part, uint32_t remote) {
-    return part->left + tw_latency(tw_hops(part->packet.noc, part->packet.from, part->flight->seen.remotes[remote].router));
+    return part->left +
+           tw_latency(tw_hops(part->packet.noc, part->packet.from, part->flight->seen.remotes[remote].router));
 }
 
 /* Receivers are listed nearest first, and each gets the packet in its own cycle. */
@@ -224,7 +231,8 @@ static void write_has_left(tw_chip *chip, tw_alarm *alarm) {
         if (!part->data) {
             return;
         }
-        memcpy(part->data, bytes_at(chip, home_of(flight), flight->source_address + part->offset, part->bytes, false), part->bytes);
+        memcpy(part->data, bytes_at(chip, home_of(flight), flight->source_address + part->offset, part->bytes, false),
+               part->bytes);
     }
     if (--flight->unsent == 0) {
         announce(chip, TW_EVENT_SOURCE_READ, flight, 0);
@@ -285,7 +293,10 @@ void tw_start_flight(tw_chip *chip, tw_flight *flight) {
             return;
         }
         const uint32_t offset = i * TW_COST_PACKET_BYTES;
-        *part = (piece){.packet = packet, .flight = flight, .offset = offset, .bytes = tw_min(bytes - offset, TW_COST_PACKET_BYTES)};
+        *part = (piece){.packet = packet,
+                        .flight = flight,
+                        .offset = offset,
+                        .bytes = tw_min(bytes - offset, TW_COST_PACKET_BYTES)};
         part->packet.bytes = flight->seen.kind == TW_TRANSFER_READ ? 0 : part->bytes;
         tw_send(chip, &part->packet);
     }

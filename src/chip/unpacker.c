@@ -13,7 +13,8 @@ bool tw_call_UNPACK_FORMATS(tw_chip *chip, tw_processor *p) {
         }
     }
     compute->unpack_started |= args[2] != 0;
-    p->seen.cycle = tw_max64(p->seen.cycle, tw_unit_free(p)) + (args[2] ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_FORMAT);
+    p->seen.cycle =
+        tw_max64(p->seen.cycle, tw_unit_free(p)) + (args[2] ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_FORMAT);
     return true;
 }
 
@@ -29,7 +30,8 @@ static bool only_moves(uint32_t word) {
 
 static bool goes_straight_to_dest(const tw_core_state *core, uint32_t cb) {
     const tw_dtype dtype = core->setup->cbs[cb].dtype;
-    return dtype == TW_INT32 || dtype == TW_UINT32 || (dtype == TW_FLOAT32 && (core->compute.config->unpack_to_dest >> cb & 1));
+    return dtype == TW_INT32 || dtype == TW_UINT32 ||
+           (dtype == TW_FLOAT32 && (core->compute.config->unpack_to_dest >> cb & 1));
 }
 
 /* Older releases set up a row sum with its operands in the other registers, so either order is right. */
@@ -57,7 +59,8 @@ static bool unpack_tile(tw_chip *chip, tw_processor *p, tw_src src, const uint8_
     const uint32_t cb = args[1 + 2 * src];
     const uint32_t tile = args[2 + 2 * src];
     if (dtypes[src] == TW_NO_FORMAT) {
-        return tw_raise(chip, p, TW_FAULT_COMPUTE_STATE, "CB %u is unpacked to Src%c, which has been given no format", cb, "AB"[src]);
+        return tw_raise(chip, p, TW_FAULT_COMPUTE_STATE, "CB %u is unpacked to Src%c, which has been given no format",
+                        cb, "AB"[src]);
     }
     tw_src_queue *queue = &p->core->compute.src[src];
     const uint32_t bank = queue->unpacked % TW_SRC_BANKS;
@@ -73,12 +76,14 @@ static bool unpack_tile(tw_chip *chip, tw_processor *p, tw_src src, const uint8_
         const uint32_t row_tiles = tw_min(tw_max(args[5], 1), TW_L1_BYTES);
         const uint64_t piece_bytes = tw_tile_bytes(dtype) / TW_TILE;
         row_bytes = row_tiles * piece_bytes;
-        address = ((uint64_t)own->fifo_rd_ptr << TW_COMPUTE_CB_SHIFT) + tile / row_tiles * row_bytes * TW_TILE + tile % row_tiles * piece_bytes;
+        address = ((uint64_t)own->fifo_rd_ptr << TW_COMPUTE_CB_SHIFT) + tile / row_tiles * row_bytes * TW_TILE +
+                  tile % row_tiles * piece_bytes;
     }
     const uint64_t start = tw_max64(tw_max64(p->seen.cycle, queue->unpacker_free), queue->emptied[bank].cycle);
     const uint64_t end = start + unpack_cycles(word, dtype);
     tw_job job = {.kind = TW_JOB_UNPACK,
-                  .unpack = {(uint32_t)address, (uint32_t)row_bytes, (uint8_t)dtype, (uint8_t)src, (uint8_t)bank, direct && only_moves(word)}};
+                  .unpack = {(uint32_t)address, (uint32_t)row_bytes, (uint8_t)dtype, (uint8_t)src, (uint8_t)bank,
+                             direct && only_moves(word)}};
     const tw_job_event event = {.cb = cb, .tile = tile, .start = start, .end = end};
     if (!tw_queue_job(chip, p, &job, address, tw_tile_span(dtype, row_bytes), event)) {
         return false;
