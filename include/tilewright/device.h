@@ -32,7 +32,7 @@ typedef struct {
 } tw_memory_use;
 
 TW_API void tw_device_memory(const tw_device *device, tw_buffer_type buffer, tw_memory_use *use);
-/* The worker that is fewest hops downstream of a DRAM bank on a NoC. */
+/* The worker just to the right of the port by which a NoC reaches a DRAM bank. */
 TW_API tw_core tw_device_core_near_bank(const tw_device *device, uint32_t bank, uint32_t noc);
 
 /* Builds the program's kernels, or finds them in the cache, and runs it to its end. After TW_ERROR_KERNEL the last run
@@ -40,7 +40,7 @@ TW_API tw_core tw_device_core_near_bank(const tw_device *device, uint32_t bank, 
 TW_API tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_error *error);
 /* The same, but SIGINT ends it with TW_ERROR_INTERRUPTED and then reaches the handler that the process had. */
 TW_API tw_status tw_device_launch_until_sigint(tw_device *device, const tw_program *program, tw_error *error);
-/* Ends the launch in progress with TW_ERROR_INTERRUPTED. Safe in a signal handler and from any thread. */
+/* Ends the launch in progress, or else the next, with TW_ERROR_INTERRUPTED. Safe in a signal handler. */
 TW_API void tw_device_interrupt(tw_device *device);
 
 /* The latest launch, until the next one (but see tw_run_retain). NULL if it failed with no finding to show. */

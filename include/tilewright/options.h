@@ -17,6 +17,7 @@ typedef struct {
     uint32_t threads;        /* that do tile arithmetic; by default one for each CPU */
     tw_simd_form simd;       /* best, portable, avx2 or avx512 */
     uint32_t worker_l1_size; /* bytes of each core's L1 for CBs and tensors; the rest holds code and arguments */
+    uint32_t l1_small_size;  /* bytes of those that are set aside at the top */
     /* These can change between launches. */
     tw_checks checks;       /* on, off or strict */
     const char *checks_off; /* rules that stay silent, such as "stale-poll,precision" */

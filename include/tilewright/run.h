@@ -13,6 +13,8 @@ TW_API uint64_t tw_run_cycles(const tw_run *run);
 TW_API double tw_run_microseconds(const tw_run *run);
 /* That the kernels' processors ran, summed over the cores. */
 TW_API uint64_t tw_run_instructions(const tw_run *run);
+/* Equal for two launches on one device that differ only in runtime arguments and tensor addresses. */
+TW_API uint64_t tw_run_program_key(const tw_run *run);
 TW_API const tw_findings *tw_run_findings(const tw_run *run);
 
 /* Keeps a run past the next launch and the closing of its device, until a release. Returns `run`. */

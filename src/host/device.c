@@ -1,0 +1,205 @@
+#include "host/device.h"
+
+#include <sched.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "host/options.h"
+
+enum {
+    DEFAULT_CYCLE_LIMIT = 500000000,
+    MAX_DEFAULT_THREADS = 16,
+    MAX_THREADS = 256,
+    DRAM_UNRESERVED_BASE = 0x100080, /* as in ttnn 0.81 */
+};
+
+static tw_status find_chip(const char *name, const tw_chip_spec **spec, tw_error *error) {
+    *spec = name ? tw_chip_spec_named(name) : tw_chip_spec_at(0);
+    if (*spec) {
+        return TW_OK;
+    }
+    char names[256] = "";
+    for (uint32_t i = 0; tw_chip_spec_at(i); i++) {
+        const size_t used = strlen(names);
+        snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "", tw_chip_spec_at(i)->name);
+    }
+    return tw_fail(error, TW_ERROR_ARGUMENT, "chip is '%s'; it must be one of %s", name, names);
+}
+
+static tw_status choose_threads(tw_options *options, tw_error *error) {
+    if (options->threads > MAX_THREADS) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "threads is %u; the limit is %d", options->threads, MAX_THREADS);
+    }
+    if (options->threads == 0) {
+        cpu_set_t cpus;
+        const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
+        options->threads = known ? tw_min((uint32_t)CPU_COUNT(&cpus), MAX_DEFAULT_THREADS) : MAX_DEFAULT_THREADS;
+    }
+    return TW_OK;
+}
+
+static tw_status choose_simd(tw_options *options, tw_simd *simd, tw_error *error) {
+    const uint32_t best = TW_FORM_PORTABLE + tw_simd_best();
+    if ((uint32_t)options->simd > best) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "simd names a form that this CPU cannot run");
+    }
+    options->simd = options->simd == TW_FORM_BEST ? (tw_simd_form)best : options->simd;
+    *simd = (tw_simd)(options->simd - TW_FORM_PORTABLE);
+    return TW_OK;
+}
+
+static tw_status lay_out_memories(tw_device *device, tw_error *error) {
+    tw_options *options = &device->options;
+    if (options->worker_l1_size == 0) {
+        options->worker_l1_size = TW_L1_BYTES - TW_L1_UNRESERVED_BASE;
+    }
+    if (options->worker_l1_size > TW_L1_BYTES - TW_ARGUMENTS_END) {
+        return tw_fail(error, TW_ERROR_NOT_MODELLED, "worker_l1_size is %u; more than %u is not modelled",
+                       options->worker_l1_size, TW_L1_BYTES - TW_ARGUMENTS_END);
+    }
+    const uint32_t start = tw_round_up(TW_L1_BYTES - options->worker_l1_size, TW_BLOCK_ALIGNMENT);
+    if (options->l1_small_size > TW_L1_BYTES - start) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "l1_small_size is %u, more than the worker_l1_size of %u",
+                       options->l1_small_size, options->worker_l1_size);
+    }
+    const uint32_t end = TW_L1_BYTES - tw_round_up(options->l1_small_size, TW_BLOCK_ALIGNMENT);
+    device->memories[TW_L1] = (tw_allocator){.name = "L1", .start = start, .end = end, .from_top = true};
+    device->memories[TW_DRAM] =
+        (tw_allocator){.name = "DRAM", .start = DRAM_UNRESERVED_BASE, .end = TW_DRAM_BANK_BYTES};
+    tw_l1_bank_cores(device->spec, device->l1_bank_cores);
+    return TW_OK;
+}
+
+/* Makes `options` the device's own, or changes nothing. */
+static tw_status adopt_options(tw_device *device, tw_options options, tw_error *error) {
+    if ((uint32_t)options.checks > TW_CHECKS_STRICT) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "checks is not a value of tw_checks");
+    }
+    uint32_t rules_off = 0;
+    if (options.checks_off) {
+        TW_TRY(tw_parse_rules(options.checks_off, &rules_off, error));
+    }
+    tw_arena text = {0};
+    options.chip = device->spec->name;
+    options.cxx = options.cxx ? tw_arena_format(&text, "%s", options.cxx) : NULL;
+    options.checks_off = tw_arena_format(&text, "%s", options.checks_off ? options.checks_off : "");
+    options.cycle_limit = options.cycle_limit ? options.cycle_limit : DEFAULT_CYCLE_LIMIT;
+    if (text.failed) {
+        tw_arena_free(&text);
+        return tw_out_of_memory(error);
+    }
+    tw_arena_free(&device->option_text);
+    device->option_text = text;
+    device->options = options;
+    device->rules_off = rules_off;
+    return TW_OK;
+}
+
+static tw_status set_up(tw_device *device, tw_options options, tw_error *error) {
+    tw_simd simd = TW_SIMD_PORTABLE;
+    TW_TRY(find_chip(options.chip, &device->spec, error));
+    TW_TRY(choose_threads(&options, error));
+    TW_TRY(choose_simd(&options, &simd, error));
+    TW_TRY(adopt_options(device, options, error));
+    TW_TRY(lay_out_memories(device, error));
+
+    const tw_chip_options chip = {.spec = device->spec, .simd = simd, .threads = options.threads};
+    TW_TRY(tw_chip_create(&chip, &device->chip, error));
+    TW_TRY(tw_compiler_create(device->spec, options.cxx, &device->compiler, error));
+    device->checker = tw_checker_create(device->chip);
+    device->setups = calloc(tw_chip_cores(device->spec), sizeof *device->setups);
+    return device->checker && device->setups ? TW_OK : tw_out_of_memory(error);
+}
+
+tw_status tw_device_open(const tw_options *options, tw_device **device, tw_error *error) {
+    *device = NULL;
+    tw_options from_environment = {0};
+    if (!options) {
+        TW_TRY(tw_options_from_environment(&from_environment, error));
+    }
+    tw_device *made = calloc(1, sizeof *made);
+    if (!made) {
+        return tw_out_of_memory(error);
+    }
+    const tw_status status = set_up(made, options ? *options : from_environment, error);
+    if (status != TW_OK) {
+        tw_device_close(made);
+        return status;
+    }
+    *device = made;
+    return TW_OK;
+}
+
+void tw_device_close(tw_device *device) {
+    if (!device) {
+        return;
+    }
+    while (device->newest_tensor) {
+        tw_tensor_destroy(device->newest_tensor);
+    }
+    tw_run_release(device->last_run);
+    if (device->checker) {
+        tw_checker_destroy(device->checker);
+    }
+    if (device->chip) {
+        tw_chip_destroy(device->chip);
+    }
+    if (device->compiler) {
+        tw_compiler_destroy(device->compiler);
+    }
+    free(device->memories[TW_DRAM].taken.items);
+    free(device->memories[TW_L1].taken.items);
+    free(device->setups);
+    tw_arena_free(&device->option_text);
+    free(device);
+}
+
+const tw_options *tw_device_options(const tw_device *device) { return &device->options; }
+
+tw_status tw_device_set_option(tw_device *device, const char *name, const char *value, tw_error *error) {
+    if (tw_option_is_fixed(name)) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "%s can only be set when the device is opened", name);
+    }
+    tw_options options = device->options;
+    TW_TRY(tw_options_set(&options, name, value, error));
+    return adopt_options(device, options, error);
+}
+
+void tw_device_target(const tw_device *device, tw_target *target) {
+    const tw_allocator *l1 = &device->memories[TW_L1];
+    *target = (tw_target){.grid_x = device->spec->grid_x,
+                          .grid_y = device->spec->grid_y,
+                          .dram_banks = device->spec->dram_banks,
+                          .l1_free_bytes = tw_allocator_lowest(l1) - l1->start};
+    for (uint32_t x = 0; x < target->grid_x; x++) {
+        target->noc_x[x] = tw_worker_virtual(x, 0).x;
+    }
+    for (uint32_t y = 0; y < target->grid_y; y++) {
+        target->noc_y[y] = tw_worker_virtual(0, y).y;
+    }
+}
+
+void tw_device_memory(const tw_device *device, tw_buffer_type buffer, tw_memory_use *use) {
+    const tw_allocator *memory = &device->memories[buffer == TW_DRAM ? TW_DRAM : TW_L1];
+    use->banks = buffer == TW_DRAM ? device->spec->dram_banks : tw_chip_cores(device->spec);
+    use->first_address = memory->start;
+    use->total_bytes = memory->end - memory->start;
+    tw_allocator_free_space(memory, &use->free_bytes, &use->largest_free_bytes);
+}
+
+tw_core tw_device_core_near_bank(const tw_device *device, uint32_t bank, uint32_t noc) {
+    const tw_chip_spec *spec = device->spec;
+    bank %= spec->dram_banks;
+    const tw_xy port = tw_dram_physical(bank, tw_dram_port(bank, noc % TW_NOCS));
+    tw_core core = {0, 0};
+    while (core.x + 1U < spec->grid_x && tw_worker_physical(spec, core.x, 0).x < port.x) {
+        core.x++;
+    }
+    while (core.y + 1U < spec->grid_y && tw_worker_physical(spec, 0, core.y).y < port.y) {
+        core.y++;
+    }
+    return core;
+}

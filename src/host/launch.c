@@ -1,0 +1,111 @@
+/* A launch: validate, place, build, run. */
+#include <xxhash.h>
+
+#include "base/error.h"
+#include "host/device.h"
+#include "host/placement.h"
+#include "host/run.h"
+#include "host/validate.h"
+
+static uint64_t mix_cores(uint64_t key, const tw_core_set *cores) {
+    return XXH3_64bits_withSeed(cores->ranges, cores->count * sizeof cores->ranges[0], key);
+}
+
+/* A binary lives as long as the device, so its address stands for the source and all that went into building it. */
+static uint64_t program_key(const tw_program *program, const tw_built_kernel *built) {
+    uint64_t key = 0;
+    for (uint32_t i = 0; i < program->kernels_count; i++) {
+        key = mix_cores(key + (uintptr_t)built[i].binaries[0], &program->kernels[i].cores);
+    }
+    for (uint32_t i = 0; i < program->cbs_count; i++) {
+        const tw_circular_buffer *cb = &program->cbs[i];
+        key = XXH3_64bits_withSeed(cb->formats, cb->formats_count * sizeof cb->formats[0], key);
+        key = mix_cores(key + cb->bytes, &cb->cores);
+    }
+    for (uint32_t i = 0; i < program->semaphores_count; i++) {
+        const tw_semaphore *semaphore = &program->semaphores[i];
+        key = mix_cores(key + ((uint64_t)semaphore->id << 32 | semaphore->initial_value), &semaphore->cores);
+    }
+    return key;
+}
+
+static tw_status execute(tw_device *device, const tw_built_kernel *built, uint32_t kernels, tw_run *run,
+                         tw_arena *arena, tw_error *error) {
+    tw_checked_binary *binaries = TW_ARENA_NEW(arena, tw_checked_binary, 3 * kernels + 1);
+    if (!binaries) {
+        return tw_out_of_memory(error);
+    }
+    tw_check_options checks = {.mode = device->options.checks, .rules_off = device->rules_off, .binaries = binaries};
+    for (uint32_t kernel = 0; kernel < kernels; kernel++) {
+        for (uint32_t i = 0; i < built[kernel].count; i++) {
+            binaries[checks.binaries_count++] = (tw_checked_binary){built[kernel].binaries[i], built[kernel].lines[i]};
+        }
+    }
+    const tw_launch launch = {.cores = device->setups,
+                              .cycle_limit = device->options.cycle_limit,
+                              .seed = device->options.seed,
+                              .interrupted = &device->interrupted};
+    run->outcome = tw_checker_run(device->checker, &launch, &checks, run->findings);
+    if (run->outcome.ending == TW_ENDED_OUT_OF_MEMORY) {
+        return tw_out_of_memory(error);
+    }
+    if (run->outcome.ending == TW_ENDED_BY_INTERRUPT) {
+        return TW_ERROR_INTERRUPTED;
+    }
+    return tw_findings_errors(run->findings) > 0 ? TW_ERROR_KERNEL : TW_OK;
+}
+
+static tw_status build_and_execute(tw_device *device, const tw_program *program, tw_run *run, tw_arena *arena,
+                                   tw_error *error) {
+    TW_TRY(tw_validate_program(program, device->spec, error));
+    TW_TRY(tw_place_program(device, program, run->findings, error));
+    tw_built_kernel *built = TW_ARENA_NEW(arena, tw_built_kernel, program->kernels_count + 1);
+    if (!built) {
+        return tw_out_of_memory(error);
+    }
+    const tw_status status = tw_compiler_build(device->compiler, program, built, error);
+    /* Ctrl-C reaches the compiler too, and its death is no fault of the kernel's. */
+    TW_TRY(device->interrupted ? TW_ERROR_INTERRUPTED : status);
+    TW_TRY(tw_place_binaries(device, program, built, run->findings));
+    run->program_key = program_key(program, built);
+    return execute(device, built, program->kernels_count, run, arena, error);
+}
+
+static tw_status explain(tw_status status, const tw_run *run, tw_error *error) {
+    if (tw_findings_failed(run->findings)) {
+        return tw_out_of_memory(error);
+    }
+    if (status == TW_ERROR_INTERRUPTED) {
+        return tw_fail(error, status, "the launch was interrupted");
+    }
+    if (status != TW_ERROR_KERNEL) {
+        return status;
+    }
+    char *text = tw_findings_text(run->findings);
+    status = text ? tw_fail(error, status, "%s", text) : tw_out_of_memory(error);
+    tw_text_free(text);
+    return status;
+}
+
+tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_error *error) {
+    tw_run_release(device->last_run);
+    device->last_run = NULL;
+    tw_run *run = tw_run_create(device->spec);
+    if (!run) {
+        return tw_out_of_memory(error);
+    }
+    tw_arena arena = {0};
+    const tw_status status = explain(build_and_execute(device, program, run, &arena, error), run, error);
+    tw_arena_free(&arena);
+    device->interrupted = 0;
+    if (status == TW_OK || status == TW_ERROR_KERNEL) {
+        device->last_run = run;
+    } else {
+        tw_run_release(run);
+    }
+    return status;
+}
+
+void tw_device_interrupt(tw_device *device) { device->interrupted = 1; }
+
+tw_run *tw_device_last_run(const tw_device *device) { return device->last_run; }

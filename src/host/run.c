@@ -1,0 +1,38 @@
+#include "host/run.h"
+
+#include <stdlib.h>
+
+#include "report/findings.h"
+
+tw_run *tw_run_create(const tw_chip_spec *chip) {
+    tw_run *run = calloc(1, sizeof *run);
+    if (!run) {
+        return NULL;
+    }
+    atomic_init(&run->references, 1);
+    run->chip = chip;
+    run->findings = tw_findings_create();
+    if (!run->findings) {
+        free(run);
+        return NULL;
+    }
+    return run;
+}
+
+tw_run *tw_run_retain(tw_run *run) {
+    atomic_fetch_add(&run->references, 1);
+    return run;
+}
+
+void tw_run_release(tw_run *run) {
+    if (run && atomic_fetch_sub(&run->references, 1) == 1) {
+        tw_findings_destroy(run->findings);
+        free(run);
+    }
+}
+
+uint64_t tw_run_cycles(const tw_run *run) { return run->outcome.cycles; }
+double tw_run_microseconds(const tw_run *run) { return (double)run->outcome.cycles / run->chip->megahertz; }
+uint64_t tw_run_instructions(const tw_run *run) { return run->outcome.instructions; }
+uint64_t tw_run_program_key(const tw_run *run) { return run->program_key; }
+const tw_findings *tw_run_findings(const tw_run *run) { return run->findings; }

@@ -1,0 +1,18 @@
+/* A run owns all that it shows, so it outlives its program and its device. */
+#pragma once
+
+#include <stdatomic.h>
+
+#include "chip/chip.h"
+#include "tilewright/run.h"
+
+struct tw_run {
+    atomic_uint references;
+    const tw_chip_spec *chip;
+    tw_outcome outcome; /* all zero if the launch was refused */
+    uint64_t program_key;
+    tw_findings *findings;
+};
+
+/* With one reference. NULL if there is no memory. */
+tw_run *tw_run_create(const tw_chip_spec *chip);
