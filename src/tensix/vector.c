@@ -2,6 +2,7 @@
 
 #include <string.h>
 
+#include "tensix/formats.h"
 #include "tensix/vector_facts.h"
 
 enum { SIDE = 32, HALF = 16, ELEMENTS = SIDE * SIDE };
@@ -15,10 +16,6 @@ typedef struct {
 } task;
 
 static uint32_t *elements_of(tw_tile *tile) { return (uint32_t *)tile->at; }
-
-static uint32_t *dest_elements(const task *run, uint32_t index) {
-    return elements_of(tw_tensix_dest(run->tensix, index));
-}
 
 static tw_formula_input whole(const uint32_t *elements) { return (tw_formula_input){elements, ~0U}; }
 
@@ -57,11 +54,11 @@ static void copy_faces(tw_tile *to, const tw_tile *from, uint32_t faces) {
 /* The card multiplies the other even columns of the left faces by zero and adds them, so they must be finite. */
 static uint32_t first_of_row(const uint32_t row[SIDE]) {
     for (uint32_t column = 2; column < HALF; column += 2) {
-        if ((row[column] >> 23 & 255) == 255) {
-            return 0x7FC00000;
+        if ((row[column] & TW_EXPONENT) == TW_EXPONENT) {
+            return TW_NAN;
         }
     }
-    return (row[0] >> 23 & 255) == 0 ? 0 : row[0];
+    return row[0] & TW_EXPONENT ? row[0] : 0;
 }
 
 static tw_formula_input broadcast(const tw_tile *source, tw_vector_reach reach, tw_tile *room) {
@@ -83,14 +80,14 @@ static void map_elements(const task *run, const tw_vector_facts *facts) {
     tw_formula_input inputs[TW_FORMULA_INPUTS] = {0};
     alignas(64) uint32_t scalars[TW_FORMULA_INPUTS][TW_FORMULA_STEP];
     for (uint32_t i = 0; i < facts->operands; i++) {
-        inputs[i] = whole(dest_elements(run, job->operands[i]));
+        inputs[i] = whole((const uint32_t *)tw_tensix_read_dest(run->tensix, job->operands[i])->at);
     }
     for (uint32_t i = 0; i < 3 && facts->operands + i < TW_FORMULA_INPUTS; i++) {
         inputs[facts->operands + i] = repeated(job->parameters[i], scalars[i]);
     }
     tw_tile spread;
     if (facts->reach != TW_REACH_ELEMENT) {
-        inputs[1] = broadcast(tw_tensix_dest(run->tensix, job->operands[1]), facts->reach, &spread);
+        inputs[1] = broadcast(tw_tensix_read_dest(run->tensix, job->operands[1]), facts->reach, &spread);
     }
     const uint32_t faces = TW_VECTOR_FACES_OF(job->word);
     tw_tile *dest = tw_tensix_dest(run->tensix, job->result);

@@ -1,147 +1,135 @@
 /* The vector unit's floating-point arithmetic on fp32 bit patterns, as the card does it. */
 #pragma once
 
-#include "tensix/vector_simd.h"
+#include "tensix/simd_formats.h"
 
-INLINE bits magnitude(bits x) { return x & ~SIGN; }
-INLINE ints exponent_of(bits x) { return (ints)(x >> 23 & 255); }
-INLINE ints has_sign(bits x) { return (ints)x < 0; }
-INLINE ints is_nan(bits x) { return (ints)magnitude(x) > (int32_t)EXPONENT; }
-INLINE ints is_special(bits x) { return (x & EXPONENT) == EXPONENT; }
-INLINE ints is_tiny(bits x) { return (x & EXPONENT) == 0; }
-INLINE ints is_denormal(bits x) { return magnitude(x) - 1 < FRACTION; }
-INLINE bits mantissa_of(bits x) { return ((x & FRACTION) | HIDDEN_ONE) & (bits)~is_tiny(x); }
-INLINE bits with_sign(bits n, ints negative) { return (n ^ (bits)negative) - (bits)negative; }
+#define OUT_OF_LINE static __attribute__((noinline))
 
-#if TW_HOST_LANES == 16
-/* Each is one instruction, and additions do little else. The table gives 0x7FC00000 for either kind of NaN. */
-INLINE bits flush(bits x) {
-    const __mmask16 denormal = _mm512_fpclass_ps_mask((__m512)x, 0x20);
-    return (bits)_mm512_mask_and_epi32((__m512i)x, denormal, (__m512i)x, (__m512i)every(SIGN));
+TW_INLINE vbits magnitude(vbits x) { return x & ~TW_SIGN; }
+TW_INLINE vint has_sign(vbits x) { return (vint)x < 0; }
+TW_INLINE vint is_special(vbits x) { return (x & TW_EXPONENT) == TW_EXPONENT; }
+TW_INLINE vint is_tiny(vbits x) { return (x & TW_EXPONENT) == 0; }
+TW_INLINE vint is_denormal(vbits x) { return magnitude(x) - 1 < TW_FRACTION; }
+
+TW_INLINE vbits with_one_nan(vbits x) { return v_where(v_is_nan(x), v_splat(TW_NAN), x); }
+
+/* With no two neighbouring ones left, the conversion cannot round up to the next power of two. */
+TW_INLINE vbits bit_length(vbits n) {
+    const vint length = v_exponent((vbits)v_to_float((vint)(n & ~(n >> 1)))) - 126;
+    return v_where(has_sign(n), v_splat(32), v_zero_unless(n != 0, (vbits)length));
 }
-INLINE bits with_one_nan(bits x) {
-    return (bits)_mm512_fixupimm_ps((__m512)every(QUIET_NAN), (__m512)x, (__m512i)every(0x11111100), 0);
-}
-#else
-INLINE bits flush(bits x) { return x & ~((bits)is_tiny(x) >> 1); }
-INLINE bits with_one_nan(bits x) { return pick(is_nan(x), every(QUIET_NAN), x); }
-#endif
 
 /* With one factor 1 the card's multiply-add is IEEE's sum, denormals aside. */
-INLINE bits add(bits a, bits b) { return flush(with_one_nan((bits)((floats)flush(a) + (floats)flush(b)))); }
-INLINE bits subtract(bits a, bits b) { return add(a, b ^ SIGN); }
+TW_INLINE vbits add(vbits a, vbits b) {
+    return v_flush(with_one_nan((vbits)((vfloat)v_flush(a) + (vfloat)v_flush(b))));
+}
+TW_INLINE vbits subtract(vbits a, vbits b) { return add(a, b ^ TW_SIGN); }
 
 /* The 48-bit product of the mantissas without its low 20 bits, the last bit sticky. A float product gives the high
  * bits to within a few units, and the integer product, which wraps, gives the low ones. */
-INLINE bits cut_product(bits a, bits b) {
-    const bits low = mantissa_of(a) * mantissa_of(b);
-    const floats estimate = (floats)((a & FRACTION) | ONE) * (floats)((b & FRACTION) | (ONE + (26U << 23)));
-    const bits near = (bits) __builtin_convertvector(estimate, ints);
-    const bits product = near + (bits)((ints)(low - (near << 20)) >> 20);
-    return (product | ((bits)(low << 12 != 0) & 1)) & (bits) ~(is_tiny(a) | is_tiny(b));
+TW_INLINE vbits cut_product(vbits a, vbits b) {
+    const vbits low = (vbits)v_mantissa(a) * (vbits)v_mantissa(b);
+    const vfloat estimate = (vfloat)((a & TW_FRACTION) | TW_ONE) * (vfloat)((b & TW_FRACTION) | (TW_ONE + (26U << 23)));
+    const vbits near = (vbits)v_truncate(estimate);
+    const vbits product = near + (vbits)((vint)(low - (near << 20)) >> 20);
+    return (product | ((vbits)(low << 12 != 0) & 1)) & (vbits) ~(is_tiny(a) | is_tiny(b));
 }
 
 /* A part that is shifted out altogether leaves no sticky bit. */
-INLINE bits align(bits n, ints distance) {
-    const bits shift = (bits)smaller(distance, (ints)every(31));
-    const bits kept = n >> shift;
-    return kept | ((bits)((kept << shift != n) & (kept != 0)) & 1);
+TW_INLINE vint align(vbits n, vint distance) {
+    const vbits shift = (vbits)v_min(distance, v_splat_int(31));
+    const vbits kept = n >> shift;
+    return (vint)kept | ((kept << shift != n) & (kept != 0) & 1);
 }
 
 /* Mends `result` where an input or the result is out of range. `total` is the sum in units of 2^(top - 153). */
-OUT_OF_LINE bits multiply_add_corners(bits a, bits b, bits c, ints total, ints top, bits result) {
-    const bits size = with_sign((bits)total, total < 0);
-    const bits sign = (bits)total & SIGN;
-    const bits product_sign = (a ^ b) & SIGN;
-    const ints product_exponent = exponent_of(a) + exponent_of(b) - 127;
-    /* With no two neighbouring ones left, the conversion cannot round up to the next power of two. */
-    const ints length = exponent_of((bits)to_floats((ints)((size & ~(size >> 1)) | 1))) - 126;
-    const ints exponent = top + length - 27;
+OUT_OF_LINE vbits multiply_add_corners(vbits a, vbits b, vbits c, vint total, vint top, vbits result) {
+    const vbits size = (vbits)v_abs(total);
+    const vbits sign = (vbits)total & TW_SIGN;
+    const vbits product_sign = (a ^ b) & TW_SIGN;
+    const vint product_exponent = v_exponent(a) + v_exponent(b) - 127;
+    const vint length = (vint)bit_length(size | 1);
+    const vint exponent = top + length - 27;
     /* However small it is, a result whose leading 24 bits are ones rounds up to the least normal number. */
-    const ints all_ones = size << (bits)(32 - length) >= 0xFFFFFF00U;
-    result = pick(exponent <= 0, sign | ((bits)all_ones & HIDDEN_ONE), result);
-    result = pick(exponent >= 255, sign | EXPONENT, result);
-    result = pick(total == 0, product_sign & c, result);
+    const vint all_ones = size << (vbits)(32 - length) >= 0xFFFFFF00U;
+    result = v_where(exponent <= 0, sign | ((vbits)all_ones & TW_HIDDEN_BIT), result);
+    result = v_where(exponent >= 255, sign | TW_EXPONENT, result);
+    result = v_where(total == 0, product_sign & c, result);
 
-    const ints zero_factor = is_tiny(a) | is_tiny(b);
-    const ints infinite = is_special(a) | is_special(b);
-    result = pick(zero_factor | (product_exponent < 0), pick(is_tiny(c), product_sign & c, c), result);
-    result = pick(infinite | (product_exponent >= 255), product_sign | EXPONENT, result);
-    result = pick(is_special(c), c, result);
-    const ints invalid = infinite & (zero_factor | (is_special(c) & has_sign(c ^ product_sign)));
-    return pick(invalid | is_nan(a) | is_nan(b) | is_nan(c), every(QUIET_NAN), result);
+    const vint zero_factor = is_tiny(a) | is_tiny(b);
+    const vint infinite = is_special(a) | is_special(b);
+    result = v_where(zero_factor | (product_exponent < 0), v_where(is_tiny(c), product_sign & c, c), result);
+    result = v_where(infinite | (product_exponent >= 255), product_sign | TW_EXPONENT, result);
+    result = v_where(is_special(c), c, result);
+    const vint invalid = infinite & (zero_factor | (is_special(c) & has_sign(c ^ product_sign)));
+    return v_where(invalid | v_is_nan(a) | v_is_nan(b) | v_is_nan(c), v_splat(TW_NAN), result);
 }
 
 /* Unlike a fused multiply-add, the card's keeps 26 bits of each part after the larger one's point. */
-OUT_OF_LINE bits multiply_add_in_integers(bits a, bits b, bits c) {
-    const ints product_exponent = exponent_of(a) + exponent_of(b) - 127;
-    const ints top = larger(product_exponent, exponent_of(c));
-    const bits product = cut_product(a, b);
-    const ints total = (ints)(with_sign(align(product, top - product_exponent), has_sign(a ^ b)) +
-                              with_sign(align(mantissa_of(c) << 3, top - exponent_of(c)), has_sign(c)));
-    const bits result = (bits)to_floats(total) + ((bits)(top - 153) << 23);
-    const ints out_of_range = ((bits)(top - 27) > 225) | (product_exponent < 0) | is_special(a) | is_special(b);
-    if (any(out_of_range | (product == 0) | (total == 0))) {
+OUT_OF_LINE vbits multiply_add_in_integers(vbits a, vbits b, vbits c) {
+    const vint product_exponent = v_exponent(a) + v_exponent(b) - 127;
+    const vint top = v_max(product_exponent, v_exponent(c));
+    const vbits product = cut_product(a, b);
+    const vint total = v_signed_as(align(product, top - product_exponent), a ^ b) +
+                       v_signed_as(align((vbits)v_mantissa(c) << 3, top - v_exponent(c)), c);
+    const vbits result = (vbits)v_to_float(total) + ((vbits)(top - 153) << 23);
+    const vint out_of_range = ((vbits)(top - 27) > 225) | (product_exponent < 0) | is_special(a) | is_special(b);
+    if (v_any(out_of_range | (product == 0) | (total == 0))) {
         return multiply_add_corners(a, b, c, total, top, result);
     }
     return result;
 }
 
 /* Factors of 12 bits have an exact product, and then the sticky bit rounds as IEEE does. */
-INLINE bits multiply_add(bits a, bits b, bits c) {
-    if (!any((ints)((a | b) & 0xFFF))) {
-        const floats product = (floats)flush(a) * (floats)flush(b);
-        const bits result = (bits)(product + (floats)flush(c));
-        if (!any(is_denormal((bits)product) | is_special(result))) {
-            return flush(result);
+TW_INLINE vbits multiply_add(vbits a, vbits b, vbits c) {
+    if (!v_any((vint)((a | b) & 0xFFF))) {
+        const vfloat product = (vfloat)v_flush(a) * (vfloat)v_flush(b);
+        const vbits result = (vbits)(product + (vfloat)v_flush(c));
+        if (!v_any(is_denormal((vbits)product) | is_special(result))) {
+            return v_flush(result);
         }
     }
     return multiply_add_in_integers(a, b, c);
 }
 
 /* IEEE's product plus +0, unless it is denormal. */
-INLINE bits multiply(bits a, bits b) {
-    const bits product = (bits)((floats)flush(a) * (floats)flush(b) + 0.0F);
-    return any(is_denormal(product)) ? multiply_add_in_integers(a, b, every(0)) : with_one_nan(product);
-}
-
-INLINE bits cut_to_bf16(bits x) { return x & 0xFFFF0000U; }
-
-/* On the bare pattern: NaN gets no care. */
-INLINE bits round_even_to_bf16(bits x) { return cut_to_bf16(x + 0x7FFF + (x >> 16 & 1)); }
-
-/* Ties go away from zero. NaN becomes infinity; -0 and denormals become +0. */
-INLINE bits round_away(bits x, uint32_t dropped_bits) {
-    const bits size = (bits)smaller((ints)magnitude(x), (ints)every(EXPONENT));
-    const bits rounded = (size + (1U << (dropped_bits - 1))) >> dropped_bits << dropped_bits;
-    return ((x & SIGN) | rounded) & (bits)~is_tiny(x);
+TW_INLINE vbits multiply(vbits a, vbits b) {
+    const vbits product = (vbits)((vfloat)v_flush(a) * (vfloat)v_flush(b) + 0.0F);
+    return v_any(is_denormal(product)) ? multiply_add_in_integers(a, b, v_splat(0)) : with_one_nan(product);
 }
 
 /* The order of sign and magnitude: -0 is below +0, and a NaN lies beyond the infinity of its sign. */
-INLINE ints rank(bits x) { return (ints)(x ^ (bits)has_sign(x) >> 1); }
-INLINE ints below(bits a, bits b) { return rank(a) < rank(b); }
-INLINE bits minimum(bits a, bits b) { return pick(below(a, b), a, b); }
-INLINE bits maximum(bits a, bits b) { return pick(below(a, b), b, a); }
-INLINE bits clamp(bits x, bits low, bits high) { return minimum(maximum(x, low), high); }
-INLINE bits absolute(bits x) { return pick(is_nan(x), x, magnitude(x)); }
+TW_INLINE vint rank(vbits x) { return (vint)(x ^ (vbits)has_sign(x) >> 1); }
+TW_INLINE vint below(vbits a, vbits b) { return rank(a) < rank(b); }
+TW_INLINE vbits minimum(vbits a, vbits b) { return v_where(below(a, b), a, b); }
+TW_INLINE vbits maximum(vbits a, vbits b) { return v_where(below(a, b), b, a); }
+TW_INLINE vbits clamp(vbits x, vbits low, vbits high) { return minimum(maximum(x, low), high); }
+TW_INLINE vbits absolute(vbits x) { return v_where(v_is_nan(x), x, magnitude(x)); }
 
-INLINE bits round_to_zero(bits x) {
-    const ints exponent = exponent_of(x) - 127;
-    const bits fraction = every(FRACTION) >> (bits)smaller(exponent & 127, (ints)every(23));
-    return pick(exponent < 0, x & SIGN, pick(exponent < 23, x & ~fraction, x));
+TW_INLINE vbits round_to_zero(vbits x) {
+    const vint exponent = v_exponent(x) - 127;
+    const vbits fraction = v_splat(TW_FRACTION) >> (vbits)v_min(exponent & 127, v_splat_int(23));
+    return v_where(exponent < 0, x & TW_SIGN, v_where(exponent < 23, x & ~fraction, x));
 }
 
-INLINE bits round_down(bits x) {
-    const bits whole = round_to_zero(x);
-    return pick(below(x, whole), subtract(whole, every(ONE)), whole);
+TW_INLINE vbits round_down(vbits x) {
+    const vbits whole = round_to_zero(x);
+    return v_where(below(x, whole), subtract(whole, v_splat(TW_ONE)), whole);
 }
 
-INLINE bits round_up(bits x) {
-    const bits whole = round_to_zero(x);
-    return pick(below(whole, x), add(whole, every(ONE)), whole);
+TW_INLINE vbits round_up(vbits x) {
+    const vbits whole = round_to_zero(x);
+    return v_where(below(whole, x), add(whole, v_splat(TW_ONE)), whole);
 }
 
-INLINE bits round_to_nearest(bits x) {
-    const bits whole = (bits)((floats)magnitude(x) + 0x1p23F - 0x1p23F);
-    return pick(exponent_of(x) < 127 + 23, whole | (x & SIGN), x);
+TW_INLINE vbits round_to_nearest(vbits x) {
+    const vbits whole = (vbits)((vfloat)magnitude(x) + 0x1p23F - 0x1p23F);
+    return v_where(v_exponent(x) < 127 + 23, whole | (x & TW_SIGN), x);
+}
+
+/* The card's table holds, to 8 bits, the reciprocal of the middle of each of 128 intervals. */
+TW_INLINE vbits rough_reciprocal(vbits x) {
+    const vbits entry = v_round_even_to_bf16((vbits)(1 / (vfloat)((x & 0x7F0000) | 0x8000 | TW_ONE))) & TW_FRACTION;
+    const vbits size = v_zero_unless(v_exponent(x) < 253, (vbits)(253 - v_exponent(x)) << 23 | entry);
+    return v_where(is_tiny(x), v_splat(TW_EXPONENT), size) | (x & TW_SIGN);
 }

@@ -1,3 +1,3 @@
-#define TW_HOST_LANES 16
+#define TW_WIDTH 16
 #define TW_LOOPS tw_formulas_avx512
 #include "tensix/vector_loops.h"

@@ -16,22 +16,22 @@
 /* clang-format off */
 #define TW_FLOAT_FORMULAS(X) \
     X(copy, FLOAT, a) \
-    X(cut, FLOAT, cut_to_bf16(a)) \
-    X(round_even, FLOAT, round_even_to_bf16(a)) \
-    X(round_away, FLOAT, round_away(a, 16)) \
+    X(cut, FLOAT, a & TW_BF16_BITS) \
+    X(round_even, FLOAT, v_round_even_to_bf16(a)) \
+    X(round_away, FLOAT, v_round_away(a, 7)) \
     X(add, FLUSHED, add(a, b)) \
     X(subtract, FLUSHED, subtract(a, b)) \
     X(subtract_from, FLUSHED, subtract(b, a)) \
     X(multiply, FLUSHED, multiply(a, b)) \
-    X(multiply_tiles, FLUSHED, switches & TW_VECTOR_NARROW ? multiply(a, b) & (bits)((a != 0) & (b != 0)) \
+    X(multiply_tiles, FLUSHED, switches & TW_VECTOR_NARROW ? multiply(a, b) & (vbits)((a != 0) & (b != 0)) \
                                                            : multiply(a, b)) \
     X(square, FLUSHED, multiply(a, a)) \
     X(multiply_add, FLUSHED, multiply_add(a, b, c)) \
     X(add_scaled_product, FLUSHED, multiply_add(multiply(d, b), c, a)) \
     X(interpolate, FLUSHED, multiply_add(c, subtract(b, a), a)) \
-    X(negate, FLOAT, a ^ SIGN) \
+    X(negate, FLOAT, a ^ TW_SIGN) \
     X(absolute, FLOAT, absolute(a)) \
-    X(sign, FLOAT, ((a & SIGN) | ONE) & (bits)(magnitude(a) != 0)) \
+    X(sign, FLOAT, ((a & TW_SIGN) | TW_ONE) & (vbits)(magnitude(a) != 0)) \
     X(floor, FLOAT, round_down(a)) \
     X(ceiling, FLOAT, round_up(a)) \
     X(truncate, FLOAT, round_to_zero(a)) \
@@ -40,16 +40,16 @@
     X(maximum, FLOAT, maximum(a, b)) \
     X(minimum, FLOAT, minimum(a, b)) \
     X(clamp, FLOAT, clamp(a, b, c)) \
-    X(relu_up_to, FLOAT, maximum(minimum(a, b), every(0))) \
-    X(leaky_relu, FLOAT, pick(has_sign(a), multiply(a, b), a)) \
-    X(threshold, FLOAT, pick(below(b, a), a, c)) \
-    X(heaviside, FLOAT, pick(magnitude(a) == 0, b, (bits)~has_sign(a) & ONE)) \
+    X(relu_up_to, FLOAT, maximum(minimum(a, b), v_splat(0))) \
+    X(leaky_relu, FLOAT, v_where(has_sign(a), multiply(a, b), a)) \
+    X(threshold, FLOAT, v_where(below(b, a), a, c)) \
+    X(heaviside, FLOAT, v_where(magnitude(a) == 0, b, (vbits)~has_sign(a) & TW_ONE)) \
     X(hard_sigmoid, FLOAT, unit_ramp(a, 1.0F / 6, 0.5F)) \
     X(hard_mish, FLUSHED, multiply(a, unit_ramp(a, 0.5F, 1))) \
-    X(hard_shrink, FLOAT, a & (bits)below(b, magnitude(a))) \
-    X(soft_shrink, FLOAT, pick(below(b, a), subtract(a, b), add(a, b) & (bits)below(a, b ^ SIGN))) \
-    X(mask, FLOAT, pick(magnitude(b) == 0, c, a)) \
-    X(where, FLUSHED, pick(a != 0, b, c))
+    X(hard_shrink, FLOAT, a & (vbits)below(b, magnitude(a))) \
+    X(soft_shrink, FLOAT, v_where(below(b, a), subtract(a, b), add(a, b) & (vbits)below(a, b ^ TW_SIGN))) \
+    X(mask, FLOAT, v_where(magnitude(b) == 0, c, a)) \
+    X(where, FLUSHED, v_where(a != 0, b, c))
 
 #define TW_TRUTH_FORMULAS(X) \
     X(equal, TRUTH, x == y) \
@@ -66,15 +66,15 @@
     X(not_below, TRUTH, ~below(a, b)) \
     X(zero, TRUTH, magnitude(a) == 0) \
     X(not_zero, TRUTH, magnitude(a) != 0) \
-    X(negative, TRUTH, (a ^ SIGN) - 1 < EXPONENT) \
-    X(not_positive, TRUTH, ((a ^ SIGN) <= EXPONENT) | (a == 0)) \
-    X(positive, TRUTH, a - 1 < EXPONENT) \
-    X(not_negative, TRUTH, (a <= EXPONENT) | (a == SIGN)) \
+    X(negative, TRUTH, (a ^ TW_SIGN) - 1 < TW_EXPONENT) \
+    X(not_positive, TRUTH, ((a ^ TW_SIGN) <= TW_EXPONENT) | (a == 0)) \
+    X(positive, TRUTH, a - 1 < TW_EXPONENT) \
+    X(not_negative, TRUTH, (a <= TW_EXPONENT) | (a == TW_SIGN)) \
     X(sign_bit, TRUTH, has_sign(a)) \
-    X(infinite, TRUTH, magnitude(a) == EXPONENT) \
-    X(plus_infinity, TRUTH, a == EXPONENT) \
-    X(minus_infinity, TRUTH, a == (SIGN | EXPONENT)) \
-    X(not_a_number, TRUTH, is_nan(a)) \
+    X(infinite, TRUTH, magnitude(a) == TW_EXPONENT) \
+    X(plus_infinity, TRUTH, a == TW_EXPONENT) \
+    X(minus_infinity, TRUTH, a == (TW_SIGN | TW_EXPONENT)) \
+    X(not_a_number, TRUTH, v_is_nan(a)) \
     X(finite, TRUTH, ~is_special(a)) \
     X(close, TRUTH, is_close(a, b, c, d, switches & TW_VECTOR_VARIANT))
 
@@ -94,33 +94,34 @@
     X(maximum_int, INTEGER, maximum_int(a, b, switches)) \
     X(minimum_int, INTEGER, minimum_int(a, b, switches)) \
     X(clamp_int, INTEGER, minimum_int(maximum_int(a, b, switches), c, switches)) \
-    X(relu_up_to_int, INTEGER, maximum_int(minimum_int(a, b, switches), every(0), switches)) \
+    X(relu_up_to_int, INTEGER, maximum_int(minimum_int(a, b, switches), v_splat(0), switches)) \
     X(bit_and, INTEGER, a & b) \
     X(bit_or, INTEGER, a | b) \
     X(bit_xor, INTEGER, a ^ b) \
     X(bit_not, INTEGER, ~a) \
     X(shift_left, INTEGER, zero_beyond_31(a << (b & 31), b)) \
     X(shift_right, INTEGER, shift_right(a, b, switches)) \
-    X(shift_right_tiles, INTEGER, zero_beyond_31(shift_right(a, b, switches), switches & TW_VECTOR_UNSIGNED ? b & 0 : b)) \
+    X(shift_right_tiles, INTEGER, switches & TW_VECTOR_UNSIGNED ? shift_right(a, b, switches) \
+                                                                : zero_beyond_31(shift_right(a, b, 0), b)) \
     X(shift_right_logical, INTEGER, zero_beyond_31(a >> (b & 31), b)) \
-    X(equal_int, INTEGER, (bits)(a == b) & 1) \
-    X(unequal_int, INTEGER, (bits)(a != b) & 1) \
-    X(less_int, INTEGER, (bits)less_int(a, b, switches) & 1) \
-    X(at_most_int, INTEGER, (bits)~less_int(b, a, switches) & 1) \
-    X(greater_int, INTEGER, (bits)less_int(b, a, switches) & 1) \
-    X(at_least_int, INTEGER, (bits)~less_int(a, b, switches) & 1) \
-    X(where_int, INTEGER, pick(a != 0, b, c)) \
-    X(mask_int, INTEGER, a & (bits)(b != 0)) \
+    X(equal_int, INTEGER, (vbits)(a == b) & 1) \
+    X(unequal_int, INTEGER, (vbits)(a != b) & 1) \
+    X(less_int, INTEGER, (vbits)less_int(a, b, switches) & 1) \
+    X(at_most_int, INTEGER, (vbits)~less_int(b, a, switches) & 1) \
+    X(greater_int, INTEGER, (vbits)less_int(b, a, switches) & 1) \
+    X(at_least_int, INTEGER, (vbits)~less_int(a, b, switches) & 1) \
+    X(where_int, INTEGER, v_where(a != 0, b, c)) \
+    X(mask_int, INTEGER, a & (vbits)(b != 0)) \
     X(float_to_int, TO_INTEGER, float_to_int(a, switches)) \
-    X(int_to_uint16, TO_INTEGER, minimum_int(maximum_int(a, every(0), switches), every(0xFFFF), switches)) \
+    X(int_to_uint16, TO_INTEGER, minimum_int(maximum_int(a, v_splat(0), switches), v_splat(0xFFFF), switches)) \
     X(int_to_float, TO_FLOAT, int_to_float(a, switches)) \
-    X(divide_ints, TO_FLOAT, with_one_nan((bits)(to_floats((ints)a) / to_floats((ints)b))))
+    X(divide_ints, TO_FLOAT, with_one_nan((vbits)(v_to_float((vint)a) / v_to_float((vint)b))))
 
 #define TW_FUNCTION_FORMULAS(X) \
     X(divide, FUNCTION, x / y) \
     X(divide_into, FUNCTION, y / x) \
-    X(divide_into_truncated, FUNCTION, (floats)round_to_zero((bits)(y / x))) \
-    X(divide_into_floored, FUNCTION, (floats)round_down(flush((bits)(y / x)))) \
+    X(divide_into_truncated, FUNCTION, (vfloat)round_to_zero((vbits)(y / x))) \
+    X(divide_into_floored, FUNCTION, (vfloat)round_down(v_flush((vbits)(y / x)))) \
     X(add_scaled_quotient, FUNCTION, x + y * w / z) \
     X(remainder, FUNCTION, fmod_of(x, y)) \
     X(modulo, FUNCTION, modulo_of(x, y)) \
@@ -140,7 +141,7 @@
     X(log_add_exp2, FUNCTION, log_add_exp_of(x, y, (float)M_LN2)) \
     X(power, FUNCTION, pow_of(x, y)) \
     X(power_of, FUNCTION, pow_of(y, x)) \
-    X(whole_power, FUNCTION, pow_of(x, (floats)int_to_float(b, TW_VECTOR_UNSIGNED))) \
+    X(whole_power, FUNCTION, pow_of(x, (vfloat)int_to_float(b, TW_VECTOR_UNSIGNED))) \
     X(sin, FUNCTION, sin_of(x)) \
     X(cos, FUNCTION, cos_of(x)) \
     X(tan, FUNCTION, tan_of(x)) \
@@ -173,7 +174,29 @@
     X(log_sigmoid, FUNCTION, pick_float(x > 4, -y, -softplus_of(-x))) \
     X(snake, FUNCTION, x + squared(sin_of(x * y)) / z)
 
-#define TW_FORMULAS(X) TW_FLOAT_FORMULAS(X) TW_TRUTH_FORMULAS(X) TW_INTEGER_FORMULAS(X) TW_FUNCTION_FORMULAS(X)
+/* Single instructions, for hand-written code. */
+#define TW_LANE_FORMULAS(X) \
+    X(absolute_in_register, INTEGER, absolute(a)) \
+    X(maximum_in_register, INTEGER, maximum(a, b)) \
+    X(minimum_in_register, INTEGER, minimum(a, b)) \
+    X(difference_is_negative, INTEGER, (a - b) >> 31) \
+    X(biased_exponent, INTEGER, (vbits)v_exponent(a)) \
+    X(exponent, INTEGER, (vbits)v_exponent(a) - 127) \
+    X(mantissa, INTEGER, (a & TW_FRACTION) | TW_HIDDEN_BIT) \
+    X(set_exponent, INTEGER, (a & ~TW_EXPONENT) | (b << 23 & TW_EXPONENT)) \
+    X(add_exponent, INTEGER, v_where(is_special(a), a, (a & ~TW_EXPONENT) | ((a + (b << 23)) & TW_EXPONENT))) \
+    X(set_field, INTEGER, (a & ~c) | (b & c)) \
+    X(shift_either_way, INTEGER, v_where(has_sign(b), shift_right(a, -b & 31, switches), a << (b & 31))) \
+    X(leading_zeros, INTEGER, 32 - bit_length(a)) \
+    X(low_product, INTEGER, (a & TW_FRACTION) * (b & TW_FRACTION) & TW_FRACTION) \
+    X(high_product, INTEGER, high_product(a & TW_FRACTION, b & TW_FRACTION)) \
+    X(swap_sign_and_complement, INTEGER, absolute_int(a) | (a & TW_SIGN)) \
+    X(magnitude_to_float, INTEGER, (vbits)v_to_float(v_magnitude(a)) | (a & TW_SIGN)) \
+    X(float_to_magnitude, INTEGER, float_to_magnitude(a, b, c)) \
+    X(rough_reciprocal, INTEGER, rough_reciprocal(a))
+
+#define TW_FORMULAS(X) \
+    TW_LANE_FORMULAS(X) TW_FLOAT_FORMULAS(X) TW_TRUTH_FORMULAS(X) TW_INTEGER_FORMULAS(X) TW_FUNCTION_FORMULAS(X)
 /* clang-format on */
 
 #define TW_FORMULA_ENUMERATOR(name, kind, expression) TW_FORMULA_##name,

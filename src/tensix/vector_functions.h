@@ -2,31 +2,32 @@
  * width and on every CPU, and what is built on them here uses IEEE's basic operations alone. */
 #pragma once
 
+#include <math.h>
 #include <sleef.h>
 
 #include "tensix/vector_arithmetic.h"
 
-#if TW_HOST_LANES == 16
+#if TW_WIDTH == 16
 #define SLEEF_CALL(name, bound, ...) Sleef_cinz_##name##f16_##bound##avx512fnofma(__VA_ARGS__)
-#elif TW_HOST_LANES == 8
+#elif TW_WIDTH == 8
 #define SLEEF_CALL(name, bound, ...) Sleef_cinz_##name##f8_##bound##avx(__VA_ARGS__)
 #endif
 
 #ifdef SLEEF_CALL
 #define UNARY_FROM_SLEEF(name, bound) \
-    INLINE floats name##_of(floats x) { return SLEEF_CALL(name, bound, x); }
+    TW_INLINE vfloat name##_of(vfloat x) { return SLEEF_CALL(name, bound, x); }
 #define BINARY_FROM_SLEEF(name, bound) \
-    INLINE floats name##_of(floats x, floats y) { return SLEEF_CALL(name, bound, x, y); }
+    TW_INLINE vfloat name##_of(vfloat x, vfloat y) { return SLEEF_CALL(name, bound, x, y); }
 #else
 #define BY_LANE(name, bound, ...)                                    \
-    for (int lane = 0; lane < TW_HOST_LANES; lane++) {               \
+    for (int lane = 0; lane < TW_WIDTH; lane++) {                    \
         x[lane] = Sleef_cinz_##name##f1_##bound##purec(__VA_ARGS__); \
     }                                                                \
     return x;
 #define UNARY_FROM_SLEEF(name, bound) \
-    static floats name##_of(floats x) { BY_LANE(name, bound, x[lane]) }
+    static vfloat name##_of(vfloat x) { BY_LANE(name, bound, x[lane]) }
 #define BINARY_FROM_SLEEF(name, bound) \
-    static floats name##_of(floats x, floats y) { BY_LANE(name, bound, x[lane], y[lane]) }
+    static vfloat name##_of(vfloat x, vfloat y) { BY_LANE(name, bound, x[lane], y[lane]) }
 #endif
 
 UNARY_FROM_SLEEF(exp, u10)
@@ -54,44 +55,55 @@ BINARY_FROM_SLEEF(pow, u10)
 BINARY_FROM_SLEEF(atan2, u10)
 BINARY_FROM_SLEEF(fmod, )
 
-INLINE floats size_of(floats x) { return (floats)magnitude((bits)x); }
-INLINE floats positive_part(floats x) { return pick_float(x < 0, every_float(0), x); }
+TW_INLINE vfloat square_root(vfloat x) {
+#if TW_WIDTH == 16
+    return _mm512_sqrt_ps(x);
+#elif TW_WIDTH == 8
+    return _mm256_sqrt_ps(x);
+#else
+    return (vfloat){sqrtf(x[0]), sqrtf(x[1]), sqrtf(x[2]), sqrtf(x[3])};
+#endif
+}
+
+TW_INLINE vfloat pick_float(vint mask, vfloat yes, vfloat no) { return (vfloat)v_where(mask, (vbits)yes, (vbits)no); }
+TW_INLINE vfloat size_of(vfloat x) { return (vfloat)magnitude((vbits)x); }
+TW_INLINE vfloat positive_part(vfloat x) { return pick_float(x < 0, v_splat_float(0), x); }
 
 /* x times a weight that falls to 0 faster than x grows, so that -infinity gives 0. */
-INLINE floats weighted(floats x, floats weight) { return pick_float(weight == 0, weight, x * weight); }
+TW_INLINE vfloat weighted(vfloat x, vfloat weight) { return pick_float(weight == 0, weight, x * weight); }
 
-INLINE floats sigmoid_of(floats x) { return 1 / (1 + exp_of(-x)); }
-INLINE floats normal_below(floats x) { return 0.5F * erfc_of(x * (float)-M_SQRT1_2); }
-INLINE floats normal_density(floats x) { return (float)(M_2_SQRTPI * M_SQRT1_2 / 2) * exp_of(-0.5F * x * x); }
-INLINE floats softplus_of(floats x) { return positive_part(x) + log1p_of(exp_of(-size_of(x))); }
+TW_INLINE vfloat sigmoid_of(vfloat x) { return 1 / (1 + exp_of(-x)); }
+TW_INLINE vfloat normal_below(vfloat x) { return 0.5F * erfc_of(x * (float)-M_SQRT1_2); }
+TW_INLINE vfloat normal_density(vfloat x) { return (float)(M_2_SQRTPI * M_SQRT1_2 / 2) * exp_of(-0.5F * x * x); }
+TW_INLINE vfloat softplus_of(vfloat x) { return positive_part(x) + log1p_of(exp_of(-size_of(x))); }
 
 /* (1 + tanh(u)) / 2 is sigmoid(2u), which does not cancel in the left tail. */
-INLINE floats gelu_tanh_of(floats x) {
+TW_INLINE vfloat gelu_tanh_of(vfloat x) {
     return weighted(x, sigmoid_of((float)(2 * M_2_SQRTPI * M_SQRT1_2) * (x + 0.044715F * x * x * x)));
 }
 
-INLINE floats tanh_derivative_of(floats x) {
-    const floats decay = exp_of(-2 * size_of(x));
+TW_INLINE vfloat tanh_derivative_of(vfloat x) {
+    const vfloat decay = exp_of(-2 * size_of(x));
     return 4 * decay / ((1 + decay) * (1 + decay));
 }
 
 /* Near 0 the difference cancels; there Lambert's continued fraction gives it directly. */
-INLINE floats tanh_shrink_of(floats x) {
-    const floats square = x * x;
-    const floats tail = square / (3 + square / (5 + square / (7 + square / (9 + square / (11 + square / 13)))));
+TW_INLINE vfloat tanh_shrink_of(vfloat x) {
+    const vfloat square = x * x;
+    const vfloat tail = square / (3 + square / (5 + square / (7 + square / (9 + square / (11 + square / 13)))));
     return pick_float(square < 1, x * tail / (1 + tail), x - tanh_of(x));
 }
 
 /* The remainder that has the divisor's sign. */
-INLINE floats modulo_of(floats x, floats y) {
-    const floats rest = fmod_of(x, y);
-    return pick_float((rest != 0) & has_sign((bits)rest ^ (bits)y), rest + y, rest);
+TW_INLINE vfloat modulo_of(vfloat x, vfloat y) {
+    const vfloat rest = fmod_of(x, y);
+    return pick_float((rest != 0) & has_sign((vbits)rest ^ (vbits)y), rest + y, rest);
 }
 
 /* log(base^x + base^y) to that base, given the base's natural logarithm. */
-INLINE floats log_add_exp_of(floats x, floats y, float log_base) {
-    const floats gap = pick_float(x == y, every_float(0), size_of(x - y));
+TW_INLINE vfloat log_add_exp_of(vfloat x, vfloat y, float log_base) {
+    const vfloat gap = pick_float(x == y, v_splat_float(0), size_of(x - y));
     return pick_float(x > y, x, y) + log1p_of(exp_of(-gap * log_base)) / log_base;
 }
 
-INLINE floats squared(floats x) { return x * x; }
+TW_INLINE vfloat squared(vfloat x) { return x * x; }

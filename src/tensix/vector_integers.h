@@ -4,71 +4,87 @@
 #include "tensix/vector_arithmetic.h"
 #include "tw_abi/vector_ops.h"
 
-INLINE ints less_int(bits a, bits b, uint32_t switches) {
-    const uint32_t bias = switches & TW_VECTOR_UNSIGNED ? 0 : SIGN;
+TW_INLINE vint less_int(vbits a, vbits b, uint32_t switches) {
+    const uint32_t bias = switches & TW_VECTOR_UNSIGNED ? 0 : TW_SIGN;
     return (a ^ bias) < (b ^ bias);
 }
-INLINE bits minimum_int(bits a, bits b, uint32_t switches) { return pick(less_int(a, b, switches), a, b); }
-INLINE bits maximum_int(bits a, bits b, uint32_t switches) { return pick(less_int(a, b, switches), b, a); }
-INLINE bits absolute_int(bits x) { return with_sign(x, has_sign(x)); }
+TW_INLINE vbits minimum_int(vbits a, vbits b, uint32_t switches) { return v_where(less_int(a, b, switches), a, b); }
+TW_INLINE vbits maximum_int(vbits a, vbits b, uint32_t switches) { return v_where(less_int(a, b, switches), b, a); }
+
+/* n, negated where the pattern x has a sign. Unlike a signed negation it may wrap. */
+TW_INLINE vbits with_sign_of(vbits n, vbits x) { return (n ^ (vbits)has_sign(x)) - (vbits)has_sign(x); }
+TW_INLINE vbits absolute_int(vbits x) { return with_sign_of(x, x); }
 
 /* A shift by more than 31 counts as 31. */
-INLINE bits shift_right(bits x, bits distance, uint32_t switches) {
-    const bits kept = minimum_int(distance, every(31), TW_VECTOR_UNSIGNED);
-    return switches & TW_VECTOR_UNSIGNED ? x >> kept : (bits)((ints)x >> (ints)kept);
+TW_INLINE vbits shift_right(vbits x, vbits distance, uint32_t switches) {
+    const vbits kept = minimum_int(distance, v_splat(31), TW_VECTOR_UNSIGNED);
+    return switches & TW_VECTOR_UNSIGNED ? x >> kept : (vbits)((vint)x >> (vint)kept);
 }
 
-INLINE bits zero_beyond_31(bits shifted, bits distance) { return shifted & (bits)(distance < 32); }
+TW_INLINE vbits zero_beyond_31(vbits shifted, vbits distance) { return shifted & (vbits)(distance < 32); }
 
 /* Division by zero, which the vendor leaves open, gives 0. */
-OUT_OF_LINE bits quotient_int(bits a, bits b, uint32_t switches) {
+OUT_OF_LINE vbits quotient_int(vbits a, vbits b, uint32_t switches) {
     const bool has_signs = !(switches & TW_VECTOR_UNSIGNED);
-    const bits divisor = has_signs ? absolute_int(b) : b;
-    const bits quotient = (has_signs ? absolute_int(a) : a) / pick(b == 0, every(1), divisor) & (bits)(b != 0);
-    return has_signs ? with_sign(quotient, has_sign(a ^ b)) : quotient;
+    const vbits divisor = has_signs ? absolute_int(b) : b;
+    const vbits quotient = (has_signs ? absolute_int(a) : a) / v_where(b == 0, v_splat(1), divisor) & (vbits)(b != 0);
+    return has_signs ? with_sign_of(quotient, a ^ b) : quotient;
 }
 
-INLINE bits floor_quotient_int(bits a, bits b, uint32_t switches) {
-    const bits quotient = quotient_int(a, b, switches);
-    return switches & TW_VECTOR_UNSIGNED ? quotient : quotient + (bits)((quotient * b != a) & has_sign(a ^ b));
+TW_INLINE vbits floor_quotient_int(vbits a, vbits b, uint32_t switches) {
+    const vbits quotient = quotient_int(a, b, switches);
+    return switches & TW_VECTOR_UNSIGNED ? quotient : quotient + (vbits)((quotient * b != a) & has_sign(a ^ b));
 }
 
-OUT_OF_LINE bits common_divisor(bits a, bits b) {
+OUT_OF_LINE vbits common_divisor(vbits a, vbits b) {
     a = absolute_int(a);
     b = absolute_int(b);
-    while (any((ints)b)) {
-        const bits rest = a % pick(b == 0, every(1), b);
-        a = pick(b == 0, a, b);
+    while (v_any((vint)b)) {
+        const vbits rest = a % v_where(b == 0, v_splat(1), b);
+        a = v_where(b == 0, a, b);
         b = rest;
     }
     return a;
 }
 
-INLINE bits common_multiple(bits a, bits b) {
+TW_INLINE vbits common_multiple(vbits a, vbits b) {
     return quotient_int(absolute_int(a), common_divisor(a, b), TW_VECTOR_UNSIGNED) * absolute_int(b);
 }
 
 /* The whole part of the magnitude, or all ones from 2^32 on. */
-INLINE bits whole_part(bits x) {
-    const ints shift = 158 - exponent_of(x);
-    return (zero_beyond_31(mantissa_of(x) << 8 >> ((bits)shift & 31), (bits)shift)) | (bits)(shift < 0);
+TW_INLINE vbits whole_part(vbits x) {
+    const vint shift = 158 - v_exponent(x);
+    return (zero_beyond_31((vbits)v_mantissa(x) << 8 >> ((vbits)shift & 31), (vbits)shift)) | (vbits)(shift < 0);
 }
 
 /* To the nearest integer, ties away from zero, and at most `limit`. */
-INLINE bits rounded_magnitude(bits x, uint32_t limit) {
-    const bits capped = (bits)smaller((ints)magnitude(x), (ints)every(0x4B000000));
-    return minimum_int((whole_part(capped + HIDDEN_ONE) + 1) >> 1, every(limit), TW_VECTOR_UNSIGNED);
+TW_INLINE vbits rounded_magnitude(vbits x, vbits limit) {
+    const vbits capped = (vbits)v_min(v_magnitude(x), v_splat_int(0x4B000000));
+    return minimum_int((whole_part(capped + TW_HIDDEN_BIT) + 1) >> 1, limit, TW_VECTOR_UNSIGNED);
 }
 
 /* Saturates. To 32 bits it rounds towards zero, to 16 bits to the nearest. */
-INLINE bits float_to_int(bits x, uint32_t switches) {
+TW_INLINE vbits float_to_int(vbits x, uint32_t switches) {
     if (switches & TW_VECTOR_UNSIGNED) {
-        return (switches & TW_VECTOR_SHORT ? rounded_magnitude(x, 0xFFFF) : whole_part(x)) & (bits)~has_sign(x);
+        return (switches & TW_VECTOR_SHORT ? rounded_magnitude(x, v_splat(0xFFFF)) : whole_part(x)) &
+               (vbits)~has_sign(x);
     }
-    const bits limit = every(~SIGN) - (bits)has_sign(x);
-    return with_sign(minimum_int(whole_part(x), limit, TW_VECTOR_UNSIGNED), has_sign(x));
+    const vbits limit = v_splat(~TW_SIGN) - (vbits)has_sign(x);
+    return with_sign_of(minimum_int(whole_part(x), limit, TW_VECTOR_UNSIGNED), x);
 }
 
-INLINE bits int_to_float(bits n, uint32_t switches) {
-    return (bits)(switches & TW_VECTOR_UNSIGNED ? __builtin_convertvector(n, floats) : to_floats((ints)n));
+TW_INLINE vbits int_to_float(vbits n, uint32_t switches) {
+    return (vbits)(switches & TW_VECTOR_UNSIGNED ? __builtin_convertvector(n, vfloat) : v_to_float((vint)n));
+}
+
+/* To sign and magnitude. `sign` is the sign bit if it is kept; a zero never has one. */
+TW_INLINE vbits float_to_magnitude(vbits x, vbits limit, vbits sign) {
+    const vbits size = rounded_magnitude(x, limit);
+    return size | v_zero_unless(size != 0, x & sign);
+}
+
+/* The product of two numbers of 23 bits, without its low 23 bits. */
+TW_INLINE vbits high_product(vbits a, vbits b) {
+    const vbits middle = (a >> 12) * (b & 0xFFF) + (a & 0xFFF) * (b >> 12) + ((a & 0xFFF) * (b & 0xFFF) >> 12);
+    return ((a >> 12) * (b >> 12) << 1) + (middle >> 11);
 }
