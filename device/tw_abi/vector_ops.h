@@ -74,7 +74,7 @@
     X(GTZ, "gtz_tile", 1, EXACT, positive, CUT) \
     X(GEZ, "gez_tile", 1, EXACT, not_negative, CUT) \
     X(LOGICAL_NOT, "logical_not_tile", 1, EXACT, same, CUT) \
-    X(ISINF, "isinf_tile", 1, EXACT, infinite, CUT) \
+    X(ISINF, "isinf_tile", 1, EXACT, infinity, CUT) \
     X(ISPOSINF, "isposinf_tile", 1, EXACT, plus_infinity, CUT) \
     X(ISNEGINF, "isneginf_tile", 1, EXACT, minus_infinity, CUT) \
     X(ISNAN, "isnan_tile", 1, EXACT, not_a_number, CUT) \

@@ -9,7 +9,6 @@ TW_INLINE vbits magnitude(vbits x) { return x & ~TW_SIGN; }
 TW_INLINE vint has_sign(vbits x) { return (vint)x < 0; }
 TW_INLINE vint is_special(vbits x) { return (x & TW_EXPONENT) == TW_EXPONENT; }
 TW_INLINE vint is_tiny(vbits x) { return (x & TW_EXPONENT) == 0; }
-TW_INLINE vint is_denormal(vbits x) { return magnitude(x) - 1 < TW_FRACTION; }
 
 TW_INLINE vbits with_one_nan(vbits x) { return v_where(v_is_nan(x), v_splat(TW_NAN), x); }
 
@@ -19,10 +18,34 @@ TW_INLINE vbits bit_length(vbits n) {
     return v_where(has_sign(n), v_splat(32), v_zero_unless(n != 0, (vbits)length));
 }
 
+/* The host's arithmetic is the card's until one of these turns up. Sets of lanes are joined with |. */
+#if TW_WIDTH == 16
+enum { CLASS_NAN = 0x81, CLASS_INFINITY = 0x18, CLASS_DENORMAL = 0x20 };
+TW_INLINE __mmask16 denormal(vbits x) { return _mm512_fpclass_ps_mask((__m512)x, CLASS_DENORMAL); }
+TW_INLINE __mmask16 denormal_or_nan(vbits x) { return _mm512_fpclass_ps_mask((__m512)x, CLASS_DENORMAL | CLASS_NAN); }
+TW_INLINE __mmask16 infinite(vbits x) { return _mm512_fpclass_ps_mask((__m512)x, CLASS_INFINITY); }
+TW_INLINE __mmask16 wider_than_12_bits(vbits x) { return _mm512_test_epi32_mask((__m512i)x, (__m512i)v_splat(0xFFF)); }
+TW_INLINE bool none(__mmask16 lanes) { return __builtin_expect(lanes == 0, 1); }
+#else
+TW_INLINE vint denormal(vbits x) { return (vint)(magnitude(x) + ~TW_SIGN) < (vint)v_splat(TW_SIGN + TW_FRACTION); }
+TW_INLINE vint denormal_or_nan(vbits x) { return denormal(x) | v_is_nan(x); }
+TW_INLINE vint infinite(vbits x) { return magnitude(x) == TW_EXPONENT; }
+TW_INLINE vint wider_than_12_bits(vbits x) { return (x & 0xFFF) != 0; }
+TW_INLINE bool none(vint lanes) { return __builtin_expect(!v_any(lanes), 1); }
+#endif
+
+/* What the card would make of the host's result: no denormal, and one NaN. */
+TW_INLINE vbits tidy(vbits x) { return none(denormal_or_nan(x)) ? x : v_flush(with_one_nan(x)); }
+TW_INLINE vbits flushed(vbits x) { return none(denormal(x)) ? x : v_flush(x); }
+
+OUT_OF_LINE vbits add_with_care(vbits a, vbits b) { return tidy((vbits)((vfloat)v_flush(a) + (vfloat)v_flush(b))); }
+
 /* With one factor 1 the card's multiply-add is IEEE's sum, denormals aside. */
 TW_INLINE vbits add(vbits a, vbits b) {
-    return v_flush(with_one_nan((vbits)((vfloat)v_flush(a) + (vfloat)v_flush(b))));
+    const vbits sum = (vbits)((vfloat)a + (vfloat)b);
+    return none(denormal(a) | denormal(b) | denormal_or_nan(sum)) ? sum : add_with_care(a, b);
 }
+
 TW_INLINE vbits subtract(vbits a, vbits b) { return add(a, b ^ TW_SIGN); }
 
 /* The 48-bit product of the mantissas without its low 20 bits, the last bit sticky. A float product gives the high
@@ -57,11 +80,11 @@ OUT_OF_LINE vbits multiply_add_corners(vbits a, vbits b, vbits c, vint total, vi
     result = v_where(total == 0, product_sign & c, result);
 
     const vint zero_factor = is_tiny(a) | is_tiny(b);
-    const vint infinite = is_special(a) | is_special(b);
+    const vint infinite_factor = is_special(a) | is_special(b);
     result = v_where(zero_factor | (product_exponent < 0), v_where(is_tiny(c), product_sign & c, c), result);
-    result = v_where(infinite | (product_exponent >= 255), product_sign | TW_EXPONENT, result);
+    result = v_where(infinite_factor | (product_exponent >= 255), product_sign | TW_EXPONENT, result);
     result = v_where(is_special(c), c, result);
-    const vint invalid = infinite & (zero_factor | (is_special(c) & has_sign(c ^ product_sign)));
+    const vint invalid = infinite_factor & (zero_factor | (is_special(c) & has_sign(c ^ product_sign)));
     return v_where(invalid | v_is_nan(a) | v_is_nan(b) | v_is_nan(c), v_splat(TW_NAN), result);
 }
 
@@ -82,20 +105,18 @@ OUT_OF_LINE vbits multiply_add_in_integers(vbits a, vbits b, vbits c) {
 
 /* Factors of 12 bits have an exact product, and then the sticky bit rounds as IEEE does. */
 TW_INLINE vbits multiply_add(vbits a, vbits b, vbits c) {
-    if (!v_any((vint)((a | b) & 0xFFF))) {
-        const vfloat product = (vfloat)v_flush(a) * (vfloat)v_flush(b);
-        const vbits result = (vbits)(product + (vfloat)v_flush(c));
-        if (!v_any(is_denormal((vbits)product) | is_special(result))) {
-            return v_flush(result);
-        }
-    }
-    return multiply_add_in_integers(a, b, c);
+    const vbits product = (vbits)((vfloat)a * (vfloat)b);
+    const vbits sum = (vbits)((vfloat)product + (vfloat)c);
+    const bool is_ieee = none(wider_than_12_bits(a | b) | denormal(a) | denormal(b) | denormal(c) | denormal(product) |
+                              denormal_or_nan(sum) | infinite(sum));
+    return is_ieee ? sum : multiply_add_in_integers(a, b, c);
 }
 
-/* IEEE's product plus +0, unless it is denormal. */
+/* Away from underflow it is IEEE's product plus +0. */
 TW_INLINE vbits multiply(vbits a, vbits b) {
-    const vbits product = (vbits)((vfloat)v_flush(a) * (vfloat)v_flush(b) + 0.0F);
-    return v_any(is_denormal(product)) ? multiply_add_in_integers(a, b, v_splat(0)) : with_one_nan(product);
+    const vbits product = (vbits)((vfloat)a * (vfloat)b + 0.0F);
+    return none(denormal(a) | denormal(b) | denormal_or_nan(product)) ? product
+                                                                      : multiply_add_in_integers(a, b, v_splat(0));
 }
 
 /* The order of sign and magnitude: -0 is below +0, and a NaN lies beyond the infinity of its sign. */

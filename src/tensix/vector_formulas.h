@@ -16,15 +16,14 @@
 /* clang-format off */
 #define TW_FLOAT_FORMULAS(X) \
     X(copy, FLOAT, a) \
-    X(cut, FLOAT, a & TW_BF16_BITS) \
+    X(cut, FLUSHED, a & TW_BF16_BITS) \
     X(round_even, FLOAT, v_round_even_to_bf16(a)) \
-    X(round_away, FLOAT, v_round_away(a, 7)) \
+    X(round_away, FLUSHED, v_round_away(a, 7)) \
     X(add, FLUSHED, add(a, b)) \
     X(subtract, FLUSHED, subtract(a, b)) \
     X(subtract_from, FLUSHED, subtract(b, a)) \
     X(multiply, FLUSHED, multiply(a, b)) \
-    X(multiply_tiles, FLUSHED, switches & TW_VECTOR_NARROW ? multiply(a, b) & (vbits)((a != 0) & (b != 0)) \
-                                                           : multiply(a, b)) \
+    X(multiply_tiles, FLUSHED, multiply_tiles(a, b, switches)) \
     X(square, FLUSHED, multiply(a, a)) \
     X(multiply_add, FLUSHED, multiply_add(a, b, c)) \
     X(add_scaled_product, FLUSHED, multiply_add(multiply(d, b), c, a)) \
@@ -71,7 +70,7 @@
     X(positive, TRUTH, a - 1 < TW_EXPONENT) \
     X(not_negative, TRUTH, (a <= TW_EXPONENT) | (a == TW_SIGN)) \
     X(sign_bit, TRUTH, has_sign(a)) \
-    X(infinite, TRUTH, magnitude(a) == TW_EXPONENT) \
+    X(infinity, TRUTH, magnitude(a) == TW_EXPONENT) \
     X(plus_infinity, TRUTH, a == TW_EXPONENT) \
     X(minus_infinity, TRUTH, a == (TW_SIGN | TW_EXPONENT)) \
     X(not_a_number, TRUTH, v_is_nan(a)) \

@@ -39,7 +39,7 @@ TW_INLINE vbits floor_quotient_int(vbits a, vbits b, uint32_t switches) {
 OUT_OF_LINE vbits common_divisor(vbits a, vbits b) {
     a = absolute_int(a);
     b = absolute_int(b);
-    while (v_any((vint)b)) {
+    while (v_any(b != 0)) {
         const vbits rest = a % v_where(b == 0, v_splat(1), b);
         a = v_where(b == 0, a, b);
         b = rest;

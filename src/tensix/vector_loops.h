@@ -11,6 +11,14 @@ TW_INLINE vbits unit_ramp(vbits x, float slope, float offset) {
                  v_splat(TW_ONE));
 }
 
+/* For a 16-bit Dest, +0 times anything is 0. */
+TW_INLINE vbits multiply_tiles(vbits a, vbits b, uint32_t switches) {
+    const vbits product = multiply(a, b);
+    return none(denormal_or_nan(product)) || !(switches & TW_VECTOR_NARROW)
+               ? product
+               : v_zero_unless((a != 0) & (b != 0), product);
+}
+
 TW_INLINE vint is_close(vbits a, vbits b, vbits relative, vbits tolerance, bool nans_are_equal) {
     const vint near = ~below(multiply_add(relative, absolute(b), tolerance), absolute(subtract(a, b)));
     const vint alike = nans_are_equal ? (a == b) | (v_is_nan(a) & v_is_nan(b)) : (a == b) & ~v_is_nan(a);
@@ -26,10 +34,10 @@ TW_INLINE vint is_close(vbits a, vbits b, vbits relative, vbits tolerance, bool 
 #define KEPT_OF_TO_FLOAT INTEGER_BITS
 #define KEPT_OF_INTEGER INTEGER_BITS
 
-#define STORED_FLOAT(result) v_flush(result)
+#define STORED_FLOAT(result) flushed(result)
 #define STORED_FLUSHED(result) (result)
 #define STORED_TRUTH(result) ((vbits)(result)&TW_ONE)
-#define STORED_FUNCTION(result) v_flush(with_one_nan((vbits)(result)))
+#define STORED_FUNCTION(result) tidy((vbits)(result))
 #define STORED_TO_INTEGER(result) (result)
 #define STORED_TO_FLOAT(result) (result)
 #define STORED_INTEGER(result) ((result)&INTEGER_BITS)
@@ -41,10 +49,10 @@ TW_INLINE vbits load(tw_formula_input input, uint32_t i) { return v_load(input.a
 #define b (load(in[1], i) & kept)
 #define c (load(in[2], i) & kept)
 #define d (load(in[3], i) & kept)
-#define x ((vfloat)v_flush(a))
-#define y ((vfloat)v_flush(b))
-#define z ((vfloat)v_flush(c))
-#define w ((vfloat)v_flush(d))
+#define x ((vfloat)flushed(a))
+#define y ((vfloat)flushed(b))
+#define z ((vfloat)flushed(c))
+#define w ((vfloat)flushed(d))
 
 #define DEFINE_LOOP(name, kind, expression)                                                                     \
     static void name##_loop(const tw_formula_input *inputs, uint32_t switches, uint32_t *out, uint32_t count) { \

@@ -141,8 +141,9 @@ static uint32_t row_total(const uint32_t x[32]) {
 static uint32_t column_total(const tw_tile *x, uint32_t column) {
     uint32_t parts[4];
     for (uint32_t i = 0; i < 4; i++) {
-        parts[i] = sum(sum_of_four(x->at[i][column], x->at[i + 4][column], x->at[i + 8][column], x->at[i + 12][column]),
-                       sum_of_four(x->at[i + 16][column], x->at[i + 20][column], x->at[i + 24][column], x->at[i + 28][column]));
+        parts[i] = sum(
+            sum_of_four(x->at[i][column], x->at[i + 4][column], x->at[i + 8][column], x->at[i + 12][column]),
+            sum_of_four(x->at[i + 16][column], x->at[i + 20][column], x->at[i + 24][column], x->at[i + 28][column]));
     }
     return sum_of_four(parts[0], parts[1], parts[2], parts[3]);
 }
@@ -157,7 +158,8 @@ static void sums_add_in_the_cards_order(void **state) {
     const tw_tile rows = run_in_every_form(word | TW_VECTOR_BY_ROW | TW_VECTOR_BLOCK(1, 3), NULL, tiles, true);
     for (uint32_t i = 0; i < 32; i++) {
         assert_int_equal(columns.at[0][i], column_total(&tiles[0], i));
-        assert_int_equal(rows.at[i][0], sum(sum(row_total(tiles[0].at[i]), row_total(tiles[1].at[i])), row_total(tiles[2].at[i])));
+        assert_int_equal(rows.at[i][0],
+                         sum(sum(row_total(tiles[0].at[i]), row_total(tiles[1].at[i])), row_total(tiles[2].at[i])));
     }
 }
 

@@ -74,7 +74,8 @@ static void functions_keep_their_bounds(void **state) {
 /* Masked attention scores and saturated activations reach these. */
 static void the_far_left_tail_is_zero(void **state) {
     (void)state;
-    static const tw_vector_op ops[] = {TW_VECTOR_EXP, TW_VECTOR_SIGMOID, TW_VECTOR_SILU, TW_VECTOR_GELU, TW_VECTOR_GELU_TANH};
+    static const tw_vector_op ops[] = {TW_VECTOR_EXP, TW_VECTOR_SIGMOID, TW_VECTOR_SILU, TW_VECTOR_GELU,
+                                       TW_VECTOR_GELU_TANH};
     static const float far[] = {-200, -0x1p100F, -INFINITY};
     static const uint32_t unit_scale[3] = {0x3F800000};
     tw_tile tiles[3] = {0};
