@@ -16,6 +16,13 @@ typedef struct {
     tw_math_mode mode;
 } tw_operands;
 
+/* An operand as the matmul wants it; form/factor.h has the details. It serves for as long as its tile is unchanged. */
+typedef struct {
+    tw_tile slices[2];
+    uint32_t depths[TW_TILE * TW_TILE / 4];
+    bool is_moderate;
+} tw_factor;
+
 typedef struct {
     void (*unpack)(tw_tile *to, const uint8_t *l1, const tw_unpack_job *job, uint32_t kept_bits);
     void (*pack)(uint8_t *l1, const tw_tile *from, const tw_pack_job *job, bool fp32_dest);
@@ -25,10 +32,12 @@ typedef struct {
     void (*add_zero)(tw_tile *to, const tw_tile *from);
     void (*transpose)(tw_tile *to, const tw_tile *from);
     void (*broadcast)(tw_tile *to, const tw_tile *from, tw_axis axis);
+    void (*find_nonzero)(uint32_t rows[TW_TILE], const tw_tile *tile); /* a bit for each element */
 
     void (*add)(const tw_operands *operands, bool subtract);
     void (*multiply)(const tw_operands *operands);
-    void (*matmul)(const tw_operands *operands);
+    void (*prepare_factor)(tw_factor *factor, const tw_tile *tile, tw_src src);
+    void (*matmul)(const tw_operands *operands, const tw_factor *a, const tw_factor *b);
 
     /* Reductions change only the result's place in `dest`. `passed_bits` survive the move between their two steps. */
     void (*sum)(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw_axis axis, uint32_t passed_bits,

@@ -30,6 +30,10 @@ const tw_tile *tw_tensix_read_dest(const tw_tensix *tensix, uint32_t index) {
     return tw_dest_is_empty(tensix, index) ? &tw_zero_tile : &tensix->dest[index];
 }
 
+void tw_tensix_src_nonzero(const tw_tensix *tensix, tw_src src, uint32_t bank, uint32_t rows[TW_TILE]) {
+    tensix->form->find_nonzero(rows, tw_source(tensix, src, bank));
+}
+
 tw_tile *tw_tensix_vector_registers(tw_tensix *tensix) {
     if (!tensix->filled_vector_registers) {
         tensix->vector_registers = (tw_tile){0};

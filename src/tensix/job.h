@@ -77,6 +77,9 @@ tw_tile *tw_tensix_dest(tw_tensix *tensix, uint32_t index);
 /* The same to read only, which leaves an empty one empty. */
 const tw_tile *tw_tensix_read_dest(const tw_tensix *tensix, uint32_t index);
 
+/* Sets bit c of rows[r] if that element of the bank, as unpacked, is not zero to the matrix unit. */
+void tw_tensix_src_nonzero(const tw_tensix *tensix, tw_src src, uint32_t bank, uint32_t rows[TW_TILE]);
+
 /* One tile that only the vector unit uses, for what it carries from job to job. It starts as zeros. */
 tw_tile *tw_tensix_vector_registers(tw_tensix *tensix);
 

@@ -8,7 +8,7 @@ static bool is_direct(const tw_tensix *tensix, const tw_matrix_job *job, tw_src 
 
 /* A 32-bit Dest is filled by adding zero. */
 static void copy(tw_tensix *tensix, const tw_matrix_job *job, bool turned, bool fp32_dest) {
-    const tw_tile *from = tw_source(tensix, job, TW_SRC_A);
+    const tw_tile *from = tw_source(tensix, TW_SRC_A, job->bank[TW_SRC_A]);
     tw_tile *to = tw_dest_to_fill(tensix, job->dest);
     if (turned) {
         tensix->form->transpose(to, from);
@@ -25,7 +25,7 @@ static void copy(tw_tensix *tensix, const tw_matrix_job *job, bool turned, bool 
 static void broadcast(tw_tensix *tensix, const tw_matrix_job *job) {
     const tw_axis axis = TW_MATRIX_AXIS_OF(job->word);
     tw_tile *to = tw_dest_to_fill(tensix, job->dest);
-    tensix->form->broadcast(to, tw_source(tensix, job, TW_SRC_B), axis);
+    tensix->form->broadcast(to, tw_source(tensix, TW_SRC_B, job->bank[TW_SRC_B]), axis);
     if (axis != TW_AXIS_ROW && !is_direct(tensix, job, TW_SRC_B)) {
         tensix->form->add_zero(to, to);
     }
@@ -40,7 +40,8 @@ static void transpose_dest(tw_tensix *tensix, uint32_t index) {
 static const tw_tile *operand(const tw_tensix *tensix, const tw_job *job, tw_src src, tw_tile *scratch) {
     const tw_matrix_job *matrix = &job->matrix;
     const bool from_dest = matrix->word & (src == TW_SRC_A ? TW_MATRIX_DEST_TO_A : TW_MATRIX_DEST_TO_B);
-    const tw_tile *tile = from_dest ? tw_tensix_read_dest(tensix, matrix->dest) : tw_source(tensix, matrix, src);
+    const tw_tile *tile =
+        from_dest ? tw_tensix_read_dest(tensix, matrix->dest) : tw_source(tensix, src, matrix->bank[src]);
     if (!from_dest && !is_direct(tensix, matrix, src)) {
         return tile;
     }
@@ -58,6 +59,19 @@ static bool goes_on_from_dest(uint32_t word) {
         return false;
     }
     return (op != TW_MATRIX_ADD && op != TW_MATRIX_SUBTRACT) || word & TW_MATRIX_ACCUMULATE;
+}
+
+/* An operand that stays in its bank is prepared only once. */
+static const tw_factor *factor(tw_tensix *tensix, const tw_matrix_job *job, tw_src src, const tw_tile *tile) {
+    tw_bank *bank = &tensix->banks[src][job->bank[src]];
+    tw_factor *prepared = &tensix->factors[src][job->bank[src]];
+    const bool turned = src == TW_SRC_A && job->word & TW_MATRIX_TRANSPOSE_A;
+    if (!bank->has_factor || bank->factor_is_turned != turned) {
+        tensix->form->prepare_factor(prepared, tile, src);
+        bank->has_factor = !bank->direct;
+        bank->factor_is_turned = turned;
+    }
+    return prepared;
 }
 
 static void combine(tw_tensix *tensix, const tw_job *job) {
@@ -79,7 +93,8 @@ static void combine(tw_tensix *tensix, const tw_job *job) {
         operands.b = &scratch[3];
     }
     if (op == TW_MATRIX_MATMUL) {
-        tensix->form->matmul(&operands);
+        tensix->form->matmul(&operands, factor(tensix, &job->matrix, TW_SRC_A, operands.a),
+                             factor(tensix, &job->matrix, TW_SRC_B, operands.b));
     } else if (op == TW_MATRIX_MULTIPLY) {
         tensix->form->multiply(&operands);
     } else {

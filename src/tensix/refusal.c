@@ -40,6 +40,10 @@ static const char *matrix_refusal(const tw_matrix_job *job) {
     if (multiplies && (TW_MATRIX_PHASES_OF(job->word) < 1 || TW_MATRIX_PHASES_OF(job->word) > 4)) {
         return "a fidelity other than LoFi, HiFi2, HiFi3 or HiFi4";
     }
+    if (op == TW_MATRIX_MATMUL &&
+        (TW_MATRIX_AXIS_OF(job->word) || job->word & (TW_MATRIX_DEST_TO_A | TW_MATRIX_DEST_TO_B))) {
+        return "a matmul with a broadcast or with Dest as an operand";
+    }
     if ((reduces || op == TW_MATRIX_BROADCAST) && TW_MATRIX_AXIS_OF(job->word) == TW_AXIS_NONE) {
         return "a reduction or broadcast along no axis";
     }

@@ -6,6 +6,7 @@
 typedef struct {
     bool filled; /* one that never was reads as zeros */
     bool direct; /* its tile goes to Dest as it is */
+    bool has_factor, factor_is_turned;
 } tw_bank;
 
 /* The tiles come last and are not touched until a job writes them, so that an idle core costs one page. */
@@ -18,6 +19,7 @@ struct tw_tensix {
     tw_bank banks[2][TW_SRC_BANKS];
     tw_tile sources[2][TW_SRC_BANKS];
     tw_tile dest[TW_DEST_TILES];
+    tw_factor factors[2][TW_SRC_BANKS];
     tw_tile vector_registers;
 };
 
@@ -27,8 +29,8 @@ static inline bool tw_dest_is_empty(const tw_tensix *tensix, uint32_t index) {
     return !(tensix->filled_dest >> index & 1);
 }
 
-static inline const tw_tile *tw_source(const tw_tensix *tensix, const tw_matrix_job *job, tw_src src) {
-    return tensix->banks[src][job->bank[src]].filled ? &tensix->sources[src][job->bank[src]] : &tw_zero_tile;
+static inline const tw_tile *tw_source(const tw_tensix *tensix, tw_src src, uint32_t bank) {
+    return tensix->banks[src][bank].filled ? &tensix->sources[src][bank] : &tw_zero_tile;
 }
 
 /* A Dest tile of which the caller writes every element. */

@@ -18,7 +18,7 @@
 typedef int32_t vint __attribute__((vector_size(4 * TW_WIDTH)));
 typedef uint32_t vbits __attribute__((vector_size(4 * TW_WIDTH)));
 typedef float vfloat __attribute__((vector_size(4 * TW_WIDTH)));
-typedef int16_t vshort __attribute__((vector_size(4 * TW_WIDTH))); /* twice as many lanes */
+typedef uint8_t vbytes __attribute__((vector_size(4 * TW_WIDTH))); /* four to a lane */
 
 /* `chosen` where the comparison holds, else `other`. */
 TW_INLINE vbits v_where(vint comparison, vbits chosen, vbits other) {
@@ -46,6 +46,23 @@ TW_INLINE void v_store(void *to, vbits x) { memcpy(to, &x, sizeof x); }
 #else
 #include "tensix/simd_portable.h"
 #endif
+
+#if TW_WIDTH != 16
+/* base + x rounded down, for a sum that is positive and near `base`. */
+TW_INLINE vfloat v_add_down(vfloat base, vfloat x) {
+    const vfloat nearest = base + x;
+    return (vfloat)((vint)nearest + (nearest - base > x));
+}
+
+/* Rounds ties away from zero: a sticky bit goes under the numbers that need rounding. |n| must be below 2^30. */
+TW_INLINE vfloat v_to_float_away(vint n) {
+    const vint magnitude = v_abs(n);
+    const vfloat twice = v_to_float(magnitude + magnitude - (magnitude > 0xFFFFFF));
+    return twice * (vfloat)(((vbits)n & 0x80000000U) | (vbits)v_splat_float(0.5F));
+}
+#endif
+
+TW_INLINE bool v_any(vint comparison) { return v_lane_bits(comparison) != 0; }
 
 /* The largest lane, in every lane. */
 TW_INLINE vint v_max_across(vint x) {

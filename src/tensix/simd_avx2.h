@@ -6,7 +6,7 @@
 TW_INLINE vint v_max(vint a, vint b) { return (vint)_mm256_max_epi32((__m256i)a, (__m256i)b); }
 TW_INLINE vint v_min(vint a, vint b) { return (vint)_mm256_min_epi32((__m256i)a, (__m256i)b); }
 TW_INLINE vint v_abs(vint x) { return (vint)_mm256_abs_epi32((__m256i)x); }
-TW_INLINE bool v_any(vint comparison) { return _mm256_movemask_ps((__m256)comparison) != 0; }
+TW_INLINE uint32_t v_lane_bits(vint comparison) { return (uint32_t)_mm256_movemask_ps((__m256)comparison); }
 TW_INLINE vint v_shift_right(vint x, vint count) { return (vint)_mm256_srav_epi32((__m256i)x, (__m256i)count); }
 
 TW_INLINE vbits v_zip_low(vbits a, vbits b) {
@@ -30,3 +30,8 @@ TW_INLINE __m128i v_narrow(vbits x) {
 
 TW_INLINE void v_store_16(void *to, vbits x) { _mm_storeu_si128(to, v_narrow(x)); }
 TW_INLINE void v_store_8(uint8_t *to, vbits x) { _mm_storeu_si64(to, _mm_packus_epi16(v_narrow(x), v_narrow(x))); }
+
+TW_INLINE vbytes v_min_bytes(vbytes a, vbytes b) { return (vbytes)_mm256_min_epu8((__m256i)a, (__m256i)b); }
+TW_INLINE vbytes v_add_bytes_saturating(vbytes a, vbytes b) { return (vbytes)_mm256_adds_epu8((__m256i)a, (__m256i)b); }
+
+TW_INLINE vint v_floor(vfloat x) { return v_truncate(_mm256_floor_ps(x)); }

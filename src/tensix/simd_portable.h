@@ -4,7 +4,12 @@
 TW_INLINE vint v_max(vint a, vint b) { return (vint)v_where(a > b, (vbits)a, (vbits)b); }
 TW_INLINE vint v_min(vint a, vint b) { return (vint)v_where(a < b, (vbits)a, (vbits)b); }
 TW_INLINE vint v_abs(vint x) { return (x ^ x >> 31) - (x >> 31); }
-TW_INLINE bool v_any(vint comparison) { return comparison[0] | comparison[1] | comparison[2] | comparison[3]; }
+
+/* A bit for each lane where the comparison holds. */
+TW_INLINE uint32_t v_lane_bits(vint comparison) {
+    const vint bits = comparison & (vint){1, 2, 4, 8};
+    return (uint32_t)(bits[0] | bits[1] | bits[2] | bits[3]);
+}
 
 /* An arithmetic shift by any count that is not negative. */
 TW_INLINE vint v_shift_right(vint x, vint count) { return x >> v_min(count, v_splat_int(31)); }
@@ -34,3 +39,8 @@ TW_INLINE void v_store_8(uint8_t *to, vbits x) {
     const uint8_t narrow[4] = {(uint8_t)x[0], (uint8_t)x[1], (uint8_t)x[2], (uint8_t)x[3]};
     memcpy(to, narrow, sizeof narrow);
 }
+
+TW_INLINE vbytes v_min_bytes(vbytes a, vbytes b) { return (vbytes)v_where((vint)(a < b), (vbits)a, (vbits)b); }
+TW_INLINE vbytes v_add_bytes_saturating(vbytes a, vbytes b) { return a + v_min_bytes(b, ~a); }
+
+TW_INLINE vint v_floor(vfloat x) { return v_truncate(x) + (v_to_float(v_truncate(x)) > x); }

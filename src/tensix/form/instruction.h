@@ -16,17 +16,16 @@ TW_INLINE term term_of(vint integer, vint exponent) {
     return (term){(vint)v_zero_unless(exponent > 0, (vbits)integer), v_max(exponent, (vint){0})};
 }
 
+/* To bf16, for a number far from both ends of the range. */
+TW_INLINE vbits cut_half_away(vbits x) { return (x + 0x8000) & TW_BF16_BITS; }
+
 /* total * 2^(top - 150) as Dest holds it, ties away from zero. */
 TW_INLINE vbits normalise(vint total, vint top, bool fp32_dest) {
-    const vint magnitude = v_abs(total);
-    /* A sticky bit under the numbers that the conversion has to round breaks their ties upwards. */
-    const vbits wide = (vbits)v_to_float(magnitude + magnitude + v_min(magnitude >> 24, v_splat_int(1)));
-    const vbits narrow = ((vbits)v_to_float(magnitude) + 0x8000) & TW_BF16_BITS;
-    const vbits rounded = fp32_dest ? wide : narrow;
-    const vint scale = top - (fp32_dest ? 151 : 137);
-    const vint exponent = (vint)(rounded >> 23) + scale;
-    const vbits result = v_where(exponent < 255, rounded + ((vbits)scale << 23), v_splat(TW_EXPONENT));
-    return v_zero_unless(v_min(magnitude, exponent) > 0, ((vbits)total & TW_SIGN) | result);
+    const vbits rounded = fp32_dest ? (vbits)v_to_float_away(total) : cut_half_away((vbits)v_to_float(total));
+    const vint scale = top - (fp32_dest ? 150 : 137);
+    const vint exponent = v_exponent(rounded) + scale;
+    const vbits result = v_where(exponent < 255, rounded + ((vbits)scale << 23), (rounded & TW_SIGN) | TW_EXPONENT);
+    return v_zero_unless(v_min(v_abs(total), exponent) > 0, result);
 }
 
 /* A 16-bit Dest rounds each part a second time, 13 bits higher. */

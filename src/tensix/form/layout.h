@@ -30,3 +30,17 @@ TW_INLINE vbits tile_load(const tw_tile *tile, size_t element) {
 TW_INLINE void tile_store(tw_tile *tile, size_t element, vbits x) {
     v_store((uint8_t *)tile + element * sizeof(uint32_t), x);
 }
+
+/* Interleaves the first half of the elements with the second: the highest bit of their numbers becomes the lowest. */
+TW_INLINE void zip_halves(vbits *vectors, size_t count) {
+    vbits zipped[FACE];
+    TW_UNROLL
+    for (size_t i = 0; i < count / 2; i++) {
+        zipped[2 * i] = v_zip_low(vectors[i], vectors[i + count / 2]);
+        zipped[2 * i + 1] = v_zip_high(vectors[i], vectors[i + count / 2]);
+    }
+    TW_UNROLL
+    for (size_t i = 0; i < count; i++) {
+        vectors[i] = zipped[i];
+    }
+}

@@ -22,23 +22,6 @@ static void add_zero_to_tile(tw_tile *to, const tw_tile *from) {
     }
 }
 
-/* Each round of zips moves one bit of the row's number into the column's. */
-TW_INLINE void transpose_square(vbits rows[TW_WIDTH]) {
-    TW_UNROLL
-    for (size_t round = 1; round < TW_WIDTH; round *= 2) {
-        vbits zipped[TW_WIDTH];
-        TW_UNROLL
-        for (size_t i = 0; i < TW_WIDTH / 2; i++) {
-            zipped[2 * i] = v_zip_low(rows[i], rows[i + TW_WIDTH / 2]);
-            zipped[2 * i + 1] = v_zip_high(rows[i], rows[i + TW_WIDTH / 2]);
-        }
-        TW_UNROLL
-        for (size_t i = 0; i < TW_WIDTH; i++) {
-            rows[i] = zipped[i];
-        }
-    }
-}
-
 static void transpose_tile(tw_tile *to, const tw_tile *from) {
     for (size_t row = 0; row < TW_TILE; row += TW_WIDTH) {
         for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
@@ -47,7 +30,10 @@ static void transpose_tile(tw_tile *to, const tw_tile *from) {
             for (size_t i = 0; i < TW_WIDTH; i++) {
                 square[i] = v_load(&from->at[row + i][column]);
             }
-            transpose_square(square);
+            TW_UNROLL
+            for (size_t round = 1; round < TW_WIDTH; round *= 2) {
+                zip_halves(square, TW_WIDTH);
+            }
             TW_UNROLL
             for (size_t i = 0; i < TW_WIDTH; i++) {
                 v_store(&to->at[column + i][row], square[i]);
@@ -63,5 +49,16 @@ static void broadcast_tile(tw_tile *to, const tw_tile *from, tw_axis axis) {
         for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
             v_store(&to->at[row][column], axis == TW_AXIS_ROW ? v_load(source + column) : v_splat(source[0]));
         }
+    }
+}
+
+static void find_nonzero(uint32_t rows[TW_TILE], const tw_tile *tile) {
+    for (size_t row = 0; row < TW_TILE; row++) {
+        uint32_t found = 0;
+        TW_UNROLL
+        for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
+            found |= v_lane_bits(v_has_exponent(v_load(&tile->at[row][column]))) << column;
+        }
+        rows[row] = found;
     }
 }
