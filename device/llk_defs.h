@@ -44,6 +44,7 @@ class ReluConfig {
 public:
     // Older releases pass the packed word, or a bare ReluType.
     constexpr ReluConfig(uint32_t packed) : packed_(packed) {}
+    constexpr ReluConfig(ReluType mode) : packed_(mode) {}
 
     static constexpr ReluConfig none() { return NO_RELU; }
     static constexpr ReluConfig zero() { return ZERO_RELU; }

@@ -16,6 +16,17 @@
 #define TW_REFUSE(name) \
     asm volatile(".pushsection .tw_refused, \"\"\n.4byte 1f\n.asciz \"" name "\"\n.popsection\n1: unimp")
 
+// The same if `condition` is known to hold. If it is not known, the check is made when the kernel runs.
+#define TW_REFUSE_IF(condition, name)                          \
+    do {                                                       \
+        const bool tw_refused = (condition);                   \
+        if (__builtin_constant_p(tw_refused) && tw_refused) {  \
+            TW_REFUSE(name);                                   \
+        } else if (tw_refused) {                               \
+            TW_CALL(REFUSE, reinterpret_cast<uint32_t>(name)); \
+        }                                                      \
+    } while (false)
+
 // Declares a function that takes anything, may be mentioned, and is refused when it is used. Its template
 // arguments, if any, must be values.
 #define TW_REFUSED_FUNCTION(name)                    \

@@ -23,3 +23,5 @@ size_t tw_source_lines_find(tw_source_lines *lines, uint32_t pc, tw_source_place
 
 /* A line's text with no line ending, or NULL. It works for kernels given as text too. */
 const char *tw_source_lines_text(tw_source_lines *lines, const char *file, uint32_t line);
+/* Keeps a copy of `text` as the contents of `file`. False if out of memory. */
+bool tw_source_lines_give_text(tw_source_lines *lines, const char *file, const char *text);

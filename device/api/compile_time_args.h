@@ -1,0 +1,78 @@
+// A kernel's compile-time arguments, by position and by name.
+#pragma once
+
+#include "tw_device/call.h"
+
+namespace tw_device {
+
+// Stands in for std::array, whose header is slow to compile.
+template <typename Item, uint32_t count>
+struct Array {
+    Item items[count ? count : 1];
+
+    constexpr Item& operator[](uint32_t index) { return items[index]; }
+    constexpr const Item& operator[](uint32_t index) const { return items[index]; }
+    constexpr const Item* data() const { return items; }
+    constexpr const Item* begin() const { return items; }
+    constexpr const Item* end() const { return items + count; }
+    static constexpr size_t size() { return count; }
+};
+
+}  // namespace tw_device
+
+#ifdef TW_STANDARD_LIBRARY
+template <typename Item, typename... Values>
+constexpr std::array<Item, sizeof...(Values)> make_array(Values... values) {
+    return {static_cast<Item>(values)...};
+}
+
+constexpr std::array<uint32_t, TW_COMPILE_TIME_ARG_COUNT> kernel_compile_time_args{{KERNEL_COMPILE_TIME_ARGS}};
+#else
+constexpr tw_device::Array<uint32_t, TW_COMPILE_TIME_ARG_COUNT> kernel_compile_time_args{{KERNEL_COMPILE_TIME_ARGS}};
+#endif
+
+template <uint32_t index>
+constexpr uint32_t get_ct_arg() {
+    static_assert(index < TW_COMPILE_TIME_ARG_COUNT, "the launch gives fewer compile-time arguments than are read");
+    return kernel_compile_time_args[index];
+}
+
+#define get_compile_time_arg_val(index) get_ct_arg<(index)>()
+
+namespace tw_device {
+
+struct NamedArgument {
+    const char* name;
+    uint32_t value;
+};
+
+constexpr NamedArgument named_arguments[] = {
+#ifdef KERNEL_COMPILE_TIME_ARG_MAP
+    KERNEL_COMPILE_TIME_ARG_MAP,
+#endif
+    {nullptr, 0}};
+
+// Never defined, so that the compiler's or the linker's complaint is this name.
+uint32_t the_launch_gives_no_compile_time_argument_of_this_name();
+
+constexpr uint32_t named_argument(const char* name, size_t length) {
+#pragma GCC unroll 256
+    for (const NamedArgument* argument = named_arguments; argument->name; ++argument) {
+        if (__builtin_strlen(argument->name) == length && __builtin_memcmp(argument->name, name, length) == 0) {
+            return argument->value;
+        }
+    }
+    return the_launch_gives_no_compile_time_argument_of_this_name();
+}
+
+}  // namespace tw_device
+
+#ifdef TW_STANDARD_LIBRARY
+constexpr uint32_t get_named_compile_time_arg_val(std::string_view name) {
+    return tw_device::named_argument(name.data(), name.size());
+}
+#else
+consteval uint32_t get_named_compile_time_arg_val(const char* name) {
+    return tw_device::named_argument(name, __builtin_strlen(name));
+}
+#endif

@@ -1,0 +1,72 @@
+// Matrix products, which accumulate in Dest. The left matrix goes to SrcB and the right one to SrcA.
+#pragma once
+
+#include "api/compute/common.h"
+
+#ifndef MM_THROTTLE
+#define MM_THROTTLE 0
+#endif
+
+namespace ckernel {
+
+ALWI void matmul_init(uint32_t, uint32_t, uint32_t turns_right = 0) {
+    tw_device::init_matrix(tw_device::matmul_word | (turns_right ? TW_MATRIX_TRANSPOSE_A : 0));
+}
+
+ALWI void matmul_tiles(uint32_t left_cb, uint32_t right_cb, uint32_t left, uint32_t right, uint32_t dest,
+                       uint32_t = 0) {
+    tw_device::run_binary(tw_device::matmul_word, right_cb, left_cb, right, left, dest);
+}
+
+ALWI void matmul_block_init(uint32_t left_cb, uint32_t right_cb, uint32_t turns_right = 0, uint32_t = 1, uint32_t = 1,
+                            uint32_t = 1) {
+    matmul_init(left_cb, right_cb, turns_right);
+}
+
+// One step of the inner dimension. Whether the right tiles are turned was settled by the init.
+ALWI void matmul_block(uint32_t left_cb, uint32_t right_cb, uint32_t left, uint32_t right, uint32_t dest, uint32_t,
+                       uint32_t columns, uint32_t rows, uint32_t left_stride) {
+    tw_device::unpack_matmul_block(left_cb, right_cb, left, right, columns, rows, left_stride);
+    tw_device::run_matmul_block(dest, columns, rows);
+}
+
+// The next init sets all that this would restore.
+ALWI void mm_uninit(uint32_t, uint32_t) {}
+
+ALWI void mm_init(uint32_t left_cb, uint32_t right_cb, uint32_t out_cb, uint32_t turns_right = 0) {
+    compute_kernel_hw_startup<SrcOrder::Reverse>(left_cb, right_cb, out_cb);
+    matmul_init(left_cb, right_cb, turns_right);
+}
+
+ALWI void mm_init_short(uint32_t left_cb, uint32_t right_cb, uint32_t turns_right = 0) {
+    matmul_init(left_cb, right_cb, turns_right);
+}
+
+ALWI void mm_init_short_with_dt(uint32_t left_cb, uint32_t right_cb, uint32_t old_right_cb, uint32_t turns_right = 0) {
+    reconfig_data_format_srca(old_right_cb, right_cb);
+    matmul_init(left_cb, right_cb, turns_right);
+}
+
+ALWI void mm_block_init(uint32_t left_cb, uint32_t right_cb, uint32_t out_cb, uint32_t turns_right = 0, uint32_t = 1,
+                        uint32_t = 1, uint32_t = 1) {
+    mm_init(left_cb, right_cb, out_cb, turns_right);
+}
+
+ALWI void mm_block_init_short(uint32_t left_cb, uint32_t right_cb, uint32_t turns_right = 0, uint32_t = 1, uint32_t = 1,
+                              uint32_t = 1) {
+    matmul_init(left_cb, right_cb, turns_right);
+}
+
+ALWI void mm_block_init_short_with_dt(uint32_t left_cb, uint32_t right_cb, uint32_t old_right_cb,
+                                      uint32_t turns_right = 0, uint32_t = 1, uint32_t = 1, uint32_t = 1) {
+    mm_init_short_with_dt(left_cb, right_cb, old_right_cb, turns_right);
+}
+
+ALWI void mm_block_init_short_with_both_dt(uint32_t left_cb, uint32_t right_cb, uint32_t old_left_cb,
+                                           uint32_t old_right_cb, uint32_t turns_right = 0, uint32_t = 1, uint32_t = 1,
+                                           uint32_t = 1) {
+    reconfig_data_format(old_right_cb, right_cb, old_left_cb, left_cb);
+    matmul_init(left_cb, right_cb, turns_right);
+}
+
+}  // namespace ckernel

@@ -1,0 +1,37 @@
+// From Dest to a CB.
+#pragma once
+
+#include "tw_device/compute/matrix.h"
+
+namespace ckernel {
+
+// Unless `at_index`, tiles follow each other from the last push, whatever `index` says.
+template <bool at_index = false, bool = DST_ACCUM_MODE>
+ALWI void pack_tile(uint32_t dest, uint32_t cb, uint32_t index = 0) {
+#ifdef TRISC_PACK
+    tw_device::call<TW_CALL_PACK>(dest, cb, at_index ? index : TW_NEXT_TILE);
+#endif
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void pack_block(uint32_t dest, uint32_t cb, uint32_t tiles) {
+    for (uint32_t i = 0; i < tiles; ++i) {
+        pack_tile(dest + i, cb);
+    }
+}
+
+ALWI void pack_tile_block(uint32_t dest, uint32_t cb, uint32_t tiles) { pack_block(dest, cb, tiles); }
+ALWI void pack_reconfig_l1_acc(uint32_t adds) { tw_device::set_packer(TW_PACK_ACCUMULATE, adds != 0); }
+
+ALWI void pack_relu_config(ReluConfig config) {
+    tw_device::set_packer(TW_PACK_RELU, config.get_threshold() << 16 | config.get_mode());
+}
+
+// Each pack says for itself how it lays its tile out, so there is no layout to restore.
+ALWI void pack_init(uint32_t) {}
+
+TW_REFUSED_FUNCTION(pack_rows_init)
+TW_REFUSED_FUNCTION(pack_rows)
+TW_REFUSED_FUNCTION(pack_rows_uninit)
+
+}  // namespace ckernel

@@ -1,0 +1,46 @@
+// From a CB to Dest, unchanged.
+#pragma once
+
+#include "api/compute/common.h"
+
+namespace ckernel {
+
+template <bool = DST_ACCUM_MODE>
+ALWI void copy_init(uint32_t, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0) {
+    TW_REFUSE_IF(!turns_faces != !turns_within_faces, "a copy that transposes only the faces or only within them");
+    tw_device::init_matrix(tw_device::copy_word | (turns_faces ? TW_MATRIX_TRANSPOSE_A : 0));
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void copy_tile(uint32_t cb, uint32_t tile, uint32_t dest) {
+    tw_device::run_unary(tw_device::copy_word, cb, tile, dest);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void copy_block(uint32_t cb, uint32_t tile, uint32_t dest, uint32_t tiles) {
+    for (uint32_t i = 0; i < tiles; ++i) {
+        copy_tile(cb, tile + i, dest + i);
+    }
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void copy_tile_init(uint32_t cb = 0) {
+    copy_init(cb);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void copy_tile_to_dst_init_short(uint32_t cb = 0, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0) {
+    copy_init(cb, turns_faces, turns_within_faces);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void copy_tile_to_dst_init_short_with_dt(uint32_t old_cb, uint32_t cb, uint32_t turns_faces = 0) {
+    reconfig_data_format_srca(old_cb, cb);
+    copy_init(cb, turns_faces);
+}
+
+ALWI void copy_block_matmul_partials(uint32_t cb, uint32_t tile, uint32_t dest, uint32_t tiles) {
+    copy_block(cb, tile, dest, tiles);
+}
+
+}  // namespace ckernel

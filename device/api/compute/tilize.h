@@ -1,0 +1,72 @@
+// From 32 row-major rows to a row of tiles. These calls take and give back Dest by themselves.
+#pragma once
+
+#include "api/compute/common.h"
+
+namespace ckernel {
+
+template <bool = DST_ACCUM_MODE>
+ALWI void tilize_init(uint32_t, uint32_t, uint32_t) {
+    tw_device::init_matrix(tw_device::matrix_word(TW_MATRIX_TILIZE));
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb, uint32_t in_tile = 0,
+                       uint32_t out_tile = 0) {
+    constexpr uint32_t word = tw_device::matrix_word(TW_MATRIX_TILIZE);
+    for (uint32_t i = 0; i < row_tiles; ++i) {
+        tw_device::unpack(word, in_cb, in_tile + i, TW_NO_CB, 0, row_tiles);
+        acquire_dst();
+        tw_device::run_math(word, 0);
+        pack_tile<true>(0, out_cb, out_tile + i);
+        release_dst();
+    }
+}
+
+// The next init sets all that this would restore.
+ALWI void tilize_uninit(uint32_t, uint32_t) {}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void tilize_init_short_with_dt(uint32_t old_cb, uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
+    reconfig_data_format_srca(old_cb, in_cb);
+    tilize_init(in_cb, row_tiles, out_cb);
+}
+
+ALWI void tilize_uninit_with_dt(uint32_t old_cb, uint32_t cb, uint32_t) { reconfig_data_format_srca(old_cb, cb); }
+
+// The fast forms run as the plain ones.
+template <bool = DST_ACCUM_MODE>
+ALWI void fast_tilize_init(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
+    tilize_init(in_cb, row_tiles, out_cb);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void fast_tilize_init_skip_remap(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
+    tilize_init(in_cb, row_tiles, out_cb);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void fast_tilize_init_with_dt(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
+    reconfig_data_format(in_cb, in_cb);
+    tilize_init(in_cb, row_tiles, out_cb);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void fast_tilize_init_with_dt_skip_remap(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
+    fast_tilize_init_with_dt(in_cb, row_tiles, out_cb);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void fast_tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb, uint32_t in_tile = 0,
+                            uint32_t out_tile = 0) {
+    tilize_block(in_cb, row_tiles, out_cb, in_tile, out_tile);
+}
+
+template <bool = DST_ACCUM_MODE>
+ALWI void fast_tilize_uninit(uint32_t, uint32_t, uint32_t = 0) {}
+
+TW_REFUSED_FUNCTION(tilizeA_B_reduce_init)
+TW_REFUSED_FUNCTION(unpack_tilizeA_B_block)
+TW_REFUSED_FUNCTION(unpack_tilizeA_B_uninit)
+
+}  // namespace ckernel

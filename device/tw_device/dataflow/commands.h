@@ -1,0 +1,67 @@
+// The NoC's command buffers. On the card each transfer leaves its settings in registers, where the stateful calls and
+// later transfers find them. Here they are variables, which the compiler removes from a kernel that never reads them,
+// and makes constants in one that never writes them.
+#pragma once
+
+#include "tw_device/dataflow/addresses.h"
+
+constexpr uint32_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;
+
+namespace tw_device {
+
+template <uint32_t buffer>
+struct CommandBuffer {
+    static inline uint32_t low[TW_NOCS], high[TW_NOCS], bytes[TW_NOCS], flags[TW_NOCS], value[TW_NOCS];
+    static inline uint32_t transaction[TW_NOCS];  // in its place among the flags
+
+    static TW_INLINE void set_transaction(uint32_t id, uint8_t noc) {
+        transaction[noc] = id % TW_NOC_TRANSACTIONS << TW_NOC_TRANSACTION_SHIFT;
+    }
+};
+
+using ReadCommand = CommandBuffer<read_cmd_buf>;
+using WriteCommand = CommandBuffer<write_cmd_buf>;
+using InlineCommand = CommandBuffer<write_at_cmd_buf>;
+
+constexpr uint32_t noc_flags(uint8_t noc, uint32_t channel, bool posted = false) {
+    return (noc & TW_NOC_INDEX_MASK) | (channel & TW_NOC_CHANNEL_MASK) << TW_NOC_CHANNEL_SHIFT |
+           (posted ? TW_NOC_POSTED : 0);
+}
+
+constexpr uint32_t multicast_flags(uint8_t noc, uint32_t channel, bool linked, bool loopback = false) {
+    return noc_flags(noc, channel) | TW_NOC_MULTICAST | (linked ? TW_NOC_LINKED : 0) | (loopback ? TW_NOC_LOOPBACK : 0);
+}
+
+TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc, uint32_t channel) {
+    ReadCommand::high[noc] = source >> 32;
+    ReadCommand::bytes[noc] = bytes;
+    TW_CALL(NOC_READ, source, source >> 32, destination, bytes, noc_flags(noc, channel) | ReadCommand::transaction[noc]);
+}
+
+TW_INLINE void read_with_state(uint32_t source, uint32_t destination, uint8_t noc) {
+    TW_CALL(NOC_READ, source, ReadCommand::high[noc], destination, ReadCommand::bytes[noc],
+            noc_flags(noc, TW_UNICAST_CHANNEL) | TW_NOC_STATEFUL | ReadCommand::transaction[noc]);
+}
+
+TW_INLINE void set_write_state(uint64_t destination, uint32_t flags, uint8_t noc) {
+    WriteCommand::high[noc] = destination >> 32;
+    WriteCommand::flags[noc] = flags;
+}
+
+TW_INLINE void write(uint32_t source, uint64_t destination, uint32_t bytes, uint8_t noc, uint32_t flags,
+                     uint32_t receivers = 1) {
+    set_write_state(destination, flags, noc);
+    WriteCommand::bytes[noc] = bytes;
+    TW_CALL(NOC_WRITE, destination, destination >> 32, source, bytes, flags | WriteCommand::transaction[noc], receivers);
+}
+
+TW_INLINE void write_with_state(uint32_t source, uint32_t destination, uint8_t noc) {
+    TW_CALL(NOC_WRITE, destination, WriteCommand::high[noc], source, WriteCommand::bytes[noc],
+            WriteCommand::flags[noc] | TW_NOC_STATEFUL | WriteCommand::transaction[noc], 1);
+}
+
+TW_INLINE void wait_for(tw_noc_milestone milestone, uint8_t noc, uint32_t transaction = TW_ANY_TRANSACTION) {
+    TW_CALL(NOC_WAIT, milestone, noc, transaction);
+}
+
+}  // namespace tw_device

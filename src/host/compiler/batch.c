@@ -1,0 +1,142 @@
+#include "host/compiler/batch.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "host/compiler/diagnosis.h"
+#include "host/compiler/includes.h"
+#include "host/compiler/prelude.h"
+
+typedef struct {
+    const tw_toolchain *toolchain;
+    tw_build *const *builds;
+    size_t count;
+    tw_arena *arena;
+    char *directory;
+} batch;
+
+static tw_status cannot_write(const char *path, tw_error *error) {
+    return tw_fail(error, TW_ERROR_SYSTEM, "cannot write %s to compile a kernel: %s. TMPDIR chooses the folder", path,
+                   strerror(errno));
+}
+
+static tw_status prepare(const batch *self, size_t index, tw_error *error) {
+    tw_build *build = self->builds[index];
+    const tw_request *request = build->request;
+    const tw_kernel *kernel = request->kernel;
+    tw_arena *arena = self->arena;
+    build->files = (tw_build_files){
+        .directory = self->directory,
+        .prelude = tw_arena_format(arena, "%s/prelude_%zu.h", self->directory, index),
+        .source = kernel->source_is_text ? tw_arena_format(arena, "%s%s", self->directory, strrchr(request->path, '/'))
+                                         : request->path,
+        .rules = tw_arena_format(arena, "%s/%zu.d", self->directory, index),
+        .elf = tw_arena_format(arena, "%s/%zu.elf", self->directory, index),
+    };
+    build->process.command = tw_toolchain_command(self->toolchain, request, &build->files, arena);
+    if (arena->failed) {
+        return tw_out_of_memory(error);
+    }
+    if (kernel->source_is_text && !tw_write_file(build->files.source, kernel->source, strlen(kernel->source))) {
+        return cannot_write(build->files.source, error);
+    }
+    return tw_prelude_write(build->files.prelude, request, build->thread, build->needs)
+               ? TW_OK
+               : cannot_write(build->files.prelude, error);
+}
+
+/* Gives a build that failed more to work with. False if there is nothing more. */
+static bool give_more(tw_build *build) {
+    if (build->process.end != TW_PROCESS_FAILED || build->needs == TW_NEEDS_ALL) {
+        return false;
+    }
+    const bool wants_formats = !(build->needs & TW_NEEDS_FORMATS) && strstr(build->process.output, "tw_cb_table");
+    build->needs |= wants_formats || (build->needs & TW_NEEDS_STANDARD_LIBRARY) ? TW_NEEDS_FORMATS
+                                                                                : TW_NEEDS_STANDARD_LIBRARY;
+    return true;
+}
+
+static tw_status compile_all(const batch *self, tw_error *error) {
+    tw_process **due = TW_ARENA_NEW(self->arena, tw_process *, self->count);
+    if (!due) {
+        return tw_out_of_memory(error);
+    }
+    for (bool first = true;; first = false) {
+        size_t count = 0;
+        for (size_t i = 0; i < self->count; i++) {
+            if (first || give_more(self->builds[i])) {
+                TW_TRY(prepare(self, i, error));
+                due[count++] = &self->builds[i]->process;
+            }
+        }
+        if (count == 0) {
+            return TW_OK;
+        }
+        TW_TRY(tw_processes_run(due, count, self->directory, error));
+    }
+}
+
+static bool changed_since(const tw_dependencies *list, int64_t start) {
+    const int64_t now = tw_clock_nanoseconds(CLOCK_REALTIME);
+    for (size_t i = 0; i < list->count; i++) {
+        const int64_t changed = tw_nanoseconds(list->items[i].file->seen.st_ctim);
+        if (changed >= start && changed <= now) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_arena *arena, tw_error *error) {
+    if (build->process.end != TW_PROCESS_SUCCEEDED) {
+        return tw_diagnose_failure(build->request, build->thread, &build->process, build->files.directory, error);
+    }
+    tw_cache_entry *result = &build->result;
+    result->contents = tw_read_file(build->files.elf, &result->bytes);
+    if (!result->contents) {
+        return tw_fail(error, TW_ERROR_SYSTEM, "cannot read what %s made of %s: %s", build->process.command[0],
+                       build->request->path, strerror(errno));
+    }
+    build->can_be_kept = tw_includes_list(build->request, &build->files, files, arena, &result->dependencies) &&
+                         !changed_since(&result->dependencies, start);
+    return TW_OK;
+}
+
+static void remove_directory(const char *path) {
+    DIR *directory = opendir(path);
+    if (directory) {
+        for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
+            unlinkat(dirfd(directory), entry->d_name, 0);
+        }
+        closedir(directory);
+    }
+    rmdir(path);
+}
+
+tw_status tw_batch_run(const tw_toolchain *toolchain, tw_build *const *builds, size_t count, tw_files *files,
+                       tw_arena *arena, tw_error *error) {
+    const char *temporary = getenv("TMPDIR");
+    const batch self = {toolchain, builds, count, arena,
+                        tw_arena_format(arena, "%s/tilewright-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp")};
+    if (!self.directory) {
+        return tw_out_of_memory(error);
+    }
+    if (!mkdtemp(self.directory)) {
+        return cannot_write(self.directory, error);
+    }
+    const int64_t start = tw_clock_nanoseconds(CLOCK_REALTIME);
+    const tw_status ran = compile_all(&self, error);
+    tw_status status = ran;
+    files->round++;
+    for (size_t i = 0; ran == TW_OK && i < count; i++) {
+        const tw_status collected = collect(builds[i], start, files, arena, status == TW_OK ? error : NULL);
+        status = status == TW_OK ? collected : status;
+    }
+    remove_directory(self.directory);
+    return status;
+}

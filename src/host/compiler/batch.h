@@ -1,0 +1,21 @@
+/* Compiles the binaries that no cache holds, all at once. */
+#pragma once
+
+#include "host/compiler/disk_cache.h"
+#include "host/compiler/processes.h"
+#include "host/compiler/toolchain.h"
+
+/* One binary to build. */
+typedef struct {
+    const tw_request *request;
+    tw_processor_kind thread;
+    tw_needs needs;        /* a guess going in; coming out, what it was built with */
+    tw_cache_entry result; /* the ELF file, if it was built */
+    bool can_be_kept;      /* every file behind it is known, and none changed meanwhile */
+    tw_build_files files;
+    tw_process process;
+} tw_build;
+
+/* Returns the first failure. Other builds may have results even so. */
+tw_status tw_batch_run(const tw_toolchain *toolchain, tw_build *const *builds, size_t count, tw_files *files,
+                       tw_arena *arena, tw_error *error);

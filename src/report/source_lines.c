@@ -1,0 +1,167 @@
+#include "report/source_lines.h"
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/arena.h"
+
+enum { MAX_INLINE_DEPTH = 128 };
+
+typedef struct source_file {
+    struct source_file *next;
+    const char *path;
+    char **lines;
+    uint32_t count;
+} source_file;
+
+struct tw_source_lines {
+    tw_arena arena;
+    char *bytes;
+    size_t bytes_count;
+    const char *api_directory;
+    Elf *elf;
+    Dwarf *dwarf;
+    source_file *files;
+};
+
+tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory) {
+    tw_source_lines *lines = calloc(1, sizeof *lines + elf_bytes + strlen(api_directory) + 1);
+    if (lines) {
+        lines->bytes = memcpy(lines + 1, elf, elf_bytes);
+        lines->bytes_count = elf_bytes;
+        lines->api_directory = memcpy(lines->bytes + elf_bytes, api_directory, strlen(api_directory));
+    }
+    return lines;
+}
+
+void tw_source_lines_destroy(tw_source_lines *lines) {
+    if (lines) {
+        dwarf_end(lines->dwarf);
+        elf_end(lines->elf);
+        tw_arena_free(&lines->arena);
+        free(lines);
+    }
+}
+
+static bool find_unit(tw_source_lines *lines, uint32_t pc, Dwarf_Die *unit) {
+    if (!lines->elf) {
+        elf_version(EV_CURRENT);
+        lines->elf = elf_memory(lines->bytes, lines->bytes_count);
+        lines->dwarf = lines->elf ? dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL) : NULL;
+    }
+    /* The kernel is the first unit; the others are libgcc's. */
+    Dwarf_CU *first = NULL;
+    return lines->dwarf && dwarf_get_units(lines->dwarf, NULL, &first, NULL, NULL, unit, NULL) == 0 &&
+           dwarf_haspc(unit, pc) > 0;
+}
+
+/* Appends the inlined calls under `parent` that cover `pc`, outermost first. Lambdas and members of local classes
+ * nest inside functions that do not cover them, so everything but a call is searched. */
+static bool find_calls(Dwarf_Die *parent, uint32_t pc, unsigned depth, Dwarf_Die *calls, size_t *count) {
+    Dwarf_Die child;
+    if (depth == MAX_INLINE_DEPTH || dwarf_child(parent, &child) != 0) {
+        return false;
+    }
+    do {
+        const bool covers = dwarf_haspc(&child, pc) > 0;
+        const bool is_call = dwarf_tag(&child) == DW_TAG_inlined_subroutine;
+        if (is_call && covers) {
+            calls[(*count)++] = child;
+        }
+        if (((covers || !is_call) && find_calls(&child, pc, depth + 1, calls, count)) || covers) {
+            return true;
+        }
+    } while (dwarf_siblingof(&child, &child) == 0);
+    return false;
+}
+
+static tw_source_place make_place(const tw_source_lines *lines, const char *file, uint32_t line, const char *callee) {
+    const size_t length = strlen(lines->api_directory);
+    const bool is_api = strncmp(file, lines->api_directory, length) == 0 && file[length] == '/';
+    /* The standard library's lines are no more use to an author than the API's. */
+    return (tw_source_place){file, line, callee, is_api || strstr(file, "/include/c++/")};
+}
+
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {
+    Dwarf_Attribute attribute;
+    Dwarf_Word value = 0;
+    dwarf_formudata(dwarf_attr(die, name, &attribute), &value);
+    return value;
+}
+
+size_t tw_source_lines_find(tw_source_lines *lines, uint32_t pc, tw_source_place *places, size_t capacity) {
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    if (capacity == 0 || !find_unit(lines, pc, &unit) || dwarf_getsrcfiles(&unit, &files, NULL)) {
+        return 0;
+    }
+    Dwarf_Line *row = dwarf_getsrc_die(&unit, pc);
+    const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
+    int line = 0;
+    if (!file || dwarf_lineno(row, &line)) {
+        return 0;
+    }
+    size_t count = 0;
+    places[count++] = make_place(lines, file, (uint32_t)line, NULL);
+    Dwarf_Die calls[MAX_INLINE_DEPTH];
+    size_t depth = 0;
+    find_calls(&unit, pc, 0, calls, &depth);
+    while (depth > 0 && count < capacity) {
+        Dwarf_Die *call = &calls[--depth];
+        file = dwarf_filesrc(files, number_of(call, DW_AT_call_file), NULL, NULL);
+        if (file) {
+            places[count++] = make_place(lines, file, (uint32_t)number_of(call, DW_AT_call_line), dwarf_diename(call));
+        }
+    }
+    return count;
+}
+
+bool tw_source_lines_give_text(tw_source_lines *lines, const char *file, const char *text) {
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    text += strncmp(text, BYTE_ORDER_MARK, strlen(BYTE_ORDER_MARK)) == 0 ? strlen(BYTE_ORDER_MARK) : 0;
+    size_t most = 1;
+    for (const char *at = text; *at; at++) {
+        most += *at == '\n' || *at == '\r';
+    }
+    source_file *added = TW_ARENA_NEW(&lines->arena, source_file, 1);
+    char **starts = TW_ARENA_NEW(&lines->arena, char *, most);
+    char *copy = tw_arena_copy(&lines->arena, text, strlen(text) + 1);
+    const char *path = tw_arena_copy(&lines->arena, file, strlen(file) + 1);
+    if (!added || !starts || !copy || !path) {
+        return false;
+    }
+    *added = (source_file){.next = lines->files, .path = path, .lines = starts};
+    while (*copy) {
+        starts[added->count++] = copy;
+        char *end = copy + strcspn(copy, "\r\n");
+        copy = end + (end[0] == '\r' && end[1] == '\n' ? 2 : end[0] != '\0');
+        *end = '\0';
+    }
+    lines->files = added;
+    return true;
+}
+
+static const source_file *read_source(tw_source_lines *lines, const char *path) {
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return NULL;
+    }
+    char *text = NULL;
+    size_t capacity = 0;
+    const bool kept = getdelim(&text, &capacity, '\0', file) > 0 && tw_source_lines_give_text(lines, path, text);
+    free(text);
+    fclose(file);
+    return kept ? lines->files : NULL;
+}
+
+const char *tw_source_lines_text(tw_source_lines *lines, const char *file, uint32_t line) {
+    const source_file *found = lines->files;
+    while (found && strcmp(found->path, file) != 0) {
+        found = found->next;
+    }
+    found = found ? found : read_source(lines, file);
+    return found && line >= 1 && line <= found->count ? found->lines[line - 1] : NULL;
+}
