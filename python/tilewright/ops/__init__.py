@@ -2,6 +2,7 @@
 
 from tilewright.ops._all_gather import all_gather
 from tilewright.ops._attention import attention, merge_heads, self_attention, split_heads
+from tilewright.ops._layer_norm import layer_norm, rms_norm, split_kcat
 from tilewright.ops._linear import linear
 from tilewright.ops._prefetch import Prefetch
 from tilewright.ops._weights import fold_affine, pack_kcat
@@ -11,9 +12,12 @@ __all__ = [
     "all_gather",
     "attention",
     "fold_affine",
+    "layer_norm",
     "linear",
     "merge_heads",
     "pack_kcat",
+    "rms_norm",
     "self_attention",
     "split_heads",
+    "split_kcat",
 ]

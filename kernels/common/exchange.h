@@ -1,0 +1,62 @@
+// The statistics exchange: each core of a group gives its partial moments (moments.h) to all, itself included. Every
+// core then merges them, so there is one trip over the NoC and no root. For a data-movement kernel.
+#pragma once
+
+#include <cstdint>
+
+#include "api/dataflow/dataflow_api.h"
+
+namespace tw {
+
+// `gathered_cb` has the same address on all members and room for two rounds, of fp32 tiles that hold eight partials
+// each. That and two semaphores, from `first_semaphore`, are enough: a core cannot be two rounds ahead of a peer, since
+// it needs that peer's partial to finish a round.
+class Exchange {
+public:
+    static constexpr uint32_t partial_bytes = 512, partials_per_tile = 8;
+
+    // The members' virtual coordinates are runtime arguments from `first_arg`: x << 8 | y, two to a word, low half
+    // first.
+    Exchange(uint32_t partial_cb, uint32_t gathered_cb, uint32_t first_semaphore, uint32_t members, uint32_t member,
+             uint32_t first_arg)
+        : partial_cb_(partial_cb),
+          gathered_cb_(gathered_cb),
+          first_semaphore_(first_semaphore),
+          members_(members),
+          member_(member),
+          first_arg_(first_arg) {}
+
+    // Pops a tile that starts with this core's partial, and pushes the tiles that hold every member's, in order.
+    // Call noc_async_atomic_barrier() before the kernel returns.
+    void run() {
+        const uint32_t tiles = (members_ + partials_per_tile - 1) / partials_per_tile;
+        const uint32_t arrivals = get_semaphore(first_semaphore_ + round_ % 2);
+        cb_reserve_back(gathered_cb_, tiles);
+        const uint32_t slot = get_write_ptr(gathered_cb_) + member_ * partial_bytes;
+        cb_wait_front(partial_cb_, 1);
+        const uint32_t partial = get_read_ptr(partial_cb_);
+        for_each_member([&](uint64_t core) { noc_async_write(partial, core | slot, partial_bytes); });
+        noc_async_write_barrier();
+        for_each_member([&](uint64_t core) { noc_semaphore_inc(core | arrivals, 1); });
+        cb_pop_front(partial_cb_, 1);
+        noc_semaphore_wait_min(reinterpret_cast<volatile tt_l1_ptr uint32_t*>(arrivals), (round_ / 2 + 1) * members_);
+        cb_push_back(gathered_cb_, tiles);
+        ++round_;
+    }
+
+private:
+    // Each starts with another member, so that they do not all send to one at once, and ends with itself, the nearest.
+    template <typename Send>
+    void for_each_member(Send send) const {
+        uint32_t peer = member_;
+        do {
+            peer = peer + 1 == members_ ? 0 : peer + 1;
+            const uint32_t place = get_arg_val<uint32_t>(first_arg_ + peer / 2) >> peer % 2 * 16;
+            send(get_noc_addr(place >> 8 & 0xFF, place & 0xFF, 0));
+        } while (peer != member_);
+    }
+
+    uint32_t partial_cb_, gathered_cb_, first_semaphore_, members_, member_, first_arg_, round_ = 0;
+};
+
+}  // namespace tw

@@ -1,0 +1,11 @@
+#include "layer_norm/reader.h"
+
+#include "common/prefetch.h"
+
+constexpr auto settings = tw::settings<tw_norm_settings>();
+
+void kernel_main() {
+    tw::norm::Reader<settings> reader;
+    reader.run();
+    tw::prefetch<TW_NORM_READER_TENSORS>(reader.core_words());
+}
