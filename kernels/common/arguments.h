@@ -3,7 +3,6 @@
 #pragma once
 
 #include <cstdint>
-#include <utility>
 
 #include "common/argument_layout.h"
 
@@ -14,21 +13,24 @@ constexpr uint32_t words_in = sizeof(Struct) / sizeof(uint32_t);
 
 namespace detail {
 
+// As std::make_integer_sequence, whose header would add half to a small kernel's build.
+template <uint32_t...>
+struct Words {};
 template <typename Struct>
-using each_word = std::make_integer_sequence<uint32_t, words_in<Struct>>;
+using each_word = Words<__integer_pack(words_in<Struct>)...>;
 
 template <typename Struct, uint32_t... word>
-constexpr Struct settings(std::integer_sequence<uint32_t, word...>) {
+constexpr Struct settings(Words<word...>) {
     return {get_compile_time_arg_val(TW_ARG_SETTINGS + word)...};
 }
 
 template <typename Struct, uint32_t... word>
-inline Struct common_args(uint32_t first, std::integer_sequence<uint32_t, word...>) {
+inline Struct common_args(uint32_t first, Words<word...>) {
     return {get_common_arg_val<uint32_t>(get_compile_time_arg_val(TW_ARG_TENSOR_COUNT) + first + word)...};
 }
 
 template <typename Struct, uint32_t... word>
-inline Struct core_args(uint32_t first, std::integer_sequence<uint32_t, word...>) {
+inline Struct core_args(uint32_t first, Words<word...>) {
     return {get_arg_val<uint32_t>(first + word)...};
 }
 
