@@ -1,0 +1,66 @@
+#include "check/names.h"
+
+#include "check/reporter.h"
+
+uint32_t tw_cb_at(const tw_check *check, uint32_t core, uint32_t address) {
+    const tw_core_setup *setup = &check->setups[core];
+    for (uint64_t mask = setup->cb_mask; mask; mask &= mask - 1) {
+        const uint32_t cb = (uint32_t)__builtin_ctzll(mask);
+        if (address - setup->cbs[cb].address < setup->cbs[cb].bytes) {
+            return cb;
+        }
+    }
+    return TW_NO_CB;
+}
+
+const char *tw_name_memory(tw_check *check, uint32_t memory) {
+    const uint32_t columns = tw_chip_spec_of(check->chip)->grid_x;
+    return tw_buffer_of(memory) == TW_DRAM ? TW_SAY(check, "DRAM bank %u", memory - TW_FIRST_BANK)
+                                           : TW_SAY(check, "core (%u,%u)", memory % columns, memory / columns);
+}
+
+const char *tw_name_processor(tw_check *check, uint32_t processor) {
+    return TW_SAY(check, "%s %s", tw_name_memory(check, tw_core_of(processor)),
+                  tw_processor_name(tw_kind_of(processor)));
+}
+
+static const char *name_in_l1(tw_check *check, uint32_t core, uint32_t address) {
+    const uint32_t cb = tw_cb_at(check, core, address);
+    if (cb != TW_NO_CB) {
+        const tw_cb_setup *setup = &check->setups[core].cbs[cb];
+        return TW_SAY(check, "CB %u page %u", cb, (address - setup->address) / setup->page_bytes);
+    }
+    if (tw_is_semaphore(address)) {
+        return TW_SAY(check, "semaphore %u", tw_semaphore_at(address));
+    }
+    if (address - TW_ZEROS_BASE < TW_ZEROS_BYTES) {
+        return "the zero region";
+    }
+    return address >= TW_ARGUMENTS_BASE && address < TW_ARGUMENTS_END ? "the runtime arguments" : NULL;
+}
+
+const char *tw_name_place(tw_check *check, uint32_t memory, uint32_t address) {
+    const bool in_l1 = tw_buffer_of(memory) == TW_L1;
+    const char *name = in_l1 ? name_in_l1(check, memory, address) : NULL;
+    if (name) {
+        return name;
+    }
+    const tw_known_tensor *tensor = tw_tensor_at(check->tensors, tw_buffer_of(memory), address);
+    if (!tensor) {
+        return TW_SAY(check, "unallocated %s at 0x%X", in_l1 ? "L1" : "DRAM", address);
+    }
+    const uint32_t page = tw_tensor_page_at(tensor, memory, address);
+    return page == TW_NO_PAGE ? TW_SAY(check, "the slack of %s", tensor->label)
+                              : TW_SAY(check, "%s page %u", tensor->label, page);
+}
+
+const char *tw_name_place_from(tw_check *check, uint32_t viewer, uint32_t memory, uint32_t address) {
+    const char *place = tw_name_place(check, memory, address);
+    return tw_buffer_of(memory) == TW_DRAM || memory == tw_core_of(viewer)
+               ? place
+               : TW_SAY(check, "%s of %s", place, tw_name_memory(check, memory));
+}
+
+const char *tw_name_count(tw_check *check, uint32_t count, const char *noun) {
+    return TW_SAY(check, "%u %s%s", count, noun, count == 1 ? "" : "s");
+}
