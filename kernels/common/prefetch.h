@@ -15,7 +15,7 @@ inline void prefetch(const Tensor& weight, uint32_t tile_bytes, uint32_t room, c
     }
     Share share(part.strips, 0);
     for (uint32_t done = 0; done < part.tiles; share.advance()) {
-        const uint32_t tiles = std::min(share.tiles(), part.tiles - done);
+        const uint32_t tiles = least(share.tiles(), part.tiles - done);
         share.read(weight, tile_bytes, room + done * tile_bytes, 0, tiles);
         done += tiles;
     }

@@ -1,12 +1,14 @@
 // Walks the strips that strips_layout.h describes.
 #pragma once
 
-#include <algorithm>
 #include <cstdint>
 
 #include "common/strips_layout.h"
 
 namespace tw {
+
+// <algorithm> would triple the time to compile a kernel.
+constexpr uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 struct Lines {
     uint32_t first, count;
@@ -17,7 +19,7 @@ class Deal {
 public:
     Deal(uint32_t lines, uint32_t strips) : each_(lines / strips), wider_(lines % strips) {}
     Lines operator[](uint32_t strip) const {
-        return {strip * each_ + std::min(strip, wider_), each_ + (strip < wider_ ? 1 : 0)};
+        return {strip * each_ + least(strip, wider_), each_ + (strip < wider_ ? 1 : 0)};
     }
 
 private:
@@ -65,8 +67,8 @@ public:
     }
 
 private:
-    uint32_t first_step() const { return std::min(chunk_step_ + strips_.share_first, strips_.steps); }
-    uint32_t end_step() const { return std::min(first_step() + strips_.share_steps, strips_.steps); }
+    uint32_t first_step() const { return least(chunk_step_ + strips_.share_first, strips_.steps); }
+    uint32_t end_step() const { return least(first_step() + strips_.share_steps, strips_.steps); }
 
     const tw_strips& strips_;
     Deal deal_;

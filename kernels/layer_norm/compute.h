@@ -24,9 +24,11 @@ public:
     using J::J;
 
     // The caller has run compute_kernel_hw_startup. Formats and inits may be in any state, and are left in any.
-    void run() {
+    void run() { run(work.first_row, work.rows); }
+
+    void run(uint32_t first_row, uint32_t rows) {
         MATH((SFPU_UNARY_INIT(unused)));
-        for (uint32_t row = work.first_row; row < work.first_row + work.rows; ++row) {
+        for (uint32_t row = first_row; row < first_row + rows; ++row) {
             rows_ = J::rows_in(row);
             if constexpr (J::normalises) {
                 find_statistics();

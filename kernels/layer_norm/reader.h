@@ -19,8 +19,10 @@ public:
           exchange_(TW_NORM_CB_PARTIAL, TW_NORM_CB_GATHERED, 0, shape.members, work.member,
                     first_core_word + words_in<tw_norm_work>) {}
 
-    void run() {
-        for (uint32_t row = work.first_row; row < work.first_row + work.rows; ++row) {
+    void run() { run(work.first_row, work.rows); }
+
+    void run(uint32_t first_row, uint32_t rows) {
+        for (uint32_t row = first_row; row < first_row + rows; ++row) {
             read_row(row);
             if (J::normalises && shape.members > 1) {
                 exchange_.run();

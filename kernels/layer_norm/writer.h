@@ -36,9 +36,11 @@ public:
         }
     }
 
-    void write_rows() {
+    void write_rows() { write_rows(work.first_row, work.rows); }
+
+    void write_rows(uint32_t first_row, uint32_t rows) {
         const uint32_t span = shape.streaming ? shape.block : work.tiles;
-        for (uint32_t row = work.first_row; row < work.first_row + work.rows; ++row) {
+        for (uint32_t row = first_row; row < first_row + rows; ++row) {
             if (J::splits && work.first_tile == 0) {
                 write_ones(row);
             }

@@ -53,6 +53,11 @@ typedef struct {
     uint32_t last_height, last_width;
 } linear_output;
 
+// The CB in which a group's product waits for its LayerNorm, row by row.
+typedef struct {
+    uint32_t rows, row_pages;
+} linear_kept_product;
+
 typedef struct {
     tw_prefetch_part weight;
     linear_team team;

@@ -42,7 +42,7 @@ public:
     }
 
     void read(const tw::Share& share, uint32_t address) {
-        const uint32_t tiles = share.tiles(), prefetched = std::min(tiles, room_tiles_ - taken_);
+        const uint32_t tiles = share.tiles(), prefetched = tw::least(tiles, room_tiles_ - taken_);
         if (prefetched != 0) {
             noc_async_read(get_noc_addr(room_ + taken_ * tile_bytes), address, prefetched * tile_bytes);
             taken_ += prefetched;
@@ -84,7 +84,7 @@ public:
     // `sent(blocks)` follows each send, with the number of blocks that it makes possible.
     template <typename Sent>
     void send_group(uint32_t first, Sent sent) {
-        const uint32_t strips = std::min(schedule_.group_strips, schedule_.x_strips - first);
+        const uint32_t strips = tw::least(schedule_.group_strips, schedule_.x_strips - first);
         const uint32_t sends = schedule_.x_is_held ? 1 : schedule_.weight_strips;
         for (uint32_t send = 0; send < sends; ++send) {
             stream_.send(first, strips * schedule_.strip_chunks, [&] {

@@ -30,7 +30,7 @@ public:
     template <typename Finish>
     void group(uint32_t first, Finish finish) const {
         const linear_schedule& s = schedule_;
-        const uint32_t strips = std::min(s.group_strips, s.x_strips - first);
+        const uint32_t strips = tw::least(s.group_strips, s.x_strips - first);
         for (uint32_t j = 0; j < s.weight_strips; ++j) {
             for (uint32_t i = 0; i < strips; ++i) {
                 const Use x{i * s.strip_chunks, !s.x_is_held || j + 1 == s.weight_strips};
@@ -96,7 +96,7 @@ private:
         for (uint32_t chunk = 0; chunk < schedule_.strip_chunks; ++chunk) {
             uint32_t left = x.wait(LINEAR_CB_X, x_chunk, chunk);
             uint32_t right = weight.wait(LINEAR_CB_WEIGHT, weight_chunk, chunk);
-            const uint32_t steps = std::min(steps_left, schedule_.chunk_steps);
+            const uint32_t steps = tw::least(steps_left, schedule_.chunk_steps);
             for (uint32_t step = 0; step < steps; ++step, left += height, right += width) {
                 matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left, right, 0, false, width, height, 1);
             }

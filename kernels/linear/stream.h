@@ -22,9 +22,9 @@ public:
     void send(uint32_t first_strip, uint32_t chunks, Work meanwhile) {
         Cursor reading{{strips_, first_strip}, slot_}, sending = reading;
         for (uint32_t done = 0; done < chunks;) {
-            const uint32_t segment = std::min(ring_.segment_chunks, chunks - done);
+            const uint32_t segment = tw::least(ring_.segment_chunks, chunks - done);
             open(segment);
-            for (uint32_t i = 0; i < std::min(segment, ahead) && is_sender(); ++i) {
+            for (uint32_t i = 0; i < tw::least(segment, ahead) && is_sender(); ++i) {
                 read(reading, pushed_ + i);
             }
             if (done == 0) {

@@ -57,7 +57,7 @@ private:
     }
 
     void advance() {
-        const uint32_t group_end = std::min(group_ + schedule_.group_strips, schedule_.x_strips);
+        const uint32_t group_end = tw::least(group_ + schedule_.group_strips, schedule_.x_strips);
         if (++x_strip_ != group_end) {
             return;
         }

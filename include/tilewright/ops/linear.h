@@ -1,4 +1,4 @@
-/* linear: y = activation(x @ weight + bias). Inputs: x, weight, room, bias. Output: y. */
+/* A matmul over the grid, and what fuses with it. docs/ops/linear.md has the method and the limits. */
 #pragma once
 
 #include "tilewright/ops/destination.h"
@@ -10,6 +10,7 @@ extern "C" {
 
 typedef enum { TW_NO_ACTIVATION, TW_GELU, TW_SILU, TW_RELU } tw_activation;
 
+/* y = activation(x @ weight + bias). Inputs: x, weight, room, bias. Output: y. */
 typedef struct {
     const tw_tensor_spec *x;      /* [..., K], fp32 or bf16 */
     const tw_tensor_spec *weight; /* [K, N], fp32, bf16, bfp8_b or bfp4_b */
@@ -22,7 +23,23 @@ typedef struct {
     tw_destination y;
 } tw_linear_args;
 
+/* h = residual + gate * (x @ weight + bias), and y = LayerNorm(h).
+ * Inputs: x, weight, room, bias, residual, gamma, beta, gate, prefetch_weight, prefetch_room. Outputs: y, h. */
+typedef struct {
+    const tw_tensor_spec *x, *weight, *room, *bias; /* these, split and fidelity are as for linear */
+    const tw_weight_split *split;
+    tw_fidelity fidelity;
+    const tw_tensor_spec *residual;            /* [..., N], fp32 or bf16 */
+    const tw_tensor_spec *gamma, *beta, *gate; /* optional, like bias */
+    float eps;
+    const tw_tensor_spec *prefetch_weight, *prefetch_room; /* optional: a tw_prefetch to fill, in another room */
+    const tw_weight_split *prefetch_split;
+    tw_destination y, h; /* of the type of x; an existing h may have that of the residual */
+} tw_linear_layer_norm_args;
+
 TW_API tw_status tw_op_linear(const tw_linear_args *args, const tw_target *target, tw_plan **plan, tw_error *error);
+TW_API tw_status tw_op_linear_layer_norm(const tw_linear_layer_norm_args *args, const tw_target *target, tw_plan **plan,
+                                         tw_error *error);
 
 #ifdef __cplusplus
 }

@@ -3,7 +3,7 @@
 from tilewright.ops._all_gather import all_gather
 from tilewright.ops._attention import attention, merge_heads, self_attention, split_heads
 from tilewright.ops._layer_norm import layer_norm, rms_norm, split_kcat
-from tilewright.ops._linear import linear
+from tilewright.ops._linear import linear, linear_layer_norm
 from tilewright.ops._prefetch import Prefetch
 from tilewright.ops._weights import fold_affine, pack_kcat
 
@@ -14,6 +14,7 @@ __all__ = [
     "fold_affine",
     "layer_norm",
     "linear",
+    "linear_layer_norm",
     "merge_heads",
     "pack_kcat",
     "rms_norm",

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import numbers
+from collections.abc import Sequence
 from typing import Any
 
 from tilewright._native import ffi, lib
 from tilewright.ops import _launch
-from tilewright.ops._prefetch import Arguments, Prefetch, weight_arguments
+from tilewright.ops._prefetch import Arguments, Prefetch, fill_arguments, weight_arguments
 from tilewright.ops._stack import Tensor, stack_of
 
 _ACTIVATIONS = {"gelu": lib.TW_GELU, "silu": lib.TW_SILU, "relu": lib.TW_RELU}
@@ -42,3 +44,37 @@ def linear(
         code = stack_of(x, "linear: x").dtypes.code(dtype, "linear: dtype")
         options["dtype"] = _launch.Keyed(code, ffi.new("tw_dtype *", code))
     return _launch.launch("linear", inputs, options, ["y"], memory_config=memory_config, out=out)[0]
+
+
+def linear_layer_norm(
+    x: Tensor,
+    weight: Tensor | Prefetch,
+    bias: Tensor | None,
+    residual: Tensor,
+    gamma: Tensor | None = None,
+    beta: Tensor | None = None,
+    *,
+    eps: float = 1e-5,
+    gate: Tensor | None = None,
+    fidelity: Any = None,
+    prefetch: Prefetch | None = None,
+    memory_config: Any = None,
+    out: Tensor | Sequence[Tensor | None] | None = None,
+) -> tuple[Tensor, Tensor]:
+    """`(layer_norm(h, gamma, beta), h)` for `h = residual + gate * (x @ weight + bias)`. The product never leaves L1.
+
+    `out` is y, or `(y, h)`. That h may be `residual` itself, or have its type.
+    """
+    op = "linear_layer_norm"
+    if not isinstance(eps, numbers.Real):
+        raise ValueError(f"{op}: eps is {eps!r} and must be a number")
+    inputs, options = _product(op, x, weight, bias, fidelity)
+    fill_inputs, fill_options = fill_arguments(op, prefetch)
+    if prefetch is not None and prefetch.room is inputs["room"]:
+        raise ValueError(f"{op}: prefetch must have another room than weight, which is read meanwhile")
+    inputs |= {"residual": residual, "gamma": gamma, "beta": beta, "gate": gate} | fill_inputs
+    options |= {"eps": float(eps)} | fill_options
+    y, h = _launch.launch(op, inputs, options, ["y", "h"], memory_config=memory_config, out=out, in_place=["residual"])
+    if prefetch is not None:
+        prefetch.filled = True
+    return y, h

@@ -20,7 +20,8 @@ static bool split_suits(const tw_weight_split *split, const tw_paging *weight, c
         return false;
     }
     const uint32_t columns = tw_divide_up(weight->page_columns, tw_column_parts(split));
-    return within(split->senders, tw_min(tw_row_parts(split), LINEAR_MAX_SENDERS)) &&
+    return tw_column_parts(split) <= weight->page_columns &&
+           within(split->senders, tw_min(tw_row_parts(split), LINEAR_MAX_SENDERS)) &&
            (tw_weight_team_is_rectangle(split) || split->senders == tw_row_parts(split)) &&
            within(split->strips, columns) && tw_divide_up(columns, split->strips) <= LINEAR_BLOCK_TILES &&
            within(split->chunk_steps, weight->page_rows);

@@ -46,6 +46,11 @@ static uint64_t compute_cycles(const tw_matmul *matmul, const tw_matmul_split *s
            tiles * matmul->finish_cycles;
 }
 
+static uint64_t row_cycles(const tw_matmul *matmul, const tw_matmul_split *split) {
+    return (uint64_t)split->most_rows *
+           (matmul->row_cycles + matmul->row_part_cycles * tw_column_parts(&split->weight));
+}
+
 typedef struct {
     uint64_t tiles, chunks;
     uint32_t tile_bytes, members, senders;
@@ -80,7 +85,8 @@ static uint64_t estimate(const tw_matmul *matmul, const tw_matmul_split *split) 
                     DRAM_BYTES_PER_CYCLE;
     uint64_t compute = compute_cycles(matmul, split);
     x += (uint64_t)groups_of(schedule) * x_sends(schedule) * SEND_CYCLES;
-    return tw_max64(tw_max64(compute, dram), tw_max64(x, weight)) + (compute + x + weight) / 8;
+    return tw_max64(tw_max64(compute, dram), tw_max64(x, weight)) + (compute + x + weight) / 8 +
+           row_cycles(matmul, split);
 }
 
 static uint64_t l1_bytes(const tw_matmul *matmul, const tw_matmul_split *split) {
@@ -89,8 +95,9 @@ static uint64_t l1_bytes(const tw_matmul *matmul, const tw_matmul_split *split) 
            (uint64_t)schedule->x_ring.chunks * schedule->x_ring.chunk_tiles * matmul->x_tile_bytes +
            (uint64_t)schedule->weight_ring.chunks * schedule->weight_ring.chunk_tiles * matmul->weight_tile_bytes +
            (uint64_t)split->out_blocks * LINEAR_BLOCK_TILES * matmul->out_tile_bytes +
-           (uint64_t)split->most_columns *
-               (matmul->column_bytes + (uint64_t)split->group_rows * matmul->group_tile_bytes);
+           (uint64_t)split->most_columns * matmul->column_bytes +
+           (uint64_t)tw_round_up(split->most_columns, LINEAR_BLOCK_TILES) * split->group_rows *
+               matmul->group_tile_bytes;
 }
 
 /* A ring holds whole `unit`s, the chunks that compute reads more than once, as tile indices do not wrap. It takes

@@ -12,7 +12,8 @@ typedef struct {
     uint32_t x_tile_bytes, weight_tile_bytes, out_tile_bytes;
     bool x_in_dram, weight_in_dram;
     uint32_t phases;
-    uint32_t finish_cycles; /* for each tile of the product, after the matmul */
+    /* The work after the matmul: for each tile, for each row, and for each row and core that has a part of it. */
+    uint32_t finish_cycles, row_cycles, row_part_cycles;
     /* L1 to share out, and what the caller needs of it: in any case, for each column, and for each tile of a group. */
     uint32_t l1_bytes, fixed_bytes, column_bytes, group_tile_bytes;
 } tw_matmul;

@@ -22,6 +22,10 @@ ROUNDED_PRODUCTS, CUT_OPERANDS = 2.5e-3, 8e-3
 HALF_ULP = {BF16: 2.0**-8, FP32: 2.0**-22}
 
 
+def normalised(values, eps=1e-5):
+    return (values - values.mean(-1, keepdims=True)) / np.sqrt(values.var(-1, keepdims=True) + eps)
+
+
 @contextlib.contextmanager
 def crowded_l1(tester, free_bytes):
     """Leaves about this much of each core's L1."""
@@ -46,6 +50,11 @@ class Layer:
         self.exact = left @ right + (tester.download(self.bias).ravel() if bias else 0)
         self.scale = np.sqrt(left**2 @ right**2)
         self.share = CUT_OPERANDS if FP32 in (x, weight) else ROUNDED_PRODUCTS
+
+    def spoil_weight(self):
+        """After this, only a copy of the weight gives the right result."""
+        zeros = ttnn.from_torch(torch.zeros(*self.weight.shape), dtype=self.weight.dtype, layout=ttnn.TILE_LAYOUT)
+        ttnn.copy_host_to_device_tensor(zeros, self.weight)
 
     def check(self, y, activation=None):
         expected = ACTIVATIONS[activation](torch.from_numpy(self.exact)).numpy()

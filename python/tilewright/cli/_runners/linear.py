@@ -43,6 +43,19 @@ def _linear(job: Job) -> list[Any]:
     return [ops.linear(**_product(job), activation=job.args.activation)]
 
 
+def _add_norm_options(parser: argparse.ArgumentParser) -> None:
+    _add_product_options(parser)
+    parser.add_argument("--eps", type=float, default=1e-5, help="added to the variance (default: %(default)s)")
+
+
+def _linear_layer_norm(job: Job) -> list[Any]:
+    from tilewright import ops
+
+    tensors = {name: job.tensor(name) for name in ("residual", "gamma", "beta", "gate")}
+    y, h = ops.linear_layer_norm(**_product(job), **tensors, eps=job.args.eps)
+    return [y, h] if job.args.sum else [y]
+
+
 RUNNERS = [
     Runner(
         "linear",
@@ -52,5 +65,15 @@ RUNNERS = [
         optional_inputs={"bias": "[N]"},
         outputs={"out": "[..., N]"},
         add_options=_add_linear_options,
-    )
+    ),
+    Runner(
+        "linear_layer_norm",
+        "h = residual + gate * (x @ weight + bias), and its LayerNorm",
+        _linear_layer_norm,
+        inputs=_PRODUCT | {"residual": "[..., N]"},
+        optional_inputs=dict.fromkeys(("bias", "gamma", "beta", "gate"), "[N]"),
+        outputs={"out": "the LayerNorm of h"},
+        optional_outputs={"sum": "h"},
+        add_options=_add_norm_options,
+    ),
 ]

@@ -1,0 +1,24 @@
+// The kernels of linear_layer_norm take turns: the product of a group of rows, then the LayerNorm of those rows.
+// To the LayerNorm, the op's residual is x and the product is the residual, which it multiplies by the gate.
+#pragma once
+
+#include "common/arguments.h"
+#include "common/strips.h"
+#include "layer_norm/layout.h"
+#include "linear/layout.h"
+
+namespace linear {
+
+inline constexpr auto norm_settings = tw::settings<tw_norm_settings>();
+
+// Calls `visit(first_strip, rows)` for each group. The rows count within the core's part, and may be none.
+template <typename Visit>
+inline void for_groups(const linear_schedule& schedule, const linear_part& part, Visit visit) {
+    const tw::Deal strips(part.rows, schedule.x_strips);
+    for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
+        const uint32_t end = tw::least(first + schedule.group_strips, schedule.x_strips);
+        visit(first, tw::Lines{strips[first].first, strips[end].first - strips[first].first});
+    }
+}
+
+}  // namespace linear

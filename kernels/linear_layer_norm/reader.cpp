@@ -1,0 +1,26 @@
+// Produces the weight's strips and the residual, exchanges the moments, and fills a Prefetch.
+// Tensors: the weight and its room, those to prefetch, then those of LayerNorm's reader.
+#include "layer_norm/reader.h"
+
+#include "common/prefetch.h"
+#include "linear/operands.h"
+#include "linear_layer_norm/groups.h"
+
+void kernel_main() {
+    constexpr uint32_t part_at = tw::words_in<linear_weight_args>, prefetch_at = part_at + tw::words_in<linear_part>;
+    const auto schedule = tw::common_args<linear_schedule>();
+    const auto args = tw::core_args<linear_weight_args>();
+    const auto part = tw::core_args<linear_part>(part_at);
+    const auto weight = tw::tensor<0>();
+    linear::WeightSender sender(schedule, args, weight, tw::address<1>());
+    tw::norm::Reader<linear::norm_settings, 4> norm(tw::words_in<linear_schedule>,
+                                                    prefetch_at + tw::words_in<tw_prefetch_part>);
+
+    linear::for_groups(schedule, part, [&](uint32_t first_strip, tw::Lines rows) {
+        sender.send_group(first_strip);
+        norm.run(part.first_row + rows.first, rows.count);
+    });
+    tw::prefetch<2>(prefetch_at);
+    noc_async_write_barrier();
+    noc_async_atomic_barrier();
+}

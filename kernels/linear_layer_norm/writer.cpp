@@ -1,0 +1,25 @@
+// Produces the strips of x, the bias and LayerNorm's vectors; consumes h and y.
+// Tensors: x, the bias, then those of LayerNorm's writer.
+#include "layer_norm/writer.h"
+
+#include "linear/operands.h"
+#include "linear_layer_norm/groups.h"
+
+void kernel_main() {
+    const auto schedule = tw::common_args<linear_schedule>();
+    const auto args = tw::core_args<linear_x_args>();
+    const auto x = tw::tensor<0>();
+    const auto bias = tw::tensor<1>();
+    linear::XSender sender(schedule, args, x, bias);
+    tw::norm::Writer<linear::norm_settings, 2> norm(tw::words_in<linear_schedule>, tw::words_in<linear_x_args>);
+
+    linear::for_groups(schedule, args.part, [&](uint32_t first_strip, tw::Lines rows) {
+        sender.send_group(first_strip, [](uint32_t) {});
+        if (first_strip == 0) {
+            norm.read_vectors();
+        }
+        norm.write_rows(args.part.first_row + rows.first, rows.count);
+    });
+    noc_async_write_barrier();
+    noc_async_atomic_barrier();
+}

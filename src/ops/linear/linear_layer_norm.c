@@ -1,0 +1,116 @@
+#include <math.h>
+
+#include "ops/layer_norm/stage.h"
+#include "ops/linear/prefetch.h"
+#include "ops/linear/product.h"
+
+/* What the split allows for the LayerNorm, which then fits itself to the L1 that is left. */
+enum {
+    NORM_FIXED_TILES = 48,
+    NORM_COLUMN_TILES = 2,
+    NORM_TILE_CYCLES = 900,
+    NORM_ROW_CYCLES = 1500,
+    NORM_MEMBER_CYCLES = 90
+};
+
+static tw_matmul norm_costs(void) {
+    const uint32_t tile_bytes = tw_tile_bytes(TW_FLOAT32);
+    return (tw_matmul){.finish_cycles = NORM_TILE_CYCLES,
+                       .row_cycles = NORM_ROW_CYCLES,
+                       .row_part_cycles = NORM_MEMBER_CYCLES,
+                       .fixed_bytes = NORM_FIXED_TILES * tile_bytes,
+                       .column_bytes = NORM_COLUMN_TILES * tile_bytes,
+                       .group_tile_bytes = tile_bytes};
+}
+
+/* The cores that share rows of x also share their statistics. */
+static void place_norm(const tw_product *product, tw_norm_stage *norm) {
+    const tw_weight_split *split = &product->split.weight;
+    const uint32_t columns = product->split.most_columns;
+    norm->block = tw_divide_up(columns, tw_divide_up(columns, LINEAR_BLOCK_TILES));
+    norm->members = tw_column_parts(split);
+    norm->places_count = tw_seat_count(split);
+    for (uint32_t n = 0; n < norm->places_count; ++n) {
+        const tw_seat seat = tw_nth_seat(split, n);
+        const linear_part part = tw_product_part(product, seat);
+        norm->places[n] =
+            (tw_norm_place){tw_seat_core(split, seat), {part.first_row, part.rows}, {part.first_column, part.columns}};
+    }
+}
+
+static void add_program(tw_builder *builder, tw_product *product, tw_norm_stage *norm, const tw_prefetch_job *next) {
+    if (!tw_split_product(builder, product, norm_costs())) {
+        return;
+    }
+    const tw_core_set *cores = &product->cores;
+    place_norm(product, norm);
+    const linear_kept_product kept = {product->split.group_rows, tw_round_up(product->split.most_columns, norm->block)};
+    tw_add_cb(builder, cores, TW_NORM_CB_RESIDUAL, TW_FLOAT32, kept.rows * kept.row_pages);
+    tw_norm_add_buffers(builder, norm);
+
+    const tw_words settings = TW_WORDS(norm->settings);
+    tw_compute_config config = tw_product_config(product);
+    config.unpack_to_dest |= norm->unpack_to_dest;
+    tw_product_kernels kernels;
+    kernels.weight_side = tw_add_reader(builder, "linear_layer_norm/reader.cpp", cores, settings);
+    kernels.x_side = tw_add_writer(builder, "linear_layer_norm/writer.cpp", cores, settings);
+    kernels.compute = tw_add_compute(builder, "linear_layer_norm/compute.cpp", cores, settings, config);
+    tw_pass_product(builder, product, kernels);
+    tw_pass_common(builder, kernels.compute, TW_WORDS(kept));
+    for (uint32_t n = 0; n < norm->places_count; ++n) {
+        const linear_part part = tw_product_part(product, tw_nth_seat(&product->split.weight, n));
+        tw_pass_to_core(builder, kernels.weight_side, norm->places[n].core, TW_WORDS(part));
+    }
+    tw_pass_prefetch(builder, kernels.weight_side, next);
+    tw_norm_pass_arguments(builder, norm, kernels.weight_side, kernels.compute, kernels.x_side);
+}
+
+static bool check_norm(tw_builder *builder, const tw_norm_stage *norm, const tw_tensor_spec *result) {
+    const uint32_t width = result->shape[result->rank - 1];
+    tw_require_shape(builder, norm->x, result->shape, result->rank);
+    tw_require_dtype(builder, norm->x, TW_FLOAT_DTYPES);
+    tw_require_vector(builder, norm->gamma, width);
+    tw_require_vector(builder, norm->beta, width);
+    tw_require_vector(builder, norm->gate, width);
+    return tw_require(builder, isfinite(norm->eps) && norm->eps >= 0, "eps is %g and must be finite and at least 0",
+                      norm->eps);
+}
+
+static void add_outputs(tw_builder *builder, const tw_linear_layer_norm_args *args, tw_tensor_spec result,
+                        tw_norm_stage *norm) {
+    norm->y = tw_add_output(builder, "y", &result, args->y);
+    if (args->h.existing && args->h.existing->dtype == norm->x->spec.dtype) {
+        result.dtype = norm->x->spec.dtype;
+    }
+    norm->sum = tw_add_output(builder, "h", &result, args->h);
+}
+
+tw_status tw_op_linear_layer_norm(const tw_linear_layer_norm_args *args, const tw_target *target, tw_plan **plan,
+                                  tw_error *error) {
+    tw_builder builder;
+    tw_begin_plan(&builder, "linear_layer_norm", target, error);
+    const tw_linear_args linear = {.x = args->x,
+                                   .weight = args->weight,
+                                   .room = args->room,
+                                   .split = args->split,
+                                   .bias = args->bias,
+                                   .fidelity = args->fidelity};
+    tw_product product = tw_add_product_inputs(&builder, &linear);
+    tw_norm_stage norm = {.kind = TW_NORM_LAYER, .eps = args->eps, .residual = &tw_no_operand, .fused_residual = true};
+    norm.x = tw_add_input(&builder, "residual", args->residual);
+    norm.gamma = tw_add_optional_input(&builder, "gamma", args->gamma);
+    norm.beta = tw_add_optional_input(&builder, "beta", args->beta);
+    norm.gate = tw_add_optional_input(&builder, "gate", args->gate);
+    const tw_prefetch_job next =
+        tw_add_prefetch_inputs(&builder, args->prefetch_weight, args->prefetch_room, args->prefetch_split);
+    if (tw_planning(&builder)) {
+        const tw_tensor_spec result = tw_product_spec(&product, product.x->spec.dtype);
+        if (check_norm(&builder, &norm, &result)) {
+            add_outputs(&builder, args, result, &norm);
+        }
+    }
+    if (tw_planning(&builder)) {
+        add_program(&builder, &product, &norm, &next);
+    }
+    return tw_finish_plan(&builder, plan);
+}
