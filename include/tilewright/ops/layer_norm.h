@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { TW_NORM_MAX_WIDTH = 8192 };
+enum { TW_NORM_MAX_WIDTH = 8192, TW_NORM_INPUTS = 7 };
 
 typedef enum { TW_NORM_AUTO, TW_NORM_ROWS, TW_NORM_COLUMNS, TW_NORM_SHARDED } tw_norm_strategy;
 
