@@ -2,12 +2,14 @@
 
 from tilewright.ops._all_gather import all_gather
 from tilewright.ops._attention import attention, merge_heads, self_attention, split_heads
+from tilewright.ops._descriptor import KERNELS
 from tilewright.ops._layer_norm import layer_norm, rms_norm, split_kcat
 from tilewright.ops._linear import linear, linear_layer_norm
 from tilewright.ops._prefetch import Prefetch
 from tilewright.ops._weights import fold_affine, pack_kcat
 
 __all__ = [
+    "KERNELS",
     "Prefetch",
     "all_gather",
     "attention",

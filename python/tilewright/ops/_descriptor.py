@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from tilewright._native import call, ffi, lib, text
 from tilewright.ops._stack import Stack, Tensor
 
+KERNELS = Path(os.fsdecode(ffi.string(lib.tw_kernels_directory())))
 _CB_COUNT = 64
 
 
