@@ -16,7 +16,7 @@
 /* clang-format off */
 #define TW_FLOAT_FORMULAS(X) \
     X(copy, FLOAT, a) \
-    X(cut, FLUSHED, a & TW_BF16_BITS) \
+    X(cut, FLOAT, a & TW_BF16_BITS) \
     X(round_even, FLOAT, v_round_even_to_bf16(a)) \
     X(round_away, FLUSHED, v_round_away(a, 7)) \
     X(add, FLUSHED, add(a, b)) \
@@ -189,7 +189,7 @@
     X(leading_zeros, INTEGER, 32 - bit_length(a)) \
     X(low_product, INTEGER, (a & TW_FRACTION) * (b & TW_FRACTION) & TW_FRACTION) \
     X(high_product, INTEGER, high_product(a & TW_FRACTION, b & TW_FRACTION)) \
-    X(swap_sign_and_complement, INTEGER, absolute_int(a) | (a & TW_SIGN)) \
+    X(swap_int_form, INTEGER, absolute_int(a) | (a & TW_SIGN)) \
     X(magnitude_to_float, INTEGER, (vbits)v_to_float(v_magnitude(a)) | (a & TW_SIGN)) \
     X(float_to_magnitude, INTEGER, float_to_magnitude(a, b, c)) \
     X(rough_reciprocal, INTEGER, rough_reciprocal(a))

@@ -1,0 +1,3 @@
+#pragma once
+
+#include "tw_device/vector/sfpu_calls.h"

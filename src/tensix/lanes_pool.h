@@ -1,0 +1,57 @@
+/* The values of hand-written vector code, and how their room is reused. */
+#pragma once
+
+#include <stddef.h>
+
+#include "tensix/lanes.h"
+#include "tw_abi/lanes.h"
+
+enum { TW_LANES = 32, TW_POOL_VALUES = 256 };
+
+typedef struct tw_lane_value {
+    alignas(64) uint32_t at[TW_LANES];
+    tw_lane_marks marks;
+    /* Of a product that nothing has read yet, since the vendor's compiler fuses such a one into a sum. */
+    struct tw_lane_value *factors[2];
+    bool in_use;
+} tw_lane_value;
+
+typedef struct {
+    tw_lane_value values[TW_POOL_VALUES];
+    uint16_t free[TW_POOL_VALUES];
+    uint32_t free_count;
+    tw_lane_value *staged[3]; /* for a transposition */
+} tw_lane_pool;
+
+/* Leaves only the card's constants. */
+void tw_pool_reset(tw_lane_pool *pool);
+
+/* Frees the values that the processor can no longer name. */
+void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context);
+
+/* There must be a free one. Its lanes are not set. */
+static inline tw_lane_value *tw_pool_take(tw_lane_pool *pool) {
+    tw_lane_value *value = &pool->values[pool->free[--pool->free_count]];
+    value->marks = (tw_lane_marks){0};
+    value->factors[0] = NULL;
+    value->in_use = true;
+    return value;
+}
+
+static inline tw_lane_value *tw_pool_take_scalar(tw_lane_pool *pool, uint32_t scalar) {
+    tw_lane_value *value = tw_pool_take(pool);
+    for (uint32_t lane = 0; lane < TW_LANES; lane++) {
+        value->at[lane] = scalar;
+    }
+    return value;
+}
+
+static inline uint32_t tw_pool_handle(const tw_lane_pool *pool, const tw_lane_value *value) {
+    return TW_FIRST_HANDLE + (uint32_t)(value - pool->values);
+}
+
+/* NULL if the word is no handle. */
+static inline tw_lane_value *tw_pool_find(tw_lane_pool *pool, uint32_t word) {
+    const uint32_t index = word - TW_FIRST_HANDLE;
+    return index < TW_POOL_VALUES && pool->values[index].in_use ? &pool->values[index] : NULL;
+}
