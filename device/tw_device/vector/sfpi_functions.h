@@ -46,8 +46,10 @@ TW_INLINE vFloat addexp(vFloat x, int amount) { return TW_LANES(ADD_EXPONENT, x,
 
 TW_INLINE vFloat copyman(vFloat x, vFloat from) { return TW_LANES(SET_FIELD, x, from, tw_device::fraction_field); }
 TW_INLINE vFloat setman(vFloat x, const tw_device::Vector& from) { return copyman(x, as<vFloat>(from)); }
-// The instruction's 12 bits fill the top of the fraction.
-TW_INLINE vFloat setman(vFloat x, unsigned top) { return TW_LANES(SET_FIELD, x, top << 11, tw_device::fraction_field); }
+// As on the card, a number that fits the instruction's 12 bits fills the top of the fraction.
+TW_INLINE vFloat setman(vFloat x, unsigned fraction) {
+    return TW_LANES(SET_FIELD, x, fraction < 4096 ? fraction << 11 : fraction, tw_device::fraction_field);
+}
 
 // A two's complement integer or a magnitude that is given a sign keeps its other bits.
 template <tw_device::Derived<tw_device::Vector> Type>
