@@ -15,7 +15,6 @@
     X(ADD, 2, add, MULTIPLIER) \
     X(SUBTRACT, 2, subtract, MULTIPLIER) \
     X(MULTIPLY, 2, multiply, MULTIPLIER) \
-    X(MULTIPLY_ADD, 3, multiply_add, MULTIPLIER) \
     X(ABSOLUTE, 1, absolute_in_register, SIMPLE) \
     X(MINIMUM, 2, minimum_in_register, MULTIPLIER) \
     X(MAXIMUM, 2, maximum_in_register, MULTIPLIER) \

@@ -194,7 +194,7 @@ static uint32_t choose(uint32_t mask, uint32_t chosen, uint32_t other) { return 
 /* Costs nothing: the card computes straight into the enabled lanes. */
 static tw_lane_value *merge(const call *now) {
     tw_lane_value *fresh = operand(now, 1, false);
-    if (now->operands[0] == TW_NO_VALUE) {
+    if (now->operands[0] == TW_NO_VALUE && !(now->code & TW_LANES_SCALAR(0))) {
         return fresh;
     }
     const tw_lane_value *old = operand(now, 0, false);

@@ -186,6 +186,22 @@ TW_INLINE void subvec_transp(Type& first, Type& second, Type& third, Type& fourt
 TW_INLINE tw_device::Handle subvec_shflror1(const tw_device::Vector& x) { return TW_LANES(ROTATE, x, 0); }
 TW_INLINE tw_device::Handle subvec_shflshr1(const tw_device::Vector& x) { return TW_LANES(ROTATE, x, 1); }
 
+// A hint to the vendor's compiler.
+struct lreg_pressure {
+    constexpr explicit lreg_pressure(bool = true) {}
+};
+
+// The lookup tables are not modelled, but a kernel may mention them.
+enum class LutSign { Retain, Update };
+enum class LutMode { Fp8x3, Fp16x3, Fp32x3, Fp16x6_HWM3, Fp16x6_HWM4 };
+struct vLut8si : tw_device::Vector {
+    constexpr vLut8si(const auto&...) {}
+};
+using vLut16si = vLut8si;
+using vLut16ss = vLut8si;
+using vLut16ii = vLut8si;
+using vLut32si = vLut8si;
+
 #define TW_REFUSED_VECTOR_FUNCTION(Result, name)     \
     template <auto... values, typename... Arguments> \
     TW_INLINE Result name(Arguments&&...) {          \

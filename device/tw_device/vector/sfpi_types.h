@@ -172,6 +172,13 @@ public:
         : lanes_(~TW_LANES(SAME, integers, 0).word) {}
     constexpr uint32_t lanes() const { return lanes_; }
 
+    // Older releases let a function return a condition as a vInt.
+    template <typename Type>
+        requires(__is_same(Type, vInt))
+    TW_INLINE operator Type() const {
+        return TW_LANES(MERGE, 0, 1, tw_device::Handle{lanes_});
+    }
+
 private:
     uint32_t lanes_;
 };
