@@ -29,6 +29,8 @@ typedef struct {
 
 TW_API uint32_t tw_core_set_size(const tw_core_set *set);
 TW_API bool tw_core_set_contains(const tw_core_set *set, tw_core core);
+/* The smallest rectangle around a set that is not empty. */
+TW_API tw_core_range tw_core_set_bounds(const tw_core_set *set);
 /* Lists the cores range by range, each by rows or by columns: the order of a tensor's shards. Returns how many. */
 TW_API uint32_t tw_core_set_list(const tw_core_set *set, bool by_rows, tw_core cores[TW_MAX_CORES]);
 

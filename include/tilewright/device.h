@@ -24,14 +24,24 @@ TW_API tw_status tw_device_set_option(tw_device *device, const char *name, const
 /* The chip and its free L1 at this moment. */
 TW_API void tw_device_target(const tw_device *device, tw_target *target);
 
+/* What worker_l1_size and the kernel config area share. */
+TW_API uint32_t tw_l1_bytes_after_firmware(void);
+
 /* The addresses that tensors can have in each bank. */
 typedef struct {
     uint32_t banks;
     uint32_t first_address; /* in L1, also that of the first CB */
     uint32_t total_bytes, free_bytes, largest_free_bytes;
+    uint32_t tensors;
 } tw_memory_use;
 
+typedef struct {
+    uint32_t start, end;
+} tw_block;
+
 TW_API void tw_device_memory(const tw_device *device, tw_buffer_type buffer, tw_memory_use *use);
+/* The addresses that a tensor takes, counting tensors from the lowest. Empty past the last. */
+TW_API tw_block tw_device_block(const tw_device *device, tw_buffer_type buffer, uint32_t index);
 /* The worker just to the right of the port by which a NoC reaches a DRAM bank. */
 TW_API tw_core tw_device_core_near_bank(const tw_device *device, uint32_t bank, uint32_t noc);
 

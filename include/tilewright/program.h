@@ -88,6 +88,10 @@ typedef struct {
     uint32_t semaphores_count;
 } tw_program;
 
+/* Fills `args` for `count` cores whose arguments follow one another in `words`, `counts[i]` of them for `cores[i]`. */
+TW_API void tw_core_args_split(tw_core_args *args, const tw_core *cores, const uint32_t *counts, const uint32_t *words,
+                               uint32_t count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -11,6 +11,9 @@ extern "C" {
 
 enum { TW_MAX_RANK = 8, TW_TILE = 32, TW_MAX_ACCESSOR_ARGS = 96 };
 
+/* Of pages, in bytes. */
+enum { TW_L1_ALIGNMENT = 16, TW_DRAM_ALIGNMENT = 64 };
+
 /* The values are the vendor's DataFormat codes. */
 typedef enum {
     TW_FLOAT32 = 0,

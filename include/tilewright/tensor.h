@@ -11,8 +11,9 @@ typedef struct tw_tensor tw_tensor;
 
 /* Its contents are undefined until written. With a NULL device it is a tensor in this computer's memory. */
 TW_API tw_status tw_tensor_create(tw_device *device, const tw_tensor_spec *spec, tw_tensor **tensor, tw_error *error);
-/* The same bytes under another description with the same pages. They are freed with the last tensor that has them. */
-TW_API tw_status tw_tensor_view(tw_tensor *tensor, const tw_tensor_spec *spec, tw_tensor **view, tw_error *error);
+/* The same at a given address, which must be free. A replayed program finds its tensors where they were. */
+TW_API tw_status tw_tensor_create_at(tw_device *device, const tw_tensor_spec *spec, uint32_t address,
+                                     tw_tensor **tensor, tw_error *error);
 TW_API void tw_tensor_destroy(tw_tensor *tensor);
 
 TW_API const tw_tensor_spec *tw_tensor_spec_of(const tw_tensor *tensor);
@@ -31,8 +32,10 @@ TW_API tw_status tw_tensor_write_elements(tw_tensor *tensor, const void *element
                                           tw_error *error);
 TW_API tw_status tw_tensor_read_elements(const tw_tensor *tensor, void *elements, size_t count, tw_error *error);
 
-/* Between tensors of one shape and type, in any layouts and memories. Padding is kept if both are in tiles. */
+/* Between tensors of one type and size, in any shapes, layouts and memories. Padding is kept if the tiles agree. */
 TW_API tw_status tw_tensor_copy(tw_tensor *target, const tw_tensor *source, tw_error *error);
+/* Page by page, padding included, between tensors with as many pages of one size. */
+TW_API tw_status tw_tensor_copy_pages(tw_tensor *target, const tw_tensor *source, tw_error *error);
 
 #ifdef __cplusplus
 }

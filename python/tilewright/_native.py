@@ -16,10 +16,10 @@ _LIBRARY = "libtilewright.so"
 
 
 def _library_directory() -> Path:
-    for directory in (_PACKAGE / "lib", _PACKAGE.parent.parent / "build"):
+    for directory in (_PACKAGE, _PACKAGE.parent.parent / "build"):
         if (directory / _LIBRARY).exists():
             return directory
-    raise ImportError(f"{_LIBRARY} is neither in {_PACKAGE / 'lib'} nor built in a checkout; run `make`")
+    raise ImportError(f"{_LIBRARY} is neither in {_PACKAGE} nor built in a checkout; run `make`")
 
 
 def _parse(declarations: str) -> str:
@@ -71,6 +71,13 @@ def text(pointer: Any) -> str:
     """A C string, which may hold a path or a line of source in any encoding."""
     value: bytes = ffi.string(pointer)
     return value.decode(errors="replace")
+
+
+def owned_text(pointer: Any) -> str:
+    """A string that the library made for the caller, which this frees."""
+    if pointer == ffi.NULL:
+        raise MemoryError
+    return text(ffi.gc(pointer, lib.tw_text_free))
 
 
 def exception(error: Any) -> BaseException:

@@ -35,3 +35,7 @@ class KernelError(TilewrightError):
 
 class CompileError(KernelError):
     """A kernel does not compile or link. The message is the compiler's, and there are no findings."""
+
+
+class HostComputedWarning(UserWarning):
+    """A stock op of ttnn was computed on the host, so it has neither the card's bits nor a time."""

@@ -35,18 +35,24 @@ tw_status tw_allocator_take(tw_allocator *allocator, uint32_t bytes, uint32_t *a
     if (!TW_LIST_RESERVE(&allocator->taken, count + 1)) {
         return tw_out_of_memory(error);
     }
+    const uint32_t rounded = tw_round_up(bytes, TW_BLOCK_ALIGNMENT);
     for (size_t tries = 0; tries <= count; tries++) {
         const size_t i = allocator->from_top ? count - tries : tries;
         const tw_block gap = gap_at(allocator, i);
-        if (gap.end - gap.start >= bytes) {
-            const uint32_t rounded = tw_round_up(bytes, TW_BLOCK_ALIGNMENT);
-            *address = allocator->from_top ? gap.end - rounded : gap.start;
+        const uint32_t free_choice = allocator->from_top ? gap.end - rounded : gap.start;
+        const uint32_t start = *address ? *address : free_choice;
+        if (start >= gap.start && (uint64_t)start + rounded <= gap.end && start % TW_BLOCK_ALIGNMENT == 0) {
             tw_block *place = &allocator->taken.items[i];
             memmove(place + 1, place, (count - i) * sizeof *place);
-            *place = (tw_block){*address, *address + rounded};
+            *place = (tw_block){start, start + rounded};
             allocator->taken.count++;
+            *address = start;
             return TW_OK;
         }
+    }
+    if (*address) {
+        return tw_fail(error, TW_ERROR_DEVICE_FULL, "0x%X is not the aligned start of %u free bytes of %s", *address,
+                       bytes, allocator->name);
     }
     return refuse(allocator, bytes, error);
 }

@@ -4,13 +4,9 @@
 #include <stdint.h>
 
 #include "base/list.h"
-#include "tilewright/status.h"
+#include "tilewright/device.h"
 
 enum { TW_BLOCK_ALIGNMENT = 64 };
-
-typedef struct {
-    uint32_t start, end;
-} tw_block;
 
 typedef struct {
     const char *name;
@@ -19,6 +15,7 @@ typedef struct {
     TW_LIST(tw_block) taken; /* by address */
 } tw_allocator;
 
+/* At `*address`, or if that is 0 in the first gap that fits. */
 tw_status tw_allocator_take(tw_allocator *allocator, uint32_t bytes, uint32_t *address, tw_error *error);
 void tw_allocator_give_back(tw_allocator *allocator, uint32_t address);
 

@@ -182,8 +182,20 @@ void tw_device_target(const tw_device *device, tw_target *target) {
     }
 }
 
+uint32_t tw_l1_bytes_after_firmware(void) { return TW_L1_BYTES - TW_CONFIG_AREA_BASE; }
+
+static const tw_allocator *memory_of(const tw_device *device, tw_buffer_type buffer) {
+    return &device->memories[buffer == TW_DRAM ? TW_DRAM : TW_L1];
+}
+
+tw_block tw_device_block(const tw_device *device, tw_buffer_type buffer, uint32_t index) {
+    const tw_allocator *memory = memory_of(device, buffer);
+    return index < memory->taken.count ? memory->taken.items[index] : (tw_block){0, 0};
+}
+
 void tw_device_memory(const tw_device *device, tw_buffer_type buffer, tw_memory_use *use) {
-    const tw_allocator *memory = &device->memories[buffer == TW_DRAM ? TW_DRAM : TW_L1];
+    const tw_allocator *memory = memory_of(device, buffer);
+    use->tensors = (uint32_t)memory->taken.count;
     use->banks = buffer == TW_DRAM ? device->spec->dram_banks : tw_chip_cores(device->spec);
     use->first_address = memory->start;
     use->total_bytes = memory->end - memory->start;

@@ -177,7 +177,7 @@ tw_status tw_place_binaries(tw_device *device, const tw_program *program, const 
                             tw_findings *findings) {
     static const tw_processor_kind first_processor[] = {
         [TW_KERNEL_RISCV_0] = TW_BRISC, [TW_KERNEL_RISCV_1] = TW_NCRISC, [TW_KERNEL_COMPUTE] = TW_UNPACK};
-    const uint32_t room = device->memories[TW_L1].start - TW_SEMAPHORE_BASE;
+    const uint32_t room = device->memories[TW_L1].start - TW_CONFIG_AREA_BASE;
     for (uint32_t core = 0; core < tw_chip_cores(device->spec); core++) {
         tw_core_setup *setup = &device->setups[core];
         for (size_t kind = 0; kind < TW_COUNT_OF(setup->kernels); kind++) {

@@ -3,8 +3,6 @@
 
 #include "tilewright/spec.h"
 
-enum { TW_L1_ALIGNMENT = 16, TW_DRAM_ALIGNMENT = 64 };
-
 typedef struct {
     uint32_t height, width;           /* of the last two dimensions */
     uint32_t padded_height;           /* rows from one matrix of the batch to the next */

@@ -23,9 +23,9 @@ tw_page_place tw_tensor_locate(const tw_tensor *tensor, uint32_t page) {
 
 uint8_t *tw_tensor_bank(const tw_tensor *tensor, uint32_t bank) {
     if (!tensor->device) {
-        return tensor->storage->host_bytes;
+        return tensor->host_bytes;
     }
-    const uint32_t address = tensor->storage->address;
+    const uint32_t address = tensor->address;
     tw_chip *chip = tensor->device->chip;
     uint8_t *start = tensor->spec.memory.buffer == TW_L1
                          ? tw_chip_l1(chip, bank)
@@ -65,14 +65,11 @@ static tw_status describe(tw_tensor *tensor, tw_device *device, const tw_tensor_
 static tw_page_place locate_for_checker(const void *tensor, uint32_t page) { return tw_tensor_locate(tensor, page); }
 
 static bool tell_checker(const tw_tensor *tensor) {
-    if (!tensor->device) {
-        return true;
-    }
     char label[32];
-    snprintf(label, sizeof label, "tensor %u", tensor->storage->number);
+    snprintf(label, sizeof label, "tensor %u", ++tensor->device->tensors_made);
     const tw_checked_tensor checked = {.spec = &tensor->spec,
                                        .paging = tensor->paging,
-                                       .address = tensor->storage->address,
+                                       .address = tensor->address,
                                        .label = label,
                                        .locate = locate_for_checker,
                                        .context = tensor};
@@ -88,111 +85,72 @@ static bool banks_exist(const tw_tensor *tensor) {
     return true;
 }
 
-static tw_status allocate(tw_tensor *tensor, tw_error *error) {
-    tw_storage *storage = tensor->storage;
+/* An address of 0 leaves the choice to the allocator. */
+static tw_status allocate(tw_tensor *tensor, uint32_t address, tw_error *error) {
     tw_device *device = tensor->device;
     if (!device) {
-        storage->host_bytes = calloc(1, tensor->paging.bank_bytes);
-        return storage->host_bytes ? TW_OK : tw_out_of_memory(error);
+        tensor->host_bytes = calloc(1, tensor->paging.bank_bytes);
+        return tensor->host_bytes ? TW_OK : tw_out_of_memory(error);
     }
     tw_allocator *memory = &device->memories[tensor->spec.memory.buffer];
-    TW_TRY(tw_allocator_take(memory, tensor->paging.bank_bytes, &storage->address, error));
-    storage->number = ++device->tensors_made;
+    TW_TRY(tw_allocator_take(memory, tensor->paging.bank_bytes, &address, error));
+    tensor->address = address;
     if (!banks_exist(tensor) || !tell_checker(tensor)) {
-        tw_allocator_give_back(memory, storage->address);
+        tw_allocator_give_back(memory, address);
         return tw_out_of_memory(error);
+    }
+    tensor->older = device->newest_tensor;
+    device->newest_tensor = tensor;
+    if (tensor->older) {
+        tensor->older->newer = tensor;
     }
     return TW_OK;
 }
 
-static tw_tensor *enlist(tw_tensor *tensor) {
-    tensor->storage->references++;
-    if (tensor->device) {
-        tensor->older = tensor->device->newest_tensor;
-        tensor->device->newest_tensor = tensor;
-        if (tensor->older) {
-            tensor->older->newer = tensor;
-        }
-    }
-    return tensor;
-}
-
-static void delist(tw_tensor *tensor) {
-    if (tensor->older) {
-        tensor->older->newer = tensor->newer;
-    }
-    if (tensor->newer) {
-        tensor->newer->older = tensor->older;
-    } else if (tensor->device) {
-        tensor->device->newest_tensor = tensor->older;
-    }
-}
-
-tw_status tw_tensor_create(tw_device *device, const tw_tensor_spec *spec, tw_tensor **tensor, tw_error *error) {
+tw_status tw_tensor_create_at(tw_device *device, const tw_tensor_spec *spec, uint32_t address, tw_tensor **tensor,
+                              tw_error *error) {
     *tensor = NULL;
-    tw_tensor described;
-    TW_TRY(describe(&described, device, spec, error));
     tw_tensor *made = malloc(sizeof *made);
-    described.storage = calloc(1, sizeof *described.storage);
-    const tw_status status = made && described.storage ? allocate(&described, error) : tw_out_of_memory(error);
+    if (!made) {
+        return tw_out_of_memory(error);
+    }
+    tw_status status = describe(made, device, spec, error);
+    if (status == TW_OK) {
+        status = allocate(made, address, error);
+    }
     if (status != TW_OK) {
-        free(described.storage);
         free(made);
         return status;
     }
-    *made = described;
-    *tensor = enlist(made);
+    *tensor = made;
     return TW_OK;
 }
 
-static bool same_pages(const tw_tensor *a, const tw_tensor *b) {
-    const uint32_t pages = a->paging.page_rows * a->paging.page_columns;
-    bool same = a->spec.memory.buffer == b->spec.memory.buffer && a->paging.page_bytes == b->paging.page_bytes &&
-                a->paging.bank_bytes == b->paging.bank_bytes && pages == b->paging.page_rows * b->paging.page_columns;
-    for (uint32_t page = 0; same && page < pages; page++) {
-        const tw_page_place in_a = tw_tensor_locate(a, page);
-        const tw_page_place in_b = tw_tensor_locate(b, page);
-        same = in_a.bank == in_b.bank && in_a.offset == in_b.offset;
-    }
-    return same;
+tw_status tw_tensor_create(tw_device *device, const tw_tensor_spec *spec, tw_tensor **tensor, tw_error *error) {
+    return tw_tensor_create_at(device, spec, 0, tensor, error);
 }
 
-tw_status tw_tensor_view(tw_tensor *tensor, const tw_tensor_spec *spec, tw_tensor **view, tw_error *error) {
-    *view = NULL;
-    tw_tensor described;
-    TW_TRY(describe(&described, tensor->device, spec, error));
-    if (!same_pages(tensor, &described)) {
-        return tw_fail(error, TW_ERROR_ARGUMENT, "a view must have the pages of its tensor, in the same places");
+static void leave_device(tw_tensor *tensor) {
+    tw_device *device = tensor->device;
+    if (tensor->older) {
+        tensor->older->newer = tensor->newer;
     }
-    described.storage = tensor->storage;
-    tw_tensor *made = malloc(sizeof *made);
-    if (!made || !tell_checker(&described)) {
-        free(made);
-        return tw_out_of_memory(error);
-    }
-    *made = described;
-    *view = enlist(made);
-    return TW_OK;
+    *(tensor->newer ? &tensor->newer->older : &device->newest_tensor) = tensor->older;
+    tw_checker_remove_tensor(device->checker, tensor->spec.memory.buffer, tensor->address);
+    tw_allocator_give_back(&device->memories[tensor->spec.memory.buffer], tensor->address);
 }
 
 void tw_tensor_destroy(tw_tensor *tensor) {
     if (!tensor) {
         return;
     }
-    delist(tensor);
-    tw_storage *storage = tensor->storage;
-    if (--storage->references == 0) {
-        if (tensor->device) {
-            const tw_buffer_type buffer = tensor->spec.memory.buffer;
-            tw_checker_remove_tensor(tensor->device->checker, buffer, storage->address);
-            tw_allocator_give_back(&tensor->device->memories[buffer], storage->address);
-        }
-        free(storage->host_bytes);
-        free(storage);
+    if (tensor->device) {
+        leave_device(tensor);
     }
+    free(tensor->host_bytes);
     free(tensor);
 }
 
 const tw_tensor_spec *tw_tensor_spec_of(const tw_tensor *tensor) { return &tensor->spec; }
 const tw_paging *tw_tensor_paging(const tw_tensor *tensor) { return &tensor->paging; }
-uint32_t tw_tensor_address(const tw_tensor *tensor) { return tensor->storage->address; }
+uint32_t tw_tensor_address(const tw_tensor *tensor) { return tensor->address; }

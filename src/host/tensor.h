@@ -1,19 +1,12 @@
-/* A tensor is a description of some storage, which its views share. */
 #pragma once
 
 #include "host/device.h"
 
-typedef struct {
-    uint32_t references;
-    uint32_t address;
-    uint32_t number;     /* by which findings name it */
-    uint8_t *host_bytes; /* the one bank of a tensor that is on no device */
-} tw_storage;
-
 struct tw_tensor {
     tw_device *device;
     tw_tensor *older, *newer; /* on that device */
-    tw_storage *storage;
+    uint32_t address;
+    uint8_t *host_bytes; /* the one bank of a tensor that is on no device */
     tw_tensor_spec spec;
     tw_paging paging;
     uint8_t banks[TW_MAX_WORKERS]; /* the core or DRAM bank that each of the tensor's own banks is */

@@ -93,7 +93,7 @@ static void read_page(const page_walk *walk, page_part part, uint8_t *to) {
 
 static void note_written(const tw_tensor *tensor) {
     if (tensor->device) {
-        tw_checker_host_wrote(tensor->device->checker, tensor->spec.memory.buffer, tensor->storage->address);
+        tw_checker_host_wrote(tensor->device->checker, tensor->spec.memory.buffer, tensor->address);
     }
 }
 
@@ -151,15 +151,28 @@ tw_status tw_tensor_read_elements(const tw_tensor *tensor, void *elements, size_
     return read_all(tensor, tw_page_format_of(tensor->spec.dtype), elements, count, error);
 }
 
-static void copy_tiles(tw_tensor *target, const tw_tensor *source) {
+static bool same_tiles(const tw_tensor_spec *a, const tw_tensor_spec *b) {
+    const tw_geometry first = tw_spec_geometry(a);
+    const tw_geometry second = tw_spec_geometry(b);
+    const bool no_padded_rows = first.height % TW_TILE == 0 && second.height % TW_TILE == 0;
+    return a->layout == TW_TILE_LAYOUT && b->layout == TW_TILE_LAYOUT && first.width == second.width &&
+           (first.height == second.height || no_padded_rows);
+}
+
+tw_status tw_tensor_copy_pages(tw_tensor *target, const tw_tensor *source, tw_error *error) {
     page_walk to;
     page_walk from;
     start_walk(&to, target, tw_page_format_of(target->spec.dtype));
     start_walk(&from, source, to.format);
+    if (to.pages != from.pages || target->paging.page_bytes != source->paging.page_bytes) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "%u pages of %u B cannot be copied into %u pages of %u B", from.pages,
+                       source->paging.page_bytes, to.pages, target->paging.page_bytes);
+    }
     for (uint32_t page = 0; page < to.pages; page++) {
         memmove(part_at(&to, page).bytes, part_at(&from, page).bytes, target->paging.page_bytes);
     }
     note_written(target);
+    return TW_OK;
 }
 
 static tw_status copy_by_elements(tw_tensor *target, const tw_tensor *source, tw_error *error) {
@@ -183,12 +196,9 @@ tw_status tw_tensor_copy(tw_tensor *target, const tw_tensor *source, tw_error *e
         return tw_fail(error, TW_ERROR_ARGUMENT, "a tensor of %s cannot be copied into one of %s",
                        tw_dtype_name(from->dtype), tw_dtype_name(to->dtype));
     }
-    if (to->rank != from->rank || memcmp(to->shape, from->shape, to->rank * sizeof to->shape[0]) != 0) {
-        return tw_fail(error, TW_ERROR_ARGUMENT, "a tensor cannot be copied into one of another shape");
+    if (tw_spec_elements(to) != tw_spec_elements(from)) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "a tensor of %zu elements cannot be copied into one of %zu",
+                       tw_spec_elements(from), tw_spec_elements(to));
     }
-    if (to->layout == TW_TILE_LAYOUT && from->layout == TW_TILE_LAYOUT) {
-        copy_tiles(target, source);
-        return TW_OK;
-    }
-    return copy_by_elements(target, source, error);
+    return same_tiles(to, from) ? tw_tensor_copy_pages(target, source, error) : copy_by_elements(target, source, error);
 }

@@ -2,7 +2,6 @@
 
 #include "all_gather/layout.h"
 #include "base/numbers.h"
-#include "host/cores.h"
 #include "ops/operands.h"
 #include "ops/shards.h"
 

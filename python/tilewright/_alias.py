@@ -1,0 +1,29 @@
+"""Makes `import ttnn` give the stand-in, in this process and in those that it starts."""
+
+from __future__ import annotations
+
+import os
+import sys
+from pathlib import Path
+
+from tilewright.errors import UsageError
+
+_STAND_IN = "tilewright.ttnn"
+
+
+def replace_in_this_process() -> None:
+    import tilewright.ttnn  # noqa: F401
+
+    for name, module in list(sys.modules.items()):
+        if name == _STAND_IN or name.startswith(_STAND_IN + "."):
+            sys.modules[name.removeprefix("tilewright.")] = module
+
+
+def replace_ttnn() -> None:
+    imported = sys.modules.get("ttnn")
+    if imported is not None and imported.__name__ != _STAND_IN:
+        raise UsageError("the real ttnn is already imported, so it is too late to put the stand-in in its place")
+    replace_in_this_process()
+    folder = str(Path(__file__).resolve().parent / "_import_path")
+    others = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path and path != folder]
+    os.environ["PYTHONPATH"] = os.pathsep.join([folder, *others])

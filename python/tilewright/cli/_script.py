@@ -1,0 +1,49 @@
+"""Runs a script or a module as Python would, with `import ttnn` giving the stand-in."""
+
+from __future__ import annotations
+
+import argparse
+import runpy
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from tilewright._alias import replace_ttnn
+from tilewright.cli._settings import add_settings, export_settings
+
+
+def run_target(target: Sequence[str]) -> None:
+    """`target` is a script, or "-m" and a module, and then its arguments."""
+    replace_ttnn()
+    if target[0] == "-m":
+        sys.argv = list(target[1:])
+        sys.path[0] = str(Path.cwd())
+        runpy.run_module(target[1], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv = list(target)
+        sys.path[0] = str(Path(target[0]).resolve().parent)
+        runpy.run_path(str(Path(target[0]).absolute()), run_name="__main__")
+
+
+def _count_settings(arguments: Sequence[str]) -> int:
+    """How many words come before the target, whose own options must not be parsed."""
+    count = 0
+    while count < len(arguments) and arguments[count].startswith("--"):
+        count += 1 if "=" in arguments[count] else 2
+    return count
+
+
+def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
+    parser = argparse.ArgumentParser(prog="tilewright", usage=usage)
+    add_settings(parser)
+    count = _count_settings(arguments)
+    export_settings(parser.parse_args(arguments[:count]))
+    target = list(arguments[count:])
+    if target in ([], ["-m"]):
+        parser.error("a script or a module is missing")
+    if target[0] in commands:
+        parser.error(f"settings go after the command '{target[0]}'")
+    if target[0] != "-m" and not Path(target[0]).exists():
+        parser.error(f"'{target[0]}' is neither a file nor one of the commands: {', '.join(commands)}")
+    run_target(target)
+    return 0

@@ -1,0 +1,47 @@
+"""The device's settings as command-line options."""
+
+from __future__ import annotations
+
+import argparse
+import contextlib
+import os
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+import tilewright
+
+if TYPE_CHECKING:
+    from tilewright.ttnn import MeshDevice
+
+_SETTINGS = {
+    "chip": ("NAME", "p150 (the default), p150-12x10, p150-13x10 or p100"),
+    "checks": ("MODE", "on (the default), off or strict"),
+    "checks_off": ("RULES", "rules that stay silent, with commas between them"),
+    "seed": ("N", "perturbs the timing; 0, the default, gives the predicted timing"),
+    "threads": ("N", "that do tile arithmetic; by default one for each CPU"),
+    "cycle_limit": ("N", "at which a launch is given up"),
+    "simd": ("FORM", "best (the default), portable, avx2 or avx512"),
+    "cxx": ("PATH", "the RV32 compiler"),
+    "worker_l1_size": ("BYTES", "of each core's L1 for CBs and tensors"),
+}
+
+
+def add_settings(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("settings", "Each is also a variable: --cycle-limit is TILEWRIGHT_CYCLE_LIMIT.")
+    for name, (metavar, meaning) in _SETTINGS.items():
+        group.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=meaning)
+
+
+def given_settings(args: argparse.Namespace) -> dict[str, str]:
+    return {name: value for name in _SETTINGS if (value := getattr(args, name, None)) is not None}
+
+
+def export_settings(args: argparse.Namespace) -> None:
+    """For code that opens devices of its own."""
+    os.environ.update({f"TILEWRIGHT_{name.upper()}": value for name, value in given_settings(args).items()})
+
+
+@contextlib.contextmanager
+def open_device(args: argparse.Namespace) -> Iterator[MeshDevice]:
+    with tilewright.open_device(**given_settings(args)) as device:
+        yield device

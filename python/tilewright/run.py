@@ -1,0 +1,87 @@
+"""What came of a launch."""
+
+from __future__ import annotations
+
+import os
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from tilewright._native import ffi, lib, owned_text, text
+
+
+class Site(NamedTuple):
+    """A line of a kernel, and who did what there. `is_caller` marks the caller of the site before it."""
+
+    file: str
+    line: int
+    text: str
+    label: str
+    is_caller: bool
+
+
+class Finding(NamedTuple):
+    """`severity` is "error", "warning" or "note"; `cores` counts those that hit it; `report` is the whole as text."""
+
+    rule: str
+    severity: str
+    message: str
+    help: str
+    sites: list[Site]
+    cores: int
+    report: str
+
+    def __str__(self) -> str:
+        return self.report
+
+
+def _site(site: Any) -> Site:
+    return Site(os.fsdecode(ffi.string(site.file)), site.line, text(site.text), text(site.label), site.is_caller)
+
+
+def _finding(finding: Any) -> Finding:
+    return Finding(
+        rule=text(finding.rule),
+        severity=text(lib.tw_severity_name(finding.severity)),
+        message=text(finding.message),
+        help=text(finding.help),
+        sites=[_site(finding.sites[i]) for i in range(finding.sites_count)],
+        cores=finding.cores,
+        report=owned_text(lib.tw_finding_text(finding)),
+    )
+
+
+class Run:
+    """One launch. It stays valid after later launches and after its device is closed."""
+
+    def __init__(self, handle: Any) -> None:
+        self.handle = ffi.gc(lib.tw_run_retain(handle), lib.tw_run_release)
+
+    @property
+    def cycles(self) -> int:
+        """Predicted for the card."""
+        return int(lib.tw_run_cycles(self.handle))
+
+    @property
+    def microseconds(self) -> float:
+        """Predicted for the card."""
+        return float(lib.tw_run_microseconds(self.handle))
+
+    @property
+    def instructions(self) -> int:
+        """That the kernels' processors ran, summed over the cores."""
+        return int(lib.tw_run_instructions(self.handle))
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """Errors, then warnings, then notes."""
+        findings = lib.tw_run_findings(self.handle)
+        return [_finding(lib.tw_findings_at(findings, i)) for i in range(lib.tw_findings_count(findings))]
+
+    def findings_text(self) -> str:
+        return owned_text(lib.tw_findings_text(lib.tw_run_findings(self.handle)))
+
+    def findings_json(self) -> str:
+        return owned_text(lib.tw_findings_json(lib.tw_run_findings(self.handle)))
+
+    def __repr__(self) -> str:
+        return f"Run(cycles={self.cycles}, microseconds={self.microseconds:.2f}, findings={len(self.findings)})"

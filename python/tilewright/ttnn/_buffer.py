@@ -1,0 +1,80 @@
+"""The memory behind a tensor."""
+
+from __future__ import annotations
+
+import contextlib
+from typing import Any
+
+from tilewright._native import call, ffi, lib
+from tilewright.errors import UsageError
+from tilewright.ttnn._device import MeshDevice
+from tilewright.ttnn._spec import TensorSpec, native_spec
+
+_NO_LOCK = contextlib.nullcontext()
+
+
+class Buffer:
+    """A `tw_tensor`. A trace may bring it back at the same address after it was freed."""
+
+    __slots__ = ("_handle", "address", "device", "lock", "spec")
+
+    def __init__(self, spec: TensorSpec, device: MeshDevice | None) -> None:
+        self.spec, self.device, self.address = spec, device, 0
+        self.lock = device.lock if device else _NO_LOCK
+        self._handle: Any = None
+
+    @property
+    def is_allocated(self) -> bool:
+        return self._handle is not None and (self.device is None or self.device.is_open)
+
+    @property
+    def handle(self) -> Any:
+        """For use under `lock`."""
+        if not self.is_allocated:
+            raise UsageError("the tensor is not allocated: it was deallocated, or its device was closed")
+        return self._handle
+
+    def allocate(self) -> None:
+        made = ffi.new("tw_tensor **")
+        with self.lock:
+            device = self.device.handle if self.device else ffi.NULL
+            call(lib.tw_tensor_create_at, device, native_spec(self.spec), self.address, made)
+            self._handle = made[0]
+            self.address = lib.tw_tensor_address(self._handle)
+
+    def take_over(self, other: Buffer) -> None:
+        self._handle, other._handle = other._handle, None
+
+    def free(self, destroy: Any = lib.tw_tensor_destroy) -> None:
+        """`destroy` is bound early, since the last tensors are collected after this module's names."""
+        with self.lock:
+            if self.is_allocated:
+                destroy(self._handle)
+            self._handle = None
+
+
+class Lease:
+    """Keeps a buffer allocated for as long as some tensor refers to it."""
+
+    __slots__ = ("buffer",)
+
+    def __init__(self, buffer: Buffer) -> None:
+        self.buffer: Buffer | None = None
+        buffer.allocate()
+        self.buffer = buffer
+        if buffer.device:
+            buffer.device.buffers.add(buffer)
+            if buffer.device.capturing:
+                buffer.device.capturing.record_allocation(buffer)
+
+    def end(self) -> None:
+        buffer, self.buffer = self.buffer, None
+        if buffer is None:
+            return
+        if buffer.device:
+            buffer.device.buffers.discard(buffer)
+            if buffer.device.capturing:
+                buffer.device.capturing.record_free(buffer)
+        buffer.free()
+
+    __del__ = end

@@ -1,0 +1,309 @@
+"""The descriptors of a program. As in ttnn, constructors and assignments copy what they are given."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Sequence
+from typing import Any, TypeVar
+
+from tilewright.errors import UsageError
+from tilewright.ttnn._arguments import RuntimeArgs, Words, as_runtime_args, as_words
+from tilewright.ttnn._cores import CoreRangeSet
+from tilewright.ttnn._enums import (
+    NOC,
+    NOC_MODE,
+    BufferType,
+    CoreType,
+    DataMovementProcessor,
+    DataType,
+    Layout,
+    MathFidelity,
+    SourceType,
+    UnpackToDestMode,
+)
+from tilewright.ttnn._missing import RefusesUnknownNames
+from tilewright.ttnn._spec import TileDescriptor
+from tilewright.ttnn._tensor import Tensor
+
+_NO_CORES = CoreRangeSet([])
+_Self = TypeVar("_Self", bound="_Descriptor")
+
+
+class _Descriptor(RefusesUnknownNames):
+    """With slots, a field that is not modelled cannot be assigned and then ignored."""
+
+    __slots__: tuple[str, ...] = ()
+
+    def __copy__(self: _Self) -> _Self:
+        raise NotImplementedError
+
+    def __repr__(self) -> str:
+        fields = (name.lstrip("_") for name in self.__slots__)
+        return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in fields)})"
+
+
+def _copies(descriptors: Iterable[_Self]) -> list[_Self]:
+    return [descriptor.__copy__() for descriptor in descriptors]
+
+
+class DataMovementConfigDescriptor(_Descriptor):
+    __slots__ = ("noc", "noc_mode", "processor")
+
+    def __init__(
+        self,
+        processor: DataMovementProcessor = DataMovementProcessor.RISCV_0,
+        noc: NOC = NOC.NOC_0,
+        noc_mode: NOC_MODE = NOC_MODE.DM_DEDICATED_NOC,
+    ) -> None:
+        self.processor, self.noc, self.noc_mode = processor, noc, noc_mode
+
+    def __copy__(self) -> DataMovementConfigDescriptor:
+        return DataMovementConfigDescriptor(self.processor, self.noc, self.noc_mode)
+
+
+class ReaderConfigDescriptor(_Descriptor):
+    __slots__ = ()
+    processor, noc, noc_mode = DataMovementProcessor.RISCV_1, NOC.NOC_0, NOC_MODE.DM_DEDICATED_NOC
+
+    def __copy__(self) -> ReaderConfigDescriptor:
+        return self
+
+
+class WriterConfigDescriptor(_Descriptor):
+    __slots__ = ()
+    processor, noc, noc_mode = DataMovementProcessor.RISCV_0, NOC.NOC_1, NOC_MODE.DM_DEDICATED_NOC
+
+    def __copy__(self) -> WriterConfigDescriptor:
+        return self
+
+
+class ComputeConfigDescriptor(_Descriptor):
+    __slots__ = (
+        "bfp8_pack_precise",
+        "dst_full_sync_en",
+        "fp32_dest_acc_en",
+        "math_approx_mode",
+        "math_fidelity",
+        "unpack_to_dest_mode",
+    )
+
+    def __init__(
+        self,
+        math_fidelity: MathFidelity = MathFidelity.HiFi4,
+        math_approx_mode: bool = False,
+        fp32_dest_acc_en: bool = False,
+        dst_full_sync_en: bool = False,
+        bfp8_pack_precise: bool = False,
+    ) -> None:
+        self.math_fidelity, self.math_approx_mode = math_fidelity, math_approx_mode
+        self.fp32_dest_acc_en, self.dst_full_sync_en = fp32_dest_acc_en, dst_full_sync_en
+        self.bfp8_pack_precise = bfp8_pack_precise
+        self.unpack_to_dest_mode: list[UnpackToDestMode] = []
+
+    def __copy__(self) -> ComputeConfigDescriptor:
+        flags = self.math_approx_mode, self.fp32_dest_acc_en, self.dst_full_sync_en, self.bfp8_pack_precise
+        made = ComputeConfigDescriptor(self.math_fidelity, *flags)
+        made.unpack_to_dest_mode = list(self.unpack_to_dest_mode)
+        return made
+
+
+KernelConfig = DataMovementConfigDescriptor | ReaderConfigDescriptor | WriterConfigDescriptor | ComputeConfigDescriptor
+
+
+def _copy_config(config: KernelConfig) -> KernelConfig:
+    if not isinstance(config, KernelConfig):
+        raise TypeError(f"a kernel's config must be one of the four config descriptors, not a {type(config).__name__}")
+    return config.__copy__()
+
+
+def _copied_field(name: str, copy: Any) -> Any:
+    """A property over the slot `_name` that stores `copy(value)`."""
+    slot = "_" + name
+    return property(lambda self: getattr(self, slot), lambda self, value: setattr(self, slot, copy(value)))
+
+
+class KernelDescriptor(_Descriptor):
+    """`opt_level` is accepted and not used."""
+
+    __slots__ = (
+        "_common_runtime_args",
+        "_compile_time_args",
+        "_compiler_include_paths",
+        "_config",
+        "_defines",
+        "_named_compile_time_args",
+        "_runtime_args",
+        "core_ranges",
+        "kernel_source",
+        "source_type",
+    )
+    compile_time_args = _copied_field("compile_time_args", as_words)
+    named_compile_time_args = _copied_field("named_compile_time_args", list)
+    defines = _copied_field("defines", list)
+    runtime_args = _copied_field("runtime_args", as_runtime_args)
+    common_runtime_args = _copied_field("common_runtime_args", as_words)
+    config = _copied_field("config", _copy_config)
+    compiler_include_paths = _copied_field("compiler_include_paths", list)
+
+    def __init__(
+        self,
+        kernel_source: str | os.PathLike[str] = "",
+        source_type: SourceType = SourceType.FILE_PATH,
+        core_ranges: CoreRangeSet = _NO_CORES,
+        compile_time_args: Iterable[int] = (),
+        named_compile_time_args: Iterable[tuple[str, int]] = (),
+        defines: Iterable[tuple[str, str]] = (),
+        runtime_args: RuntimeArgs | Sequence[Any] = (),
+        common_runtime_args: Iterable[int] = (),
+        opt_level: object = None,
+        config: KernelConfig | None = None,
+        compiler_include_paths: Iterable[str | os.PathLike[str]] = (),
+    ) -> None:
+        self.kernel_source, self.source_type, self.core_ranges = kernel_source, source_type, core_ranges
+        self._compile_time_args: Words = as_words(compile_time_args)
+        self._named_compile_time_args = list(named_compile_time_args)
+        self._defines = list(defines)
+        self._runtime_args = as_runtime_args(runtime_args)
+        self._common_runtime_args: Words = as_words(common_runtime_args)
+        self._config = _copy_config(config or ReaderConfigDescriptor())
+        self._compiler_include_paths = list(compiler_include_paths)
+
+    def __copy__(self) -> KernelDescriptor:
+        return KernelDescriptor(
+            self.kernel_source,
+            self.source_type,
+            self.core_ranges,
+            self._compile_time_args,
+            self._named_compile_time_args,
+            self._defines,
+            self._runtime_args,
+            self._common_runtime_args,
+            None,
+            self._config,
+            self._compiler_include_paths,
+        )
+
+    SourceType = SourceType
+
+
+class CBFormatDescriptor(_Descriptor):
+    __slots__ = ("buffer_index", "data_format", "page_size", "tile")
+
+    def __init__(
+        self,
+        buffer_index: int = 0,
+        data_format: DataType = DataType.FLOAT32,
+        page_size: int = 0,
+        tile: TileDescriptor | None = None,
+    ) -> None:
+        self.buffer_index, self.data_format, self.page_size, self.tile = buffer_index, data_format, page_size, tile
+
+    def __copy__(self) -> CBFormatDescriptor:
+        return CBFormatDescriptor(self.buffer_index, self.data_format, self.page_size, self.tile)
+
+
+class CBDescriptor(_Descriptor):
+    """One that a tensor backs holds the tensor's address, and does not keep it allocated."""
+
+    __slots__ = ("_format_descriptors", "address_offset", "core_ranges", "tensor_address", "total_size")
+    format_descriptors = _copied_field("format_descriptors", _copies)
+
+    def __init__(
+        self,
+        total_size: int = 0,
+        core_ranges: CoreRangeSet = _NO_CORES,
+        format_descriptors: Iterable[CBFormatDescriptor] = (),
+    ) -> None:
+        self.total_size, self.core_ranges = total_size, core_ranges
+        self._format_descriptors = _copies(format_descriptors)
+        self.tensor_address = self.address_offset = 0
+
+    def __copy__(self) -> CBDescriptor:
+        made = CBDescriptor(self.total_size, self.core_ranges, self._format_descriptors)
+        made.tensor_address, made.address_offset = self.tensor_address, self.address_offset
+        return made
+
+    def has_buffer(self) -> bool:
+        return self.tensor_address != 0
+
+    def buffer_address(self) -> int | None:
+        return self.tensor_address or None
+
+    def set_buffer_from_cb(self, other: CBDescriptor) -> None:
+        self.tensor_address = other.tensor_address
+
+
+def cb_descriptor_from_sharded_tensor(
+    cb_index: int, tensor: Tensor, address_offset: int = 0, total_size: int = 0, core_ranges: CoreRangeSet | None = None
+) -> CBDescriptor:
+    memory = tensor.memory_config()
+    if not memory.is_sharded() or memory.shard_spec is None or memory.buffer_type is not BufferType.L1:
+        raise UsageError(f"only a tensor that is sharded in L1 can back CB {cb_index}")
+    tile = TileDescriptor() if tensor.layout is Layout.TILE else None
+    page = CBFormatDescriptor(cb_index, tensor.dtype, tensor.buffer_aligned_page_size(), tile)
+    made = CBDescriptor(total_size or tensor.paging("bank_bytes"), core_ranges or memory.shard_spec.grid, [page])
+    made.tensor_address, made.address_offset = tensor.buffer_address(), address_offset
+    return made
+
+
+def get_cb_address(descriptor: CBDescriptor) -> int:
+    """Of a CB that a tensor backs. Others get their address at the launch, and give their offset, 0."""
+    return descriptor.tensor_address + descriptor.address_offset
+
+
+class SemaphoreDescriptor(_Descriptor):
+    __slots__ = ("_id", "core_ranges", "core_type", "initial_value")
+
+    def __init__(
+        self,
+        id: int = 0,
+        core_type: CoreType = CoreType.WORKER,
+        core_ranges: CoreRangeSet = _NO_CORES,
+        initial_value: int = 0,
+    ) -> None:
+        self._id, self.core_type, self.core_ranges, self.initial_value = id, core_type, core_ranges, initial_value
+
+    @property
+    def id(self) -> int:
+        return self._id
+
+    def __copy__(self) -> SemaphoreDescriptor:
+        return SemaphoreDescriptor(self._id, self.core_type, self.core_ranges, self.initial_value)
+
+
+class ProgramDescriptor(_Descriptor):
+    __slots__ = ("_cbs", "_kernels", "_semaphores", "custom_program_hash")
+    kernels = _copied_field("kernels", _copies)
+    semaphores = _copied_field("semaphores", _copies)
+    cbs = _copied_field("cbs", _copies)
+
+    def __init__(
+        self,
+        kernels: Iterable[KernelDescriptor] = (),
+        semaphores: Iterable[SemaphoreDescriptor] = (),
+        cbs: Iterable[CBDescriptor] = (),
+    ) -> None:
+        self._kernels, self._semaphores, self._cbs = _copies(kernels), _copies(semaphores), _copies(cbs)
+        self.custom_program_hash: int | None = None
+
+    def __copy__(self) -> ProgramDescriptor:
+        made = ProgramDescriptor(self._kernels, self._semaphores, self._cbs)
+        made.custom_program_hash = self.custom_program_hash
+        return made
+
+
+def merge_program_descriptors(descriptors: Sequence[ProgramDescriptor]) -> ProgramDescriptor:
+    """One program from several whose kernels are on different cores."""
+    taken = _NO_CORES
+    for program in descriptors:
+        cores = _NO_CORES
+        for kernel in program.kernels:
+            cores = cores.merge(kernel.core_ranges)
+        if taken.merge(cores).num_cores() != taken.num_cores() + cores.num_cores():
+            raise UsageError(f"programs to be merged overlap: one is on {cores}, and those before it on {taken}")
+        taken = taken.merge(cores)
+    return ProgramDescriptor(
+        kernels=(kernel for program in descriptors for kernel in program.kernels),
+        semaphores=(semaphore for program in descriptors for semaphore in program.semaphores),
+        cbs=(cb for program in descriptors for cb in program.cbs),
+    )

@@ -1,0 +1,179 @@
+"""The device: a mesh of one modelled card."""
+
+from __future__ import annotations
+
+import itertools
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from tilewright._native import call, exception, ffi, lib, text
+from tilewright.errors import KernelError, UsageError
+from tilewright.run import Run
+from tilewright.ttnn._cores import CoreCoord, CoreGrid, as_core
+from tilewright.ttnn._enums import NOC, Arch
+from tilewright.ttnn._mesh import MeshShape
+from tilewright.ttnn._missing import RefusesUnknownNames
+
+if TYPE_CHECKING:
+    from tilewright.ttnn._buffer import Buffer
+    from tilewright.ttnn._trace import Trace
+
+_serial_numbers = itertools.count()
+
+
+def _encoded(settings: Mapping[str, object]) -> list[tuple[bytes, Any]]:
+    return [
+        (name.encode(), ffi.new("char[]", os.fsencode(str(value))))
+        for name, value in settings.items()
+        if value is not None
+    ]
+
+
+def _open(settings: Mapping[str, object]) -> Any:
+    options, made, encoded = ffi.new("tw_options *"), ffi.new("tw_device **"), _encoded(settings)
+    call(lib.tw_options_from_environment, options)
+    for name, value in encoded:
+        call(lib.tw_options_set, options, name, value)
+    call(lib.tw_device_open, options, made)
+    return ffi.gc(made[0], lib.tw_device_close)
+
+
+def _ctrl_c_raises_here() -> bool:
+    on_main_thread = threading.current_thread() is threading.main_thread()
+    return on_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+
+
+class MeshDevice(RefusesUnknownNames):
+    """Beside ttnn's names it has `configure`, `close`, `last_run` and `on_launch`, and works in a `with`."""
+
+    def __init__(self, device_id: int = 0, **settings: object) -> None:
+        # A tensor can be collected on any thread, and C calls run without the interpreter's lock.
+        self.lock = threading.RLock()
+        self._handle = _open(settings)
+        self.is_open = True
+        self._device_id, self._serial_number = device_id, next(_serial_numbers)
+        self.last_run: Run | None = None
+        self.on_launch: list[Callable[[Run], None]] = []
+        self._printed: set[object] = set()
+        self.buffers: set[Buffer] = set()
+        self.capturing: Trace | None = None
+        self.traces: list[Trace] = []
+        self.caches_programs = True
+        self._program_keys: set[int] = set()
+        self.programs_by_custom_hash: dict[int, Any] = {}
+        self.target = ffi.new("tw_target *")
+        lib.tw_device_target(self._handle, self.target)
+        self._grid = CoreCoord(self.target.grid_x, self.target.grid_y)
+        self._dram_grid = CoreCoord(self.target.dram_banks, 1)
+
+    @property
+    def handle(self) -> Any:
+        """The `tw_device *`, for use under `lock`."""
+        if not self.is_open:
+            raise UsageError("the device is closed")
+        return self._handle
+
+    def close(self) -> None:
+        with self.lock:
+            self.is_open = False
+            ffi.release(self._handle)
+
+    def __enter__(self) -> MeshDevice:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def configure(self, **settings: object) -> None:
+        """Changes `checks`, `checks_off`, `seed` or `cycle_limit` for the launches to come."""
+        with self.lock:
+            for name, value in _encoded(settings):
+                call(lib.tw_device_set_option, self.handle, name, value)
+
+    @property
+    def chip(self) -> str:
+        with self.lock:
+            return text(lib.tw_device_options(self.handle).chip)
+
+    def launch(self, program: Any) -> None:
+        """Runs a `tw_program *` now."""
+        error = ffi.new("tw_error *")
+        launch = lib.tw_device_launch_until_sigint if _ctrl_c_raises_here() else lib.tw_device_launch
+        with self.lock:
+            self.last_run = None
+            status = launch(self.handle, program, error)
+            if status not in (lib.TW_OK, lib.TW_ERROR_KERNEL):
+                raise exception(error)
+            run = self.last_run = Run(lib.tw_device_last_run(self.handle))
+        for listener in self.on_launch:
+            listener(run)
+        if status == lib.TW_ERROR_KERNEL:
+            raise KernelError(run.findings_text(), run.findings)
+        self._print_new_findings(run)
+        if self.caches_programs:
+            self._program_keys.add(lib.tw_run_program_key(run.handle))
+
+    def _print_new_findings(self, run: Run) -> None:
+        for finding in run.findings:
+            key = finding.rule, tuple((site.file, site.line) for site in finding.sites) or finding.message
+            if key not in self._printed:
+                self._printed.add(key)
+                print(finding, file=sys.stderr)
+
+    def enable_program_cache(self) -> None:
+        self.caches_programs = True
+
+    def clear_program_cache(self) -> None:
+        self._program_keys.clear()
+        self.programs_by_custom_hash.clear()
+
+    def disable_and_clear_program_cache(self) -> None:
+        self.caches_programs = False
+        self.clear_program_cache()
+
+    def num_program_cache_entries(self) -> int:
+        return len(self._program_keys)
+
+    def id(self) -> int:
+        return self._serial_number
+
+    def get_device_ids(self) -> list[int]:
+        return [self._device_id]
+
+    def get_num_devices(self) -> int:
+        return 1
+
+    @property
+    def shape(self) -> MeshShape:
+        return MeshShape(1, 1)
+
+    def arch(self) -> Arch:
+        return Arch.BLACKHOLE
+
+    def compute_with_storage_grid_size(self) -> CoreCoord:
+        return self._grid
+
+    @property
+    def core_grid(self) -> CoreGrid:
+        return CoreGrid(x=self._grid.x, y=self._grid.y)
+
+    def dram_grid_size(self) -> CoreCoord:
+        return self._dram_grid
+
+    def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
+        x, y = as_core(logical_core)
+        if x >= self._grid[0] or y >= self._grid[1]:
+            raise UsageError(f"core ({x}, {y}) is outside the {self._grid.x} x {self._grid.y} grid")
+        return CoreCoord(self.target.noc_x[x], self.target.noc_y[y])
+
+    def get_optimal_dram_bank_to_logical_worker_assignment(self, noc: NOC) -> list[CoreCoord]:
+        with self.lock:
+            cores = [lib.tw_device_core_near_bank(self.handle, bank, noc.value) for bank in range(self._dram_grid.x)]
+        return [CoreCoord(core.x, core.y) for core in cores]
+
+    def __repr__(self) -> str:
+        return f"MeshDevice(a modelled {self.chip})" if self.is_open else "MeshDevice(closed)"

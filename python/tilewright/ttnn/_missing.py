@@ -1,0 +1,35 @@
+"""Refusing by name what ttnn may have and the stand-in lacks."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import NoReturn
+
+from tilewright.errors import NotModelledError
+
+
+class NotModelledAttributeError(NotModelledError, AttributeError):
+    """Also an AttributeError, so that `hasattr` works in scripts that serve several releases."""
+
+
+def refuse_name(owner: str, name: str) -> NoReturn:
+    raise NotModelledAttributeError(f"{owner}.{name} is not modelled by Tilewright")
+
+
+def module_getattr(module: str) -> Callable[[str], NoReturn]:
+    """A `__getattr__` for the stand-in's module of that `__name__`."""
+    return lambda name: refuse_name(module.removeprefix("tilewright."), name)
+
+
+def refuse_options(function: str, options: Mapping[str, object]) -> None:
+    """For keyword arguments that have no counterpart here. Those that ask for nothing pass."""
+    asked = [name for name, value in options.items() if value is not None and value is not False and value != []]
+    if asked:
+        raise NotModelledError(f"{asked[0]}= of ttnn.{function} is not modelled by Tilewright")
+
+
+class RefusesUnknownNames:
+    __slots__ = ()
+
+    def __getattr__(self, name: str) -> NoReturn:
+        refuse_name(f"ttnn.{type(self).__name__}", name)

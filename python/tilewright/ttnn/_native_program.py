@@ -1,0 +1,112 @@
+"""A `ProgramDescriptor` as a `tw_program`."""
+
+from __future__ import annotations
+
+import os
+from array import array
+from itertools import chain
+from typing import Any
+
+from tilewright._native import ffi, lib
+from tilewright.errors import NotModelledError, UsageError
+from tilewright.ttnn._arguments import RuntimeArgs, Words
+from tilewright.ttnn._cores import native_cores
+from tilewright.ttnn._descriptors import (
+    CBDescriptor,
+    ComputeConfigDescriptor,
+    KernelConfig,
+    KernelDescriptor,
+    ProgramDescriptor,
+    SemaphoreDescriptor,
+)
+from tilewright.ttnn._enums import NOC_MODE, CoreType, MathFidelity, SourceType, UnpackToDestMode
+from tilewright.ttnn._spec import NATIVE_DTYPES
+
+_Fields = dict[str, Any]
+
+
+def _config_fields(config: KernelConfig) -> _Fields:
+    if not isinstance(config, ComputeConfigDescriptor):
+        kind = getattr(lib, f"TW_KERNEL_{config.processor.name}")
+        return {"kind": kind, "noc": config.noc.value, "dynamic_noc": config.noc_mode is NOC_MODE.DM_DYNAMIC_NOC}
+    if config.math_fidelity is MathFidelity.Invalid:
+        raise UsageError("a compute kernel's math_fidelity is Invalid")
+    exact = UnpackToDestMode.UnpackToDestFp32
+    compute = {
+        "fidelity": getattr(lib, f"TW_{config.math_fidelity.name.upper()}"),
+        "fp32_dest": bool(config.fp32_dest_acc_en),
+        "full_sync": bool(config.dst_full_sync_en),
+        "approximate": bool(config.math_approx_mode),
+        "bfp8_pack_precise": bool(config.bfp8_pack_precise),
+        "unpack_to_dest": sum(1 << cb for cb, mode in enumerate(config.unpack_to_dest_mode) if mode is exact),
+    }
+    return {"kind": lib.TW_KERNEL_COMPUTE, "compute": compute}
+
+
+def _semaphore_fields(semaphore: SemaphoreDescriptor) -> tuple[Any, ...]:
+    if semaphore.core_type is not CoreType.WORKER:
+        raise NotModelledError(f"a semaphore on {semaphore.core_type} is not modelled by Tilewright")
+    return semaphore.id, semaphore.initial_value, native_cores(semaphore.core_ranges)
+
+
+class NativeProgram:
+    """`pointer` is valid for as long as this lives, and shares nothing with the descriptor."""
+
+    def __init__(self, program: ProgramDescriptor) -> None:
+        self._owned: list[Any] = []
+        try:
+            kernels = self._array("tw_kernel[]", [self._kernel_fields(kernel) for kernel in program.kernels])
+            cbs = self._array("tw_circular_buffer[]", [self._cb_fields(cb) for cb in program.cbs])
+            semaphores = self._array("tw_semaphore[]", [_semaphore_fields(each) for each in program.semaphores])
+        except OverflowError as error:
+            raise UsageError(f"a size, index or value in the program is out of range: {error}") from None
+        self.pointer = ffi.new("tw_program *", (*kernels, *cbs, *semaphores))
+
+    def _own(self, value: Any) -> Any:
+        self._owned.append(value)
+        return value
+
+    def _array(self, kind: str, items: list[Any]) -> tuple[Any, int]:
+        return (self._own(ffi.new(kind, items)) if items else ffi.NULL), len(items)
+
+    def _text(self, value: str | os.PathLike[str]) -> Any:
+        encoded = os.fsencode(value)
+        if b"\0" in encoded:
+            raise UsageError(f"a kernel's source, define or path holds a NUL character: {value!r:.80}")
+        return self._own(ffi.new("char[]", encoded))
+
+    def _words(self, words: Words) -> tuple[Any, int]:
+        return self._own(ffi.from_buffer("uint32_t[]", words[:])), len(words)
+
+    def _core_args(self, args: RuntimeArgs) -> tuple[Any, int]:
+        by_core = args.by_core
+        try:
+            cores = ffi.from_buffer("tw_core[]", bytes(chain.from_iterable(by_core)))
+        except ValueError:
+            raise UsageError("a kernel has runtime arguments for a core outside the grid") from None
+        counts = ffi.from_buffer("uint32_t[]", array("I", map(len, by_core.values())))
+        words = self._own(ffi.from_buffer("uint32_t[]", b"".join(by_core.values())))
+        made = self._own(ffi.new("tw_core_args[]", len(by_core)))
+        lib.tw_core_args_split(made, cores, counts, words, len(by_core))
+        return made, len(by_core)
+
+    def _kernel_fields(self, kernel: KernelDescriptor) -> _Fields:
+        fields = _config_fields(kernel.config)
+        fields["source"] = self._text(kernel.kernel_source)
+        fields["source_is_text"] = kernel.source_type is SourceType.SOURCE_CODE
+        fields["cores"] = native_cores(kernel.core_ranges)
+        fields["compile_args"] = self._words(kernel.compile_time_args)
+        fields["common_args"] = self._words(kernel.common_runtime_args)
+        fields["core_args"], fields["core_args_count"] = self._core_args(kernel.runtime_args)
+        named = [(self._text(name), value) for name, value in kernel.named_compile_time_args]
+        fields["named_args"], fields["named_args_count"] = self._array("tw_named_arg[]", named)
+        defines = [(self._text(name), self._text(value)) for name, value in kernel.defines]
+        fields["defines"], fields["defines_count"] = self._array("tw_define[]", defines)
+        paths = [self._text(path) for path in kernel.compiler_include_paths]
+        fields["include_paths"], fields["include_paths_count"] = self._array("char *[]", paths)
+        return fields
+
+    def _cb_fields(self, cb: CBDescriptor) -> tuple[Any, ...]:
+        pages = [(page.buffer_index, NATIVE_DTYPES[page.data_format], page.page_size) for page in cb.format_descriptors]
+        formats = self._array("tw_cb_format[]", pages)
+        return native_cores(cb.core_ranges), cb.total_size, *formats, cb.tensor_address, cb.address_offset

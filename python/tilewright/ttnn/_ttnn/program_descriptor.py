@@ -1,0 +1,19 @@
+from tilewright.ttnn._arguments import RuntimeArgs, as_words
+from tilewright.ttnn._descriptors import (
+    CBDescriptor,
+    CBFormatDescriptor,
+    ComputeConfigDescriptor,
+    DataMovementConfigDescriptor,
+    KernelDescriptor,
+    ProgramDescriptor,
+    ReaderConfigDescriptor,
+    SemaphoreDescriptor,
+    WriterConfigDescriptor,
+)
+from tilewright.ttnn._enums import SourceType, UnpackToDestMode
+from tilewright.ttnn._missing import module_getattr
+
+VectorUInt32 = as_words
+VectorUnpackToDestMode = list
+
+__getattr__ = module_getattr(__name__)
