@@ -92,10 +92,11 @@ def _argument_fields(call: _Call) -> Fields:
 def _describe(call: _Call, name: str, tensor: Tensor | None) -> Hashable:
     if tensor is None:
         return None
-    if stack_of(tensor, name) is not call.stack or call.device is None or tensor.device() is not call.device:
-        raise ValueError(f"{call.op}: {name} must be on a device, the same for all tensors")
+    stack = stack_of(tensor, f"{call.op}: {name}")
     if not tensor.is_allocated():
         raise ValueError(f"{call.op}: {name} has been deallocated")
+    if stack is not call.stack or call.device is None or tensor.device() is not call.device:
+        raise ValueError(f"{call.op}: {name} must be on a device, the same for all tensors")
     return tuple(tensor.shape), tensor.dtype, tensor.layout, tensor.memory_config()
 
 
