@@ -8,7 +8,7 @@
 #include "support/tile_jobs.h"
 #include "support/tile_reference.h"
 
-enum { RUNS = 15, ROUNDS = 64, OTHER_TILE = 4096, RESULT = 8192 };
+enum { RUNS = 100, SCALAR_RUNS = 15, ROUNDS = 24, OTHER_TILE = 4096, RESULT = 8192 };
 
 static test_core core;
 static tw_tile left, right;
@@ -52,7 +52,7 @@ static double time_jobs(const tw_job *jobs, size_t count) {
 static double time_scalar_matmul(tw_math_mode mode) {
     double least = 1e9;
     tw_tile dest = {0};
-    for (int run = 0; run < RUNS; run++) {
+    for (int run = 0; run < SCALAR_RUNS; run++) {
         const double start = microseconds();
         reference_matmul(&dest, &left, &right, mode);
         const double each = microseconds() - start;

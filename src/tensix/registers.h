@@ -23,8 +23,6 @@ struct tw_tensix {
     tw_tile vector_registers;
 };
 
-extern const tw_tile tw_zero_tile;
-
 static inline bool tw_dest_is_empty(const tw_tensix *tensix, uint32_t index) {
     return !(tensix->filled_dest >> index & 1);
 }

@@ -39,6 +39,14 @@ TW_INLINE vbits v_load(const void *from) {
 
 TW_INLINE void v_store(void *to, vbits x) { memcpy(to, &x, sizeof x); }
 
+/* For a vector that is used several times: GCC would read it from memory for each. */
+TW_INLINE vfloat v_in_register(vfloat x) {
+#ifdef __x86_64__
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
 #if TW_WIDTH == 16
 #include "tensix/simd_avx512.h"
 #elif TW_WIDTH == 8

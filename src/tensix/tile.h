@@ -9,6 +9,9 @@ typedef struct {
     alignas(64) uint32_t at[32][32];
 } tw_tile;
 
+/* What an empty register reads as. Routines may know it by its address. */
+extern const tw_tile tw_zero_tile;
+
 /* Every form gives the same bits. */
 typedef enum { TW_SIMD_PORTABLE, TW_SIMD_AVX2, TW_SIMD_AVX512 } tw_simd;
 

@@ -1,15 +1,18 @@
 /* Prepares an operand of the matmul.
  *
- * Its slices are floats with their true weights; SrcB's include the TIE_BREAKER. Each exponent becomes a byte, its
+ * Its slices are floats. The low one is lifted by its phase's exponent_drop, so that all phases have the same unit, and
+ * SrcB's include the TIE_BREAKER.
+ *
+ * Each exponent becomes a byte, its
  * *depth* below HIGHEST_OPERAND. A word holds the depths of k, k + 8, k + 16 and k + 24, one from each group, so that
  * one saturating sum and one minimum serve four groups. SrcA's words are [k][column] and SrcB's [row][k]. */
 #pragma once
 
 #include "tensix/form/moderate.h"
 
-/* The slices of an operand below LOWEST_SLICED might be denormals, and are left out: beside the other products of a
+/* The slices of an operand below LOWEST_SLICED are left out: beside the other products of a
  * moderate group, its own would round to nothing. */
-enum { HIGHEST_OPERAND = (HIGHEST_GROUP + 127) / 2, LOWEST_SLICED = 16, DEPTH_OF_ZERO = 255, GROUPS = TW_TILE / GROUP };
+enum { HIGHEST_OPERAND = (HIGHEST_GROUP + 127) / 2, DEPTH_OF_ZERO = 255, GROUPS = TW_TILE / GROUP };
 _Static_assert(LOWEST_SLICED - 1 + HIGHEST_OPERAND - 127 <= LOWEST_GROUP - 13, "a product has 12 bits");
 
 /* Stores the slices of one vector, and returns its depths. */
@@ -17,10 +20,10 @@ TW_INLINE vbits slice_vector(tw_factor *factor, const tw_tile *tile, size_t elem
     const vint exponent = v_exponent(tile_load(tile, element));
     const vbits x = v_zero_unless(exponent >= LOWEST_SLICED, tile_load(tile, element));
     const slices parts = src == TW_SRC_A ? slice(x, A_HIGH_BITS, A_USED_BITS) : slice(x, B_HIGH_BITS, B_USED_BITS);
-    TW_UNROLL
-    for (size_t i = 0; i < 2; i++) {
-        tile_store(&factor->slices[i], element, (vbits)(src == TW_SRC_A ? parts.at[i] : parts.at[i] * TIE_BREAKER));
-    }
+    const float bias = src == TW_SRC_A ? 1 : TIE_BREAKER;
+    const vfloat lift = power_of_two(exponent_drop(src == TW_SRC_A ? 1 : 2));
+    tile_store(&factor->slices[0], element, (vbits)(parts.at[0] * bias));
+    tile_store(&factor->slices[1], element, (vbits)(parts.at[1] * (lift * bias)));
     *highest = v_max(*highest, exponent);
     return v_where(exponent > 0, (vbits)(HIGHEST_OPERAND - exponent), v_splat(DEPTH_OF_ZERO));
 }

@@ -67,6 +67,10 @@ TW_INLINE slices slice(vbits x, uint32_t high_bits, uint32_t used_bits) {
     return (slices){{high, (vfloat)(x & used_bits) - high}};
 }
 
+TW_INLINE vfloat slice_product(slices of_a, slices of_b, size_t phase) {
+    return of_a.at[slice_of_a(phase)] * of_b.at[slice_of_b(phase)];
+}
+
 TW_INLINE vbits without_exponent(vbits x) { return (x & ~TW_EXPONENT) | TW_ONE; }
 
 TW_INLINE vint operand_exponent(vbits x) {

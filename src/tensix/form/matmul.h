@@ -6,137 +6,145 @@
 
 #include "tensix/form/factor.h"
 
-enum { BLOCK_ROWS = 4, BLOCK_COLUMNS = 2 * TW_WIDTH, BLOCK_VECTORS = 2 * BLOCK_ROWS };
+enum { BLOCK_ROWS = 2, BLOCK_COLUMNS = 2 * TW_WIDTH, BLOCK_VECTORS = 2 * BLOCK_ROWS };
+
+/* The exponents of one instruction's two groups, for a vector of Dest. They serve every phase. */
+typedef struct {
+    vfloat bases[2];
+    vint power; /* of the larger */
+} group_scales;
 
 typedef struct {
     const tw_factor *a, *b;
     size_t row, column;
-    vbits bases[GROUPS][BLOCK_VECTORS]; /* in phase 0 */
-    vbits dest[BLOCK_VECTORS];
 } block;
 
-/* What one instruction adds to a block of Dest. */
-typedef struct {
-    vfloat terms[BLOCK_VECTORS][2];
-    vbits base[BLOCK_VECTORS];
-} addend;
-
-TW_INLINE size_t block_element(const block *at, size_t vector) {
-    return (at->row + vector / 2) * TW_TILE + at->column + vector % 2 * TW_WIDTH;
+TW_INLINE size_t block_element(block at, size_t vector) {
+    return (at.row + vector / 2) * TW_TILE + at.column + vector % 2 * TW_WIDTH;
 }
 
 /* How far each group's exponent is below HIGHEST_GROUP. */
-TW_INLINE vbytes group_depths(const block *at, size_t vector) {
-    const uint32_t *of_a = &at->a->depths[at->column + vector % 2 * TW_WIDTH];
-    const uint32_t *of_b = &at->b->depths[(at->row + vector / 2) * GROUP];
-    vbytes least = v_add_bytes_saturating((vbytes)v_load(of_a), (vbytes)v_splat(of_b[0]));
+TW_INLINE vbytes group_depths(block at, size_t vector) {
+    const uint32_t *of_a = &at.a->depths[at.column + vector % 2 * TW_WIDTH];
+    const uint32_t *of_b = &at.b->depths[(at.row + vector / 2) * GROUP];
+    vbytes least = ~(vbytes){0};
     TW_UNROLL
-    for (size_t k = 1; k < GROUP; k++) {
-        least =
-            v_min_bytes(least, v_add_bytes_saturating((vbytes)v_load(of_a + k * TW_TILE), (vbytes)v_splat(of_b[k])));
+    for (size_t k = 0; k < GROUP; k++) {
+        const vbytes depth = v_add_bytes_saturating((vbytes)v_load(of_a + k * TW_TILE), (vbytes)v_splat(of_b[k]));
+        least = k ? v_min_bytes(least, depth) : depth;
     }
     return least;
 }
 
-/* Finds the bases and reads Dest. False if an exponent of either is not moderate. */
-TW_INLINE bool open_block(block *at, const tw_tile *dest, bool fp32_dest) {
-    survey seen = new_survey();
+TW_INLINE vint power_of_group(vbits exponents, size_t group) {
+    return (vint)((group < 3 ? exponents << (23 - 8 * group) : exponents >> 1) & TW_EXPONENT);
+}
+
+/* False if a group's exponent is positive but below LOWEST_GROUP. */
+TW_INLINE bool find_scales(group_scales scales[2][BLOCK_VECTORS], block at) {
     vbytes least_shortfall = ~(vbytes){0};
     TW_UNROLL
     for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
         const vbytes depths = group_depths(at, vector);
         least_shortfall = v_min_bytes(least_shortfall, depths - (HIGHEST_GROUP - LOWEST_GROUP + 1));
-        const vbytes floored = v_min_bytes(depths, (vbytes){0} + (HIGHEST_GROUP - EMPTY_GROUP));
-        const vbits exponents = (vbits)(HIGHEST_GROUP + BASE_ABOVE_EXPONENT - floored);
+        const vbits exponents =
+            (vbits)(HIGHEST_GROUP - v_min_bytes(depths, (vbytes){0} + (HIGHEST_GROUP - EMPTY_GROUP)));
         TW_UNROLL
-        for (size_t group = 0; group < GROUPS; group++) {
-            const vbits placed = group < 3 ? exponents << (23 - 8 * group) : exponents >> 1;
-            at->bases[group][vector] = (placed & TW_EXPONENT) | BASE_FRACTION;
+        for (size_t half = 0; half < 2; half++) {
+            const vint first = power_of_group(exponents, 2 * half);
+            const vint second = power_of_group(exponents, 2 * half + 1);
+            scales[half][vector] = (group_scales){{base_of(first), base_of(second)}, v_max(first, second)};
         }
-        at->dest[vector] = tile_load(dest, block_element(at, vector));
-        survey_add(&seen, at->dest[vector]);
     }
-    const vbits has_tiny_group = (vbits)(least_shortfall < LOWEST_GROUP - 1);
-    return !v_any(has_tiny_group != 0) && is_moderate_dest(seen, fp32_dest);
-}
-
-TW_INLINE void add_to_dest(block *at, const addend *from, size_t vector, bool fp32_dest) {
-    at->dest[vector] = accumulate_moderate(at->dest[vector], from->terms[vector], 2, from->base[vector], fp32_dest);
+    return !v_any((vbits)(least_shortfall < LOWEST_GROUP - 1) != 0);
 }
 
 TW_INLINE void multiply_step(vfloat sums[BLOCK_VECTORS], const uint32_t *of_a, const uint32_t *of_b) {
+    const vfloat a[2] = {v_in_register((vfloat)v_load(of_a)), v_in_register((vfloat)v_load(of_a + TW_WIDTH))};
     TW_UNROLL
     for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-        const vfloat a = (vfloat)v_load(of_a + vector % 2 * TW_WIDTH);
-        sums[vector] = v_multiply_add(a, (vfloat)v_splat(of_b[vector / 2 * TW_TILE]), sums[vector]);
+        sums[vector] = v_multiply_add(a[vector % 2], (vfloat)v_splat(of_b[vector / 2 * TW_TILE]), sums[vector]);
     }
 }
 
-/* Makes the terms of one instruction. Between its products it adds the `previous` instruction's to Dest, if there is
- * one, as the two kinds of work use different parts of the CPU. */
-TW_INLINE void run_instruction(block *at, size_t instruction, addend *next, const addend *previous, bool fp32_dest) {
-    const size_t phase = instruction / 2;
-    const uint32_t drop = (uint32_t)exponent_drop(phase) << 23;
+TW_INLINE void run_instruction(vbits dest[BLOCK_VECTORS], const uint32_t *of_a, const uint32_t *of_b,
+                               const group_scales scales[BLOCK_VECTORS], bool fp32_dest) {
+    vfloat sums[2][BLOCK_VECTORS];
     TW_UNROLL
-    for (size_t side = 0; side < 2; side++) {
-        const size_t group = instruction % 2 * 2 + side;
-        const uint32_t *of_a = &at->a->slices[slice_of_a(phase)].at[group * GROUP][at->column];
-        const uint32_t *of_b = &at->b->slices[slice_of_b(phase)].at[at->row][group * GROUP];
-        vfloat sums[BLOCK_VECTORS];
-        TW_UNROLL
-        for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-            sums[vector] = (vfloat)(at->bases[group][vector] - drop);
+    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+        sums[0][vector] = scales[vector].bases[0];
+        sums[1][vector] = scales[vector].bases[1];
+    }
+    TW_UNROLL
+    for (size_t k = 0; k < GROUP; k++) {
+        multiply_step(sums[0], of_a + k * TW_TILE, of_b + k);
+        multiply_step(sums[1], of_a + (GROUP + k) * TW_TILE, of_b + GROUP + k);
+    }
+    TW_UNROLL
+    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+        const vfloat terms[2] = {sums[0][vector] - scales[vector].bases[0], sums[1][vector] - scales[vector].bases[1]};
+        dest[vector] = accumulate_moderate(dest[vector], terms, 2, scales[vector].power, fp32_dest);
+    }
+}
+
+TW_INLINE void scale_block(vbits dest[BLOCK_VECTORS], int32_t exponent) {
+    TW_UNROLL
+    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+        dest[vector] = (vbits)((vfloat)dest[vector] * power_of_two(exponent));
+    }
+}
+
+/* False, with nothing changed, if an exponent is not moderate. Dest is lifted as far as the phase's slices are. */
+TW_INLINE bool multiply_block(const tw_operands *op, block at, bool fp32_dest) {
+    group_scales scales[2][BLOCK_VECTORS];
+    vbits dest[BLOCK_VECTORS];
+    vint extreme = {0};
+    TW_UNROLL
+    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+        dest[vector] = tile_load(op->before, block_element(at, vector));
+        extreme |= is_extreme_dest(dest[vector], fp32_dest);
+    }
+    if (v_any(extreme) || !find_scales(scales, at)) {
+        return false;
+    }
+    for (size_t phase = 0; phase < op->mode.phases; phase++) {
+        for (size_t half = 0; half < 2; half++) {
+            run_instruction(dest, &at.a->slices[slice_of_a(phase)].at[half * FACE][at.column],
+                            &at.b->slices[slice_of_b(phase)].at[at.row][half * FACE], scales[half], fp32_dest);
         }
-        for (size_t k = 0; k < GROUP; k += 2) {
-            multiply_step(sums, of_a + k * TW_TILE, of_b + k);
-            multiply_step(sums, of_a + (k + 1) * TW_TILE, of_b + k + 1);
-            if (previous) {
-                add_to_dest(at, previous, (side * GROUP + k) / 2, fp32_dest);
+        scale_block(dest, exponent_drop((phase + 1) * (phase + 1 < op->mode.phases)) - exponent_drop(phase));
+    }
+    TW_UNROLL
+    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+        tile_store(op->after, block_element(at, vector), dest[vector]);
+    }
+    return true;
+}
+
+static __attribute__((noinline)) void multiply_any_block(const tw_operands *op, block at) {
+    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
+        const size_t element = block_element(at, vector);
+        const strand right = {&op->a->at[0][element % TW_TILE], false};
+        const strand left = {op->b->at[element / TW_TILE], true};
+        tile_store(op->after, element, dot(tile_load(op->before, element), right, left, 2, op->mode));
+    }
+}
+
+TW_INLINE void multiply_blocks(const tw_operands *op, const tw_factor *a, const tw_factor *b, bool fp32_dest) {
+    for (size_t column = 0; column < TW_TILE; column += BLOCK_COLUMNS) {
+        for (size_t row = 0; row < TW_TILE; row += BLOCK_ROWS) {
+            const block at = {a, b, row, column};
+            if (!a->is_moderate || !b->is_moderate || !multiply_block(op, at, fp32_dest)) {
+                multiply_any_block(op, at);
             }
         }
-        TW_UNROLL
-        for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-            const vbits base = at->bases[group][vector] - drop;
-            next->terms[vector][side] = sums[vector] - (vfloat)base;
-            next->base[vector] = side ? (vbits)v_max((vint)base, (vint)next->base[vector]) : base;
-        }
     }
-}
-
-TW_INLINE void multiply_block(block *at, tw_tile *dest, size_t phases, bool fp32_dest) {
-    addend addends[2];
-    run_instruction(at, 0, &addends[0], NULL, fp32_dest);
-    for (size_t instruction = 1; instruction < 2 * phases; instruction++) {
-        run_instruction(at, instruction, &addends[instruction % 2], &addends[1 - instruction % 2], fp32_dest);
-    }
-    TW_UNROLL
-    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-        add_to_dest(at, &addends[1], vector, fp32_dest);
-        tile_store(dest, block_element(at, vector), at->dest[vector]);
-    }
-}
-
-static void multiply_any_vector(const tw_operands *op, size_t element) {
-    const strand right = {&op->a->at[0][element % TW_TILE], false};
-    const strand left = {op->b->at[element / TW_TILE], true};
-    tile_store(op->after, element, dot(tile_load(op->before, element), right, left, 2, op->mode));
 }
 
 static void matmul_tiles(const tw_operands *op, const tw_factor *a, const tw_factor *b) {
-    block at;
-    at.a = a;
-    at.b = b;
-    for (at.column = 0; at.column < TW_TILE; at.column += BLOCK_COLUMNS) {
-        for (at.row = 0; at.row < TW_TILE; at.row += BLOCK_ROWS) {
-            if (!a->is_moderate || !b->is_moderate || !open_block(&at, op->before, op->mode.fp32_dest)) {
-                for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-                    multiply_any_vector(op, block_element(&at, vector));
-                }
-            } else if (op->mode.fp32_dest) {
-                multiply_block(&at, op->after, op->mode.phases, true);
-            } else {
-                multiply_block(&at, op->after, op->mode.phases, false);
-            }
-        }
+    if (op->mode.fp32_dest) {
+        multiply_blocks(op, a, b, true);
+    } else {
+        multiply_blocks(op, a, b, false);
     }
 }
