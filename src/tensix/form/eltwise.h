@@ -65,18 +65,18 @@ TW_INLINE vint is_extreme_product(vbits a, vbits b) {
 typedef struct {
     slices of_a, of_b;
     vint power;
-} factors;
+} sliced_pair;
 
-TW_INLINE factors moderate_factors(vbits a, vbits b) {
+TW_INLINE sliced_pair slice_moderate_pair(vbits a, vbits b) {
     const vint counts = v_min(v_exponent(a), v_exponent(b)) > 0;
     const vbits power = (a & TW_EXPONENT) + (b & TW_EXPONENT) - TW_ONE;
-    return (factors){slice(v_zero_unless(counts, a), A_HIGH_BITS, A_USED_BITS),
-                     slice(v_zero_unless(counts, b), B_HIGH_BITS, B_USED_BITS),
-                     (vint)v_where(counts, power, v_splat(EMPTY_GROUP << 23))};
+    return (sliced_pair){slice(v_zero_unless(counts, a), A_HIGH_BITS, A_USED_BITS),
+                         slice(v_zero_unless(counts, b), B_HIGH_BITS, B_USED_BITS),
+                         (vint)v_where(counts, power, v_splat(EMPTY_GROUP << 23))};
 }
 
 /* An empty Dest takes the first phase as it is, and with 32 bits it has room for all four. */
-TW_INLINE vbits add_phase(vbits dest, const factors *pair, size_t phase, bool onto_zero, bool fp32_dest) {
+TW_INLINE vbits add_phase(vbits dest, const sliced_pair *pair, size_t phase, bool onto_zero, bool fp32_dest) {
     const vfloat product = slice_product(pair->of_a, pair->of_b, phase);
     if (onto_zero && (fp32_dest || phase == 0)) {
         const vbits exact = (vbits)((vfloat)dest + product);
@@ -89,7 +89,7 @@ TW_INLINE vbits add_phase(vbits dest, const factors *pair, size_t phase, bool on
 enum { ABREAST = 4 };
 
 TW_INLINE bool multiply_moderate(const tw_operands *op, size_t first, bool onto_zero, bool fp32_dest) {
-    factors pairs[ABREAST];
+    sliced_pair pairs[ABREAST];
     vbits dest[ABREAST];
     vint extreme = {0};
     TW_UNROLL
@@ -98,7 +98,7 @@ TW_INLINE bool multiply_moderate(const tw_operands *op, size_t first, bool onto_
         const vbits b = tile_load(op->b, first + i * TW_WIDTH);
         dest[i] = onto_zero ? v_splat(0) : tile_load(op->before, first + i * TW_WIDTH);
         extreme |= is_extreme_product(a, b) | is_extreme_dest(dest[i], fp32_dest);
-        pairs[i] = moderate_factors(a, b);
+        pairs[i] = slice_moderate_pair(a, b);
     }
     if (v_any(extreme)) {
         return false;
