@@ -147,6 +147,11 @@ TW_INLINE uint32_t note_page(bool is_dram, uint32_t address, uint32_t base, uint
     return address;
 }
 
+// A member for the API's objects. GCC 12 leaves a const object in memory, to be loaded again after every call, unless
+// its class has a mutable member.
+struct Nothing {};
+#define TW_KEEP_IN_REGISTERS [[no_unique_address]] mutable ::tw_device::Nothing tw_nothing_ = {}
+
 TW_INLINE tw_firmware& firmware() { return *reinterpret_cast<tw_firmware*>(TW_PRIVATE_BASE); }
 
 }  // namespace tw_device

@@ -5,6 +5,9 @@
 #define KERNEL_BUILD 1
 #define TENSIX_FIRMWARE 1
 
+// The borrowed standard headers assume it.
+#define _GNU_SOURCE 1
+
 #include <cstddef>
 #include <cstdint>
 
