@@ -121,7 +121,7 @@ void score_block(uint32_t row, const Block& block, bool as_weights) {
     }
     cb_reserve_back(scores, shape.block_keys);
     for (uint32_t key = 0; key < block.keys; key += score_tiles) {
-        const uint32_t tiles = std::min(block.keys - key, score_tiles);
+        const uint32_t tiles = tw::least(block.keys - key, score_tiles);
         tile_regs_acquire();
         score(row, block, key, tiles);
         if (as_weights) {
@@ -193,7 +193,7 @@ void emit(uint32_t tiles) {
 
 void accumulate(const Block& block) {
     for (uint32_t column = 0; column < shape.value_depth.tiles; column += ATTENTION_OUT_TILES) {
-        const uint32_t tiles = std::min<uint32_t>(shape.value_depth.tiles - column, ATTENTION_OUT_TILES);
+        const uint32_t tiles = tw::least(shape.value_depth.tiles - column, ATTENTION_OUT_TILES);
         tile_regs_acquire();
         weigh(block, column, tiles);
         if (block.last) {

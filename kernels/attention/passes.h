@@ -1,10 +1,9 @@
 // The order of work, which the three kernels of attention follow together.
 #pragma once
 
-#include <algorithm>
-
 #include "attention/layout.h"
 #include "common/arguments.h"
+#include "common/numbers.h"
 
 namespace attention {
 
@@ -23,7 +22,7 @@ template <typename Work>
 inline void for_each_pass(const attention_shape& shape, Work work) {
     Pass pass = tw::core_args<attention_share>();
     for (uint32_t left = pass.rows; left > 0; left -= pass.rows) {
-        pass.rows = std::min(std::min(left, shape.pass_rows), shape.queries.tiles - pass.row);
+        pass.rows = tw::least(tw::least(left, shape.pass_rows), shape.queries.tiles - pass.row);
         work(pass);
         pass.row += pass.rows;
         if (pass.row == shape.queries.tiles) {
@@ -40,7 +39,7 @@ template <typename Work>
 inline void for_each_block(const attention_shape& shape, Work work) {
     for (uint32_t first = 0; first < shape.keys.tiles; first += shape.block_keys) {
         const uint32_t left = shape.keys.tiles - first;
-        work(Block{first, std::min(left, shape.block_keys), left <= shape.block_keys});
+        work(Block{first, tw::least(left, shape.block_keys), left <= shape.block_keys});
     }
 }
 

@@ -19,7 +19,7 @@ void write_row(const attention_shape& shape, const Pass& pass, uint32_t row) {
     const Span columns = whole(shape.value_depth, 1);
     const uint32_t height = whole(shape.queries, 1).elements(row);
     for (uint32_t first = 0; first < columns.count; first += ATTENTION_OUT_TILES) {
-        const uint32_t end = std::min<uint32_t>(first + ATTENTION_OUT_TILES, columns.count);
+        const uint32_t end = tw::least(first + ATTENTION_OUT_TILES, columns.count);
         cb_wait_front(ATTENTION_CB_OUT, ATTENTION_OUT_TILES);
         const auto tile = [&](uint32_t c) { return get_read_ptr(ATTENTION_CB_OUT) + (c - first) * Out::tile_bytes; };
         if (height < tw::tile_side || columns.elements(end - 1) < tw::tile_side) {

@@ -5,10 +5,9 @@
 // bytes that a broadcast writes must be free on every core before any core starts it.
 #pragma once
 
-#include <algorithm>
-
 #include "api/dataflow/dataflow_api.h"
 #include "common/broadcast_layout.h"
+#include "common/numbers.h"
 
 namespace tw {
 
@@ -33,7 +32,7 @@ inline void multicast_patch(const tw_turn& turn, uint32_t source, uint32_t sourc
     const bool in_place = source == base + patch.offset;
     for (uint32_t row = 0; row < patch.rows; ++row) {
         for (uint32_t sent = 0; sent < patch.bytes; sent += NOC_MAX_BURST_SIZE) {
-            const uint32_t bytes = std::min<uint32_t>(patch.bytes - sent, NOC_MAX_BURST_SIZE);
+            const uint32_t bytes = tw::least(patch.bytes - sent, NOC_MAX_BURST_SIZE);
             const uint32_t from = source + row * source_step + sent;
             const uint32_t to = base + patch.offset + row * patch.step + sent;
             const bool linked = more || row + 1 < patch.rows || sent + bytes < patch.bytes;

@@ -6,6 +6,7 @@
 #include "api/tensor/noc_traits.h"
 
 #include "common/arguments.h"
+#include "common/numbers.h"
 #include "heads/layout.h"
 
 namespace {
@@ -89,7 +90,7 @@ void relay_from_dram(const heads_shape& shape, const heads_share& run) {
     const uint32_t stage = get_write_ptr(HEADS_CB_STAGE + noc_index);
     const uint32_t end = run.first_tile + run.columns;
     for (uint32_t first = run.first_tile; first < end; first += HEADS_STAGE_TILES) {
-        const uint32_t count = end - first < HEADS_STAGE_TILES ? end - first : HEADS_STAGE_TILES;
+        const uint32_t count = tw::least(end - first, HEADS_STAGE_TILES);
         noc_async_writes_flushed();
         for (uint32_t i = 0; i < count; ++i) {
             noc_async_read<tile_bytes>(source.get_noc_addr(first + i), stage + i * tile_bytes, tile_bytes);

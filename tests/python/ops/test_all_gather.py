@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pytest
 import ttnn
@@ -86,3 +88,30 @@ def test_refusals(tester):
     ]:
         with pytest.raises(ValueError, match=message):
             ops.all_gather(**{"x": x} | arguments)
+
+
+def test_two_hop_broadcast_in_a_users_kernel(tester):
+    cores, width, height = rectangle(1, 2, 5, 3), 5, 3
+    memory = sharded("height", cores, (1, 16))
+    out = ttnn.allocate_tensor_on_device(
+        ttnn.Shape([15, 16]), ttnn.uint32, ttnn.ROW_MAJOR_LAYOUT, tester.device, memory
+    )
+    corner = tester.device.worker_core_from_logical_core(ttnn.CoreCoord(1, 2))
+    kernel = ttnn.KernelDescriptor(
+        kernel_source=str(Path(__file__).with_name("gather_words.cpp")),
+        core_ranges=cores,
+        compile_time_args=[width, height],
+        common_runtime_args=[corner.x, corner.y, out.buffer_address()],
+        config=ttnn.WriterConfigDescriptor(),
+        compiler_include_paths=[str(ops.KERNELS)],
+    )
+    page = ttnn.CBFormatDescriptor(buffer_index=0, data_format=ttnn.uint32, page_size=256)
+    program = ttnn.ProgramDescriptor(
+        kernels=[kernel],
+        semaphores=[ttnn.SemaphoreDescriptor(id=i, core_ranges=cores, initial_value=0) for i in range(4)],
+        cbs=[ttnn.CBDescriptor(total_size=256, core_ranges=cores, format_descriptors=[page])],
+    )
+    ttnn.generic_op([out, out], program)
+    tester.check_findings()
+    words = [100 * y + x for y in range(height) for x in range(width)]
+    assert ttnn.to_torch(out)[:, :15].tolist() == [words] * 15

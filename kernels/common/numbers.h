@@ -1,0 +1,10 @@
+// <algorithm> would take several times as long to compile as the rest of a kernel.
+#pragma once
+
+#include <cstdint>
+
+namespace tw {
+
+constexpr uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
+
+}  // namespace tw
