@@ -36,6 +36,8 @@ enum EltwiseBinaryType : uint8_t { ELWMUL, ELWDIV, ELWADD, ELWSUB, ELWLESS };
 enum DstSync { SyncHalf, SyncFull };
 enum ReluType : uint8_t { NO_RELU, ZERO_RELU, MIN_THRESHOLD_RELU, MAX_THRESHOLD_RELU };
 enum class EltwiseBinaryReuseDestType { NONE, DEST_TO_SRCA, DEST_TO_SRCB };
+enum class Transpose : uint8_t { None, IntraFace, InterFace, Both };
+enum class PackMode : uint8_t { Default, Untilize, Tilize };
 
 constexpr bool UnpackToDestEn = true;
 constexpr bool UnpackToDestDis = false;

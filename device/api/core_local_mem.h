@@ -37,6 +37,7 @@ public:
 
 private:
     Address address_;
+    TW_KEEP_IN_REGISTERS;
 };
 
 #ifndef COMPILE_FOR_TRISC

@@ -48,6 +48,7 @@ protected:
     TW_INLINE LocalCBInterface& interface() const { return get_local_cb_interface(id_); }
 
     uint32_t id_;
+    TW_KEEP_IN_REGISTERS;
 };
 
 #ifndef COMPILE_FOR_TRISC

@@ -7,3 +7,6 @@
 #include "api/compute/pack.h"
 #include "api/compute/reconfig_data_format.h"
 #include "api/compute/reg_api.h"
+#include "tw_device/compute/llk_math.h"
+#include "tw_device/compute/llk_pack.h"
+#include "tw_device/compute/llk_unpack.h"

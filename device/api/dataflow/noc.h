@@ -202,6 +202,7 @@ private:
     }
 
     uint8_t id_ = noc_index;
+    TW_KEEP_IN_REGISTERS;
 };
 
 namespace tw_device {

@@ -60,4 +60,5 @@ private:
     TW_INLINE volatile uint32_t* word() const { return reinterpret_cast<volatile uint32_t*>(address_); }
 
     uint32_t address_;
+    TW_KEEP_IN_REGISTERS;
 };

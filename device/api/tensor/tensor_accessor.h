@@ -80,6 +80,7 @@ private:
     }
 
     [[no_unique_address]] tw_device::HeldDistribution<Args> distribution_;
+    TW_KEEP_IN_REGISTERS;
 };
 
 template <typename Args>

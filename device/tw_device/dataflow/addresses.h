@@ -50,7 +50,8 @@ TW_INLINE uint64_t interleaved_page(uint32_t base, uint32_t stride, uint32_t pag
     if constexpr (!is_power_of_2(banks)) {
         // The compiler would divide, which takes the card many times as long. Exact for every page that fits a bank.
         constexpr uint32_t shift = 31 - __builtin_clz(banks);
-        row = uint32_t(uint64_t{page} * uint32_t((1ULL << (32 + shift)) / banks + 1) >> 32) >> shift;
+        asm("mulhu %0, %1, %2" : "=r"(row) : "r"(page), "r"(uint32_t((1ULL << (32 + shift)) / banks + 1)));
+        row >>= shift;
     }
     const uint32_t address = note_page(in_dram, base + row * stride, base, page);
     return get_noc_addr_from_bank_id<in_dram>(page - row * banks, address + offset, noc);
@@ -79,6 +80,7 @@ struct InterleavedAddrGen {
     uint32_t bank_base_address;
     const uint32_t page_size;
     const uint32_t aligned_page_size = tw_device::page_stride(in_dram, page_size);
+    TW_KEEP_IN_REGISTERS;
 
     TW_INLINE uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t noc = noc_index) const {
         return tw_device::interleaved_page<in_dram>(bank_base_address, aligned_page_size, page, offset, noc);
@@ -92,6 +94,7 @@ struct InterleavedAddrGenFast {
     uint32_t bank_base_address;
     uint32_t page_size;
     DataFormat data_format;
+    TW_KEEP_IN_REGISTERS;
 
     TW_INLINE uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t noc = noc_index) const {
         const uint32_t stride = tw_device::tile_bytes(data_format, tile_elements);
@@ -104,6 +107,7 @@ struct InterleavedPow2AddrGen {
     static constexpr bool is_dram = in_dram;
     uint32_t bank_base_address;
     const uint32_t log_base_2_of_page_size;
+    TW_KEEP_IN_REGISTERS;
 
     TW_INLINE uint64_t get_noc_addr(uint32_t page, uint32_t offset = 0, uint8_t noc = noc_index) const {
         const uint32_t stride = tw_device::page_stride(in_dram, 1U << log_base_2_of_page_size);
