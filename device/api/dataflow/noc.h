@@ -43,11 +43,11 @@ public:
     TW_INLINE bool is_local_bank(uint32_t x, uint32_t y) const { return tw_device::is_own_core(x, y, id_); }
     TW_INLINE bool is_local_addr(uint64_t address) const { return tw_device::is_own_address(address, id_); }
 
-    template <NocOptions options = NocOptions::DEFAULT, uint32_t = 0, bool = true, typename Source, typename Target>
+    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true, typename Source, typename Target>
     TW_INLINE void async_read(const Source& source, const Target& target, uint32_t bytes, const src_args_t<Source>& from,
                               const dst_args_t<Target>& to, const NocOptVals& values = {}) const {
         tag_reads<options>(values);
-        noc_async_read(remote_source(source, from), local_target(target, to), bytes, id_, channel<options>(values));
+        noc_async_read<most_bytes<Source, most>>(remote_source(source, from), local_target(target, to), bytes, id_, channel<options>(values));
     }
 
     template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source>
@@ -72,14 +72,14 @@ public:
         tw_device::read_with_state(remote_source(source, from), local_target(target, to), id_);
     }
 
-    template <NocOptions options = NocOptions::DEFAULT, uint32_t = 0, bool = true, typename Source, typename Target>
+    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true, typename Source, typename Target>
     TW_INLINE void async_write(const Source& source, const Target& target, uint32_t bytes,
                                const src_args_t<Source>& from, const dst_args_t<Target>& to,
                                const NocOptVals& values = {}) const {
         if constexpr (has_flag(options, NocOptions::TXN_ID)) {
             noc_async_write_set_trid(values.trid, id_);
         }
-        noc_async_write<0, true, has_flag(options, NocOptions::POSTED)>(
+        noc_async_write<most_bytes<Target, most>, true, has_flag(options, NocOptions::POSTED)>(
             local_source(source, from), remote_target(target, to), bytes, id_, channel<options>(values));
     }
 
@@ -164,6 +164,9 @@ public:
     TW_INLINE void write_zeros_dram_barrier() const { noc_async_write_barrier(id_); }
 
 private:
+    template <typename Remote, uint32_t most>
+    static constexpr uint32_t most_bytes = tw_device::GivesPageAddresses<Remote> ? NOC_MAX_BURST_SIZE : most;
+
     template <typename Source>
     TW_INLINE uint32_t local_source(const Source& source, const src_args_t<Source>& from) const {
         return noc_traits_t<Source>::template src_addr<AddressType::LOCAL_L1>(source, *this, from);

@@ -32,10 +32,14 @@ constexpr uint32_t multicast_flags(uint8_t noc, uint32_t channel, bool linked, b
     return noc_flags(noc, channel) | TW_NOC_MULTICAST | (linked ? TW_NOC_LINKED : 0) | (loopback ? TW_NOC_LOOPBACK : 0);
 }
 
-TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc, uint32_t channel) {
+// What a transfer costs to issue depends on its form.
+TW_INLINE uint32_t length_flag(uint32_t bytes) { return __builtin_constant_p(bytes) ? 0 : TW_NOC_RUNTIME_LENGTH; }
+constexpr uint32_t packet_flag(uint32_t most_bytes) { return most_bytes <= NOC_MAX_BURST_SIZE ? TW_NOC_PAGE : 0; }
+
+TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc, uint32_t flags) {
     ReadCommand::high[noc] = source >> 32;
     ReadCommand::bytes[noc] = bytes;
-    TW_CALL(NOC_READ, source, source >> 32, destination, bytes, noc_flags(noc, channel) | ReadCommand::transaction[noc]);
+    TW_CALL(NOC_READ, source, source >> 32, destination, bytes, flags | length_flag(bytes) | ReadCommand::transaction[noc]);
 }
 
 TW_INLINE void read_with_state(uint32_t source, uint32_t destination, uint8_t noc) {
@@ -50,9 +54,9 @@ TW_INLINE void set_write_state(uint64_t destination, uint32_t flags, uint8_t noc
 
 TW_INLINE void write(uint32_t source, uint64_t destination, uint32_t bytes, uint8_t noc, uint32_t flags,
                      uint32_t receivers = 1) {
-    set_write_state(destination, flags, noc);
+    set_write_state(destination, flags & ~TW_NOC_PAGE, noc);
     WriteCommand::bytes[noc] = bytes;
-    TW_CALL(NOC_WRITE, destination, destination >> 32, source, bytes, flags | WriteCommand::transaction[noc], receivers);
+    TW_CALL(NOC_WRITE, destination, destination >> 32, source, bytes, flags | length_flag(bytes) | WriteCommand::transaction[noc], receivers);
 }
 
 TW_INLINE void write_with_state(uint32_t source, uint32_t destination, uint8_t noc) {

@@ -109,7 +109,7 @@ TW_INLINE void noc_async_write_one_packet_with_trid(uint32_t source, uint64_t de
                                                     uint8_t = write_cmd_buf, uint8_t noc = noc_index,
                                                     uint8_t channel = NOC_UNICAST_WRITE_VC) {
     noc_async_write_set_trid(id, noc);
-    noc_async_write<0, true, posted>(source, destination, bytes, noc, channel);
+    noc_async_write<NOC_MAX_BURST_SIZE, true, posted>(source, destination, bytes, noc, channel);
 }
 
 template <bool posted = false>

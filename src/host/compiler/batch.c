@@ -92,7 +92,7 @@ static bool changed_since(const tw_dependencies *list, int64_t start) {
     return false;
 }
 
-static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_arena *arena, tw_error *error) {
+static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_error *error) {
     if (build->process.end != TW_PROCESS_SUCCEEDED) {
         return tw_diagnose_failure(build->request, build->thread, &build->process, build->files.directory, error);
     }
@@ -102,7 +102,7 @@ static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_are
         return tw_fail(error, TW_ERROR_SYSTEM, "cannot read what %s made of %s: %s", build->process.command[0],
                        build->request->path, strerror(errno));
     }
-    build->can_be_kept = tw_includes_list(build->request, &build->files, files, arena, &result->dependencies) &&
+    build->can_be_kept = tw_includes_list(build->request, &build->files, files, &result->dependencies) &&
                          !changed_since(&result->dependencies, start);
     return TW_OK;
 }
@@ -134,7 +134,7 @@ tw_status tw_batch_run(const tw_toolchain *toolchain, tw_build *const *builds, s
     tw_status status = ran;
     files->round++;
     for (size_t i = 0; ran == TW_OK && i < count; i++) {
-        const tw_status collected = collect(builds[i], start, files, arena, status == TW_OK ? error : NULL);
+        const tw_status collected = collect(builds[i], start, files, status == TW_OK ? error : NULL);
         status = status == TW_OK ? collected : status;
     }
     remove_directory(self.directory);

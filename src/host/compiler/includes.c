@@ -62,14 +62,14 @@ static bool add_rivals(const tw_request *request, uint32_t folder, const char *n
     return sound;
 }
 
-bool tw_includes_list(const tw_request *request, const tw_build_files *build, tw_files *files, tw_arena *arena,
-                      tw_dependencies *list) {
-    const char *layout = tw_toolchain_layout(arena);
-    bool sound = layout && add_files_read(build, files, list) && tw_dependencies_add(list, tw_files_look(files, layout));
+bool tw_includes_list(const tw_request *request, const tw_build_files *build, tw_files *files, tw_dependencies *list) {
+    const char *device = tw_device_directory();
+    bool sound = add_files_read(build, files, list) && add_candidate(device, strlen(device), TW_LAYOUT_FILE, files, list) &&
+        add_candidate(device, strlen(device), TW_ALIASES_FILE, files, list);
     const size_t files_read = list->count;
     for (size_t i = 0; sound && i < files_read; i++) {
         const char *path = list->items[i].file->path;
-        if (path == request->path || tw_is_under(path, tw_device_directory())) {
+        if (path == request->path || tw_is_under(path, device)) {
             continue;
         }
         for (uint32_t folder = 1; folder < request->folders_count; folder++) {

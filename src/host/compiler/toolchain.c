@@ -21,6 +21,8 @@ static const char *const OPTIONS[] = {
     "-fno-asynchronous-unwind-tables", "-fno-delete-null-pointer-checks",
     /* Each call keeps an instruction of its own, so that a finding names the right line and the right callers. */
     "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-optimize-sibling-calls", "-fno-ipa-icf",
+    /* device/header.gcc gives the other names of headers. */
+    "-remap",
     "-w", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin", "-Wl,-n"};
 
 static const char *on_path(const char *name, tw_arena *arena) {
@@ -73,10 +75,6 @@ tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *tool
     return TW_OK;
 }
 
-const char *tw_toolchain_layout(tw_arena *arena) {
-    return tw_arena_format(arena, "%s/tw_device/layout.ld", tw_device_directory());
-}
-
 static const char **add_search_path(const char **next, const tw_toolchain *toolchain, const tw_request *request,
                                     tw_arena *arena) {
     for (uint32_t i = 0; i < request->folders_count; i++) {
@@ -108,7 +106,7 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
         "-include", files->prelude, "-include", files->source,
         tw_arena_format(arena, "%s/tw_device/start.cpp", tw_device_directory()),
         "-MMD", "-MF", files->rules, "-MT", "kernel",
-        "-T", tw_toolchain_layout(arena), "-l:rv32im/ilp32/libgcc.a", "-o", files->elf};
+        "-T", tw_arena_format(arena, "%s" TW_LAYOUT_FILE, tw_device_directory()), "-l:rv32im/ilp32/libgcc.a", "-o", files->elf};
     memcpy(next, rest, sizeof rest);
     return (char **)command;
 }

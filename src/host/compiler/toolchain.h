@@ -14,6 +14,10 @@ typedef struct {
     const char *directory, *prelude, *source, *rules, *elf;
 } tw_build_files;
 
+/* Under device/. The compiler reads both, and lists neither among the files that it read. */
+#define TW_LAYOUT_FILE "/tw_device/layout.ld"
+#define TW_ALIASES_FILE "/header.gcc"
+
 #define TW_INSTALL_COMMAND \
     "sudo apt-get install gcc-riscv64-unknown-elf libstdc++-12-dev-riscv64-cross libc6-dev-riscv64-cross"
 
@@ -22,5 +26,3 @@ tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *tool
 /* An argument vector that ends in NULL. Check `arena->failed`. */
 char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, const tw_build_files *files,
                             tw_arena *arena);
-/* The linker script, which the compiler does not list among the files that it read. */
-const char *tw_toolchain_layout(tw_arena *arena);

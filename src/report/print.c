@@ -1,0 +1,220 @@
+#include "report/print.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "base/list.h"
+#include "chip/events.h"
+#include "report/print_format.h"
+
+/* A line is broken, and a format takes no more values, past these. */
+enum { MAX_LINE_BYTES = 1 << 16, MAX_VALUES = 1 << 16 };
+
+static const char *const PROCESSOR_NAMES[TW_PROCESSORS_PER_CORE] = {"BR", "NC", "TR0", "TR1", "TR2"};
+
+/* What one processor is in the middle of printing. */
+typedef struct {
+    FILE *pending; /* text with no line ending yet */
+    char *text;
+    size_t bytes;
+    const char *format;
+    TW_LIST(tw_printed) values;
+    uint32_t width, precision; /* the settings of the stream style */
+    char base, notation;
+} speaker;
+
+typedef struct {
+    tw_listener listener;
+    const tw_chip_spec *chip;
+    FILE *out;
+    bool prefixes, out_of_memory;
+    bool cores[TW_MAX_WORKERS], kinds[TW_PROCESSORS_PER_CORE];
+    speaker speakers[TW_MAX_WORKERS * TW_PROCESSORS_PER_CORE];
+} printer;
+
+static void write_lines(printer *self, uint32_t processor, bool unfinished_too) {
+    speaker *from = &self->speakers[processor];
+    const uint32_t core = processor / TW_PROCESSORS_PER_CORE;
+    if (fflush(from->pending) || ferror(from->pending)) {
+        self->out_of_memory = true;
+        return;
+    }
+    char *line = from->text;
+    const char *end = line + from->bytes;
+    while (line < end) {
+        const char *ending = memchr(line, '\n', (size_t)(end - line));
+        if (!ending && !unfinished_too && end - line < MAX_LINE_BYTES) {
+            break;
+        }
+        if (self->prefixes) {
+            fprintf(self->out, "0:(x=%u,y=%u):%s: ", core % self->chip->grid_x, core / self->chip->grid_x,
+                    PROCESSOR_NAMES[processor % TW_PROCESSORS_PER_CORE]);
+        }
+        const size_t bytes = (size_t)((ending ? ending : end) - line);
+        fwrite(line, 1, bytes, self->out);
+        fputc('\n', self->out);
+        line += bytes + (ending != NULL);
+    }
+    memmove(from->text, line, (size_t)(end - line));
+    fseek(from->pending, end - line, SEEK_SET);
+}
+
+static void stream_value(speaker *from, const tw_binary *binary, const tw_printed *value) {
+    const bool is_real = value->kind == TW_PRINT_FLOAT || value->kind == TW_PRINT_DOUBLE;
+    const tw_print_style style = {
+        .align = '>',
+        .type = (char)(is_real ? from->notation : value->kind == TW_PRINT_CHARACTER ? 's' : from->base),
+        .has_precision = true,
+        .width = from->width,
+        .precision = from->precision};
+    tw_print_value(from->pending, binary, value, &style);
+    from->width = 0;
+}
+
+/* False if out of memory. */
+static bool take_value(speaker *from, const tw_binary *binary, const tw_printed *value) {
+    if (value->kind == TW_PRINT_FORMAT) {
+        const char *format = tw_binary_string(binary, (uint32_t)value->bits);
+        from->format = format ? format : "(a format must be a string literal)\n";
+        from->values.count = 0;
+    } else if (value->kind == TW_PRINT_END) {
+        tw_print_formatted(from->pending, binary, from->format ? from->format : "", from->values.items,
+                           from->values.count);
+        from->format = NULL;
+    } else if (value->kind == TW_PRINT_WIDTH || value->kind == TW_PRINT_PRECISION) {
+        *(value->kind == TW_PRINT_WIDTH ? &from->width : &from->precision) = (uint32_t)value->bits;
+    } else if (value->kind == TW_PRINT_BASE || value->kind == TW_PRINT_NOTATION) {
+        *(value->kind == TW_PRINT_BASE ? &from->base : &from->notation) = (char)(value->bits & 0x7F);
+    } else if (!from->format) {
+        stream_value(from, binary, value);
+    } else if (from->values.count < MAX_VALUES) {
+        tw_printed *kept = TW_LIST_ADD(&from->values);
+        if (!kept) {
+            return false;
+        }
+        *kept = *value;
+    }
+    return true;
+}
+
+static void hear(tw_listener *listener, const tw_event *event) {
+    printer *self = (printer *)listener;
+    const tw_processor_state *processor = event->processor;
+    speaker *from = &self->speakers[processor->id];
+    if (!self->cores[processor->core] || !self->kinds[processor->kind] || self->out_of_memory) {
+        return;
+    }
+    if (!from->pending) {
+        *from = (speaker){.precision = 6, .base = 'd', .notation = 'g'};
+        from->pending = open_memstream(&from->text, &from->bytes);
+    }
+    const uint32_t *args = event->call.args;
+    const tw_printed value = {(tw_print_kind)args[0], args[3], (uint64_t)args[2] << 32 | args[1]};
+    self->out_of_memory = !from->pending || !take_value(from, processor->binary, &value);
+    if (!self->out_of_memory) {
+        write_lines(self, processor->id, false);
+    }
+}
+
+/* "x,y" or "(x,y)", and any spaces. */
+static bool take_core(const char **at, unsigned long core[2]) {
+    for (int axis = 0; axis < 2; axis++) {
+        *at += strspn(*at, axis ? " ," : " (");
+        if (!isdigit((unsigned char)**at)) {
+            return false;
+        }
+        char *end = NULL;
+        core[axis] = strtoul(*at, &end, 10);
+        *at = end;
+    }
+    *at += strspn(*at, " )");
+    return true;
+}
+
+static bool choose_cores(printer *self, const char *at) {
+    if (strcmp(at, "all") == 0 || strcmp(at, "worker") == 0) {
+        memset(self->cores, true, sizeof self->cores);
+        return true;
+    }
+    do {
+        unsigned long first[2];
+        if (!take_core(&at, first)) {
+            return false;
+        }
+        unsigned long last[2] = {first[0], first[1]};
+        if (*at == '-' && (at++, !take_core(&at, last))) {
+            return false;
+        }
+        for (uint32_t core = 0; core < tw_chip_cores(self->chip); core++) {
+            const uint32_t x = core % self->chip->grid_x;
+            const uint32_t y = core / self->chip->grid_x;
+            self->cores[core] |= x >= first[0] && x <= last[0] && y >= first[1] && y <= last[1];
+        }
+    } while (*at++ == ',');
+    return at[-1] == '\0';
+}
+
+static tw_status configure(printer *self, const char *cores, tw_error *error) {
+    if (!choose_cores(self, cores)) {
+        return tw_fail(error, TW_ERROR_ARGUMENT,
+                       "TT_METAL_DPRINT_CORES is \"%s\", but must be like all, 0,0, (0,0),(1,2) or (0,0)-(3,3)", cores);
+    }
+    const char *kinds = getenv("TT_METAL_DPRINT_RISCVS");
+    for (uint32_t kind = 0; kind < TW_PROCESSORS_PER_CORE; kind++) {
+        self->kinds[kind] =
+            !kinds || !kinds[0] || strstr(kinds, PROCESSOR_NAMES[kind]) || (kind >= TW_UNPACK && strstr(kinds, "TR*"));
+    }
+    const char *prefixes = getenv("TT_METAL_DPRINT_PREPEND_DEVICE_CORE_RISC");
+    self->prefixes = !prefixes || strcmp(prefixes, "0") != 0;
+    const char *path = getenv("TT_METAL_DPRINT_FILE");
+    self->out = path && path[0] ? fopen(path, "ae") : stdout;
+    return self->out ? TW_OK
+                     : tw_fail(error, TW_ERROR_SYSTEM, "cannot open TT_METAL_DPRINT_FILE %s: %s", path, strerror(errno));
+}
+
+tw_status tw_print_listener_create(const tw_chip_spec *chip, tw_listener **listener, tw_error *error) {
+    const char *cores = getenv("TT_METAL_DPRINT_CORES");
+    *listener = NULL;
+    if (!cores || !cores[0]) {
+        return TW_OK;
+    }
+    printer *self = calloc(1, sizeof *self);
+    if (!self) {
+        return tw_out_of_memory(error);
+    }
+    self->listener = (tw_listener){.kinds = 1U << TW_EVENT_CALL, .calls = UINT64_C(1) << TW_CALL_PRINT, .hear = hear};
+    self->chip = chip;
+    const tw_status status = configure(self, cores, error);
+    if (status == TW_OK) {
+        *listener = &self->listener;
+    } else {
+        free(self);
+    }
+    return status;
+}
+
+tw_status tw_print_listener_finish(tw_listener *listener, tw_error *error) {
+    printer *self = (printer *)listener;
+    if (!self) {
+        return TW_OK;
+    }
+    for (uint32_t processor = 0; processor < TW_MAX_WORKERS * TW_PROCESSORS_PER_CORE; processor++) {
+        speaker *from = &self->speakers[processor];
+        if (from->pending) {
+            write_lines(self, processor, true);
+            fclose(from->pending);
+            free(from->text);
+            free(from->values.items);
+        }
+    }
+    const bool lost = self->out == stdout ? fflush(stdout) : ferror(self->out) | fclose(self->out);
+    const bool out_of_memory = self->out_of_memory;
+    free(self);
+    if (out_of_memory) {
+        return tw_out_of_memory(error);
+    }
+    return lost ? tw_fail(error, TW_ERROR_SYSTEM, "cannot write what the kernels printed: %s", strerror(errno)) : TW_OK;
+}
