@@ -52,6 +52,10 @@ inline namespace tw_kernel {}
 
 #include "api/compute/common.h"
 
+#if defined(TW_STANDARD_LIBRARY) && !defined(TRISC_UNPACK)
+#include "tw_device/vector/sfpu_calls.h"
+#endif
+
 #else
 
 #include "api/dataflow/dataflow_api.h"

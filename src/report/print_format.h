@@ -1,6 +1,7 @@
 /* Turns the values that a kernel prints into text. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "chip/binary.h"
