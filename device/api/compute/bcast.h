@@ -6,7 +6,7 @@
 namespace ckernel {
 
 template <EltwiseBinaryType type, BroadcastType broadcast>
-ALWI void bcast_init(uint32_t, uint32_t) {
+ALWI void bcast_init(uint32_t, uint32_t, TW_CALL_LINE) {
     tw_device::init_matrix(tw_device::binary_word<type, broadcast>);
 }
 
@@ -24,7 +24,7 @@ ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_
 }
 
 #define TW_BROADCAST_FORM(name, type, form, broadcast)                                                          \
-    ALWI void name##_bcast_##form##_init(uint32_t cb_a, uint32_t cb_b) {                                        \
+    ALWI void name##_bcast_##form##_init(uint32_t cb_a, uint32_t cb_b, TW_CALL_LINE) {                                        \
         bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                 \
     }                                                                                                           \
     ALWI void name##_bcast_##form##_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1) {                          \

@@ -10,6 +10,9 @@
 
 #define ALWI inline __attribute__((always_inline))
 
+// The last parameter of an init: the caller's line, which only the vendor's debugging tools read.
+#define TW_CALL_LINE uint32_t = 0
+
 #ifdef TRISC_UNPACK
 #define UNPACK(...) __VA_ARGS__
 #else

@@ -6,7 +6,7 @@
 namespace ckernel {
 
 template <bool with_unpacker, EltwiseBinaryType type>
-ALWI void binary_tiles_init(uint32_t, uint32_t, bool adds_to_dest = false) {
+ALWI void binary_tiles_init(uint32_t, uint32_t, bool adds_to_dest = false, TW_CALL_LINE) {
     const uint32_t word = tw_device::binary_word<type> | (adds_to_dest && type != ELWMUL ? TW_MATRIX_ACCUMULATE : 0);
     tw_device::init_math(word);
     if constexpr (with_unpacker) {
@@ -30,7 +30,7 @@ ALWI void binary_op_init_common(uint32_t cb_a, uint32_t cb_b, uint32_t out_cb) {
 }
 
 #define TW_BINARY_FAMILY(name, type)                                                                                \
-    ALWI void name##_init(uint32_t cb_a, uint32_t cb_b, bool adds_to_dest = false) {                                \
+    ALWI void name##_init(uint32_t cb_a, uint32_t cb_b, bool adds_to_dest = false, TW_CALL_LINE) {                                \
         binary_tiles_init<true, type>(cb_a, cb_b, adds_to_dest);                                                    \
     }                                                                                                               \
     ALWI void name##_tiles_init(uint32_t cb_a = 0, uint32_t cb_b = 1, bool adds_to_dest = false) {                  \

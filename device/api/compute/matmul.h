@@ -9,7 +9,7 @@
 
 namespace ckernel {
 
-ALWI void matmul_init(uint32_t, uint32_t, uint32_t turns_right = 0) {
+ALWI void matmul_init(uint32_t, uint32_t, uint32_t turns_right = 0, TW_CALL_LINE) {
     tw_device::init_matrix(tw_device::matmul_word | (turns_right ? TW_MATRIX_TRANSPOSE_A : 0));
 }
 

@@ -13,7 +13,7 @@
 namespace ckernel {
 
 TW_REDUCE_TEMPLATE
-ALWI void reduce_init(uint32_t, uint32_t, uint32_t) {
+ALWI void reduce_init(uint32_t, uint32_t, uint32_t, TW_CALL_LINE) {
     TW_REFUSE_IF(type == PoolType::MIN, "a minimum on the matrix unit");
     tw_device::init_matrix(tw_device::reduce_word<type, dimension>);
     tw_device::set_packer(TW_PACK_REDUCE_MASK, tw_device::axis_of(dimension));

@@ -6,7 +6,7 @@
 namespace ckernel {
 
 template <bool = DST_ACCUM_MODE>
-ALWI void copy_init(uint32_t, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0) {
+ALWI void copy_init(uint32_t, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0, TW_CALL_LINE) {
     TW_REFUSE_IF(!turns_faces != !turns_within_faces, "a copy that transposes only the faces or only within them");
     tw_device::init_matrix(tw_device::copy_word | (turns_faces ? TW_MATRIX_TRANSPOSE_A : 0));
 }

@@ -6,7 +6,7 @@
 namespace ckernel {
 
 template <bool = DST_ACCUM_MODE>
-ALWI void tilize_init(uint32_t, uint32_t, uint32_t) {
+ALWI void tilize_init(uint32_t, uint32_t, uint32_t, TW_CALL_LINE) {
     tw_device::init_matrix(tw_device::matrix_word(TW_MATRIX_TILIZE));
 }
 
