@@ -70,8 +70,10 @@ typedef enum { TW_NOTE_DRAM_PAGE, TW_NOTE_L1_PAGE } tw_note;
 #define TW_NOC_LOOPBACK 0x4U
 #define TW_NOC_LINKED 0x8U
 #define TW_NOC_POSTED 0x10U
-#define TW_NOC_STATEFUL 0x20U  /* a `with_state` form, which programs fewer registers */
-#define TW_NOC_SEMAPHORE 0x40U /* a write made by a semaphore call */
+#define TW_NOC_STATEFUL 0x20U        /* a `with_state` form, which programs fewer registers */
+#define TW_NOC_SEMAPHORE 0x40U       /* a write made by a semaphore call */
+#define TW_NOC_PAGE 0x80U            /* a page or one-packet form, which has no loop over packets */
+#define TW_NOC_RUNTIME_LENGTH 0x800U /* the compiler did not know the length, so that loop remains */
 #define TW_NOC_CHANNEL_SHIFT 8U
 #define TW_NOC_CHANNEL_MASK 0x7U
 #define TW_NOC_TRANSACTION_SHIFT 12U

@@ -24,9 +24,9 @@
     X(CB_WAKE, 12, "assumed: half a turn of the loop, and leaving it")                     \
     X(SEMAPHORE_WAIT, 14, "assumed: a fence, an L1 load and a branch")                     \
     X(READ_ISSUE, 28, "noc.csv: small reads back to back")                                 \
-    X(WRITE_ISSUE, 16, "noc.csv: small writes back to back")                               \
+    X(ISSUE, 16, "noc.csv: small writes and page reads back to back")                      \
+    X(PACKET_LOOP, 8, "nocbench: small writes of a length given at run time")              \
     X(STATEFUL_SAVING, 2, "noc.csv: the stateful rows")                                    \
-    X(INCREMENT_ISSUE, 16, "assumed: as a write")                                          \
     X(NOC_WAIT, 12, "assumed: a register load, a fence and a branch")                      \
     X(ZONE_MARK, 15, "noc.csv: single transfers against the slope of many")                \
     X(MAILBOX, 4, "assumed")                                                               \
@@ -41,7 +41,13 @@
     X(RESERVE, 8, "noc.csv: the same")                                                     \
     /* DRAM. */                                                                            \
     X(DRAM_BYTES_PER_10_CYCLES, 472, "dramratebench: one bank")                            \
-    X(DRAM_LEAST, 4, "assumed: the least time that an access holds its bank")              \
+    X(DRAM_LEAST_READ, 16, "noc.csv: small reads by every core")                           \
+    X(DRAM_LEAST_WRITE, 5, "noc.csv: small writes by every core")                          \
+    X(DRAM_REPLIES, 64, "dramratebench: the fastest of many readers")                      \
+    X(L1_REPLIES, 16, "noc.csv: all_from_all")                                             \
+    X(BUFFER_FLITS, 24, "noc.csv: all_to_all")                                             \
+    X(MOST_SHARERS, 4, "assumed: channels of a link that are busy at once")                \
+    X(FIRST_BUDDY, 1, "x")                                                                 \
     X(DRAM_READ, 105, "noc.csv: one DRAM read against one L1 read")                        \
     X(DRAM_WRITE, 28, "noc.csv: one DRAM write against one L1 write")                      \
     X(DRAM_WRITE_BUFFER, 400, "noc.csv: four large writes to one bank against many")       \

@@ -1,55 +1,128 @@
 /* The routers and links of both NoCs, and the DRAM banks behind them: when a packet leaves and when it arrives.
- * What packets carry is in transfers.c. */
+ * What packets carry is in transfers.c.
+ *
+ * Contention is worked out as if hops took no time, and their latency is added afterwards. So a packet that meets no
+ * other costs one walk along its route and no alarm. */
 #pragma once
 
 #include "chip/agenda.h"
 #include "chip/state.h"
 
-/* Each interface sends the packets of a lane in order, one at a time. */
+/* Each has virtual channels of its own, so one never blocks another. They share the links' bandwidth. */
 typedef enum { TW_LANE_UNICAST, TW_LANE_MULTICAST, TW_LANE_REPLY, TW_LANES } tw_lane;
 
-/* A multicast's rectangle, as distances from its sender along the NoC's direction. */
+enum {
+    TW_LINKS = TW_NOCS * TW_ROUTERS * TW_LINKS_PER_ROUTER,
+    TW_MOST_ROUTE_LINKS = TW_ROUTERS_X + TW_ROUTERS_Y,
+    TW_REQUEST_CHANNELS = 4,
+    TW_REPLY_CHANNELS = 2,
+    /* Each is doubled: a packet changes over where its ring wraps, so that no circle of waits can form. */
+    TW_CHANNELS_PER_LINK = 2 * (TW_REQUEST_CHANNELS + TW_REPLY_CHANNELS)
+};
+
+/* Links are numbered as in tw_chip_load. */
 typedef struct {
-    uint32_t columns, rows; /* a bit for each distance that lies inside */
+    uint16_t links[TW_MOST_ROUTE_LINKS];
+    uint32_t count;
+    uint32_t wrapped; /* a bit for each link on which the packet has changed over */
+} tw_route;
+
+/* A multicast's rectangle: a bit for each distance from the sender, along the NoC's direction, that lies inside. */
+typedef struct {
+    uint32_t columns, rows;
 } tw_tree;
 
 typedef struct tw_packet tw_packet;
 
-struct tw_packet {
-    tw_alarm alarm;
-    tw_packet *behind;
-    tw_xy from, to;
-    uint8_t noc, lane;
-    bool linked;
-    int8_t bank;    /* that a write goes to, or -1 */
-    uint32_t bytes; /* of data; 0 for a request */
-    tw_tree tree;
-    uint8_t row_receivers[TW_ROUTERS_Y]; /* of a multicast, by distance: those that will acknowledge */
-    uint64_t ready;                      /* it may not leave before */
-    /* Called when it starts to leave, with the cycle in which its last flit will have. */
-    void (*leaves)(tw_chip *chip, tw_packet *packet, uint64_t cycle);
-};
+typedef struct {
+    tw_packet *first, *last;
+} tw_packet_list;
 
 typedef struct {
+    /* Each is called as soon as its cycle is known: that in which the last flit has left, or has come through. */
+    void (*leaves)(tw_chip *chip, tw_packet *packet, uint64_t cycle);
+    void (*arrives)(tw_chip *chip, tw_packet *packet, uint64_t cycle);
+} tw_packet_hooks;
+
+struct tw_packet {
     tw_alarm alarm;
-    tw_packet *first, *last; /* that wait to leave */
+    const tw_packet_hooks *hooks;
+    tw_xy from, to;
+    uint8_t noc, lane, channel;
+    int8_t bank; /* that a write goes to, or -1 */
+    bool linked, wants_reply;
+    uint16_t flits;
+    uint32_t bytes;
+    tw_packet *next_waiting, *next_buffered;
+    union {
+        struct {
+            uint8_t head, tail; /* it holds its channel on the links from `tail` up to `head` */
+            uint8_t buddies[TW_MOST_ROUTE_LINKS];
+            bool buffered;
+            tw_route route;
+        };
+        struct {
+            tw_tree tree;
+            uint8_t row_receivers[TW_ROUTERS_Y]; /* by distance: those that will acknowledge */
+        };
+    };
+};
+
+/* A virtual channel of a link, with the buffer at its far end. */
+typedef struct {
+    uint64_t free; /* TW_NEVER while a packet holds it whose end is not yet known */
+    tw_packet_list waiting, buffered;
+    uint32_t buffered_flits;
+    uint32_t launch; /* it is empty if this is not the current one, which saves clearing them all */
+} tw_channel;
+
+/* Where a router's interface sends multicasts from. */
+typedef struct {
+    tw_alarm alarm;
+    tw_packet_list waiting;
     uint64_t free;
     bool holds_tree; /* a linked multicast has left its path reserved */
     bool stuck;      /* behind another's linked multicast */
-} tw_port;
+} tw_multicast_port;
 
 typedef struct {
-    uint64_t link_free[TW_NOCS][TW_ROUTERS][TW_LINKS_PER_ROUTER];
-    uint64_t reserved_until[TW_NOCS][TW_ROUTERS][TW_LINKS_PER_ROUTER];
-    uint64_t bank_free[TW_MAX_DRAM_BANKS];
-    tw_port ports[TW_NOCS][TW_ROUTERS][TW_LANES];
-    uint32_t stuck_ports;
-    tw_chip_load load;
+    uint32_t unsent[TW_LANES]; /* packets that have not started to leave */
+    tw_packet_list requests;   /* that wait for room among the replies */
+    tw_multicast_port multicast;
+} tw_interface;
+
+typedef struct {
+    uint32_t launch;
+    tw_channel channels[TW_CHANNELS_PER_LINK][TW_LINKS];
+    struct {
+        uint64_t link_free[TW_LINKS], reserved_until[TW_LINKS];
+        uint64_t bank_free[TW_MAX_DRAM_BANKS];
+        tw_interface interfaces[TW_NOCS][TW_ROUTERS];
+        uint32_t stuck_ports;
+        tw_chip_load load;
+    } now;
 } tw_network;
 
 void tw_network_reset(tw_network *network);
 
-/* Steps from one coordinate to another along a NoC's direction, on a ring of `size`. */
+static inline uint32_t tw_router_of(tw_xy place) { return place.y * TW_ROUTERS_X + place.x; }
+
+static inline uint16_t tw_link_at(uint32_t noc, tw_xy place, tw_link link) {
+    return (uint16_t)((noc * TW_ROUTERS + tw_router_of(place)) * TW_LINKS_PER_ROUTER + link);
+}
+
+static inline tw_interface *tw_interface_at(tw_network *network, uint32_t noc, tw_xy place) {
+    return &network->now.interfaces[noc][tw_router_of(place)];
+}
+
+/* The next coordinate along a NoC's direction, on a ring of `size`; and how many such steps lead to another. */
+static inline uint8_t tw_step(uint32_t noc, uint8_t from, uint8_t size) {
+    if (noc) {
+        return (uint8_t)((from ? from : size) - 1);
+    }
+    return (uint8_t)(from + 1 == size ? 0 : from + 1);
+}
+
 static inline uint32_t tw_steps(uint32_t noc, uint32_t from, uint32_t to, uint32_t size) {
     const uint32_t steps = noc ? from + size - to : to + size - from;
     return steps >= size ? steps - size : steps;
@@ -59,14 +132,27 @@ static inline uint32_t tw_hops(uint32_t noc, tw_xy from, tw_xy to) {
     return tw_steps(noc, from.x, to.x, TW_ROUTERS_X) + tw_steps(noc, from.y, to.y, TW_ROUTERS_Y);
 }
 
-uint32_t tw_latency(uint32_t hops);
+/* `link` is the member of the packet that chains this list. */
+#define TW_APPEND(list, packet, link)                                       \
+    do {                                                                    \
+        (packet)->link = NULL;                                              \
+        *((list)->first ? &(list)->last->link : &(list)->first) = (packet); \
+        (list)->last = (packet);                                            \
+    } while (0)
 
-/* Whether a packet would have to queue behind another that has not yet started to leave. */
-bool tw_port_is_full(tw_chip *chip, uint32_t noc, tw_xy router, tw_lane lane);
-void tw_send(tw_chip *chip, tw_packet *packet);
+uint32_t tw_latency(uint32_t hops);
+uint16_t tw_flits_of(uint32_t bytes);
+void tw_trace_route(tw_route *route, uint32_t noc, tw_xy from, tw_xy to);
+
+/* Adds flits to what each link still has to carry. Returns the cycle by which the slowest is through with them. */
+uint64_t tw_carry(tw_chip *chip, const uint16_t *links, uint32_t count, uint32_t flits);
+
+/* Queues an access at a bank. Returns the cycle in which the bank is through with it. */
+uint64_t tw_serve_bank(tw_chip *chip, uint32_t bank, uint32_t bytes, bool writes);
 
 /* An acknowledgement takes its share of the links but never waits for them. Returns its latency. */
 uint32_t tw_acknowledge(tw_chip *chip, uint32_t noc, tw_xy from, tw_xy to);
 
-/* Queues a read at a bank. Returns the cycle in which its reply may start to leave. */
-uint64_t tw_read_bank(tw_chip *chip, uint32_t bank, uint32_t bytes);
+/* The packet starts no sooner than `ready`. */
+void tw_send_unicast(tw_chip *chip, tw_packet *packet, uint64_t ready);
+void tw_send_multicast(tw_chip *chip, tw_packet *packet, uint64_t ready);

@@ -151,7 +151,14 @@ static bool check_ends(tw_chip *chip, tw_flight *flight, uint64_t remote_address
     return !chip->stopped;
 }
 
-static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind, uint32_t cost) {
+static uint32_t issue_cycles(tw_transfer_kind kind, uint32_t flags) {
+    const bool is_page = flags & TW_NOC_PAGE;
+    const uint32_t plain = kind == TW_TRANSFER_READ && !is_page ? TW_COST_READ_ISSUE : TW_COST_ISSUE;
+    const uint32_t loop = (flags & TW_NOC_RUNTIME_LENGTH) && !is_page ? TW_COST_PACKET_LOOP : 0;
+    return plain + loop - (flags & TW_NOC_STATEFUL ? TW_COST_STATEFUL_SAVING : 0);
+}
+
+static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind) {
     const uint32_t *args = tw_arguments(p);
     const bool moves_bytes = kind == TW_TRANSFER_READ || kind == TW_TRANSFER_WRITE;
     const uint32_t flags = kind == TW_TRANSFER_READ ? args[4] & ~(TW_NOC_MULTICAST | TW_NOC_POSTED) : args[4];
@@ -160,15 +167,13 @@ static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind, uint32_
         return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "a NoC transfer %s is not modelled",
                         tw_is_compute(p) ? "by a compute thread" : "over PCIe");
     }
-    if (tw_port_is_full(chip, flags & TW_NOC_INDEX_MASK, p->core->router,
-                        multicast ? TW_LANE_MULTICAST : TW_LANE_UNICAST)) {
+    if (tw_interface_at(&chip->network, flags & TW_NOC_INDEX_MASK, p->core->router)->unsent[tw_lane_of(flags)]) {
         return tw_block(p, (tw_wait){.kind = TW_WAITS_FOR_PORT, .object = flags & TW_NOC_INDEX_MASK});
     }
     tw_flight *flight = tw_take_block(chip, sizeof *flight);
     if (!flight) {
         return false;
     }
-    cost -= flags & TW_NOC_STATEFUL ? TW_COST_STATEFUL_SAVING : 0;
     *flight = (tw_flight){.seen = {.id = chip->transfers++,
                                    .kind = kind,
                                    .issuer = p->seen.id,
@@ -195,21 +200,15 @@ static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind, uint32_
     if (!check_ends(chip, flight, (uint64_t)(args[1] % (1U << (TW_NOC_LOCAL_BITS - 32))) << 32 | args[0])) {
         return false;
     }
-    p->seen.cycle += cost;
+    p->seen.cycle += issue_cycles(kind, flags);
     tw_start_flight(chip, flight);
     return true;
 }
 
-bool tw_call_NOC_READ(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_READ, TW_COST_READ_ISSUE); }
-bool tw_call_NOC_WRITE(tw_chip *chip, tw_processor *p) {
-    return issue(chip, p, TW_TRANSFER_WRITE, TW_COST_WRITE_ISSUE);
-}
-bool tw_call_NOC_WRITE_INLINE(tw_chip *chip, tw_processor *p) {
-    return issue(chip, p, TW_TRANSFER_INLINE_WRITE, TW_COST_WRITE_ISSUE);
-}
-bool tw_call_NOC_INCREMENT(tw_chip *chip, tw_processor *p) {
-    return issue(chip, p, TW_TRANSFER_INCREMENT, TW_COST_INCREMENT_ISSUE);
-}
+bool tw_call_NOC_READ(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_READ); }
+bool tw_call_NOC_WRITE(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_WRITE); }
+bool tw_call_NOC_WRITE_INLINE(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_INLINE_WRITE); }
+bool tw_call_NOC_INCREMENT(tw_chip *chip, tw_processor *p) { return issue(chip, p, TW_TRANSFER_INCREMENT); }
 
 static bool names_milestone(tw_chip *chip, const tw_processor *p) {
     const uint32_t *args = tw_arguments(p);

@@ -2,6 +2,7 @@
  * that a kernel changes or uses too early are the wrong ones here, as they would be on the card. */
 #include "chip/transfers.h"
 
+#include <stddef.h>
 #include <string.h>
 
 #include "chip/polling.h"
@@ -14,7 +15,9 @@ typedef struct {
     uint32_t offset, bytes;
     uint8_t *data;      /* of a write that has left */
     uint32_t delivered; /* to how many of a multicast's receivers */
-    uint64_t left, answered;
+    uint32_t delay;     /* that the network does not count: issuing, a read's way out, a seed's perturbation */
+    uint64_t through, answered;
+    tw_alarm departure;
 } piece;
 
 static void announce(tw_chip *chip, tw_event_kind kind, tw_flight *flight, uint32_t remote) {
@@ -119,14 +122,13 @@ static uint32_t route_delay(const tw_chip *chip, const piece *part) {
     return (uint32_t)(tw_random(&route) % ROUTE_JITTER_CYCLES);
 }
 
-static void wake_issuers(tw_chip *chip, const piece *part) {
-    tw_core_state *core = part->flight->issuer->core;
-    const tw_packet *packet = &part->packet;
+static void wake_issuers(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
+    (void)cycle;
+    const tw_flight *flight = ((piece *)packet)->flight;
     for (tw_processor_kind kind = TW_BRISC; kind <= TW_NCRISC; ++kind) {
-        tw_processor *p = &core->processors[kind];
-        if (tw_waits_for(p, TW_WAITS_FOR_PORT, packet->noc) &&
-            !tw_port_is_full(chip, packet->noc, packet->from, packet->lane)) {
-            tw_wake(chip, p, chip->agenda.now, part->flight->cause);
+        tw_processor *p = &flight->issuer->core->processors[kind];
+        if (packet->lane != TW_LANE_REPLY && tw_waits_for(p, TW_WAITS_FOR_PORT, packet->noc)) {
+            tw_wake(chip, p, chip->agenda.now, flight->cause);
         }
     }
 }
@@ -146,29 +148,30 @@ static void reply_lands(tw_chip *chip, tw_alarm *alarm) {
     answered(chip, alarm);
 }
 
-static void reply_leaves(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
-    const uint32_t latency = tw_latency(tw_hops(packet->noc, packet->from, packet->to));
-    set_alarm(chip, (piece *)packet, reply_lands, cycle + latency + tw_jitter(chip, SEND_JITTER_CYCLES));
+static void reply_arrives(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
+    piece *part = (piece *)packet;
+    const uint32_t latency = tw_latency(packet->route.count - 2) + part->delay;
+    set_alarm(chip, part, reply_lands, cycle + latency + tw_jitter(chip, SEND_JITTER_CYCLES));
 }
 
-static void request_arrives(tw_chip *chip, tw_alarm *alarm) {
-    piece *part = (piece *)alarm;
-    tw_packet *packet = &part->packet;
+static void request_arrives(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
+    static const tw_packet_hooks reply = {wake_issuers, reply_arrives};
+    piece *part = (piece *)packet;
     const tw_endpoint source = part->flight->only_remote;
+    uint64_t ready = chip->agenda.now;
+    part->delay += (uint32_t)(cycle - ready) + tw_latency(packet->route.count - 2) + TW_COST_READ_TURNAROUND;
+    packet->hooks = &reply;
     packet->to = packet->from;
     packet->from = source.router;
     packet->lane = TW_LANE_REPLY;
-    packet->bytes = part->bytes;
-    packet->ready = source.is_dram ? tw_read_bank(chip, source.index, part->bytes) : chip->agenda.now;
-    packet->leaves = reply_leaves;
-    tw_send(chip, packet);
-}
-
-static void request_leaves(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
-    piece *part = (piece *)packet;
-    const uint32_t latency = tw_latency(tw_hops(packet->noc, packet->from, packet->to)) + TW_COST_READ_TURNAROUND;
-    set_alarm(chip, part, request_arrives, cycle + latency + route_delay(chip, part));
-    wake_issuers(chip, part);
+    packet->channel = TW_REQUEST_CHANNELS;
+    packet->wants_reply = false;
+    packet->flits = tw_flits_of(part->bytes);
+    if (source.is_dram) { /* the reply's flits follow the bank's output closely */
+        ready = tw_serve_bank(chip, source.index, part->bytes, false) - (packet->flits - 1U);
+        part->delay += TW_COST_DRAM_READ;
+    }
+    tw_send_unicast(chip, packet, ready);
 }
 
 static void land(tw_chip *chip, const piece *part, uint32_t remote) {
@@ -192,7 +195,7 @@ static void land(tw_chip *chip, const piece *part, uint32_t remote) {
 }
 
 static uint64_t arrival_at(const piece *part, uint32_t remote) {
-    return part->left +
+    return part->through +
            tw_latency(tw_hops(part->packet.noc, part->packet.from, part->flight->seen.remotes[remote].router));
 }
 
@@ -224,7 +227,7 @@ static void write_lands(tw_chip *chip, tw_alarm *alarm) {
 }
 
 static void write_has_left(tw_chip *chip, tw_alarm *alarm) {
-    piece *part = (piece *)alarm;
+    piece *part = (piece *)((char *)alarm - offsetof(piece, departure));
     tw_flight *flight = part->flight;
     if (flight->seen.kind == TW_TRANSFER_WRITE) {
         part->data = tw_take_block(chip, part->bytes);
@@ -241,13 +244,19 @@ static void write_has_left(tw_chip *chip, tw_alarm *alarm) {
         --flight->issuer->noc[tw_noc_of(flight)].unsent[transaction_of(flight)];
         count_reached(chip, flight, departure_of(flight), 1);
     }
-    part->left = chip->agenda.now + route_delay(chip, part);
-    write_lands(chip, alarm);
 }
 
 static void write_leaves(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
-    set_alarm(chip, (piece *)packet, write_has_left, cycle);
-    wake_issuers(chip, (piece *)packet);
+    piece *part = (piece *)packet;
+    part->departure.ring = write_has_left;
+    tw_agenda_set(&chip->agenda, &part->departure, cycle + TW_COST_ISSUE);
+    wake_issuers(chip, packet, cycle);
+}
+
+static void write_arrives(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
+    piece *part = (piece *)packet;
+    part->through = tw_max64(cycle + TW_COST_ISSUE, part->departure.cycle) + part->delay;
+    set_alarm(chip, part, write_lands, part->flight->seen.remote_count ? arrival_at(part, 0) : part->through + 1);
 }
 
 static void count_expected(const tw_flight *flight, uint32_t packets) {
@@ -262,29 +271,36 @@ static void count_expected(const tw_flight *flight, uint32_t packets) {
     }
 }
 
-static tw_packet first_packet(tw_chip *chip, const tw_flight *flight) {
+static void address_packet(tw_packet *packet, const tw_flight *flight, uint32_t bytes) {
+    static const tw_packet_hooks request = {wake_issuers, request_arrives};
+    static const tw_packet_hooks write = {write_leaves, write_arrives};
     const tw_transfer *seen = &flight->seen;
     const bool reads = seen->kind == TW_TRANSFER_READ;
-    const bool multicast = seen->flags & TW_NOC_MULTICAST;
-    tw_packet packet = {.from = flight->issuer->core->router,
-                        .to = flight->only_remote.router,
-                        .noc = (uint8_t)tw_noc_of(flight),
-                        .lane = multicast ? TW_LANE_MULTICAST : TW_LANE_UNICAST,
-                        .linked = seen->flags & TW_NOC_LINKED,
-                        .bank = (int8_t)(flight->only_remote.is_dram && !reads ? flight->only_remote.index : -1),
-                        .tree = flight->tree,
-                        .ready = flight->issuer->seen.cycle + tw_jitter(chip, SEND_JITTER_CYCLES),
-                        .leaves = reads ? request_leaves : write_leaves};
-    for (uint32_t i = 0; multicast && !is_posted(flight) && i < seen->remote_count; ++i) {
-        ++packet.row_receivers[tw_steps(packet.noc, packet.from.y, seen->remotes[i].router.y, TW_ROUTERS_Y)];
+    packet->hooks = reads ? &request : &write;
+    packet->from = flight->issuer->core->router;
+    packet->to = flight->only_remote.router;
+    packet->noc = (uint8_t)tw_noc_of(flight);
+    packet->lane = tw_lane_of(seen->flags);
+    packet->channel = (seen->flags >> TW_NOC_CHANNEL_SHIFT) % TW_REQUEST_CHANNELS;
+    packet->bank = (int8_t)(flight->only_remote.is_dram && !reads ? flight->only_remote.index : -1);
+    packet->linked = seen->flags & TW_NOC_LINKED;
+    packet->wants_reply = reads;
+    packet->bytes = bytes;
+    packet->flits = tw_flits_of(seen->kind == TW_TRANSFER_WRITE ? bytes : 0);
+    if (packet->lane == TW_LANE_MULTICAST) {
+        packet->tree = flight->tree;
+        memset(packet->row_receivers, 0, sizeof packet->row_receivers);
+        for (uint32_t i = 0; !is_posted(flight) && i < seen->remote_count; ++i) {
+            ++packet->row_receivers[tw_steps(packet->noc, packet->from.y, seen->remotes[i].router.y, TW_ROUTERS_Y)];
+        }
     }
-    return packet;
 }
 
 void tw_start_flight(tw_chip *chip, tw_flight *flight) {
     const uint32_t bytes = flight->seen.bytes;
     const uint32_t packets = tw_max(tw_divide_up(bytes, TW_COST_PACKET_BYTES), 1);
-    const tw_packet packet = first_packet(chip, flight);
+    const uint32_t pause = tw_jitter(chip, SEND_JITTER_CYCLES);
+    const uint64_t ready = pause ? flight->seen.issued_cycle + pause : 0;
     flight->unsent = flight->unlanded = flight->unanswered = packets;
     count_expected(flight, packets);
     for (uint32_t i = 0; i < packets; ++i) {
@@ -292,12 +308,14 @@ void tw_start_flight(tw_chip *chip, tw_flight *flight) {
         if (!part) {
             return;
         }
-        const uint32_t offset = i * TW_COST_PACKET_BYTES;
-        *part = (piece){.packet = packet,
-                        .flight = flight,
-                        .offset = offset,
-                        .bytes = tw_min(bytes - offset, TW_COST_PACKET_BYTES)};
-        part->packet.bytes = flight->seen.kind == TW_TRANSFER_READ ? 0 : part->bytes;
-        tw_send(chip, &part->packet);
+        part->flight = flight;
+        part->offset = i * TW_COST_PACKET_BYTES;
+        part->bytes = tw_min(bytes - part->offset, TW_COST_PACKET_BYTES);
+        part->data = NULL;
+        part->delivered = 0;
+        part->answered = 0;
+        address_packet(&part->packet, flight, part->bytes);
+        part->delay = route_delay(chip, part) + (flight->seen.kind == TW_TRANSFER_READ ? TW_COST_ISSUE : 0);
+        (part->packet.lane == TW_LANE_MULTICAST ? tw_send_multicast : tw_send_unicast)(chip, &part->packet, ready);
     }
 }

@@ -16,6 +16,10 @@ typedef struct {
 
 static inline uint32_t tw_noc_of(const tw_flight *flight) { return flight->seen.flags & TW_NOC_INDEX_MASK; }
 
+static inline tw_lane tw_lane_of(uint32_t flags) {
+    return flags & TW_NOC_MULTICAST ? TW_LANE_MULTICAST : TW_LANE_UNICAST;
+}
+
 /* Cuts a checked transfer into packets and sends them. The flight is freed when the last has been answered. */
 void tw_start_flight(tw_chip *chip, tw_flight *flight);
 

@@ -1,0 +1,117 @@
+/* A multicast reserves its whole tree before any data moves, so two whose trees meet take turns. A linked one keeps
+ * the tree for the next. */
+#include "chip/machine.h"
+
+typedef struct {
+    uint16_t links[2 * TW_ROUTERS + TW_ROUTERS_X + 1];
+    uint32_t count;
+} branches;
+
+static uint32_t farthest(uint32_t distances) { return 31 - (uint32_t)__builtin_clz(distances); }
+
+/* Along the sender's row, and from there down every column of the rectangle. */
+static void trace_tree(branches *tree, const tw_packet *packet) {
+    const uint32_t noc = packet->noc;
+    const uint32_t columns = packet->tree.columns;
+    const uint32_t rows = packet->tree.rows;
+    tw_xy top = packet->from;
+    tree->links[0] = tw_link_at(noc, top, TW_LINK_ENTRY);
+    tree->count = 1;
+    for (uint32_t across = 0; across <= farthest(columns); ++across) {
+        tw_xy at = top;
+        for (uint32_t down = 0; (columns >> across & 1) && down <= farthest(rows); ++down) {
+            if (rows >> down & 1) {
+                tree->links[tree->count++] = tw_link_at(noc, at, TW_LINK_EXIT);
+            }
+            if (down < farthest(rows)) {
+                tree->links[tree->count++] = tw_link_at(noc, at, TW_LINK_Y);
+            }
+            at.y = tw_step(noc, at.y, TW_ROUTERS_Y);
+        }
+        if (across < farthest(columns)) {
+            tree->links[tree->count++] = tw_link_at(noc, top, TW_LINK_X);
+        }
+        top.x = tw_step(noc, top.x, TW_ROUTERS_X);
+    }
+}
+
+/* The receivers' acknowledgements come home through the sender's column. */
+static uint64_t carry_acknowledgements(tw_chip *chip, const tw_packet *packet) {
+    uint64_t through = 0;
+    uint32_t gathered = 0;
+    tw_xy at = packet->from;
+    for (uint32_t down = 1; down <= TW_ROUTERS_Y; ++down) {
+        at.y = tw_step(packet->noc, at.y, TW_ROUTERS_Y);
+        gathered += packet->row_receivers[down % TW_ROUTERS_Y];
+        const uint16_t link = tw_link_at(packet->noc, at, down < TW_ROUTERS_Y ? TW_LINK_Y : TW_LINK_EXIT);
+        through = tw_max64(through, tw_carry(chip, &link, gathered != 0, gathered));
+    }
+    return through;
+}
+
+static void free_stuck_ports(tw_chip *chip, uint32_t noc, uint64_t cycle) {
+    for (uint32_t router = 0; router < TW_ROUTERS && chip->network.now.stuck_ports; ++router) {
+        tw_multicast_port *port = &chip->network.now.interfaces[noc][router].multicast;
+        if (port->stuck) {
+            port->stuck = false;
+            --chip->network.now.stuck_ports;
+            tw_agenda_set(&chip->agenda, &port->alarm, cycle);
+        }
+    }
+}
+
+/* If another holds part of the tree, arranges to try again. */
+static bool reserve(tw_chip *chip, tw_multicast_port *port, const branches *tree) {
+    uint64_t clear = 0;
+    for (uint32_t i = 0; i < tree->count; ++i) {
+        clear = tw_max64(clear, chip->network.now.reserved_until[tree->links[i]]);
+    }
+    if (clear == TW_NEVER) {
+        port->stuck = true;
+        ++chip->network.now.stuck_ports;
+    } else if (clear > chip->agenda.now) {
+        tw_agenda_set(&chip->agenda, &port->alarm, clear);
+    }
+    return clear <= chip->agenda.now;
+}
+
+static void send_first(tw_chip *chip, tw_alarm *alarm) {
+    tw_multicast_port *port = (tw_multicast_port *)alarm;
+    tw_packet *packet = port->waiting.first;
+    branches tree;
+    trace_tree(&tree, packet);
+    if (!port->holds_tree && !reserve(chip, port, &tree)) {
+        return;
+    }
+    const uint32_t depth = farthest(packet->tree.columns) + farthest(packet->tree.rows);
+    const uint32_t reserving = port->holds_tree ? 0 : TW_COST_RESERVE + depth * TW_COST_RESERVE_PER_HOP;
+    const uint32_t cycles =
+        packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2) / TW_COST_FLITS_PER_IDLE_CYCLE;
+    const uint64_t through = tw_carry(chip, tree.links, tree.count, cycles) + reserving;
+    port->free = tw_max64(through, carry_acknowledgements(chip, packet));
+    for (uint32_t i = 0; i < tree.count; ++i) {
+        chip->network.now.reserved_until[tree.links[i]] = packet->linked ? TW_NEVER : through;
+    }
+    if (port->holds_tree && !packet->linked) {
+        free_stuck_ports(chip, packet->noc, through);
+    }
+    port->holds_tree = packet->linked;
+    port->waiting.first = packet->next_waiting;
+    if (port->waiting.first) {
+        tw_agenda_set(&chip->agenda, alarm, port->free);
+    }
+    --tw_interface_at(&chip->network, packet->noc, packet->from)->unsent[TW_LANE_MULTICAST];
+    packet->hooks->leaves(chip, packet, through);
+    packet->hooks->arrives(chip, packet, through);
+}
+
+void tw_send_multicast(tw_chip *chip, tw_packet *packet, uint64_t ready) {
+    tw_interface *interface = tw_interface_at(&chip->network, packet->noc, packet->from);
+    tw_multicast_port *port = &interface->multicast;
+    ++interface->unsent[TW_LANE_MULTICAST];
+    TW_APPEND(&port->waiting, packet, next_waiting);
+    if (port->waiting.first == packet) {
+        port->alarm.ring = send_first;
+        tw_agenda_set(&chip->agenda, &port->alarm, tw_max64(ready, port->free));
+    }
+}
