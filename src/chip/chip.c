@@ -67,6 +67,7 @@ void tw_chip_destroy(tw_chip *chip) {
         tw_job_queue_destroy(chip->cores[core].jobs);
         for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
             free(chip->cores[core].processors[kind].private_tags);
+            tw_lanes_destroy(chip->cores[core].processors[kind].lanes);
         }
     }
     for (size_t bank = 0; bank < TW_MAX_DRAM_BANKS; ++bank) {

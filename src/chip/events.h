@@ -8,6 +8,7 @@
 
 #include "chip/chip.h"
 #include "tensix/job.h"
+#include "tensix/lanes.h"
 #include "tw_abi/calls.h"
 
 enum { TW_MAX_CALL_DEPTH = 16 };
@@ -88,6 +89,7 @@ typedef enum {
     TW_EVENT_RETURN,      /* `call` is over, so a wait is satisfied. Not sent after a fault */
     TW_EVENT_STALL,       /* `stall`: a processor waited until `cycle` */
     TW_EVENT_JOB,         /* `job` is queued, between its call's CALL and RETURN */
+    TW_EVENT_LANES,       /* `lanes`: one instruction of hand-written vector code has run */
     TW_EVENT_ISSUED,      /* `transfer` begins, between CALL and RETURN, before its addresses are checked */
     TW_EVENT_SOURCE_READ, /* `transfer`: all its source has been read */
     TW_EVENT_LANDED,      /* `transfer`: all of it is in place at one destination */
@@ -122,6 +124,12 @@ typedef struct {
 } tw_job_event;
 
 typedef struct {
+    tw_lanes *lanes;
+    const tw_lanes_result *result;
+    uint64_t start, end;
+} tw_lanes_event;
+
+typedef struct {
     tw_transfer *transfer;
     uint32_t remote; /* at LANDED of a write or an increment: an index into `remotes` */
 } tw_transfer_event;
@@ -134,6 +142,7 @@ typedef struct {
         tw_call_event call;
         tw_stall_event stall;
         tw_job_event job;
+        tw_lanes_event lanes;
         tw_transfer_event transfer;
     };
 } tw_event;

@@ -46,6 +46,7 @@ typedef struct {
     tw_core_state *core;
     bool in_call, announced, blocked;
     bool was_blocked; /* in this call */
+    bool used_lanes;  /* in this launch */
     uint32_t private_bytes, stack_floor;
     tw_call last_call;
     uint64_t last_call_cycle, last_update_cycle, blocked_since;
@@ -59,6 +60,7 @@ typedef struct {
     tw_poller poller;
     tw_noc_counters noc[TW_NOCS];
     tw_tag tags[TW_REGISTER_SLOTS];
+    struct tw_lanes *lanes; /* NULL until it first runs hand-written vector code */
     tw_tag *private_tags;   /* one for each word; only the checked interpreter has them */
     uint64_t tagged_chunks; /* a bit for each TW_TAG_CHUNK_BYTES of private RAM that may have a tag */
     union {

@@ -1,4 +1,6 @@
 /* The calls to the vector unit. Its processor issues every instruction, so it is busy until nearly the end. */
+#include <string.h>
+
 #include "chip/calls.h"
 #include "chip/vector_costs.h"
 #include "tensix/vector.h"
@@ -50,6 +52,47 @@ bool tw_call_VECTOR(tw_chip *chip, tw_processor *p) {
     return tw_queue_job(chip, p, &job, 0, 0, (tw_job_event){.start = start, .end = tw_unit_free(p)});
 }
 
+static bool prepare_lanes(tw_chip *chip, tw_processor *p) {
+    if (!p->lanes) {
+        p->lanes = tw_lanes_create();
+    } else if (!p->used_lanes) {
+        tw_lanes_reset(p->lanes);
+    }
+    p->used_lanes = p->lanes != NULL;
+    if (!p->lanes) {
+        tw_end(chip, TW_ENDED_OUT_OF_MEMORY);
+    }
+    return p->used_lanes;
+}
+
 bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
-    return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "hand-written vector code is not modelled");
+    if (!may_use_vector_unit(chip, p) || !prepare_lanes(chip, p)) {
+        return false;
+    }
+    const tw_compute *compute = &p->core->compute;
+    const tw_lanes_context context = {.tensix = tw_chip_settle(chip, p->seen.core),
+                                      .first_tile = compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half),
+                                      .tiles = compute->dest_tiles,
+                                      .fp32_dest = compute->config->fp32_dest,
+                                      .simd = chip->simd,
+                                      .registers = p->x,
+                                      .private_ram = p->private_ram,
+                                      .private_bytes = p->private_bytes};
+    const tw_lanes_result result = tw_lanes_run(p->lanes, &context, tw_arguments(p));
+    if (result.fault) {
+        return tw_raise(chip, p, TW_FAULT_DEST, "%s", result.fault);
+    }
+    if (result.refusal) {
+        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "%s is not modelled", result.refusal);
+    }
+    if (p->last_call == TW_CALL_LANES) { /* the code in between only moved handles, which the card does not have */
+        p->seen.cycle = p->last_call_cycle;
+        memset(p->ready, 0, sizeof p->ready);
+    }
+    p->x[TW_A0] = result.value;
+    const uint64_t start = result.cycles ? occupy(p, result.cycles) : tw_unit_free(p);
+    if (tw_is_heard(chip, TW_EVENT_LANES)) {
+        tw_emit(chip, &(tw_event){TW_EVENT_LANES, &p->seen, p->seen.cycle, .lanes = {p->lanes, &result, start, tw_unit_free(p)}});
+    }
+    return true;
 }
