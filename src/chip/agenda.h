@@ -32,5 +32,10 @@ void tw_agenda_clear(tw_agenda *agenda);
 /* A cycle in the past counts as now. */
 void tw_agenda_set(tw_agenda *agenda, tw_alarm *alarm, uint64_t cycle);
 
+/* Moves the clock on to a cycle before which nothing is due. */
+static inline void tw_agenda_advance(tw_agenda *agenda, uint64_t cycle) {
+    agenda->now = cycle > agenda->now ? cycle : agenda->now;
+}
+
 /* The agenda must not be empty. */
 tw_alarm *tw_agenda_take(tw_agenda *agenda);

@@ -55,6 +55,9 @@ bool tw_make_call(tw_chip *chip, tw_processor *p) {
         tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);
         return false;
     }
+    if (calls[number].is_shared) {
+        tw_agenda_advance(&chip->agenda, p->seen.cycle);
+    }
     if (!p->announced && is_heard) {
         announce(chip, p, TW_EVENT_CALL, number, tw_arguments(p));
     }
