@@ -15,7 +15,7 @@ typedef struct {
     const tw_tensor_spec *x;      /* [..., K], fp32 or bf16 */
     const tw_tensor_spec *weight; /* [K, N], fp32, bf16, bfp8_b or bfp4_b */
     const tw_tensor_spec *room;   /* optional: of this weight's tw_prefetch, filled by an earlier launch */
-    const tw_weight_split *split; /* of that tw_prefetch */
+    const tw_weight_split *split; /* of that tw_prefetch; without a room, NULL leaves it to the planner */
     const tw_tensor_spec *bias;   /* optional: [N] or [1, N], fp32 or bf16 */
     tw_fidelity fidelity;         /* by default the lowest that loses no bit of x or the weight */
     tw_activation activation;

@@ -29,14 +29,15 @@ static bool split_suits(const tw_weight_split *split, const tw_paging *weight, c
 
 bool tw_require_room(tw_builder *builder, const tw_operand *weight, const tw_operand *room,
                      const tw_weight_split *split) {
-    if (!room->present || !tw_planning(builder)) {
+    if ((!room->present && !split) || !tw_planning(builder)) {
         return tw_planning(builder);
     }
-    const bool sound = tw_is_sharded_in_l1(room) && room->spec.dtype == weight->spec.dtype &&
-                       room->paging.banks == tw_grid_size(builder->target) &&
-                       split_suits(split, &weight->paging, builder->target);
-    return tw_require(builder, sound, "%s and its split must come from the prefetch of %s on this chip", room->name,
-                      weight->name);
+    tw_require(builder, split_suits(split, &weight->paging, builder->target), "split must suit %s and this chip",
+               weight->name);
+    const bool whole = tw_is_sharded_in_l1(room) && room->spec.dtype == weight->spec.dtype &&
+                       room->paging.banks == tw_grid_size(builder->target);
+    return tw_require(builder, whole || !room->present, "%s must be sharded over every core's L1, in %s", room->name,
+                      tw_dtype_name(weight->spec.dtype));
 }
 
 void tw_describe_weight(tw_matmul *matmul, const tw_operand *weight) {

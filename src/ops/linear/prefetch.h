@@ -18,7 +18,7 @@ tw_prefetch_job tw_add_prefetch_inputs(tw_builder *builder, const tw_tensor_spec
 void tw_pass_prefetch(tw_builder *builder, tw_kernel_draft *kernel, const tw_prefetch_job *job);
 
 bool tw_require_weight(tw_builder *builder, const tw_operand *weight);
-/* Passes if there is no room. */
+/* Either may be absent, but a room needs its split. */
 bool tw_require_room(tw_builder *builder, const tw_operand *weight, const tw_operand *room,
                      const tw_weight_split *split);
 void tw_describe_weight(tw_matmul *matmul, const tw_operand *weight);

@@ -4,7 +4,7 @@
 #include "ops/linear/prefetch.h"
 
 tw_product tw_add_product_inputs(tw_builder *builder, const tw_linear_args *args) {
-    tw_product product = {.fixed_split = args->room ? args->split : NULL, .fidelity = args->fidelity};
+    tw_product product = {.fixed_split = args->split, .fidelity = args->fidelity};
     product.x = tw_add_input(builder, "x", args->x);
     product.weight = tw_add_input(builder, "weight", args->weight);
     product.room = tw_add_optional_input(builder, "the room of weight", args->room);
