@@ -2,20 +2,27 @@
 
 #include "ops/linear/product.h"
 
-/* The kernels' code for each activation, and about what it costs a tile. */
-static const struct {
+/* The kernels' code for an activation, and about what it costs a tile. */
+typedef struct {
     uint32_t code, cycles;
-} activations[] = {[TW_NO_ACTIVATION] = {LINEAR_NO_ACTIVATION, 0},
-                   [TW_GELU] = {LINEAR_GELU, 2000},
-                   [TW_SILU] = {LINEAR_SILU, 1500},
-                   [TW_RELU] = {LINEAR_RELU, 150}};
+} activation_form;
+
+static activation_form form_of(tw_activation activation, tw_dtype dtype) {
+    static const activation_form forms[] = {[TW_NO_ACTIVATION] = {LINEAR_NO_ACTIVATION, 0},
+                                            [TW_GELU] = {LINEAR_GELU, 2850},
+                                            [TW_SILU] = {LINEAR_SILU, 1600},
+                                            [TW_RELU] = {LINEAR_RELU, 150}};
+    static const activation_form gelu_for_bf16 = {LINEAR_SHORT_GELU, 700};
+    return activation == TW_GELU && dtype == TW_BFLOAT16 ? gelu_for_bf16 : forms[activation];
+}
 
 static void add_program(tw_builder *builder, tw_product *product, const tw_operand *y, tw_activation activation) {
-    const tw_matmul costs = {.out_tile_bytes = y->paging.page_bytes, .finish_cycles = activations[activation].cycles};
+    const activation_form form = form_of(activation, y->spec.dtype);
+    const tw_matmul costs = {.out_tile_bytes = y->paging.page_bytes, .finish_cycles = form.cycles};
     if (!tw_split_product(builder, product, costs)) {
         return;
     }
-    product->split.schedule.activation = activations[activation].code;
+    product->split.schedule.activation = form.code;
     const tw_core_set *cores = &product->cores;
     tw_add_cb(builder, cores, LINEAR_CB_OUT, y->spec.dtype, product->split.out_blocks * LINEAR_BLOCK_TILES);
 

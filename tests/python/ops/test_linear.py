@@ -1,8 +1,9 @@
 import numpy as np
 import pytest
+import torch
 import ttnn
-from layer import ACTIVATIONS, BF16, BFP4, BFP8, FP32, Layer, crowded_l1
-from tester import L1, rectangle, sharded
+from layer import ACTIVATIONS, BF16, BFP4, BFP8, FP32, HALF_ULP, Layer, crowded_l1
+from tester import L1, rectangle, rounded, sharded
 from tilewright import ops
 
 
@@ -42,6 +43,15 @@ def test_other_chips(other_chip_tester):
 @pytest.mark.parametrize("activation", ACTIVATIONS)
 def test_types_and_activations(tester, x, weight, bias, dtype, activation):
     Layer(tester, (70, 107), 150, x, weight, bias).run(activation, dtype=dtype)
+
+
+@pytest.mark.parametrize(("dtype", "limit"), [(BF16, 1.3e-5), (FP32, 1e-6)], ids=["bf16", "fp32"])
+def test_gelu_over_its_whole_range(tester, dtype, limit):
+    values = rounded(np.r_[np.linspace(-8, 8, 2000), -np.geomspace(1e-3, 1e30, 24), np.geomspace(1e-3, 1e30, 24)], FP32)
+    x, weight = tester.upload(np.zeros((1, 1)), BF16), tester.upload(np.zeros((1, values.size)), BFP8)
+    y = ops.linear(x, weight, tester.upload(values), activation="gelu", dtype=dtype)
+    expected = ACTIVATIONS["gelu"](torch.from_numpy(values[None])).numpy()
+    tester.check(y, expected, limit + HALF_ULP[dtype] * np.abs(expected))
 
 
 def test_an_fp32_bias_keeps_every_bit(tester):
