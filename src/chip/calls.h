@@ -28,4 +28,7 @@ uint64_t tw_tile_span(tw_dtype dtype, uint64_t row_bytes);
 /* Makes a hand-over that takes effect at `cycle`, and wakes thread `to` if it is in that wait. */
 void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to,
                   tw_wait wait);
-void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_handover *handover);
+/* It is the unit that waits for one. Its processor goes on. */
+void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_handover *handover, uint64_t *unit_free);
+/* Charges the processor for an operation that its unit will start then, and holds it back if it is too far ahead. */
+void tw_issue_to_unit(tw_processor *p, uint64_t start);

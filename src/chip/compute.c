@@ -68,8 +68,10 @@ bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address,
     return true;
 }
 
-void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_handover *handover) {
-    tw_stall(chip, p, wait, tw_max64(p->seen.cycle, tw_unit_free(p)), handover->cycle, handover->cause);
+void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_handover *handover, uint64_t *unit_free) {
+    tw_announce_stall(chip, p, wait, tw_max64(p->was_blocked ? p->blocked_since : p->seen.cycle, tw_unit_free(p)),
+                      handover->cycle, handover->cause);
+    *unit_free = tw_max64(*unit_free, handover->cycle);
 }
 
 void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to,
@@ -77,8 +79,14 @@ void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_
     *handover = (tw_handover){cycle, tw_cause_of(p)};
     tw_processor *other = &p->core->processors[to];
     if (tw_waits_for(other, wait.kind, wait.object)) {
-        tw_wake(chip, other, cycle, handover->cause);
+        tw_resume(chip, other, p->seen.cycle);
     }
+}
+
+void tw_issue_to_unit(tw_processor *p, uint64_t start) {
+    uint64_t *oldest = &p->unit_starts[p->unit_operations++ % TW_COST_OPERATIONS_AHEAD];
+    p->seen.cycle = tw_max64(p->seen.cycle + TW_COST_COMPUTE_ISSUE, *oldest);
+    *oldest = start;
 }
 
 static const tw_wait for_free_dest = {.kind = TW_WAITS_FOR_FREE_DEST};
@@ -91,7 +99,8 @@ static bool await_releases(tw_chip *chip, tw_processor *p, uint32_t held) {
         return tw_block(p, for_free_dest);
     }
     if (compute->committed > held) {
-        tw_await_handover(chip, p, for_free_dest, &compute->releases[(compute->committed - held - 1) % 2]);
+        tw_await_handover(chip, p, for_free_dest, &compute->releases[(compute->committed - held - 1) % 2],
+                          &compute->math_free);
     }
     p->seen.cycle += TW_COST_DEST_HANDOVER;
     return true;
@@ -132,7 +141,7 @@ bool tw_call_DEST_WAIT(tw_chip *chip, tw_processor *p) {
     if (compute->committed == compute->released) {
         return tw_block(p, for_commit);
     }
-    tw_await_handover(chip, p, for_commit, &compute->commits[compute->released % 2]);
+    tw_await_handover(chip, p, for_commit, &compute->commits[compute->released % 2], &compute->pack_free);
     p->seen.cycle += TW_COST_DEST_HANDOVER;
     return true;
 }

@@ -1,7 +1,7 @@
 /* The timing and handshakes of a core's unpacker, matrix and vector units, and packer. The arithmetic is in jobs.
  *
- * Each unit has its own busy-until time. A call queues behind the unit's earlier work, and its processor may be one
- * operation ahead of the unit. */
+ * Each unit has its own busy-until time. A call queues behind the unit's earlier work, and its processor may be a few
+ * operations ahead of the unit. */
 #pragma once
 
 #include "chip/events.h"

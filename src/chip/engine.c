@@ -62,18 +62,23 @@ bool tw_block(tw_processor *p, tw_wait wait) {
     return false;
 }
 
-void tw_stall(tw_chip *chip, tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle, tw_cause cause) {
-    p->seen.cycle = tw_max64(p->seen.cycle, cycle);
+void tw_announce_stall(tw_chip *chip, const tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle,
+                       tw_cause cause) {
     if (cycle > since && tw_is_heard(chip, TW_EVENT_STALL)) {
         tw_emit(chip, &(tw_event){TW_EVENT_STALL, &p->seen, cycle, .stall = {wait, since, cause}});
     }
 }
 
-void tw_wake(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause) {
-    tw_stall(chip, p, p->seen.wait, p->blocked_since, cycle, cause);
+void tw_resume(tw_chip *chip, tw_processor *p, uint64_t cycle) {
+    p->seen.cycle = tw_max64(p->seen.cycle, cycle);
     p->blocked = false;
     p->seen.wait.kind = TW_WAITS_FOR_NOTHING;
     tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);
+}
+
+void tw_wake(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause) {
+    tw_announce_stall(chip, p, p->seen.wait, p->blocked_since, cycle, cause);
+    tw_resume(chip, p, cycle);
 }
 
 uint32_t tw_jitter(tw_chip *chip, uint32_t most) {

@@ -55,6 +55,9 @@ typedef struct {
     uint64_t l1_loads[4];              /* when the last four began */
     uint32_t l1_load_count;
     uint32_t store_block;
+    uint32_t unit_operations;
+    uint64_t unit_starts[TW_COST_OPERATIONS_AHEAD]; /* of the last few */
+    uint64_t next_read_cycle;
     uint64_t stores_done_quarters;
     tw_processor_state seen;
     tw_poller poller;
@@ -154,8 +157,10 @@ static inline bool tw_waits_for(const tw_processor *p, tw_wait_kind kind, uint32
     return p->blocked && p->seen.wait.kind == kind && p->seen.wait.object == object;
 }
 
-/* A wait whose end is already known: the processor moves on to `cycle`, and was idle from `since` if that is less. */
-void tw_stall(tw_chip *chip, tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle, tw_cause cause);
+/* The two halves of tw_wake, for a wait that holds up a unit for longer than its processor. */
+void tw_resume(tw_chip *chip, tw_processor *p, uint64_t cycle);
+void tw_announce_stall(tw_chip *chip, const tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle,
+                       tw_cause cause);
 
 /* With a seed, a random delay that is mostly short and now and then near `most`. Without one, 0. */
 uint32_t tw_jitter(tw_chip *chip, uint32_t most);

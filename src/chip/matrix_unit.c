@@ -101,7 +101,7 @@ static bool await_operand(tw_chip *chip, tw_processor *p, tw_src src, tw_matrix_
         return tw_block(p, wait);
     }
     const uint32_t bank = queue->consumed % TW_SRC_BANKS;
-    tw_await_handover(chip, p, wait, &queue->filled[bank]);
+    tw_await_handover(chip, p, wait, &queue->filled[bank], &p->core->compute.math_free);
     job->bank[src] = (uint8_t)bank;
     job->dtype[src] = queue->dtypes[bank][src];
     if (!needs(job->word, !src)) {
@@ -137,6 +137,6 @@ bool tw_call_MATH(tw_chip *chip, tw_processor *p) {
                          (tw_wait){.kind = TW_WAITS_FOR_SRC_BANK, .object = src});
         }
     }
-    p->seen.cycle = tw_max64(p->seen.cycle + TW_COST_COMPUTE_ISSUE, start);
+    tw_issue_to_unit(p, start);
     return true;
 }

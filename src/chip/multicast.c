@@ -66,11 +66,12 @@ static bool reserve(tw_chip *chip, tw_multicast_port *port, const branches *tree
     for (uint32_t i = 0; i < tree->count; ++i) {
         clear = tw_max64(clear, chip->network.now.reserved_until[tree->links[i]]);
     }
+    port->clashes += clear > chip->agenda.now;
     if (clear == TW_NEVER) {
         port->stuck = true;
         ++chip->network.now.stuck_ports;
     } else if (clear > chip->agenda.now) {
-        tw_agenda_set(&chip->agenda, &port->alarm, clear);
+        tw_agenda_set(&chip->agenda, &port->alarm, clear + 1); /* so a holder with more to send keeps the tree */
     }
     return clear <= chip->agenda.now;
 }
@@ -87,13 +88,16 @@ static void send_first(tw_chip *chip, tw_alarm *alarm) {
     const uint32_t reserving = port->holds_tree ? 0 : TW_COST_RESERVE + depth * TW_COST_RESERVE_PER_HOP;
     const uint32_t cycles =
         packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2) / TW_COST_FLITS_PER_IDLE_CYCLE;
-    const uint64_t through = tw_carry(chip, tree.links, tree.count, cycles) + reserving;
+    /* After a clash the card waits for a random and growing time, and failed tries hold parts of the tree. */
+    const uint32_t retrying = reserving * tw_min(port->clashes, TW_COST_RETRY_QUARTERS) / 4;
+    const uint64_t through = tw_carry(chip, tree.links, tree.count, cycles) + reserving + retrying;
+    port->clashes = 0;
     port->free = tw_max64(through, carry_acknowledgements(chip, packet));
     for (uint32_t i = 0; i < tree.count; ++i) {
-        chip->network.now.reserved_until[tree.links[i]] = packet->linked ? TW_NEVER : through;
+        chip->network.now.reserved_until[tree.links[i]] = packet->linked ? TW_NEVER : port->free;
     }
     if (port->holds_tree && !packet->linked) {
-        free_stuck_ports(chip, packet->noc, through);
+        free_stuck_ports(chip, packet->noc, through + 1);
     }
     port->holds_tree = packet->linked;
     port->waiting.first = packet->next_waiting;

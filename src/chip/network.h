@@ -52,6 +52,7 @@ struct tw_packet {
     int8_t bank; /* that a write goes to, or -1 */
     bool linked, wants_reply;
     uint16_t flits;
+    uint8_t least_cycles; /* that its target takes to accept it */
     uint32_t bytes;
     tw_packet *next_waiting, *next_buffered;
     union {
@@ -81,8 +82,9 @@ typedef struct {
     tw_alarm alarm;
     tw_packet_list waiting;
     uint64_t free;
-    bool holds_tree; /* a linked multicast has left its path reserved */
-    bool stuck;      /* behind another's linked multicast */
+    uint32_t clashes; /* of the first packet */
+    bool holds_tree;  /* a linked multicast has left its path reserved */
+    bool stuck;       /* behind another's linked multicast */
 } tw_multicast_port;
 
 typedef struct {

@@ -151,11 +151,15 @@ static bool check_ends(tw_chip *chip, tw_flight *flight, uint64_t remote_address
     return !chip->stopped;
 }
 
-static uint32_t issue_cycles(tw_transfer_kind kind, uint32_t flags) {
-    const bool is_page = flags & TW_NOC_PAGE;
-    const uint32_t plain = kind == TW_TRANSFER_READ && !is_page ? TW_COST_READ_ISSUE : TW_COST_ISSUE;
-    const uint32_t loop = (flags & TW_NOC_RUNTIME_LENGTH) && !is_page ? TW_COST_PACKET_LOOP : 0;
-    return plain + loop - (flags & TW_NOC_STATEFUL ? TW_COST_STATEFUL_SAVING : 0);
+static void charge_issue(tw_processor *p, tw_transfer_kind kind, uint32_t flags) {
+    const bool reads = kind == TW_TRANSFER_READ;
+    const bool has_loop = (flags & TW_NOC_RUNTIME_LENGTH) && !(flags & TW_NOC_PAGE);
+    const bool is_short = reads || (flags & (TW_NOC_PAGE | TW_NOC_STATEFUL));
+    p->seen.cycle += (is_short ? TW_COST_ISSUE : TW_COST_WRITE_ISSUE) + (has_loop ? TW_COST_PACKET_LOOP : 0);
+    if (reads && !(flags & TW_NOC_PAGE)) {
+        p->seen.cycle = tw_max64(p->seen.cycle, p->next_read_cycle);
+        p->next_read_cycle = p->seen.cycle + TW_COST_READ_INTERVAL;
+    }
 }
 
 static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind) {
@@ -200,7 +204,7 @@ static bool issue(tw_chip *chip, tw_processor *p, tw_transfer_kind kind) {
     if (!check_ends(chip, flight, (uint64_t)(args[1] % (1U << (TW_NOC_LOCAL_BITS - 32))) << 32 | args[0])) {
         return false;
     }
-    p->seen.cycle += issue_cycles(kind, flags);
+    charge_issue(p, kind, flags);
     tw_start_flight(chip, flight);
     return true;
 }

@@ -13,8 +13,8 @@ bool tw_call_PACK_FORMAT(tw_chip *chip, tw_processor *p) {
         compute->packer = (tw_pack_job){.precise = compute->config->bfp8_pack_precise};
     }
     compute->packer.dtype = tw_cb_format_code(p->core, tw_arguments(p)[0]);
-    p->seen.cycle =
-        tw_max64(p->seen.cycle, compute->pack_free) + (starts ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_FORMAT);
+    p->seen.cycle += starts ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_INIT;
+    compute->pack_free = tw_max64(p->seen.cycle, compute->pack_free + TW_COST_COMPUTE_FORMAT);
     return true;
 }
 
@@ -63,7 +63,7 @@ static bool pack(tw_chip *chip, tw_processor *p, uint32_t tile, uint64_t address
         !tw_queue_job(chip, p, &job, address, tw_tile_span((tw_dtype)job.pack.dtype, row_bytes), event)) {
         return false;
     }
-    p->seen.cycle = tw_max64(p->seen.cycle + TW_COST_COMPUTE_ISSUE, start);
+    tw_issue_to_unit(p, start);
     return true;
 }
 

@@ -166,6 +166,7 @@ static void request_arrives(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
     packet->lane = TW_LANE_REPLY;
     packet->channel = TW_REQUEST_CHANNELS;
     packet->wants_reply = false;
+    packet->least_cycles = 0;
     packet->flits = tw_flits_of(part->bytes);
     if (source.is_dram) { /* the reply's flits follow the bank's output closely */
         ready = tw_serve_bank(chip, source.index, part->bytes, false) - (packet->flits - 1U);
@@ -285,6 +286,9 @@ static void address_packet(tw_packet *packet, const tw_flight *flight, uint32_t 
     packet->bank = (int8_t)(flight->only_remote.is_dram && !reads ? flight->only_remote.index : -1);
     packet->linked = seen->flags & TW_NOC_LINKED;
     packet->wants_reply = reads;
+    packet->least_cycles = reads                                 ? TW_COST_TAKE_REQUEST
+                           : seen->kind == TW_TRANSFER_INCREMENT ? TW_COST_TAKE_INCREMENT
+                                                                 : TW_COST_TAKE_WRITE;
     packet->bytes = bytes;
     packet->flits = tw_flits_of(seen->kind == TW_TRANSFER_WRITE ? bytes : 0);
     if (packet->lane == TW_LANE_MULTICAST) {

@@ -27,6 +27,7 @@ static void resume(tw_chip *chip, tw_packet *packet, void (*ring)(tw_chip *, tw_
 }
 
 static void release(tw_chip *chip, tw_channel *channel, uint64_t cycle) {
+    cycle += TW_COST_HANDOVER;
     tw_packet *next = channel->waiting.first;
     channel->free = next ? TW_NEVER : cycle;
     if (next) {
@@ -97,7 +98,8 @@ static void stream(tw_chip *chip, tw_alarm *alarm) {
         const uint64_t written = tw_serve_bank(chip, (uint32_t)packet->bank, packet->bytes, true);
         through = tw_max64(through + TW_COST_DRAM_WRITE_BUFFER, written) - TW_COST_DRAM_WRITE_BUFFER;
     }
-    pull_tail(chip, packet, packet->route.count, through);
+    pull_tail(chip, packet, packet->route.count - 1, through);
+    pull_tail(chip, packet, packet->route.count, tw_max64(through, now + packet->least_cycles));
     packet->hooks->arrives(chip, packet, through);
 }
 

@@ -13,8 +13,9 @@ bool tw_call_UNPACK_FORMATS(tw_chip *chip, tw_processor *p) {
         }
     }
     compute->unpack_started |= args[2] != 0;
-    p->seen.cycle =
-        tw_max64(p->seen.cycle, tw_unit_free(p)) + (args[2] ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_FORMAT);
+    p->seen.cycle += args[2] ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_INIT;
+    const uint64_t done = tw_max64(p->seen.cycle, tw_unit_free(p) + TW_COST_COMPUTE_FORMAT);
+    compute->src[TW_SRC_A].unpacker_free = compute->src[TW_SRC_B].unpacker_free = done;
     return true;
 }
 
@@ -79,7 +80,7 @@ static bool unpack_tile(tw_chip *chip, tw_processor *p, tw_src src, const uint8_
         address = ((uint64_t)own->fifo_rd_ptr << TW_COMPUTE_CB_SHIFT) + tile / row_tiles * row_bytes * TW_TILE +
                   tile % row_tiles * piece_bytes;
     }
-    const uint64_t start = tw_max64(tw_max64(p->seen.cycle, queue->unpacker_free), queue->emptied[bank].cycle);
+    const uint64_t start = tw_max64(p->seen.cycle, queue->unpacker_free);
     const uint64_t end = start + unpack_cycles(word, dtype);
     tw_job job = {.kind = TW_JOB_UNPACK,
                   .unpack = {(uint32_t)address, (uint32_t)row_bytes, (uint8_t)dtype, (uint8_t)src, (uint8_t)bank,
@@ -98,12 +99,12 @@ static bool unpack_tile(tw_chip *chip, tw_processor *p, tw_src src, const uint8_
 }
 
 static bool await_bank(tw_chip *chip, tw_processor *p, tw_src src) {
-    const tw_src_queue *queue = &p->core->compute.src[src];
+    tw_src_queue *queue = &p->core->compute.src[src];
     const tw_wait wait = {.kind = TW_WAITS_FOR_SRC_BANK, .object = src};
     if (queue->unpacked - queue->consumed == TW_SRC_BANKS) {
         return tw_block(p, wait);
     }
-    tw_await_handover(chip, p, wait, &queue->emptied[queue->unpacked % TW_SRC_BANKS]);
+    tw_await_handover(chip, p, wait, &queue->emptied[queue->unpacked % TW_SRC_BANKS], &queue->unpacker_free);
     return true;
 }
 
@@ -130,6 +131,6 @@ bool tw_call_UNPACK(tw_chip *chip, tw_processor *p) {
         }
         last_start = tw_max64(last_start, p->core->compute.src[src].last_start);
     }
-    p->seen.cycle = tw_max64(p->seen.cycle + TW_COST_COMPUTE_ISSUE, last_start);
+    tw_issue_to_unit(p, last_start);
     return true;
 }

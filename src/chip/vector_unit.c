@@ -70,14 +70,15 @@ bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
         return false;
     }
     const tw_compute *compute = &p->core->compute;
-    const tw_lanes_context context = {.tensix = tw_chip_settle(chip, p->seen.core),
-                                      .first_tile = compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half),
-                                      .tiles = compute->dest_tiles,
-                                      .fp32_dest = compute->config->fp32_dest,
-                                      .simd = chip->simd,
-                                      .registers = p->x,
-                                      .private_ram = p->private_ram,
-                                      .private_bytes = p->private_bytes};
+    const tw_lanes_context context = {
+        .tensix = tw_chip_settle(chip, p->seen.core),
+        .first_tile = compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half),
+        .tiles = compute->dest_tiles,
+        .fp32_dest = compute->config->fp32_dest,
+        .simd = chip->simd,
+        .registers = p->x,
+        .private_ram = p->private_ram,
+        .private_bytes = p->private_bytes};
     const tw_lanes_result result = tw_lanes_run(p->lanes, &context, tw_arguments(p));
     if (result.fault) {
         return tw_raise(chip, p, TW_FAULT_DEST, "%s", result.fault);
@@ -92,7 +93,8 @@ bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
     p->x[TW_A0] = result.value;
     const uint64_t start = result.cycles ? occupy(p, result.cycles) : tw_unit_free(p);
     if (tw_is_heard(chip, TW_EVENT_LANES)) {
-        tw_emit(chip, &(tw_event){TW_EVENT_LANES, &p->seen, p->seen.cycle, .lanes = {p->lanes, &result, start, tw_unit_free(p)}});
+        tw_emit(chip, &(tw_event){TW_EVENT_LANES, &p->seen, p->seen.cycle,
+                                  .lanes = {p->lanes, &result, start, tw_unit_free(p)}});
     }
     return true;
 }
