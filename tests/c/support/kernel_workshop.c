@@ -17,7 +17,7 @@ static const char COUNTING_COMPILER[] = "#!/bin/sh\nprintf . >> \"$0.runs\"\nexe
 
 const char *workshop_path(workshop *shop, const char *name) {
     char *path = shop->paths[shop->next_path++ % TW_COUNT_OF(shop->paths)];
-    snprintf(path, PATH_MAX, "%s/%s", shop->folder, name);
+    stpcpy(stpcpy(stpcpy(path, shop->folder), "/"), name);
     return path;
 }
 

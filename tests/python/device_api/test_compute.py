@@ -66,7 +66,7 @@ EXPECTED = {
 @pytest.mark.parametrize("form", FORMS)
 def test_six_tiles_in_every_form(device, form):
     a, b = np.random.default_rng(0).integers(-3, 4, (2, TILES, 32, 32)).astype(np.float32)
-    b[1, 0, 4:6] = 1, 2
+    b[1, 0, 4:6] = 1, 3
     assert turn_in(b) != 0
     if form == "row_sums":
         b[:] = 2
