@@ -52,8 +52,12 @@ inline namespace tw_kernel {}
 
 #include "api/compute/common.h"
 
-#if defined(TW_STANDARD_LIBRARY) && !defined(TRISC_UNPACK)
+// The same goes for the vector unit's types and low-level calls.
+#ifdef TW_STANDARD_LIBRARY
+#include "tw_device/vector/tile_ops.h"
+#ifndef TRISC_UNPACK
 #include "tw_device/vector/sfpu_calls.h"
+#endif
 #endif
 
 #else

@@ -5,11 +5,6 @@
 
 #include "tw_device/dataflow/addresses.h"
 
-#ifndef TW_NOC_PAGE
-#define TW_NOC_PAGE 0U
-#define TW_NOC_RUNTIME_LENGTH 0U
-#endif
-
 constexpr uint32_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;
 
 namespace tw_device {

@@ -22,6 +22,11 @@ def in_memory(tiles):
     return tiles.reshape(-1, 2, 16, 2, 16).swapaxes(2, 3).reshape(-1, 32, 32)
 
 
+def as_tiles(elements):
+    """The tiles that are stored as these elements."""
+    return elements.reshape(-1, 2, 2, 16, 16).swapaxes(2, 3).reshape(-1, 32, 32)
+
+
 def product(a, b, rows, inner, columns):
     return split(join(a, rows, inner) @ join(b, inner, columns))
 
@@ -56,10 +61,10 @@ EXPECTED = {
     "low_level_block": lambda a, b: product(a, b, 2, 2, 3),
     "tile_chosen_by_data": lambda a, b: np.roll(a, turn_in(b), axis=0),
     "tilized": lambda a, b: split(in_memory(a).reshape(64, 96)),
-    "untilized": lambda a, b: in_memory(join(a, 2, 3)),
-    "untilized_in_blocks": lambda a, b: in_memory(join(a, 1, 6)),
-    "untilized_fast": lambda a, b: in_memory(join(a, 1, 6)),
-    "untilized_from_dest": lambda a, b: in_memory(join(a, 2, 3)),
+    "untilized": lambda a, b: as_tiles(join(a, 2, 3)),
+    "untilized_in_blocks": lambda a, b: as_tiles(join(a, 1, 6)),
+    "untilized_fast": lambda a, b: as_tiles(join(a, 1, 6)),
+    "untilized_from_dest": lambda a, b: as_tiles(join(a, 2, 3)),
 }
 
 
