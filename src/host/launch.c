@@ -6,6 +6,7 @@
 #include "host/placement.h"
 #include "host/run.h"
 #include "host/validate.h"
+#include "report/print.h"
 
 static uint64_t mix_cores(uint64_t key, const tw_core_set *cores) {
     return XXH3_64bits_withSeed(cores->ranges, cores->count * sizeof cores->ranges[0], key);
@@ -29,23 +30,22 @@ static uint64_t program_key(const tw_program *program, const tw_built_kernel *bu
     return key;
 }
 
-static tw_status execute(tw_device *device, const tw_built_kernel *built, uint32_t kernels, tw_run *run,
-                         tw_arena *arena, tw_error *error) {
+static tw_status list_binaries(const tw_built_kernel *built, uint32_t kernels, tw_check_options *checks,
+                               tw_arena *arena, tw_error *error) {
     tw_checked_binary *binaries = TW_ARENA_NEW(arena, tw_checked_binary, 3 * kernels + 1);
     if (!binaries) {
         return tw_out_of_memory(error);
     }
-    tw_check_options checks = {.mode = device->options.checks, .rules_off = device->rules_off, .binaries = binaries};
     for (uint32_t kernel = 0; kernel < kernels; kernel++) {
         for (uint32_t i = 0; i < built[kernel].count; i++) {
-            binaries[checks.binaries_count++] = (tw_checked_binary){built[kernel].binaries[i], built[kernel].lines[i]};
+            binaries[checks->binaries_count++] = (tw_checked_binary){built[kernel].binaries[i], built[kernel].lines[i]};
         }
     }
-    const tw_launch launch = {.cores = device->setups,
-                              .cycle_limit = device->options.cycle_limit,
-                              .seed = device->options.seed,
-                              .interrupted = &device->interrupted};
-    run->outcome = tw_checker_run(device->checker, &launch, &checks, run->findings);
+    checks->binaries = binaries;
+    return TW_OK;
+}
+
+static tw_status status_of(const tw_run *run, tw_error *error) {
     if (run->outcome.ending == TW_ENDED_OUT_OF_MEMORY) {
         return tw_out_of_memory(error);
     }
@@ -53,6 +53,22 @@ static tw_status execute(tw_device *device, const tw_built_kernel *built, uint32
         return TW_ERROR_INTERRUPTED;
     }
     return tw_findings_errors(run->findings) > 0 ? TW_ERROR_KERNEL : TW_OK;
+}
+
+static tw_status execute(tw_device *device, const tw_check_options *checks, tw_run *run, tw_error *error) {
+    tw_launch launch = {.cores = device->setups,
+                        .cycle_limit = device->options.cycle_limit,
+                        .seed = device->options.seed,
+                        .interrupted = &device->interrupted};
+    tw_listener *print = NULL;
+    TW_TRY(tw_print_listener_create(device->spec, &print, error));
+    if (print) {
+        launch.listeners[launch.listener_count++] = print;
+    }
+    run->outcome = tw_checker_run(device->checker, &launch, checks, run->findings);
+    const tw_status printed = tw_print_listener_finish(print, error);
+    TW_TRY(status_of(run, error));
+    return printed;
 }
 
 static tw_status build_and_execute(tw_device *device, const tw_program *program, tw_run *run, tw_arena *arena,
@@ -68,7 +84,9 @@ static tw_status build_and_execute(tw_device *device, const tw_program *program,
     TW_TRY(device->interrupted ? TW_ERROR_INTERRUPTED : status);
     TW_TRY(tw_place_binaries(device, program, built, run->findings));
     run->program_key = program_key(program, built);
-    return execute(device, built, program->kernels_count, run, arena, error);
+    tw_check_options checks = {.mode = device->options.checks, .rules_off = device->rules_off};
+    TW_TRY(list_binaries(built, program->kernels_count, &checks, arena, error));
+    return execute(device, &checks, run, error);
 }
 
 static tw_status explain(tw_status status, const tw_run *run, tw_error *error) {

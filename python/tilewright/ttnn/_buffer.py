@@ -56,10 +56,11 @@ class Buffer:
 class Lease:
     """Keeps a buffer allocated for as long as some tensor refers to it."""
 
-    __slots__ = ("buffer",)
+    __slots__ = ("buffer", "has_views")
 
     def __init__(self, buffer: Buffer) -> None:
         self.buffer: Buffer | None = None
+        self.has_views = False
         buffer.allocate()
         self.buffer = buffer
         if buffer.device:

@@ -24,6 +24,9 @@ if TYPE_CHECKING:
 
 _serial_numbers = itertools.count()
 
+# Each is told of every run on every device, failed ones too.
+launch_observers: list[Callable[[Run], None]] = []
+
 
 def _encoded(settings: Mapping[str, object]) -> list[tuple[bytes, Any]]:
     return [
@@ -39,7 +42,7 @@ def _open(settings: Mapping[str, object]) -> Any:
     for name, value in encoded:
         call(lib.tw_options_set, options, name, value)
     call(lib.tw_device_open, options, made)
-    return ffi.gc(made[0], lib.tw_device_close)
+    return made[0]
 
 
 def _ctrl_c_raises_here() -> bool:
@@ -48,16 +51,17 @@ def _ctrl_c_raises_here() -> bool:
 
 
 class MeshDevice(RefusesUnknownNames):
-    """Beside ttnn's names it has `configure`, `close`, `last_run` and `on_launch`, and works in a `with`."""
+    """Beside ttnn's names it has `configure`, `close`, `chip` and `seed`, and works in a `with`."""
 
     def __init__(self, device_id: int = 0, **settings: object) -> None:
         # A tensor can be collected on any thread, and C calls run without the interpreter's lock.
         self.lock = threading.RLock()
+        self.is_open = False
         self._handle = _open(settings)
         self.is_open = True
         self._device_id, self._serial_number = device_id, next(_serial_numbers)
         self.last_run: Run | None = None
-        self.on_launch: list[Callable[[Run], None]] = []
+        self.ops_warned_of: set[str] = set()
         self._printed: set[object] = set()
         self.buffers: set[Buffer] = set()
         self.capturing: Trace | None = None
@@ -77,10 +81,14 @@ class MeshDevice(RefusesUnknownNames):
             raise UsageError("the device is closed")
         return self._handle
 
-    def close(self) -> None:
+    def close(self, close: Any = lib.tw_device_close) -> None:
+        """`close` is bound early, since a device may be collected after this module's names."""
         with self.lock:
-            self.is_open = False
-            ffi.release(self._handle)
+            if self.is_open:
+                self.is_open = False
+                close(self._handle)
+
+    __del__ = close
 
     def __enter__(self) -> MeshDevice:
         return self
@@ -99,6 +107,11 @@ class MeshDevice(RefusesUnknownNames):
         with self.lock:
             return text(lib.tw_device_options(self.handle).chip)
 
+    @property
+    def seed(self) -> int:
+        with self.lock:
+            return int(lib.tw_device_options(self.handle).seed)
+
     def launch(self, program: Any) -> None:
         """Runs a `tw_program *` now."""
         error = ffi.new("tw_error *")
@@ -109,7 +122,7 @@ class MeshDevice(RefusesUnknownNames):
             if status not in (lib.TW_OK, lib.TW_ERROR_KERNEL):
                 raise exception(error)
             run = self.last_run = Run(lib.tw_device_last_run(self.handle))
-        for listener in self.on_launch:
+        for listener in launch_observers:
             listener(run)
         if status == lib.TW_ERROR_KERNEL:
             raise KernelError(run.findings_text(), run.findings)

@@ -7,6 +7,21 @@ from typing import NoReturn
 
 from tilewright.errors import NotModelledError
 
+# Options of stock ops that choose how the card computes a result, and not what the result is.
+_TUNING = {
+    "compute_kernel_config",
+    "config",
+    "core_grid",
+    "fast_and_approximate_mode",
+    "keep_l1_aligned",
+    "numeric_stable",
+    "program_config",
+    "queue_id",
+    "sub_core_grids",
+    "use_legacy",
+    "use_multicore",
+}
+
 
 class NotModelledAttributeError(NotModelledError, AttributeError):
     """Also an AttributeError, so that `hasattr` works in scripts that serve several releases."""
@@ -23,7 +38,7 @@ def module_getattr(module: str) -> Callable[[str], NoReturn]:
 
 def refuse_options(function: str, options: Mapping[str, object]) -> None:
     """For keyword arguments that have no counterpart here. Those that ask for nothing pass."""
-    asked = [name for name, value in options.items() if value is not None and value is not False and value != []]
+    asked = [name for name, value in options.items() if value and name not in _TUNING]
     if asked:
         raise NotModelledError(f"{asked[0]}= of ttnn.{function} is not modelled by Tilewright")
 

@@ -47,7 +47,9 @@ def to_device(
 
 def from_device(tensor: Tensor, blocking: bool = True, **queue: int | None) -> Tensor:
     check_tensor(tensor, "from_device")
-    return _transfer(allocate(tensor.spec, None), tensor) if tensor.device() else tensor
+    if tensor.device() is None:
+        return tensor
+    return _transfer(allocate(make_spec(tensor.shape, tensor.dtype, tensor.layout, DRAM_MEMORY_CONFIG), None), tensor)
 
 
 def _check_alike(function: str, source: Tensor, target: Tensor) -> None:

@@ -14,7 +14,7 @@ from tilewright.errors import UsageError
 from tilewright.ttnn._buffer import Buffer, Lease
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout, StorageType
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import RefusesUnknownNames
 from tilewright.ttnn._spec import Shape, TensorSpec, Tile, element_size, make_spec, padded_shape
 
@@ -41,6 +41,8 @@ class Tensor(RefusesUnknownNames):
         self.shape, self.dtype, self.layout, _ = spec
 
     def view(self, shape: Iterable[int]) -> Tensor:
+        if self._lease:
+            self._lease.has_views = True
         return Tensor(make_spec(shape, self.dtype, self.layout, self.memory_config()), self.buffer, self._lease)
 
     def borrowed(self) -> Tensor:
@@ -89,9 +91,12 @@ class Tensor(RefusesUnknownNames):
         return self.buffer.is_allocated
 
     def deallocate(self, force: bool = True) -> None:
-        """Frees the memory, for the tensor's views too. A tensor on the host is left alone, as in ttnn."""
-        if self._lease and self.buffer.device:
+        """Frees the memory, with `force` even under its views. A tensor on the host is left alone, as in ttnn."""
+        if self._lease is None or self.buffer.device is None:
+            return
+        if force or not self._lease.has_views:
             self._lease.end()
+        self._lease = None
 
     def buffer_address(self) -> int:
         buffer = self.buffer
@@ -120,9 +125,7 @@ class Tensor(RefusesUnknownNames):
 
 
 def allocate(spec: TensorSpec, device: MeshDevice | None) -> Tensor:
-    if device is None:
-        spec = make_spec(spec.shape, spec.dtype, spec.layout, DRAM_MEMORY_CONFIG)
-    elif not isinstance(device, MeshDevice):
+    if device is not None and not isinstance(device, MeshDevice):
         raise TypeError(f"expected a device of Tilewright's stand-in for ttnn, not a {type(device).__name__}")
     buffer = Buffer(spec, device)
     return Tensor(spec, buffer, Lease(buffer))

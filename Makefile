@@ -1,0 +1,102 @@
+# Each target installs what it needs: Debian's or Ubuntu's packages, and Python's into $(VENV).
+
+PYTHON ?= python3
+VENV ?= .venv
+CONFORMANCE ?= ../shared/conformance
+SILICON ?= ../shared/silicon
+PYTEST_FLAGS ?= -q -n auto --dist loadfile
+BIN := $(VENV)/bin
+
+BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config python3-venv \
+	libelf-dev libdw-dev libjansson-dev libxxhash-dev libsleef-dev \
+	gcc-riscv64-unknown-elf libstdc++-12-dev-riscv64-cross libc6-dev-riscv64-cross
+TEST_PACKAGES := libcmocka-dev
+LINT_PACKAGES := clang-format clang-tidy git
+
+.PHONY: library programs demo test test-c test-python sanitize lint lint-c lint-python format bench bench-kernels \
+	calibrate conformance wheel clean packages test-packages
+
+library: packages
+	cmake -S . -B build -G Ninja --log-level=WARNING
+	cmake --build build --target tilewright
+
+programs: test-packages
+	cmake -S . -B build -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON
+	cmake --build build
+
+demo: library build/python-base
+	$(BIN)/tilewright demo
+
+test: test-c test-python
+
+test-c: programs
+	ctest --test-dir build --output-on-failure --parallel $$(nproc)
+
+test-python: programs build/python-test
+	$(BIN)/pytest $(PYTEST_FLAGS)
+
+sanitize: test-packages
+	cmake -S . -B build-sanitize -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON \
+		-DTILEWRIGHT_SANITIZE=address,undefined
+	cmake --build build-sanitize --target c_tests
+	ctest --test-dir build-sanitize --output-on-failure --parallel $$(nproc)
+
+# The suite is not part of the repository. FOLDERS picks some of it.
+conformance: library build/python-test
+	$(BIN)/python -m tilewright -m pytest $(PYTEST_FLAGS) $(or $(FOLDERS:%=$(CONFORMANCE)/%),$(CONFORMANCE))
+
+FORMATTED = git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format
+
+lint: lint-c lint-python
+
+lint-c: programs
+	@scripts/apt-install $(LINT_PACKAGES)
+	$(FORMATTED) --dry-run --Werror
+	run-clang-tidy -p build -quiet '$(CURDIR)/(src|tests/c|bench)/' >build/clang-tidy.log 2>&1 || \
+		{ grep -A3 'error: ' build/clang-tidy.log; exit 1; }
+
+lint-python: build/python-lint
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+
+format: build/python-lint
+	@scripts/apt-install $(LINT_PACKAGES)
+	$(FORMATTED) -i
+	$(BIN)/ruff format
+
+bench: programs build/python-base
+	@set -e; for source in bench/bench_*.c; do echo "== $$source"; build/$$(basename $$source .c); done
+	@set -e; for script in bench/bench_*.py; do echo "== $$script"; $(BIN)/python -m tilewright $$script; done
+
+bench-kernels: library build/python-test
+	$(BIN)/python -m tilewright bench/kernels/main.py
+
+# Compares predicted times with measurements from real cards, which are not part of the repository.
+calibrate: library build/python-base
+	PYTHONPATH=bench $(BIN)/python -m calibrate $(SILICON) $(CALIBRATE_FLAGS)
+
+# auditwheel copies the shared libraries that the wheel needs into it.
+wheel: packages build/python-release
+	rm -rf dist
+	$(BIN)/pip wheel -q --no-deps --config-settings=build-dir=build-wheel -w dist/plain .
+	PATH="$(abspath $(BIN)):$$PATH" auditwheel repair -w dist dist/plain/*.whl
+	rm -r dist/plain
+
+clean:
+	rm -rf build build-* dist
+
+packages:
+	@scripts/apt-install $(BUILD_PACKAGES)
+
+test-packages: packages
+	@scripts/apt-install $(TEST_PACKAGES)
+
+$(BIN)/pip: | packages
+	$(PYTHON) -m venv $(VENV)
+
+# The package in place with one of its extras. It finds the library in build/.
+build/python-%: pyproject.toml $(BIN)/pip
+	$(BIN)/pip install -q --disable-pip-version-check --config-settings=wheel.cmake=false \
+		-e '.$(if $(filter-out base,$*),[$*])'
+	@mkdir -p build && touch $@

@@ -1,0 +1,85 @@
+"""What `pytest --tilewright` does."""
+
+from __future__ import annotations
+
+from collections.abc import Generator, Iterator
+
+import pytest
+
+from tilewright import KernelError, Run, UsageError, ttnn
+from tilewright._alias import replace_ttnn
+from tilewright.ttnn._device import launch_observers
+
+try:
+    replace_ttnn()
+except UsageError as error:
+    raise pytest.UsageError(f"--tilewright: {error}") from None
+
+_DEVICE_FIXTURES = {"device", "mesh_device"}
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line("markers", "expects_kernel_error: the test catches a KernelError on purpose")
+
+
+def pytest_report_header() -> str:
+    return "tilewright: `import ttnn` gives the stand-in"
+
+
+@pytest.fixture
+def device_params(request: pytest.FixtureRequest) -> dict[str, object]:
+    """Arguments of `ttnn.open_device`, by indirect parametrization, as in tt-metal's own suite."""
+    return getattr(request, "param", {})
+
+
+@pytest.fixture
+def device(device_params: dict[str, int]) -> Iterator[ttnn.MeshDevice]:
+    """A modelled card of the test's own."""
+    with ttnn.open_device(**device_params) as opened:  # type: ignore[arg-type]
+        yield opened
+
+
+@pytest.fixture
+def mesh_device(device: ttnn.MeshDevice) -> ttnn.MeshDevice:
+    """The same card, as a mesh of one."""
+    return device
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    seeds = metafunc.config.getoption("tilewright_seeds")
+    if seeds > 1 and _DEVICE_FIXTURES.intersection(metafunc.fixturenames):
+        metafunc.parametrize("tilewright_seed", range(seeds), indirect=True, ids=lambda seed: f"seed{seed}")
+
+
+@pytest.fixture(autouse=True)
+def tilewright_seed(request: pytest.FixtureRequest) -> Iterator[int | None]:
+    """The seed of this repeat. It is set on the suite's own `device` fixture too, whatever that one's scope."""
+    seed = getattr(request, "param", None)
+    names = _DEVICE_FIXTURES.intersection(request.fixturenames) if seed is not None else set()
+    devices = {request.getfixturevalue(name) for name in names}
+    before = {each: each.seed for each in devices}
+    for each in devices:
+        each.configure(seed=seed)
+    yield seed
+    for each, earlier in before.items():
+        if each.is_open:
+            each.configure(seed=earlier)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
+    """Launchers often fall back to another path on a RuntimeError, which would hide the finding."""
+    failed: list[Run] = []
+
+    def note(run: Run) -> None:
+        if any(finding.severity == "error" for finding in run.findings):
+            failed.append(run)
+
+    launch_observers.append(note)
+    try:
+        yield
+    finally:
+        launch_observers.remove(note)
+    if failed and not item.get_closest_marker("expects_kernel_error"):
+        advice = "A launch had an error, and the test caught it. If it is meant to, mark it expects_kernel_error."
+        raise KernelError(f"{advice}\n\n{failed[0].findings_text()}", failed[0].findings)
