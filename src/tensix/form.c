@@ -12,9 +12,9 @@ tw_simd tw_simd_best(void) {
     return avx512 ? TW_SIMD_AVX512 : TW_SIMD_AVX2;
 }
 
-const tw_form *tw_form_of(tw_simd simd) {
-    static const tw_form *const forms[] = {
-        [TW_SIMD_PORTABLE] = &tw_form_portable, [TW_SIMD_AVX2] = &tw_form_avx2, [TW_SIMD_AVX512] = &tw_form_avx512};
+const tw_forms *tw_forms_of(tw_simd simd) {
+    static const tw_forms *const forms[] = {
+        [TW_SIMD_PORTABLE] = &tw_forms_portable, [TW_SIMD_AVX2] = &tw_forms_avx2, [TW_SIMD_AVX512] = &tw_forms_avx512};
     return forms[simd];
 }
 
@@ -22,9 +22,9 @@ const tw_form *tw_form_of(tw_simd simd) {
 
 tw_simd tw_simd_best(void) { return TW_SIMD_PORTABLE; }
 
-const tw_form *tw_form_of(tw_simd simd) {
+const tw_forms *tw_forms_of(tw_simd simd) {
     (void)simd;
-    return &tw_form_portable;
+    return &tw_forms_portable;
 }
 
 #endif

@@ -16,6 +16,13 @@ typedef struct {
     tw_math_mode mode;
 } tw_operands;
 
+typedef struct {
+    const tw_tile *data, *scaler;
+    tw_axis axis;
+    uint32_t passed_bits; /* those that survive where a result goes through SrcA or SrcB again */
+    tw_math_mode mode;
+} tw_reduction;
+
 /* An operand as the matmul wants it; form/factor.h has the details. It serves for as long as its tile is unchanged. */
 typedef struct {
     tw_tile slices[2];
@@ -32,6 +39,8 @@ typedef struct {
     void (*add_zero)(tw_tile *to, const tw_tile *from);
     void (*transpose)(tw_tile *to, const tw_tile *from);
     void (*broadcast)(tw_tile *to, const tw_tile *from, tw_axis axis);
+
+    uint32_t (*highest_magnitude)(const tw_tile *tile);
     void (*find_nonzero)(uint32_t rows[TW_TILE], const tw_tile *tile); /* a bit for each element */
 
     void (*add)(const tw_operands *operands, bool subtract);
@@ -39,12 +48,15 @@ typedef struct {
     void (*prepare_factor)(tw_factor *factor, const tw_tile *tile, tw_src src);
     void (*matmul)(const tw_operands *operands, const tw_factor *a, const tw_factor *b);
 
-    /* Reductions change only the result's place in `dest`. `passed_bits` survive the move between their two steps. */
-    void (*sum)(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw_axis axis, uint32_t passed_bits,
-                tw_math_mode mode);
-    void (*max)(tw_tile *dest, bool dest_is_empty, const tw_tile *data, tw_axis axis, uint32_t passed_bits);
+    /* Reductions change only the result's place in `dest`. */
+    void (*sum)(tw_tile *dest, const tw_reduction *reduction);
+    void (*max)(tw_tile *dest, const tw_reduction *reduction, bool dest_is_empty);
 } tw_form;
 
-extern const tw_form tw_form_portable, tw_form_avx2, tw_form_avx512;
+typedef struct {
+    tw_form card, ideal;
+} tw_forms;
 
-const tw_form *tw_form_of(tw_simd simd);
+extern const tw_forms tw_forms_portable, tw_forms_avx2, tw_forms_avx512;
+
+const tw_forms *tw_forms_of(tw_simd simd);

@@ -1,23 +1,45 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "tensix/formats.h"
 #include "tensix/registers.h"
 #include "tensix/vector.h"
 
 const tw_tile tw_zero_tile;
 
+static void reset(tw_tensix *tensix, tw_simd simd) {
+    memset(tensix, 0, offsetof(tw_tensix, sources));
+    tensix->form = &tw_forms_of(simd)->card;
+    tensix->simd = simd;
+}
+
 tw_tensix *tw_tensix_create(tw_simd simd) {
     tw_tensix *tensix = aligned_alloc(alignof(tw_tensix), sizeof *tensix);
     if (tensix) {
-        memset(tensix, 0, offsetof(tw_tensix, sources));
-        tensix->form = tw_form_of(simd);
-        tensix->simd = simd;
+        reset(tensix, simd);
     }
     return tensix;
 }
 
-void tw_tensix_destroy(tw_tensix *tensix) { free(tensix); }
+void tw_tensix_destroy(tw_tensix *tensix) {
+    if (tensix) {
+        tw_comparison_destroy(tensix->comparison);
+        free(tensix);
+    }
+}
+
+bool tw_tensix_begin(tw_tensix *tensix, tw_arithmetic arithmetic, bool notes_nonfinite) {
+    tw_comparison_destroy(tensix->comparison);
+    reset(tensix, tensix->simd);
+    tensix->watch.is_on = notes_nonfinite;
+    if (arithmetic == TW_ARITHMETIC_IDEAL) {
+        tensix->form = &tw_forms_of(tensix->simd)->ideal;
+        tensix->keeps_all_bits = true;
+    } else if (arithmetic == TW_ARITHMETIC_COMPARE) {
+        tensix->comparison = tw_comparison_create(tensix->simd);
+        return tensix->comparison != NULL;
+    }
+    return true;
+}
 
 tw_tile *tw_tensix_dest(tw_tensix *tensix, uint32_t index) {
     if (tw_dest_is_empty(tensix, index)) {
@@ -50,12 +72,12 @@ tw_late_refusal tw_tensix_take_refusal(tw_tensix *tensix) {
 
 static void unpack(tw_tensix *tensix, const tw_unpack_job *job, bool fp32_dest, const uint8_t *l1) {
     const bool direct = job->direct || !tw_is_float(job->dtype);
-    const uint32_t kept_bits = direct ? TW_FP32_BITS : tw_source_bits(job->dtype, fp32_dest);
+    const uint32_t kept_bits = direct ? TW_FP32_BITS : tw_kept_bits(tensix, job->dtype, fp32_dest);
     tensix->form->unpack(&tensix->sources[job->src][job->bank], l1, job, kept_bits);
     tensix->banks[job->src][job->bank] = (tw_bank){.filled = true, .direct = direct};
 }
 
-void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
+void tw_job_compute(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
     switch ((tw_job_kind)job->kind) {
     case TW_JOB_UNPACK:
         unpack(tensix, &job->unpack, job->fp32_dest, l1);
@@ -64,7 +86,11 @@ void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
         tw_matrix_run(tensix, job);
         break;
     case TW_JOB_VECTOR:
-        tw_vector_run(tensix, &job->vector, job->fp32_dest, tensix->simd);
+        if (tensix->keeps_all_bits) {
+            tw_vector_run_ideal(tensix, &job->vector, tensix->simd);
+        } else {
+            tw_vector_run(tensix, &job->vector, job->fp32_dest, tensix->simd);
+        }
         break;
     case TW_JOB_PACK:
         tensix->form->pack(l1, tw_tensix_read_dest(tensix, job->pack.dest), &job->pack, job->fp32_dest);
@@ -72,5 +98,14 @@ void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
     case TW_JOB_CLEAR:
         tensix->filled_dest &= ~(((1U << job->clear.count) - 1) << job->clear.first);
         break;
+    }
+}
+
+void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
+    tw_job_runner *run = tensix->comparison ? tw_job_compare : tw_job_compute;
+    if (tensix->watch.is_on) {
+        tw_job_watch(tensix, job, l1, run);
+    } else {
+        run(tensix, job, l1);
     }
 }

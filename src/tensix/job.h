@@ -5,6 +5,7 @@
 #pragma once
 
 #include "tensix/tile.h"
+#include "tilewright/precision.h"
 #include "tilewright/spec.h"
 #include "tw_abi/matrix_ops.h"
 
@@ -55,7 +56,8 @@ typedef enum { TW_JOB_UNPACK, TW_JOB_MATRIX, TW_JOB_VECTOR, TW_JOB_PACK, TW_JOB_
 typedef struct {
     uint8_t kind; /* tw_job_kind */
     bool fp32_dest;
-    uint32_t pc; /* of the call */
+    uint8_t processor; /* the tw_processor_kind that made the call */
+    uint32_t pc;       /* of the call */
     union {
         tw_unpack_job unpack;
         tw_matrix_job matrix;
@@ -70,6 +72,11 @@ typedef struct tw_tensix tw_tensix;
 /* NULL if there is no memory. Dest starts empty. */
 tw_tensix *tw_tensix_create(tw_simd simd);
 void tw_tensix_destroy(tw_tensix *tensix);
+
+/* At the start of a launch, with no job waiting: empties every register and chooses what the jobs to come compute and
+ * record (see tensix/records.h). False if there is no memory. */
+bool tw_tensix_begin(tw_tensix *tensix, tw_arithmetic arithmetic, bool notes_nonfinite);
+
 void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1);
 
 /* A Dest tile to read or change. One that was empty holds zeros from then on. */

@@ -1,5 +1,5 @@
 /* A job of the matrix unit: which registers it reads, and what happens to them on the way. */
-#include "tensix/formats.h"
+#include "tensix/matrix_words.h"
 #include "tensix/registers.h"
 
 static bool is_direct(const tw_tensix *tensix, const tw_matrix_job *job, tw_src src) {
@@ -39,26 +39,18 @@ static void transpose_dest(tw_tensix *tensix, uint32_t index) {
 /* An operand of arithmetic, with no more bits than its register has. */
 static const tw_tile *operand(const tw_tensix *tensix, const tw_job *job, tw_src src, tw_tile *scratch) {
     const tw_matrix_job *matrix = &job->matrix;
-    const bool from_dest = matrix->word & (src == TW_SRC_A ? TW_MATRIX_DEST_TO_A : TW_MATRIX_DEST_TO_B);
+    const bool from_dest = tw_takes_from_dest(matrix->word, src);
     const tw_tile *tile =
         from_dest ? tw_tensix_read_dest(tensix, matrix->dest) : tw_source(tensix, src, matrix->bank[src]);
     if (!from_dest && !is_direct(tensix, matrix, src)) {
         return tile;
     }
-    tensix->form->cut(scratch, tile, tw_source_bits(matrix->dtype[src], job->fp32_dest));
+    tensix->form->cut(scratch, tile, tw_kept_bits(tensix, matrix->dtype[src], job->fp32_dest));
     return scratch;
 }
 
 static tw_math_mode mode_of(const tw_job *job) {
     return (tw_math_mode){.phases = TW_MATRIX_PHASES_OF(job->matrix.word), .fp32_dest = job->fp32_dest};
-}
-
-static bool goes_on_from_dest(uint32_t word) {
-    const tw_matrix_op op = TW_MATRIX_OP_OF(word);
-    if (word & (TW_MATRIX_DEST_TO_A | TW_MATRIX_DEST_TO_B)) {
-        return false;
-    }
-    return (op != TW_MATRIX_ADD && op != TW_MATRIX_SUBTRACT) || word & TW_MATRIX_ACCUMULATE;
 }
 
 /* An operand that stays in its bank is prepared only once. */
@@ -79,7 +71,7 @@ static void combine(tw_tensix *tensix, const tw_job *job) {
     const tw_matrix_op op = TW_MATRIX_OP_OF(word);
     tw_tile scratch[4];
     tw_operands operands = {
-        .before = goes_on_from_dest(word) ? tw_tensix_read_dest(tensix, job->matrix.dest) : &tw_zero_tile,
+        .before = tw_goes_on_from_dest(word) ? tw_tensix_read_dest(tensix, job->matrix.dest) : &tw_zero_tile,
         .a = operand(tensix, job, TW_SRC_A, &scratch[0]),
         .b = operand(tensix, job, TW_SRC_B, &scratch[1]),
         .mode = mode_of(job)};
@@ -116,19 +108,19 @@ static void reduce(tw_tensix *tensix, const tw_job *job) {
     tw_tile scratch[2];
     const tw_tile *a = operand(tensix, job, TW_SRC_A, &scratch[0]);
     const tw_tile *b = operand(tensix, job, TW_SRC_B, &scratch[1]);
-    const uint32_t a_bits = tw_source_bits(matrix->dtype[TW_SRC_A], job->fp32_dest);
-    const uint32_t b_bits = tw_source_bits(matrix->dtype[TW_SRC_B], job->fp32_dest);
+    const uint32_t a_bits = tw_kept_bits(tensix, matrix->dtype[TW_SRC_A], job->fp32_dest);
+    const uint32_t b_bits = tw_kept_bits(tensix, matrix->dtype[TW_SRC_B], job->fp32_dest);
     const bool dest_is_empty = tw_dest_is_empty(tensix, matrix->dest);
     tw_tile *dest = tw_tensix_dest(tensix, matrix->dest);
     if (TW_MATRIX_OP_OF(matrix->word) == TW_MATRIX_SUM) {
         const bool swapped = axis == TW_AXIS_ROW;
-        tensix->form->sum(dest, swapped ? b : a, swapped ? a : b, axis, a_bits & b_bits, mode_of(job));
+        tensix->form->sum(dest, &(tw_reduction){swapped ? b : a, swapped ? a : b, axis, a_bits & b_bits, mode_of(job)});
         return;
     }
     if (!is_scaler_of_one(b) && !tensix->refusal.what) {
         tensix->refusal = (tw_late_refusal){"a max reduce whose scaler is not 1 in row 0 of every face", job->pc};
     }
-    tensix->form->max(dest, dest_is_empty, a, axis, b_bits);
+    tensix->form->max(dest, &(tw_reduction){a, b, axis, b_bits, mode_of(job)}, dest_is_empty);
 }
 
 void tw_matrix_run(tw_tensix *tensix, const tw_job *job) {

@@ -1,6 +1,6 @@
 /* What the tile arithmetic does not model, by name. */
 #include "tensix/formats.h"
-#include "tensix/job.h"
+#include "tensix/matrix_words.h"
 #include "tensix/vector.h"
 
 static const char *format_refusal(uint32_t dtype, bool fp32_dest) {
@@ -29,19 +29,17 @@ static const char *unpack_refusal(const tw_unpack_job *job, bool fp32_dest) {
 static const char *matrix_refusal(const tw_matrix_job *job) {
     const tw_matrix_op op = TW_MATRIX_OP_OF(job->word);
     const bool reduces = op == TW_MATRIX_SUM || op == TW_MATRIX_MAX;
-    const bool multiplies = op == TW_MATRIX_MULTIPLY || op == TW_MATRIX_MATMUL || op == TW_MATRIX_SUM;
-    const bool computes = reduces || multiplies || op == TW_MATRIX_ADD || op == TW_MATRIX_SUBTRACT;
+    const bool multiplies = tw_has_fidelity(job->word);
     if (op == TW_MATRIX_NONE || op >= TW_MATRIX_OP_COUNT) {
         return "this operation of the matrix unit";
     }
-    if (computes && !(tw_is_float(job->dtype[TW_SRC_A]) && tw_is_float(job->dtype[TW_SRC_B]))) {
+    if (tw_is_arithmetic(job->word) && !(tw_is_float(job->dtype[TW_SRC_A]) && tw_is_float(job->dtype[TW_SRC_B]))) {
         return "integer arithmetic on the matrix unit";
     }
     if (multiplies && (TW_MATRIX_PHASES_OF(job->word) < 1 || TW_MATRIX_PHASES_OF(job->word) > 4)) {
         return "a fidelity other than LoFi, HiFi2, HiFi3 or HiFi4";
     }
-    if (op == TW_MATRIX_MATMUL &&
-        (TW_MATRIX_AXIS_OF(job->word) || job->word & (TW_MATRIX_DEST_TO_A | TW_MATRIX_DEST_TO_B))) {
+    if (op == TW_MATRIX_MATMUL && (TW_MATRIX_AXIS_OF(job->word) || tw_reuses_dest(job->word))) {
         return "a matmul with a broadcast or with Dest as an operand";
     }
     if ((reduces || op == TW_MATRIX_BROADCAST) && TW_MATRIX_AXIS_OF(job->word) == TW_AXIS_NONE) {

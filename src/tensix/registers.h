@@ -2,6 +2,8 @@
 #pragma once
 
 #include "tensix/form.h"
+#include "tensix/formats.h"
+#include "tensix/records.h"
 
 typedef struct {
     bool filled; /* one that never was reads as zeros */
@@ -9,10 +11,22 @@ typedef struct {
     bool has_factor, factor_is_turned;
 } tw_bank;
 
+typedef struct tw_comparison tw_comparison;
+
+typedef struct {
+    bool is_on;
+    uint8_t banks[2][TW_SRC_BANKS]; /* the worst tw_nonfinite_kind in each */
+    uint32_t integer_dest;          /* a bit for each tile whose patterns are not floats */
+    tw_nonfinite first[TW_NONFINITE_KINDS];
+} tw_nonfinite_watch;
+
 /* The tiles come last and are not touched until a job writes them, so that an idle core costs one page. */
 struct tw_tensix {
     const tw_form *form;
     tw_simd simd;
+    bool keeps_all_bits;       /* of operands and of Dest */
+    tw_comparison *comparison; /* NULL unless the launch compares */
+    tw_nonfinite_watch watch;
     uint32_t filled_dest; /* a bit for each tile that is not empty */
     bool filled_vector_registers;
     tw_late_refusal refusal;
@@ -37,4 +51,23 @@ static inline tw_tile *tw_dest_to_fill(tw_tensix *tensix, uint32_t index) {
     return &tensix->dest[index];
 }
 
+static inline uint32_t tw_kept_bits(const tw_tensix *tensix, uint32_t dtype, bool fp32_dest) {
+    return tensix->keeps_all_bits ? TW_FP32_BITS : tw_source_bits(dtype, fp32_dest);
+}
+
+/* The tile that a pack writes over, or has written. */
+static inline void tw_read_packed(const tw_tensix *tensix, tw_tile *to, const tw_pack_job *pack, const uint8_t *l1) {
+    const tw_unpack_job unpack = {.address = pack->address, .row_bytes = pack->row_bytes, .dtype = pack->dtype};
+    tensix->form->unpack(to, l1, &unpack, TW_FP32_BITS);
+}
+
 void tw_matrix_run(tw_tensix *tensix, const tw_job *job);
+
+/* Three ways to run a job: plainly, with its errors measured, and around either of those in search of NaN. */
+typedef void tw_job_runner(tw_tensix *tensix, const tw_job *job, uint8_t *l1);
+tw_job_runner tw_job_compute, tw_job_compare;
+void tw_job_watch(tw_tensix *tensix, const tw_job *job, uint8_t *l1, tw_job_runner *run);
+
+/* NULL if there is no memory. */
+tw_comparison *tw_comparison_create(tw_simd simd);
+void tw_comparison_destroy(tw_comparison *comparison);

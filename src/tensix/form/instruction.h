@@ -123,7 +123,7 @@ TW_INLINE void sum_group(term terms[MAX_PHASES][2], strand a, strand b, size_t i
 }
 
 /* Dest plus the products of two strands of one or two times 16 elements: each phase goes through all of them. */
-TW_INLINE vbits dot(vbits dest, strand a, strand b, size_t instructions, tw_math_mode mode) {
+static inline vbits dot(vbits dest, strand a, strand b, size_t instructions, tw_math_mode mode) {
     term terms[2][MAX_PHASES][2];
     for (size_t group = 0; group < 2 * instructions; group++) {
         sum_group(terms[group / 2], a, b, group, mode.phases);
@@ -135,4 +135,12 @@ TW_INLINE vbits dot(vbits dest, strand a, strand b, size_t instructions, tw_math
         }
     }
     return dest;
+}
+
+typedef vbits dot_function(vbits dest, strand a, strand b, size_t instructions, tw_math_mode mode);
+
+TW_INLINE void matmul_vector(const tw_operands *op, size_t element, dot_function *add_products) {
+    const strand right = {&op->a->at[0][element % TW_TILE], false};
+    const strand left = {op->b->at[element / TW_TILE], true};
+    tile_store(op->after, element, add_products(tile_load(op->before, element), right, left, 2, op->mode));
 }

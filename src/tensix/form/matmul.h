@@ -123,10 +123,7 @@ TW_INLINE bool multiply_block(const tw_operands *op, block at, bool fp32_dest) {
 
 static __attribute__((noinline)) void multiply_any_block(const tw_operands *op, block at) {
     for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-        const size_t element = block_element(at, vector);
-        const strand right = {&op->a->at[0][element % TW_TILE], false};
-        const strand left = {op->b->at[element / TW_TILE], true};
-        tile_store(op->after, element, dot(tile_load(op->before, element), right, left, 2, op->mode));
+        matmul_vector(op, block_element(at, vector), dot);
     }
 }
 

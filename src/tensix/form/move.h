@@ -51,14 +51,3 @@ static void broadcast_tile(tw_tile *to, const tw_tile *from, tw_axis axis) {
         }
     }
 }
-
-static void find_nonzero(uint32_t rows[TW_TILE], const tw_tile *tile) {
-    for (size_t row = 0; row < TW_TILE; row++) {
-        uint32_t found = 0;
-        TW_UNROLL
-        for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
-            found |= v_lane_bits(v_has_exponent(v_load(&tile->at[row][column]))) << column;
-        }
-        rows[row] = found;
-    }
-}

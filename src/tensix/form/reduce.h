@@ -17,56 +17,53 @@ static void write_column(tw_tile *tile, const uint32_t column[TW_TILE]) {
 }
 
 /* A matmul with the data on the left, turned so that each lane holds a row. */
-static void sum_rows(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw_math_mode mode) {
+TW_INLINE void sum_rows(tw_tile *dest, const tw_reduction *op, dot_function *add_products) {
     tw_tile turned;
     uint32_t sums[TW_TILE];
-    transpose_tile(&turned, data);
+    transpose_tile(&turned, op->data);
     read_column(sums, dest);
     for (size_t row = 0; row < TW_TILE; row += TW_WIDTH) {
-        const strand right = {scaler->at[0], true};
+        const strand right = {op->scaler->at[0], true};
         const strand left = {&turned.at[0][row], false};
-        v_store(sums + row, dot(v_load(sums + row), right, left, 2, mode));
+        v_store(sums + row, add_products(v_load(sums + row), right, left, 2, op->mode));
     }
     write_column(dest, sums);
 }
 
-/* sums[16] += scaler[16] times the face that starts at `face`. */
-static void pool_face(uint32_t *sums, const uint32_t *face, const uint32_t *scaler, tw_math_mode mode) {
-    for (size_t i = 0; i < FACE; i += TW_WIDTH) {
-        v_store(sums + i, dot(v_load(sums + i), (strand){face + i, false}, (strand){scaler, true}, 1, mode));
-    }
-}
-
-static void pool_faces(uint32_t *left_sums, uint32_t *right_sums, const tw_tile *data, const tw_tile *scaler,
-                       tw_math_mode mode) {
+/* Each face in turn, times its own scaler row, goes into the row of `width` sums: 16 or 32. */
+TW_INLINE void sum_columns(uint32_t *sums, size_t width, const tw_reduction *op, dot_function *add_products) {
     for (size_t row = 0; row < TW_TILE; row += FACE) {
-        pool_face(left_sums, &data->at[row][0], &scaler->at[row][0], mode);
-        pool_face(right_sums, &data->at[row][FACE], &scaler->at[row][FACE], mode);
+        for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
+            const strand face = {&op->data->at[row][column], false};
+            const strand factors = {&op->scaler->at[row][column / FACE * FACE], true};
+            uint32_t *at = sums + (column & (width - 1));
+            v_store(at, add_products(v_load(at), face, factors, 1, op->mode));
+        }
     }
 }
 
 /* Sixteen partial sums go round again, so the scaler applies twice. */
-static void sum_all(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, uint32_t passed_bits,
-                    tw_math_mode mode) {
+TW_INLINE void sum_all(tw_tile *dest, const tw_reduction *op, dot_function *add_products) {
     uint32_t partial[FACE] = {0};
-    pool_faces(partial, partial, data, scaler, mode);
+    sum_columns(partial, FACE, op, add_products);
     for (size_t i = 0; i < FACE; i++) {
-        partial[i] &= passed_bits;
+        partial[i] &= op->passed_bits;
     }
-    const strand factors = {&scaler->at[FACE][FACE], true};
-    dest->at[0][0] = dot(v_splat(dest->at[0][0]), (strand){partial, true}, factors, 1, mode)[0];
+    const strand factors = {&op->scaler->at[FACE][FACE], true};
+    dest->at[0][0] = add_products(v_splat(dest->at[0][0]), (strand){partial, true}, factors, 1, op->mode)[0];
 }
 
-static void sum_tile(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw_axis axis, uint32_t passed_bits,
-                     tw_math_mode mode) {
-    if (axis == TW_AXIS_ROW) {
-        sum_rows(dest, data, scaler, mode);
-    } else if (axis == TW_AXIS_COLUMN) {
-        pool_faces(&dest->at[0][0], &dest->at[0][FACE], data, scaler, mode);
+TW_INLINE void sum_with(tw_tile *dest, const tw_reduction *op, dot_function *add_products) {
+    if (op->axis == TW_AXIS_ROW) {
+        sum_rows(dest, op, add_products);
+    } else if (op->axis == TW_AXIS_COLUMN) {
+        sum_columns(dest->at[0], TW_TILE, op, add_products);
     } else {
-        sum_all(dest, data, scaler, passed_bits, mode);
+        sum_all(dest, op, add_products);
     }
 }
+
+static void sum_tile(tw_tile *dest, const tw_reduction *op) { sum_with(dest, op, dot); }
 
 /* Turns the order of sign and magnitude into that of integers, and back. */
 TW_INLINE vint flip_negative(vint x) { return x ^ (vint)((vbits)(x >> 31) >> 1); }
@@ -111,12 +108,12 @@ static void max_all(tw_tile *dest, bool dest_is_empty, const tw_tile *data, uint
     dest->at[0][0] = larger_of(v_max_across(highest), v_splat(dest->at[0][0]), dest_is_empty)[0] & passed_bits;
 }
 
-static void max_tile(tw_tile *dest, bool dest_is_empty, const tw_tile *data, tw_axis axis, uint32_t passed_bits) {
-    if (axis == TW_AXIS_ROW) {
-        max_rows(dest, dest_is_empty, data, passed_bits);
-    } else if (axis == TW_AXIS_COLUMN) {
-        max_columns(dest->at[0], dest_is_empty, data);
+static void max_tile(tw_tile *dest, const tw_reduction *op, bool dest_is_empty) {
+    if (op->axis == TW_AXIS_ROW) {
+        max_rows(dest, dest_is_empty, op->data, op->passed_bits);
+    } else if (op->axis == TW_AXIS_COLUMN) {
+        max_columns(dest->at[0], dest_is_empty, op->data);
     } else {
-        max_all(dest, dest_is_empty, data, passed_bits);
+        max_all(dest, dest_is_empty, op->data, op->passed_bits);
     }
 }
