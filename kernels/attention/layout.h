@@ -10,10 +10,10 @@ enum {
     ATTENTION_CB_MASK,     // one row of a block
     ATTENTION_CB_OUT,
     // The rest are fp32.
-    ATTENTION_CB_SIGNS,    // a tile of 1 and a tile of -1
-    ATTENTION_CB_TAIL,     // row 0 is huge in the columns that are padding in the last tile of keys, else 0
-    ATTENTION_CB_SCORES,   // one row of a block: scores in the first sweep, weights in the second
-    ATTENTION_CB_MAXIMA,   // a pass: each query's largest score so far, in column 0
+    ATTENTION_CB_ONES,
+    ATTENTION_CB_TAIL,     // row 0 is -infinity in the columns that are padding in the last tile of keys, else 0
+    ATTENTION_CB_WEIGHTS,  // one row of a block
+    ATTENTION_CB_MAXIMA,   // a pass: each query's largest score so far
     ATTENTION_CB_PARTIAL,  // sums of weighted values and of weights, between blocks
 };
 
@@ -36,8 +36,9 @@ typedef struct {
     uint32_t heads;
     uint32_t pass_rows;    // the most rows of queries that share a sweep over the keys
     uint32_t block_keys;   // the most rows of keys and values in a block
+    uint32_t scale_first;  // the scale comes before the maximum, as a mask is added or it is not positive
     uint32_t scale;        // fp32 bits
-    uint32_t scale_first;  // the scale may reorder the scores, so it comes before their maximum
+    uint32_t log2_scale;   // fp32 bits: log2(e), times the scale unless that comes first
 } attention_shape;
 
 // Where a tensor keeps tile [batch][head][row][column]. A step is 0 along an axis that is broadcast.

@@ -5,6 +5,7 @@
 #include "api/tensor/noc_traits.h"
 
 #include "attention/passes.h"
+#include "common/routes.h"
 #include "common/tiles.h"
 
 namespace attention {
@@ -30,9 +31,18 @@ struct Operand {
     const attention_pages pages =
         tw::common_args<attention_pages>(tw::words_in<attention_shape> + index * tw::words_in<attention_pages>);
 
-    uint64_t place(const Pass& pass, uint32_t row, uint32_t column) const {
+    uint64_t place(const Pass& pass, uint32_t row, uint32_t column, uint8_t noc = noc_index) const {
         const uint32_t head = pages.first + pass.batch * pages.batch_step + pass.head * pages.head_step;
-        return tw::tensor<index>().get_noc_addr(head + row * pages.row_step + column);
+        return tw::tensor<index>().get_noc_addr(head + row * pages.row_step + column, 0, noc);
+    }
+
+    // On the NoC by which the reply has the shorter way. DRAM's coordinates tell no distance, and differ by NoC.
+    FORCE_INLINE void read(const Pass& pass, uint32_t row, uint32_t column, uint32_t address) const {
+        constexpr bool in_dram = tw::accessor_args<index>().is_dram;
+        const uint32_t alternate = (row + column) % 2;
+        const uint64_t source = place(pass, row, column, in_dram ? alternate : noc_index);
+        noc_async_read<tile_bytes>(source, address, tile_bytes,
+                                   in_dram ? alternate : 1 - tw::shorter_noc(source, alternate));
     }
 
     void start(const Pass& pass, const Span& rows, const Span& columns, uint32_t room) const {
@@ -40,15 +50,15 @@ struct Operand {
         const uint32_t base = get_write_ptr(cb);
         for (uint32_t r = 0; r < rows.count; ++r) {
             for (uint32_t c = 0; c < columns.count; ++c) {
-                noc_async_read<tile_bytes>(place(pass, rows.first + r, columns.first + c),
-                                           base + (r * rows.step + c * columns.step) * tile_bytes, tile_bytes);
+                read(pass, rows.first + r, columns.first + c, base + (r * rows.step + c * columns.step) * tile_bytes);
             }
         }
     }
 
     // Pushes what `start` asked for, with its padding zeroed.
     void finish(const Span& rows, const Span& columns, uint32_t room) const {
-        noc_async_read_barrier();
+        noc_async_read_barrier(0);
+        noc_async_read_barrier(1);
         const uint32_t last_row = rows.count - 1, last_column = columns.count - 1;
         if (rows.elements(last_row) < tw::tile_side || columns.elements(last_column) < tw::tile_side) {
             const uint32_t base = get_write_ptr(cb);

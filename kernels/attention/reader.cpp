@@ -1,4 +1,5 @@
-// Consumes q, k and the mask (tensors 0 to 2). Produces each pass's queries, and the keys and mask of both its sweeps.
+// Consumes q, k, v and the mask (tensors 0 to 3). Produces each pass's queries, and the blocks of both its sweeps.
+// It reads on both NoCs.
 #include "attention/operand.h"
 
 void kernel_main() {
@@ -6,9 +7,10 @@ void kernel_main() {
     const auto shape = tw::common_args<attention_shape>();
     const Operand<0, ATTENTION_CB_QUERIES> queries;
     const Operand<1, ATTENTION_CB_KEYS> keys;
+    const Operand<2, ATTENTION_CB_VALUES> values;
 
     const auto fetch_mask = [&](const Pass& pass, const Block& block) {
-        const Operand<2, masked ? ATTENTION_CB_MASK : ATTENTION_CB_KEYS> mask;
+        const Operand<3, masked ? ATTENTION_CB_MASK : ATTENTION_CB_KEYS> mask;
         for (uint32_t row = 0; masked && row < pass.rows; ++row) {
             mask.fetch(pass, with_padding(pass.row + row, 1, 0), {block.first, block.keys, 1, shape.keys},
                        shape.block_keys);
@@ -34,6 +36,8 @@ void kernel_main() {
             if (keys_stream(shape)) {
                 fetch_keys(pass, block);
             }
+            values.fetch(pass, {block.first, block.keys, shape.value_depth.tiles, shape.keys},
+                         whole(shape.value_depth, 1), shape.block_keys * shape.value_depth.tiles);
             fetch_mask(pass, block);
         });
     });

@@ -1,20 +1,19 @@
-// Consumes v (tensor 0) and the output's tiles. Produces the tail, each pass's values, and y (tensor 1).
-// Values come on this processor so that both NoCs carry operands.
+// Consumes the output's tiles. Produces the tail, and y (tensor 0) with its padding zeroed.
 #include "attention/operand.h"
 
 namespace attention {
 namespace {
 
 void push_tail(uint32_t keys) {
-    constexpr uint32_t huge = 0x71800000;  // 2^100
+    constexpr uint32_t minus_infinity = 0xFF800000;
     cb_reserve_back(ATTENTION_CB_TAIL, 1);
     tw::fill_columns<4>(get_write_ptr(ATTENTION_CB_TAIL), 0, 0, 1);
-    tw::fill_columns<4>(get_write_ptr(ATTENTION_CB_TAIL), keys, huge, 1);
+    tw::fill_columns<4>(get_write_ptr(ATTENTION_CB_TAIL), keys, minus_infinity, 1);
     cb_push_back(ATTENTION_CB_TAIL, 1);
 }
 
 void write_row(const attention_shape& shape, const Pass& pass, uint32_t row) {
-    using Out = Operand<1, ATTENTION_CB_OUT>;
+    using Out = Operand<0, ATTENTION_CB_OUT>;
     const Out out;
     const Span columns = whole(shape.value_depth, 1);
     const uint32_t height = whole(shape.queries, 1).elements(row);
@@ -42,13 +41,8 @@ void write_row(const attention_shape& shape, const Pass& pass, uint32_t row) {
 void kernel_main() {
     using namespace attention;
     const auto shape = tw::common_args<attention_shape>();
-    const Operand<0, ATTENTION_CB_VALUES> values;
     push_tail(shape.keys.last_elements);
     for_each_pass(shape, [&](const Pass& pass) {
-        for_each_block(shape, [&](const Block& block) {
-            values.fetch(pass, {block.first, block.keys, shape.value_depth.tiles, shape.keys},
-                         whole(shape.value_depth, 1), shape.block_keys * shape.value_depth.tiles);
-        });
         for (uint32_t row = pass.row; row < pass.row + pass.rows; ++row) {
             write_row(shape, pass, row);
         }

@@ -4,6 +4,9 @@
 // then of the right. A vector's 32 lanes are 4 sub-rows of 8. Indices count from the tile that on_tile selects.
 #pragma once
 
+// Runs a statement on the math thread alone, with dst_reg[0] at the start of a Dest tile.
+#define TW_ON_TILE(tile, ...) MATH((::tw::lanes::on_tile(tile, [&] { __VA_ARGS__; })))
+
 #ifdef TRISC_MATH
 
 #include <cstdint>

@@ -7,13 +7,13 @@
 
 #include "common/arguments.h"
 #include "common/numbers.h"
+#include "common/routes.h"
 #include "heads/layout.h"
 
 namespace {
 
 constexpr auto settings = tw::settings<heads_settings>();
 constexpr uint32_t tile_bytes = settings.tile_bytes;
-constexpr uint32_t torus_columns = 17, torus_rows = 12;
 
 // Removes the index along `axis` from the low end of `position`, and returns it.
 FORCE_INLINE uint32_t take(uint32_t& position, heads_axis axis) {
@@ -40,20 +40,10 @@ FORCE_INLINE uint64_t place_of(uint32_t tile, const heads_shape& shape) {
     return output == 1 ? tw::tensor<2>().get_noc_addr(page) : tw::tensor<3>().get_noc_addr(page);
 }
 
-// NoC 0 runs up both axes of the torus and NoC 1 down them. Both processors must come to the same answer.
-FORCE_INLINE uint32_t shorter_noc(uint64_t place, uint32_t tie) {
-    const auto lead = [](int32_t distance, int32_t ring) {
-        return distance == 0 ? 0 : 2 * distance + (distance < 0 ? ring : -ring);
-    };
-    const int32_t extra_hops = lead(int32_t(NOC_UNICAST_ADDR_X(place)) - my_x[noc_index], torus_columns) +
-                               lead(int32_t(NOC_UNICAST_ADDR_Y(place)) - my_y[noc_index], torus_rows);
-    return extra_hops == 0 ? tie : extra_hops > 0;
-}
-
 // `slot` counts the tiles in this core's L1.
 FORCE_INLINE void send_local(uint32_t tile, uint32_t slot, const heads_shape& shape) {
     const uint64_t place = place_of(tile, shape);
-    if ((settings.to_dram ? slot % 2 : shorter_noc(place, slot % 2)) == noc_index) {
+    if ((settings.to_dram ? slot % 2 : tw::shorter_noc(place, slot % 2)) == noc_index) {
         noc_async_write<tile_bytes>(tw::address<0>() + slot * tile_bytes, place, tile_bytes);
     }
 }

@@ -10,8 +10,6 @@
 #include "layer_norm/steps.h"
 
 // Runs a vector step on the math thread, with dst_reg[0] at the start of a Dest tile.
-#define TW_ON_TILE(tile, ...) MATH((::tw::lanes::on_tile(tile, [&] { __VA_ARGS__; })))
-
 namespace tw::norm {
 
 template <const tw_norm_settings& settings>

@@ -1,5 +1,6 @@
 #include "tilewright/ops/attention.h"
 
+#include <float.h>
 #include <math.h>
 
 #include "attention/layout.h"
@@ -64,9 +65,9 @@ static uint64_t size_buffers(const problem *p, uint32_t core_rows, buffer buffer
         {ATTENTION_CB_VALUES, dtype, blocks * keys * shape->value_depth.tiles},
         {ATTENTION_CB_MASK, p->tensors[MASK]->spec.dtype, p->tensors[MASK]->present ? 2 * keys : 0},
         {ATTENTION_CB_OUT, dtype, 2ULL * ATTENTION_OUT_TILES},
-        {ATTENTION_CB_SIGNS, TW_FLOAT32, 2},
+        {ATTENTION_CB_ONES, TW_FLOAT32, 1},
         {ATTENTION_CB_TAIL, TW_FLOAT32, 1},
-        {ATTENTION_CB_SCORES, TW_FLOAT32, keys},
+        {ATTENTION_CB_WEIGHTS, TW_FLOAT32, keys},
         {ATTENTION_CB_MAXIMA, TW_FLOAT32, 2 * rows},
         {ATTENTION_CB_PARTIAL, TW_FLOAT32, ATTENTION_DEST_TILES * (streams ? rows * out_groups : 1)},
     };
@@ -107,7 +108,8 @@ static tw_compute_config compute_config(const problem *p) {
         /* Of bf16 operands the fourth phase multiplies only the last three bits by the last one. */
         .fidelity = p->tensors[Q]->spec.dtype == TW_FLOAT32 ? TW_HIFI4 : TW_HIFI3,
         .fp32_dest = true,
-        .unpack_to_dest = 1U << ATTENTION_CB_PARTIAL | (fp32_mask ? 1U << ATTENTION_CB_MASK : 0),
+        .unpack_to_dest =
+            1U << ATTENTION_CB_MAXIMA | 1U << ATTENTION_CB_PARTIAL | (fp32_mask ? 1U << ATTENTION_CB_MASK : 0),
     };
 }
 
@@ -136,6 +138,7 @@ static void plan_kernels(tw_builder *builder, problem *p) {
     tw_kernel_draft *writer = tw_add_writer(builder, "attention/writer.cpp", &cores, TW_WORDS(settings));
     tw_kernel_draft *compute =
         tw_add_compute(builder, "attention/compute.cpp", &cores, TW_WORDS(settings), compute_config(p));
+    reader->kernel.dynamic_noc = writer->kernel.dynamic_noc = true;
     tw_kernel_draft *kernels[] = {reader, writer, compute};
     for (uint32_t i = 0; i < TW_COUNT_OF(kernels); ++i) {
         tw_pass_common(builder, kernels[i], TW_WORDS(p->shape));
@@ -147,10 +150,9 @@ static void plan_kernels(tw_builder *builder, problem *p) {
             tw_pass_to_core(builder, kernels[i], tw_nth_core(builder->target, n), TW_WORDS(share));
         }
     }
-    pass_tensor(builder, reader, p, Q);
-    pass_tensor(builder, reader, p, K);
-    pass_tensor(builder, reader, p, MASK);
-    pass_tensor(builder, writer, p, V);
+    for (uint32_t input = Q; input <= MASK; ++input) {
+        pass_tensor(builder, reader, p, input);
+    }
     pass_tensor(builder, writer, p, Y);
 }
 
@@ -174,8 +176,8 @@ static void take_scale(tw_builder *builder, problem *p, bool given, float scale,
     scale = given ? scale : 1 / sqrtf((float)depth);
     tw_require(builder, isfinite(scale), "scale is %g; it must be finite", (double)scale);
     p->shape.scale = tw_float_bits(scale);
-    /* A tiny scale would also lift the score that shuts padding out. */
-    p->shape.scale_first = p->tensors[MASK]->present || scale < 0x1p-20F;
+    p->shape.scale_first = p->tensors[MASK]->present || scale < FLT_MIN || scale > FLT_MAX / 2;
+    p->shape.log2_scale = tw_float_bits((float)(M_LOG2E * (p->shape.scale_first ? 1 : scale)));
 }
 
 static void plan_attention(tw_builder *builder, const tw_attention_args *args) {

@@ -110,10 +110,19 @@ def test_one_mask_row_for_all_queries(tester):
     check(tester, BF16, operands(tester, BF16, [2, 2], 50, 100, 64), mask=mask, mask_dtype=FP32)
 
 
-def test_query_with_every_key_closed_ignores_the_mask(tester):
-    mask = np.zeros((40, 40))
-    mask[7] = rounded(-1e9, BF16)
-    check(tester, BF16, operands(tester, BF16, [1], 40, 40, 32), mask=mask)
+def test_query_with_every_key_closed(tester):
+    """As torch in fp32: -infinity gives zeros, and a number that swamps the scores gives the plain mean."""
+    q, k, v = operands(tester, FP32, [1], 40, 40, 32)
+    mask, expected = np.zeros((40, 40)), reference(q, k, v)
+    mask[7], expected[0, 7] = -np.inf, 0
+    mask[9], expected[0, 9] = np.finfo(np.float32).min, v[0].mean(0)
+    y = ops.attention(*[tester.upload(x, FP32, L1) for x in (q, k, v)], mask=tester.upload(mask))
+    tester.check(y, expected, LIMITS[FP32])
+
+
+def test_huge_scores_pick_one_value(tester):
+    _, k, v = operands(tester, BF16, [1], 40, 40, 64)
+    check(tester, BF16, (k * 2**20, k * 2**10, v), limit=1e-30)
 
 
 def test_sharded_tensors(tester):
