@@ -40,7 +40,7 @@ def open_device(**settings: object) -> MeshDevice:
     """A device of the stand-in. Settings that are not given come from the `TILEWRIGHT_*` variables."""
     from tilewright.ttnn import MeshDevice
 
-    return MeshDevice(**settings)
+    return MeshDevice(0, **settings)
 
 
 def last_run(device: MeshDevice) -> Run:

@@ -1,7 +1,22 @@
 """A stand-in for `ttnn` on a modelled card; see docs/python.md. A name that it lacks is refused as not modelled."""
 
-from tilewright.ttnn import _ttnn, device
+from tilewright.ttnn import _ttnn, device, experimental, transformer
+from tilewright.ttnn._activations import UnaryOpType, UnaryWithParam
 from tilewright.ttnn._arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
+from tilewright.ttnn._configs import (
+    BlackholeComputeKernelConfig,
+    DeviceComputeKernelConfig,
+    LayerNormDefaultProgramConfig,
+    LayerNormShardedMultiCoreProgramConfig,
+    MatmulMultiCoreReuseMultiCast1DProgramConfig,
+    MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig,
+    MatmulMultiCoreReuseMultiCastProgramConfig,
+    MatmulMultiCoreReuseProgramConfig,
+    MinimalMatmulConfig,
+    SDPAProgramConfig,
+    WormholeComputeKernelConfig,
+    init_device_compute_kernel_config,
+)
 from tilewright.ttnn._convert import (
     allocate_tensor_on_device,
     as_tensor,
@@ -15,6 +30,7 @@ from tilewright.ttnn._convert import (
     to_torch,
 )
 from tilewright.ttnn._cores import CoreCoord, CoreGrid, CoreRange, CoreRangeSet
+from tilewright.ttnn._creation import empty, empty_like, full, full_like, ones, ones_like, zeros, zeros_like
 from tilewright.ttnn._descriptors import (
     CBDescriptor,
     CBFormatDescriptor,
@@ -30,6 +46,38 @@ from tilewright.ttnn._descriptors import (
     merge_program_descriptors,
 )
 from tilewright.ttnn._device import MeshDevice
+from tilewright.ttnn._elementwise import (
+    abs,
+    add,
+    add_,
+    cos,
+    div,
+    divide,
+    exp,
+    geglu,
+    gelu,
+    log,
+    mul,
+    mul_,
+    multiply,
+    multiply_,
+    neg,
+    reciprocal,
+    relu,
+    rsqrt,
+    rsub,
+    sigmoid,
+    silu,
+    sin,
+    sqrt,
+    square,
+    sub,
+    sub_,
+    subtract,
+    subtract_,
+    tanh,
+    typecast,
+)
 from tilewright.ttnn._enums import (
     NOC,
     NOC_MODE,
@@ -49,6 +97,12 @@ from tilewright.ttnn._enums import (
     UnpackToDestMode,
 )
 from tilewright.ttnn._generic_op import MeshProgramDescriptor, generic_op
+from tilewright.ttnn._global_semaphore import (
+    create_global_semaphore,
+    get_global_semaphore_address,
+    reset_global_semaphore_value,
+)
+from tilewright.ttnn._layers import layer_norm, linear, matmul, rms_norm
 from tilewright.ttnn._memory import (
     DRAM_MEMORY_CONFIG,
     L1_BLOCK_SHARDED_MEMORY_CONFIG,
@@ -79,6 +133,20 @@ from tilewright.ttnn._moves import (
     to_device,
     to_layout,
     to_memory_config,
+)
+from tilewright.ttnn._reductions import max, mean, min, softmax, sum
+from tilewright.ttnn._shaping import (
+    chunk,
+    concat,
+    embedding,
+    pad,
+    permute,
+    reshape,
+    slice,
+    squeeze,
+    transpose,
+    unsqueeze,
+    unsqueeze_to_4D,
 )
 from tilewright.ttnn._spec import TILE_SIZE, Shape, TensorSpec, Tile, TileDescriptor, element_size, tile_size
 from tilewright.ttnn._tensor import Tensor

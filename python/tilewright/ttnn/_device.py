@@ -53,7 +53,7 @@ def _ctrl_c_raises_here() -> bool:
 class MeshDevice(RefusesUnknownNames):
     """Beside ttnn's names it has `configure`, `close`, `chip` and `seed`, and works in a `with`."""
 
-    def __init__(self, device_id: int = 0, **settings: object) -> None:
+    def __init__(self, device_id: int, /, **settings: object) -> None:
         # A tensor can be collected on any thread, and C calls run without the interpreter's lock.
         self.lock = threading.RLock()
         self.is_open = False

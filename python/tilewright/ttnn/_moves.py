@@ -88,6 +88,7 @@ def to_layout(
     memory_config: MemoryConfig | None = None,
     **options: object,
 ) -> Tensor:
+    """As in ttnn, a tensor that has the layout already comes back as it is, whatever else is asked."""
     check_tensor(tensor, "to_layout")
     refuse_options("to_layout", options)
     if layout is tensor.layout:

@@ -76,8 +76,8 @@ class Trace:
                 successor.take_over(gone)
         for buffer in {*self._own, *successors}.difference(results):
             buffer.free()
-        for buffer in (*results, *successors.values()):
-            if buffer and not buffer.is_allocated:
+        for buffer in (*results, *filter(None, successors.values())):
+            if not buffer.is_allocated:
                 # An input that the trace frees may lie under one of its results; it is then deallocated.
                 with contextlib.suppress(DeviceFullError):
                     buffer.allocate()
