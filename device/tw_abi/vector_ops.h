@@ -213,6 +213,7 @@
     X(ADD_ROW, "sfpu_add_bcast_row", 2, EXACT, add, CUT) \
     X(SUB_ROW, "sfpu_sub_bcast_row", 2, EXACT, subtract, CUT) \
     X(MUL_ROW, "sfpu_mul_bcast_row", 2, EXACT, multiply, CUT) \
+    X(CUMSUM, "cumsum_tile", 1, EXACT, add, CUT) /* a parameter of 0 goes on from the tile before */ \
     X(REDUCE_SUM, "sfpu_reduce", 1, EXACT, add, CUT) \
     X(REDUCE_AVG, "sfpu_reduce", 1, EXACT, add, CUT) \
     X(REDUCE_MAX, "sfpu_reduce", 1, EXACT, maximum, CUT) \

@@ -177,6 +177,20 @@ static void reduce_rows(const task *run, uint32_t first, uint32_t tiles) {
     store_column(run, tw_tensix_dest(run->tensix, first), totals);
 }
 
+/* The running totals keep all their bits, in registers that last until the next tile. */
+static void sum_downwards(const task *run) {
+    uint32_t *totals = tw_tensix_vector_registers(run->tensix)->at[0];
+    tw_tile *dest = tw_tensix_dest(run->tensix, run->job->result);
+    if (run->job->parameters[0]) {
+        memset(totals, 0, sizeof dest->at[0]);
+    }
+    for (uint32_t row = 0; row < SIDE; row++) {
+        combine(run, totals, dest->at[row], SIDE);
+        memcpy(dest->at[row], totals, sizeof dest->at[0]);
+    }
+    narrow(run, elements_of(dest), ELEMENTS);
+}
+
 void tw_vector_run(tw_tensix *tensix, const tw_vector_job *job, bool fp32_dest, tw_simd simd) {
     const task run = {tensix, job, tw_formulas(simd), tw_vector_recipe_of(job->word), fp32_dest};
     const tw_vector_facts facts = tw_vector_describe(job->word);
@@ -187,6 +201,8 @@ void tw_vector_run(tw_tensix *tensix, const tw_vector_job *job, bool fp32_dest, 
         }
     } else if (facts.reach == TW_REACH_REDUCE_COLUMNS) {
         reduce_columns(&run);
+    } else if (facts.reach == TW_REACH_ABOVE) {
+        sum_downwards(&run);
     } else {
         map_elements(&run, &facts);
     }

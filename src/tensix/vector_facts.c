@@ -48,7 +48,7 @@ static tw_vector_reach reach_of(uint32_t word) {
     if (op >= TW_VECTOR_REDUCE_SUM && op <= TW_VECTOR_REDUCE_MIN_INT) {
         return word & TW_VECTOR_BY_ROW ? TW_REACH_REDUCE_ROWS : TW_REACH_REDUCE_COLUMNS;
     }
-    return TW_REACH_ELEMENT;
+    return op == TW_VECTOR_CUMSUM ? TW_REACH_ABOVE : TW_REACH_ELEMENT;
 }
 
 tw_vector_facts tw_vector_describe(uint32_t word) {

@@ -4,7 +4,11 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(cumsum_tile);
-TW_REFUSED_FUNCTION(cumsum_tile_init);
+TW_VECTOR_ALIAS(cumsum_tile_init, CUMSUM, INIT, ANY);
+
+template <typename = void>
+ALWI void cumsum_tile(uint32_t tile, bool first = true) {
+    MATH(tw_device::vector_unary(TW_VECTOR_CUMSUM, tile, first));
+}
 
 }  // namespace ckernel
