@@ -11,6 +11,7 @@
 #include "api/compute/common.h"
 #include "api/compute/compute_kernel_api.h"
 #include "api/compute/copy_dest_values.h"
+#include "api/compute/cumsum.h"
 #include "api/compute/div_int32_floor.h"
 #include "api/compute/div_int32_sfpu.h"
 #include "api/compute/eltwise_binary_sfpu.h"
