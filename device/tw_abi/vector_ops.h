@@ -32,15 +32,16 @@
     X(CEIL, "ceil_tile", 1, EXACT, ceiling, CUT) \
     X(TRUNC, "trunc_tile", 1, EXACT, truncate, CUT) \
     X(FRAC, "frac_tile", 1, EXACT, fraction, CUT) \
-    X(ROUND, "round_tile", 1, EXACT, round_scaled, CUT) \
+    X(ROUND, "round_tile", 1, EXACT, round, CUT) \
+    X(ROUND_TO_DECIMALS, "round_tile", 1, EXACT, round_scaled, CUT) \
     X(MAX, "binary_max_tile", 2, EXACT, maximum, CUT) \
     X(MIN, "binary_min_tile", 2, EXACT, minimum, CUT) \
     X(MAX_SCALAR, "unary_max_tile", 1, EXACT, maximum, CUT) \
     X(MIN_SCALAR, "unary_min_tile", 1, EXACT, minimum, CUT) \
     X(CLAMP, "clamp_tile", 1, EXACT, clamp, CUT) \
     X(HARDTANH, "hardtanh_tile", 1, EXACT, clamp, CUT) \
-    X(RELU, "relu_tile", 1, EXACT, maximum, CUT) \
-    X(RELU_MIN, "relu_min_tile", 1, EXACT, maximum, CUT) \
+    X(RELU, "relu_tile", 1, EXACT, relu_from, CUT) \
+    X(RELU_MIN, "relu_min_tile", 1, EXACT, relu_from, CUT) \
     X(RELU_MAX, "relu_max_tile", 1, EXACT, relu_up_to, CUT) \
     X(LEAKY_RELU, "leaky_relu_tile", 1, EXACT, leaky_relu, CUT) \
     X(PRELU, "prelu_tile", 1, EXACT, leaky_relu, CUT) \
@@ -135,6 +136,8 @@
     X(LE_SCALAR_INT, "unary_le_tile_int32", 1, EXACT, at_most_int, CUT) \
     X(GT_SCALAR_INT, "unary_gt_tile_int32", 1, EXACT, greater_int, CUT) \
     X(GE_SCALAR_INT, "unary_ge_tile_int32", 1, EXACT, at_least_int, CUT) \
+    X(GTZ_INT, "gtz_tile_int32", 1, EXACT, positive_int, CUT) \
+    X(LEZ_INT, "lez_tile_int32", 1, EXACT, not_positive_int, CUT) \
     X(WHERE_INT, "where_tile", 3, EXACT, where_int, CUT) \
     X(MASK_INT, "mask_tile", 2, EXACT, mask_int, CUT)
 
@@ -142,6 +145,9 @@
     X(FLOAT_TO_BF16, "typecast_tile", 1, EXACT, round_even, CUT) \
     X(FLOAT_TO_INT, "typecast_tile", 1, EXACT, float_to_int, CUT) \
     X(INT_TO_FLOAT, "typecast_tile", 1, EXACT, int_to_float, AWAY) \
+    X(QUANT, "quant_tile", 2, EXACT, quantize, CUT) \
+    X(REQUANT, "requant_tile", 2, EXACT, requantize, CUT) \
+    X(DEQUANT, "dequant_tile", 2, EXACT, dequantize, CUT) \
     X(INT_TO_UINT16, "typecast_tile", 1, EXACT, int_to_uint16, CUT)
 
 #define TW_VECTOR_FUNCTION_OPS(X) \
@@ -203,6 +209,16 @@
     X(SOFTCAP, "softcap_tile", 1, BOUNDED, softcap, EVEN) \
     X(MISH, "mish_tile", 1, BOUNDED, mish, EVEN) \
     X(LOGSIGMOID, "logsigmoid_tile", 2, BOUNDED, log_sigmoid, EVEN) \
+    X(XIELU, "xielu_tile", 1, BOUNDED, xielu, EVEN) \
+    X(SITU_GLU, "situ_glu_tile", 2, BOUNDED, situ_glu, EVEN) \
+    X(CLAMPED_SILU_GLU, "clamped_silu_glu_tile", 2, BOUNDED, clamped_silu_glu, EVEN) \
+    X(ERFINV, "erfinv_tile", 1, BOUNDED, inverse_erf, EVEN) \
+    X(I0, "i0_tile", 1, BOUNDED, bessel_0, EVEN) \
+    X(I1, "i1_tile", 1, BOUNDED, bessel_1, EVEN) \
+    X(DIGAMMA, "digamma_tile", 1, BOUNDED, digamma, EVEN) \
+    X(LGAMMA, "lgamma_stirling_tile", 1, BOUNDED, log_gamma_from_half, EVEN) \
+    X(LGAMMA_FROM_LOG, "lgamma_stirling_float_tile", 2, BOUNDED, log_gamma_from_half, EVEN) \
+    X(LGAMMA_REFLECTED, "lgamma_adjusted_tile", 3, BOUNDED, log_gamma_reflected, EVEN) \
     X(SNAKE_BETA, "snake_beta_tile", 3, BOUNDED, snake, EVEN)
 
 /* Not element-wise: the formula combines two elements. */

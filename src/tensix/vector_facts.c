@@ -14,7 +14,7 @@ typedef struct {
     {name, operands, TW_ACCURACY_##accuracy, TW_FORMULA_##formula, ROUNDING_##rounding},
 static const op_row ops[] = {TW_VECTOR_OPS(OP_ROW)};
 
-typedef enum { FLOAT, FLUSHED, TRUTH, FUNCTION, INTEGER, TO_FLOAT, TO_INTEGER } formula_kind;
+typedef enum { FLOAT, PATTERN, TRUTH, FUNCTION, INTEGER, TO_FLOAT, TO_INTEGER } formula_kind;
 #define KIND_OF(name, kind, expression) kind,
 static const uint8_t kinds[] = {TW_FORMULAS(KIND_OF)};
 

@@ -2,7 +2,7 @@
  *
  * X(name, kind, expression). The inputs are the bit patterns a, b, c and d; `switches` are the word's.
  *   FLOAT     The result is a float's pattern. As Dest takes it, a denormal becomes zero.
- *   FLUSHED   The same, where that needs no further step.
+ *   PATTERN   The same, stored as it is: it cannot be denormal, or the card leaves it in Dest untouched.
  *   TRUTH     The result is a mask, stored as 1.0 or 0.0.
  *   FUNCTION  The inputs are the floats x, y, z and w, in which denormals are zero, and so is the result.
  *   INTEGER   The result is stored as it is. With TW_VECTOR_SHORT, inputs and result have 16 bits.
@@ -18,37 +18,39 @@
     X(copy, FLOAT, a) \
     X(cut, FLOAT, a & TW_BF16_BITS) \
     X(round_even, FLOAT, v_round_even_to_bf16(a)) \
-    X(round_away, FLUSHED, v_round_away(a, 7)) \
-    X(add, FLUSHED, add(a, b)) \
-    X(subtract, FLUSHED, subtract(a, b)) \
-    X(subtract_from, FLUSHED, subtract(b, a)) \
-    X(multiply, FLUSHED, multiply(a, b)) \
-    X(multiply_tiles, FLUSHED, multiply_tiles(a, b, switches)) \
-    X(square, FLUSHED, multiply(a, a)) \
-    X(multiply_add, FLUSHED, multiply_add(a, b, c)) \
-    X(add_scaled_product, FLUSHED, multiply_add(multiply(d, b), c, a)) \
-    X(interpolate, FLUSHED, multiply_add(c, subtract(b, a), a)) \
+    X(round_away, PATTERN, v_round_away(a, 7)) \
+    X(add, PATTERN, add(a, b)) \
+    X(subtract, PATTERN, subtract(a, b)) \
+    X(subtract_from, PATTERN, subtract(b, a)) \
+    X(multiply, PATTERN, multiply(a, b)) \
+    X(multiply_tiles, PATTERN, multiply_tiles(a, b, switches)) \
+    X(square, PATTERN, multiply(a, a)) \
+    X(multiply_add, PATTERN, multiply_add(a, b, c)) \
+    X(add_scaled_product, PATTERN, multiply_add(multiply(d, b), c, a)) \
+    X(interpolate, PATTERN, multiply_add(c, subtract(b, a), a)) \
     X(negate, FLOAT, a ^ TW_SIGN) \
     X(absolute, FLOAT, absolute(a)) \
     X(sign, FLOAT, ((a & TW_SIGN) | TW_ONE) & (vbits)(magnitude(a) != 0)) \
     X(floor, FLOAT, round_down(a)) \
     X(ceiling, FLOAT, round_up(a)) \
     X(truncate, FLOAT, round_to_zero(a)) \
-    X(fraction, FLUSHED, subtract(a, round_to_zero(a))) \
-    X(round_scaled, FLUSHED, multiply(c, round_to_nearest(multiply(a, b)))) \
+    X(fraction, PATTERN, subtract(a, round_to_zero(a))) \
+    X(round, FLOAT, round_to_nearest(a)) \
+    X(round_scaled, PATTERN, multiply(c, round_to_nearest(multiply(a, b)))) \
     X(maximum, FLOAT, maximum(a, b)) \
     X(minimum, FLOAT, minimum(a, b)) \
     X(clamp, FLOAT, clamp(a, b, c)) \
+    X(relu_from, PATTERN, maximum(a, b)) \
     X(relu_up_to, FLOAT, maximum(minimum(a, b), v_splat(0))) \
     X(leaky_relu, FLOAT, v_where(has_sign(a), multiply(a, b), a)) \
-    X(threshold, FLOAT, v_where(below(b, a), a, c)) \
+    X(threshold, PATTERN, v_where(below(b, a), a, c)) \
     X(heaviside, FLOAT, v_where(magnitude(a) == 0, b, (vbits)~has_sign(a) & TW_ONE)) \
     X(hard_sigmoid, FLOAT, unit_ramp(a, 1.0F / 6, 0.5F)) \
-    X(hard_mish, FLUSHED, multiply(a, unit_ramp(a, 0.5F, 1))) \
-    X(hard_shrink, FLOAT, a & (vbits)below(b, magnitude(a))) \
+    X(hard_mish, PATTERN, multiply(a, unit_ramp(a, 0.5F, 1))) \
+    X(hard_shrink, PATTERN, a & (vbits)below(b, magnitude(a))) \
     X(soft_shrink, FLOAT, v_where(below(b, a), subtract(a, b), add(a, b) & (vbits)below(a, b ^ TW_SIGN))) \
-    X(mask, FLOAT, v_where(magnitude(b) == 0, c, a)) \
-    X(where, FLUSHED, v_where(a != 0, b, c))
+    X(mask, PATTERN, v_where(b == 0, c, a)) \
+    X(where, PATTERN, v_where(a != 0, b, c))
 
 #define TW_TRUTH_FORMULAS(X) \
     X(equal, TRUTH, x == y) \
@@ -109,11 +111,16 @@
     X(at_most_int, INTEGER, (vbits)~less_int(b, a, switches) & 1) \
     X(greater_int, INTEGER, (vbits)less_int(b, a, switches) & 1) \
     X(at_least_int, INTEGER, (vbits)~less_int(a, b, switches) & 1) \
+    X(positive_int, INTEGER, -a >> 31) \
+    X(not_positive_int, INTEGER, ~-a >> 31) \
     X(where_int, INTEGER, v_where(a != 0, b, c)) \
     X(mask_int, INTEGER, a & (vbits)(b != 0)) \
     X(float_to_int, TO_INTEGER, float_to_int(a, switches)) \
     X(int_to_uint16, TO_INTEGER, minimum_int(maximum_int(a, v_splat(0), switches), v_splat(0xFFFF), switches)) \
     X(int_to_float, TO_FLOAT, int_to_float(a, switches)) \
+    X(quantize, TO_INTEGER, to_int8(multiply_add(a, b, c))) \
+    X(requantize, TO_INTEGER, to_int8(multiply_add(int_to_float(a, 0), b, c))) \
+    X(dequantize, TO_FLOAT, multiply(add(int_to_float(a, 0), c), b)) \
     X(divide_ints, TO_FLOAT, with_one_nan((vbits)(v_to_float((vint)a) / v_to_float((vint)b))))
 
 #define TW_FUNCTION_FORMULAS(X) \
@@ -171,6 +178,15 @@
     X(softcap, FUNCTION, y * tanh_of(x * z)) \
     X(mish, FUNCTION, weighted(x, tanh_of(softplus_of(x)))) \
     X(log_sigmoid, FUNCTION, pick_float(x > 4, -y, -softplus_of(-x))) \
+    X(xielu, FUNCTION, xielu_of(x, y, z)) \
+    X(situ_glu, FUNCTION, 4 * tanh_of(x / 4) * sigmoid_of(x) * (25 * tanh_of(y / 25))) \
+    X(clamped_silu_glu, FUNCTION, clamped_silu_glu_of(x, y)) \
+    X(inverse_erf, FUNCTION, inverse_erf_of(x)) \
+    X(bessel_0, FUNCTION, bessel_series(x, 0)) \
+    X(bessel_1, FUNCTION, x / 2 * bessel_series(x, 1)) \
+    X(digamma, FUNCTION, digamma_of(x)) \
+    X(log_gamma_from_half, FUNCTION, lgamma_of(pick_float(x < 0.5F, 1 - x, x))) \
+    X(log_gamma_reflected, FUNCTION, log_gamma_reflected_of(x, y, z)) \
     X(snake, FUNCTION, x + squared(sin_of(x * y)) / z)
 
 /* Single instructions, for hand-written code. */

@@ -50,6 +50,7 @@ UNARY_FROM_SLEEF(asinh, u10)
 UNARY_FROM_SLEEF(acosh, u10)
 UNARY_FROM_SLEEF(atanh, u10)
 UNARY_FROM_SLEEF(erf, u10)
+UNARY_FROM_SLEEF(lgamma, u10)
 UNARY_FROM_SLEEF(erfc, u15)
 BINARY_FROM_SLEEF(pow, u10)
 BINARY_FROM_SLEEF(atan2, u10)
@@ -107,3 +108,58 @@ TW_INLINE vfloat log_add_exp_of(vfloat x, vfloat y, float log_base) {
 }
 
 TW_INLINE vfloat squared(vfloat x) { return x * x; }
+
+TW_INLINE vfloat at_most(vfloat x, float limit) { return pick_float(x > limit, v_splat_float(limit), x); }
+
+TW_INLINE vfloat xielu_of(vfloat x, vfloat rise, vfloat fall) {
+    return 0.5F * x + pick_float(x > 0, rise * x * x, fall * (expm1_of(at_most(x, -1e-6F)) - x));
+}
+
+TW_INLINE vfloat clamped_silu_glu_of(vfloat gate, vfloat up) {
+    gate = at_most(gate, 10);
+    return weighted(gate, sigmoid_of(gate)) * -at_most(-at_most(up, 10), 10);
+}
+
+/* Winitzki's estimate, then Newton's steps. In the tail erfc has the bits that erf has lost. */
+OUT_OF_LINE vfloat inverse_erf_of(vfloat x) {
+    const vfloat size = size_of(x);
+    const vfloat log_rest = log_of((1 - size) * (1 + size));
+    const vfloat middle = (float)(M_2_PI / 0.147) + log_rest / 2;
+    vfloat root = square_root(size_of(square_root(middle * middle - log_rest / 0.147F) - middle));
+    root = pick_float(size < 0.25F, size / (float)M_2_SQRTPI, root);
+    for (int step = 0; step < 3; step++) {
+        const vfloat excess = pick_float(size < 0.5F, erf_of(root) - size, (1 - size) - erfc_of(root));
+        root -= excess * exp_of(root * root) / (float)M_2_SQRTPI;
+    }
+    return pick_float(size == 1, x * INFINITY, (vfloat)((vbits)root | ((vbits)x & TW_SIGN)));
+}
+
+/* The modified Bessel function of order 0 or 1, over (x / 2)^order. The terms suffice until it overflows. */
+OUT_OF_LINE vfloat bessel_series(vfloat x, int order) {
+    const vfloat ratio = x * x / 4;
+    vfloat sum = v_splat_float(1);
+    for (int k = 80; k > 0; k--) {
+        sum = 1 + sum * (ratio / (float)(k * (k + order)));
+    }
+    return sum;
+}
+
+/* Reflected to the positive side, raised by six with the recurrence, and then by the asymptotic series. */
+OUT_OF_LINE vfloat digamma_of(vfloat x) {
+    vfloat far = pick_float(x < 0, 1 - x, x);
+    vfloat passed = pick_float(x < 0, (float)M_PI / tan_of((float)M_PI * (x - (vfloat)round_to_nearest((vbits)x))),
+                               v_splat_float(0));
+    for (int step = 0; step < 6; step++) {
+        passed += 1 / far;
+        far += 1;
+    }
+    const vfloat small = 1 / (far * far);
+    return log_of(far) - 0.5F / far - small * (1.0F / 12 - small * (1.0F / 120 - small / 252)) - passed;
+}
+
+/* lgamma(x), given lgamma of the greater of x and 1 - x, and log|sin(pi x)|. */
+TW_INLINE vfloat log_gamma_reflected_of(vfloat from_half, vfloat log_sine, vfloat x) {
+    const float log_pi = 1.14472989F;
+    return pick_float(size_of(x) == INFINITY, size_of(x),
+                      pick_float(x < 0.5F, log_pi - log_sine - from_half, from_half));
+}

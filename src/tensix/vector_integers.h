@@ -88,3 +88,5 @@ TW_INLINE vbits high_product(vbits a, vbits b) {
     const vbits middle = (a >> 12) * (b & 0xFFF) + (a & 0xFFF) * (b >> 12) + ((a & 0xFFF) * (b & 0xFFF) >> 12);
     return ((a >> 12) * (b >> 12) << 1) + (middle >> 11);
 }
+
+TW_INLINE vbits to_int8(vbits x) { return with_sign_of(rounded_magnitude(x, v_splat(127)), x); }

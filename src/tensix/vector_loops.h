@@ -27,7 +27,7 @@ TW_INLINE vint is_close(vbits a, vbits b, vbits relative, vbits tolerance, bool 
 
 #define INTEGER_BITS (switches & TW_VECTOR_SHORT ? 0xFFFFU : ~0U)
 #define KEPT_OF_FLOAT ~0U
-#define KEPT_OF_FLUSHED ~0U
+#define KEPT_OF_PATTERN ~0U
 #define KEPT_OF_TRUTH ~0U
 #define KEPT_OF_FUNCTION ~0U
 #define KEPT_OF_TO_INTEGER ~0U
@@ -35,7 +35,7 @@ TW_INLINE vint is_close(vbits a, vbits b, vbits relative, vbits tolerance, bool 
 #define KEPT_OF_INTEGER INTEGER_BITS
 
 #define STORED_FLOAT(result) flushed(result)
-#define STORED_FLUSHED(result) (result)
+#define STORED_PATTERN(result) (result)
 #define STORED_TRUTH(result) ((vbits)(result)&TW_ONE)
 #define STORED_FUNCTION(result) tidy((vbits)(result))
 #define STORED_TO_INTEGER(result) (result)

@@ -4,7 +4,6 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(clamped_silu_glu_tile);
-TW_REFUSED_FUNCTION(clamped_silu_glu_tile_init);
+TW_VECTOR_OP(clamped_silu_glu_tile, CLAMPED_SILU_GLU, BINARY_BY_MODE, PLAIN);
 
 }  // namespace ckernel

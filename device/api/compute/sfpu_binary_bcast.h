@@ -28,9 +28,28 @@ ALWI void sfpu_bcast(uint32_t tile, uint32_t other) {
     }
 }
 
-TW_REFUSED_FUNCTION(sfpu_normalize_bcast_col);
-TW_REFUSED_FUNCTION(sfpu_normalize_bcast_col_two_tiles);
-TW_REFUSED_FUNCTION(sfpu_residual_normalize_bcast_col);
+// The card keeps the steps between in registers, which only a 32-bit Dest can stand in for.
+template <typename = void>
+ALWI void sfpu_normalize_bcast_col(uint32_t tile, uint32_t mean, uint32_t scale) {
+    if constexpr (!DST_ACCUM_MODE) {
+        TW_REFUSE("sfpu_normalize_bcast_col without fp32_dest_acc_en");
+    }
+    sfpu_sub_bcast_col(tile, mean);
+    sfpu_mul_bcast_col(tile, scale);
+}
+
+template <typename = void>
+ALWI void sfpu_normalize_bcast_col_two_tiles(uint32_t first, uint32_t second, uint32_t mean, uint32_t scale) {
+    sfpu_normalize_bcast_col(first, mean, scale);
+    sfpu_normalize_bcast_col(second, mean, scale);
+}
+
+template <typename = void>
+ALWI void sfpu_residual_normalize_bcast_col(uint32_t tile, uint32_t residual, uint32_t mean, uint32_t scale) {
+    MATH(tw_device::vector_binary(TW_VECTOR_ADD, tile, residual, tile));
+    sfpu_normalize_bcast_col(tile, mean, scale);
+}
+
 TW_REFUSED_FUNCTION(sfpu_normalize_bcast_scalar);
 TW_REFUSED_FUNCTION(sfpu_normalize_bcast_scalar_init);
 

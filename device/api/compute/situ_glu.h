@@ -4,7 +4,6 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(situ_glu_tile);
-TW_REFUSED_FUNCTION(situ_glu_tile_init);
+TW_VECTOR_OP(situ_glu_tile, SITU_GLU, BINARY_BY_MODE, PLAIN);
 
 }  // namespace ckernel

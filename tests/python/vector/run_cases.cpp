@@ -8,6 +8,7 @@
 #include "api/compute/binary_max_min.h"
 #include "api/compute/binary_remainder.h"
 #include "api/compute/binary_shift.h"
+#include "api/compute/clamped_silu_glu.h"
 #include "api/compute/common.h"
 #include "api/compute/compute_kernel_api.h"
 #include "api/compute/copy_dest_values.h"
@@ -24,17 +25,22 @@
 #include "api/compute/eltwise_unary/cbrt.h"
 #include "api/compute/eltwise_unary/clamp.h"
 #include "api/compute/eltwise_unary/comp.h"
+#include "api/compute/eltwise_unary/digamma.h"
 #include "api/compute/eltwise_unary/elu.h"
 #include "api/compute/eltwise_unary/erf_erfc.h"
+#include "api/compute/eltwise_unary/erfinv.h"
 #include "api/compute/eltwise_unary/exp.h"
 #include "api/compute/eltwise_unary/fill.h"
 #include "api/compute/eltwise_unary/fmod.h"
 #include "api/compute/eltwise_unary/gelu.h"
 #include "api/compute/eltwise_unary/hardmish.h"
 #include "api/compute/eltwise_unary/hardtanh.h"
+#include "api/compute/eltwise_unary/i0.h"
+#include "api/compute/eltwise_unary/i1.h"
 #include "api/compute/eltwise_unary/identity.h"
 #include "api/compute/eltwise_unary/isinf_isnan.h"
 #include "api/compute/eltwise_unary/lerp.h"
+#include "api/compute/eltwise_unary/lgamma.h"
 #include "api/compute/eltwise_unary/log1p.h"
 #include "api/compute/eltwise_unary/logical_not.h"
 #include "api/compute/eltwise_unary/mac.h"
@@ -50,6 +56,7 @@
 #include "api/compute/eltwise_unary/rsqrt.h"
 #include "api/compute/eltwise_unary/rsub.h"
 #include "api/compute/eltwise_unary/selu.h"
+#include "api/compute/eltwise_unary/sfpu_int_sum.h"
 #include "api/compute/eltwise_unary/shift.h"
 #include "api/compute/eltwise_unary/snake_beta.h"
 #include "api/compute/eltwise_unary/softcap.h"
@@ -61,6 +68,8 @@
 #include "api/compute/eltwise_unary/trigonometry.h"
 #include "api/compute/eltwise_unary/typecast.h"
 #include "api/compute/eltwise_unary/where.h"
+#include "api/compute/eltwise_unary/xielu.h"
+#include "api/compute/ema.h"
 #include "api/compute/gcd.h"
 #include "api/compute/isclose.h"
 #include "api/compute/lcm.h"
@@ -69,9 +78,12 @@
 #include "api/compute/logsigmoid.h"
 #include "api/compute/mask.h"
 #include "api/compute/mul_int_sfpu.h"
+#include "api/compute/quantization.h"
 #include "api/compute/sfpu_binary_bcast.h"
+#include "api/compute/situ_glu.h"
 #include "api/compute/sub_int_sfpu.h"
 #include "api/compute/tile_move_copy.h"
+#include "api/compute/welford.h"
 #include "api/compute/xlogy.h"
 
 #ifdef TRISC_MATH
@@ -94,11 +106,12 @@ void map_vectors(Function function) {
 }
 #endif
 
-#define SFPI(Vector, ...)                                                                                       \
-    MATH((map_vectors<sfpi::Vector>([](sfpi::Vector x, sfpi::Vector y, sfpi::Vector z) __attribute__((always_inline)) { \
-        using namespace sfpi;                                                                                   \
-        __VA_ARGS__;                                                                                            \
-    })))
+#define SFPI(Vector, ...)                                                                                              \
+    MATH(                                                                                                              \
+        (map_vectors<sfpi::Vector>([](sfpi::Vector x, sfpi::Vector y, sfpi::Vector z) __attribute__((always_inline)) { \
+            using namespace sfpi;                                                                                      \
+            __VA_ARGS__;                                                                                               \
+        })))
 
 void kernel_main() {
     compute_kernel_hw_startup(0, 16);

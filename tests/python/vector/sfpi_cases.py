@@ -17,7 +17,9 @@ def value(expression, reference, **fields):
 
 
 def choice(condition, holds, **fields):
-    return code(f"v_if({condition}) {{ x = z; }} v_endif; return x", lambda x, y, z: np.where(holds(x, y), z, x), **fields)
+    return code(
+        f"v_if({condition}) {{ x = z; }} v_endif; return x", lambda x, y, z: np.where(holds(x, y), z, x), **fields
+    )
 
 
 def as_vectors(tile):
@@ -54,12 +56,16 @@ FLOATS = [
     value("setsgn(x, 1)", lambda x: -abs(x)),
     value("addexp(x, -3)", lambda x: x / 8, **POSITIVE),
     value("setexp(x, exexp(y) + 127)", lambda x, y: np.ldexp(x, exponent(y) - exponent(x)), **POSITIVE),
-    value("setman(x, 0x800)", lambda x: np.ldexp(1.5, exponent(x)), **POSITIVE),
+    value("setman(x, 0x400000)", lambda x: np.ldexp(1.5, exponent(x)), **POSITIVE),
     value(f"convert<vFloat>(exexp(x), {NEAREST})", exponent, **POSITIVE),
     value(f"convert<vFloat>(convert<vSMag16>(x * 2.5f, {NEAREST}), {NEAREST})", lambda x: half_away(2.5 * x)),
     value(f"convert<vFloat>(convert<vUInt16>(x, {NEAREST}), {NEAREST})", lambda x: half_away(abs(x))),
     value(f"vFloat(convert<vFloat16b>(x, {NEAREST}))", lambda x: 2 * half_away(x / 2), low=256, high=511),
-    code("vFloat r = approx_recip(x); r += r * (1.0f - x * r); return r + r * (1.0f - x * r)", lambda x: 1 / x, **POSITIVE),
+    code(
+        "vFloat r = approx_recip(x); r += r * (1.0f - x * r); return r + r * (1.0f - x * r)",
+        lambda x: 1 / x,
+        **POSITIVE,
+    ),
     *(choice(f"x {SYMBOLS[name]} y", op) for name, op in RELATIONS.items()),
     choice("!(x < 1.0f && y > 0.0f) || x == y", lambda x, y: ~((x < 1) & (y > 0)) | (x == y)),
     code(
@@ -87,7 +93,11 @@ INTEGERS = [
     value("vInt(sfpi::abs(x))", of_one(np.abs), **SIGNED),
     value("vInt(lz(x))", lambda x: np.where(x < 0, 0, 32 - np.frexp(x)[1]), **SIGNED),
     value("vInt(exman(as<vFloat>(x), MantissaMode::WithUnitBit))", lambda x: x % 2**23 + 2**23, **SIGNED),
-    value("vInt(fractional_mul(as<vUInt>(x), as<vUInt>(y), FractionalHalf::High))", lambda x, y: (x % 2**23) * (y % 2**23) >> 23, **SIGNED),
+    value(
+        "vInt(fractional_mul(as<vUInt>(x), as<vUInt>(y), FractionalHalf::High))",
+        lambda x, y: (x % 2**23) * (y % 2**23) >> 23,
+        **SIGNED,
+    ),
     value("vInt(fractional_mul(as<vUInt>(x), as<vUInt>(y)))", lambda x, y: x * y % 2**23, **SIGNED),
     value("sfpi::min(as<vUInt>(x), 500u)", lambda x: np.minimum(x % 2**32, 500), **SMALL),
     value(f"convert<vFloat>(x, {NEAREST})", lambda x: x, gives=FLOAT, **SIGNED),

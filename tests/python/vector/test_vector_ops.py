@@ -12,7 +12,7 @@ from vector_launch import run_statements
 
 BF16_BITS = np.uint32(0xFFFF0000)
 NARROW = vector_cases.ARITHMETIC + vector_cases.CLASSES + vector_cases.FUNCTIONS + sfpi_cases.FLOATS
-WIDE = NARROW + vector_cases.INTEGERS + sfpi_cases.INTEGERS
+WIDE = NARROW + vector_cases.MORE + vector_cases.INTEGERS + sfpi_cases.INTEGERS
 
 
 def operands(case):

@@ -2,6 +2,7 @@
 
 import math
 import operator
+import statistics
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -9,6 +10,7 @@ import numpy as np
 
 FLOAT, INT, UINT = np.float32, np.int32, np.uint32
 FP32, INT32, UINT32 = "DataFormat::Float32", "DataFormat::Int32", "DataFormat::UInt32"
+AS_DEST = "DST_ACCUM_MODE ? DataFormat::Float32 : DataFormat::Float16_b"
 RELATIONS = {name: getattr(operator, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")}
 erf, erfc = np.vectorize(math.erf), np.vectorize(math.erfc)
 
@@ -57,11 +59,13 @@ def ternary(name, reference, *parameters, options=FP32, **fields):
     return Case(call(name, 0, 1, 2, 0, *parameters, options=options, init=f"{name}_init()"), reference, **fields)
 
 
-def reduction(pool, axis, reference, data_format=FP32, columns=1, **fields):
+def reduction(pool, axis, reference, data_format=AS_DEST, columns=1, **fields):
     options = f"PoolType::{pool}, {data_format}"
     statement = f"sfpu_reduce_init<{options}>(); sfpu_reduce<{options}, ReduceDim::REDUCE_{axis}>(0, {columns})"
     along, part = (1, np.s_[:, :1]) if axis == "ROW" else (0, np.s_[:1, :])
-    return Case(statement, lambda x, y, z: reference(np.hstack([x, y, z][:columns]), along, keepdims=True), part=part, **fields)
+    return Case(
+        statement, lambda x, y, z: reference(np.hstack([x, y, z][:columns]), along, keepdims=True), part=part, **fields
+    )
 
 
 def typecast(source, target, reference, **fields):
@@ -89,6 +93,11 @@ def of_one(function):
     return lambda x: function(x)
 
 
+def dividing(function):
+    """A quotient by zero is left open."""
+    return lambda x, y: np.ma.array(function(x, np.where(y, y, 1)), mask=y == 0)
+
+
 SCALAR, ROUNDING = "binop_with_scalar_tile_init()", "rounding_op_tile_init()"
 POSITIVE = {"low": 0.1, "high": 9}
 BASIC = {"add": operator.add, "sub": operator.sub, "mul": operator.mul}
@@ -99,7 +108,7 @@ ARITHMETIC = [
     Case("fill_tile_init(); fill_tile(0, 1.7f)", lambda: 1.7),
     unary("fill_tile_bitcast", lambda: -2.3, -2.3, init="fill_tile_init()"),
     unary("identity_tile", lambda x: x),
-    Case(f"copy_dest_values_init(); copy_dest_values<{FP32}>(1, 0)", lambda x, y: y),
+    Case(f"copy_dest_values_init(); copy_dest_values<{AS_DEST}>(1, 0)", lambda x, y: y),
     *(binary(f"{name}_binary_tile", of_two(op)) for name, op in BASIC.items()),
     binary("add_binary_tile", lambda x, y: x + y, options=NEAREST_EVEN, init="add_binary_tile_init()"),
     binary("rsub_binary_tile", lambda x, y: y - x),
@@ -111,7 +120,7 @@ ARITHMETIC = [
     Case(call("mac_tile", 0, 1, 2, 0, options=FP32), lambda x, y, z: x * y + z),
     ternary("addcmul_tile", lambda x, y, z: x + 0.3 * y * z, 0.3),
     ternary("lerp_tile", lambda x, y, z: x + z * (y - x)),
-    ternary("where_tile", lambda x, y, z: np.where(x, y, z), options="DST_ACCUM_MODE ? DataFormat::Float32 : DataFormat::Float16_b"),
+    ternary("where_tile", lambda x, y, z: np.where(x, y, z), options=AS_DEST),
     unary("negative_tile", lambda x: -x),
     unary("abs_tile", of_one(np.abs)),
     unary("sign_tile", of_one(np.sign)),
@@ -147,26 +156,51 @@ ARITHMETIC = [
     reduction("SUM", "ROW", np.sum, columns=3, **POSITIVE),
     reduction("MAX", "ROW", np.max, columns=2),
     Case("cumsum_tile_init(); cumsum_tile(0)", lambda x: np.cumsum(x, 0), **POSITIVE),
-    Case("cumsum_tile_init(); cumsum_tile(1); cumsum_tile(0, false)", lambda x, y: y.sum(0) + np.cumsum(x, 0), **POSITIVE),
+    Case(
+        "cumsum_tile_init(); cumsum_tile(1); cumsum_tile(0, false)", lambda x, y: y.sum(0) + np.cumsum(x, 0), **POSITIVE
+    ),
 ]
 
-CLASSES = [unary(f"{name}_tile", of_one(getattr(np, name))) for name in ("isinf", "isposinf", "isneginf", "isnan", "isfinite")]
+CLASSES = [
+    unary(f"{name}_tile", of_one(getattr(np, name))) for name in ("isinf", "isposinf", "isneginf", "isnan", "isfinite")
+]
 
 WITHIN_ONE = {"low": -0.99, "high": 0.99}
 FUNCTIONS = [
     binary("div_binary_tile", lambda x, y: x / y, **POSITIVE),
     unary("rdiv_tile", lambda x: 3 / x, 3.0, **POSITIVE),
-    unary("rdiv_tile", lambda x: np.trunc(-7.3 / x), -7.3, options="RoundingMode::Trunc", init="rdiv_tile_init()", **POSITIVE),
-    unary("rdiv_tile", lambda x: np.floor(-7.3 / x), -7.3, options="RoundingMode::Floor", init="rdiv_tile_init()", **POSITIVE),
+    unary(
+        "rdiv_tile",
+        lambda x: np.trunc(-7.25 / x),
+        -7.25,
+        options="RoundingMode::Trunc",
+        init="rdiv_tile_init()",
+        **POSITIVE,
+    ),
+    unary(
+        "rdiv_tile",
+        lambda x: np.floor(-7.25 / x),
+        -7.25,
+        options="RoundingMode::Floor",
+        init="rdiv_tile_init()",
+        **POSITIVE,
+    ),
     ternary("addcdiv_tile", lambda x, y, z: x + 0.3 * y / z, 0.3, **POSITIVE),
-    binary("fmod_binary_tile", of_two(np.fmod)),
-    binary("remainder_binary_tile", of_two(np.remainder)),
+    binary("fmod_binary_tile", dividing(np.fmod)),
+    binary("remainder_binary_tile", dividing(np.remainder)),
     unary("fmod_tile", with_scalar(np.fmod, 1.5), init=f"fmod_tile_init({literal(1.5)}, {literal(1 / 1.5)})"),
-    unary("remainder_tile", with_scalar(np.remainder, 1.5), init=f"remainder_tile_init({literal(1.5)}, {literal(1 / 1.5)})"),
+    unary(
+        "remainder_tile",
+        with_scalar(np.remainder, 1.5),
+        init=f"remainder_tile_init({literal(1.5)}, {literal(1 / 1.5)})",
+    ),
     unary("recip_tile", lambda x: 1 / x, **POSITIVE),
     unary("rsqrt_tile", lambda x: x**-0.5, **POSITIVE),
     *(unary(f"{name}_tile", of_one(getattr(np, name)), **POSITIVE) for name in ("sqrt", "log", "log1p")),
-    *(unary(f"{name}_tile", of_one(getattr(np, name))) for name in ("cbrt", "exp", "exp2", "expm1", "sin", "cos", "sinh", "cosh", "tanh")),
+    *(
+        unary(f"{name}_tile", of_one(getattr(np, name)))
+        for name in ("cbrt", "exp", "exp2", "expm1", "sin", "cos", "sinh", "cosh", "tanh")
+    ),
     Case("exp_tile_init(); exp_tile<false, true>(0, VectorMode::RC, 0x3F00)", lambda x: np.exp(x / 2)),
     unary("tan_tile", of_one(np.tan), low=-1.5, high=1.5),
     *(unary(f"a{name}_tile", of_one(getattr(np, f"arc{name}")), **WITHIN_ONE) for name in ("sin", "cos", "tanh")),
@@ -174,7 +208,14 @@ FUNCTIONS = [
     unary("acosh_tile", of_one(np.arccosh), low=1, high=9),
     binary("atan2_binary_tile", of_two(np.arctan2)),
     unary("log_with_base_tile", of_one(np.log10), 1 / math.log(10), **POSITIVE),
-    unary("log_with_base_tile", of_one(np.log2), 1 / math.log(2), options="false, true", init="log_with_base_tile_init()", **POSITIVE),
+    unary(
+        "log_with_base_tile",
+        of_one(np.log2),
+        1 / math.log(2),
+        options="false, true",
+        init="log_with_base_tile_init()",
+        **POSITIVE,
+    ),
     binary("xlogy_binary_tile", lambda x, y: x * np.log(y), **POSITIVE),
     *(binary(f"{name}_binary_tile", of_two(getattr(np, name))) for name in ("logaddexp", "logaddexp2")),
     binary("power_binary_tile", lambda x, y: x**y, low=0.1, high=3),
@@ -210,12 +251,10 @@ BITWISE = {"and": operator.and_, "or": operator.or_, "xor": operator.xor}
 
 def by_format(name, reference, *parameters, make=binary, init=None):
     """The operation on Int32 and on UInt32."""
-    return [make(name, reference, *parameters, options=data_format, init=init, **fields) for data_format, fields in ((INT32, SIGNED), (UINT32, UNSIGNED))]
-
-
-def dividing(function):
-    """A quotient by zero is left open."""
-    return lambda x, y: np.ma.array(function(x, np.where(y, y, 1)), mask=y == 0)
+    return [
+        make(name, reference, *parameters, options=data_format, init=init, **fields)
+        for data_format, fields in ((INT32, SIGNED), (UINT32, UNSIGNED))
+    ]
 
 
 INTEGERS = [
@@ -252,22 +291,177 @@ INTEGERS = [
     unary("relu_min_tile_int32", lambda x: np.maximum(x, -2), -2, init="relu_min_tile_init()", **SIGNED),
     unary("relu_max_tile_int32", lambda x: np.clip(x, 0, 2), 2, init="relu_max_tile_init()", **SIGNED),
     unary("relu_max_tile_uint32", lambda x: np.minimum(x, 2), 2, init="relu_max_tile_init()", **UNSIGNED),
-    *(binary(f"bitwise_{name}_binary_tile", of_two(op), options=INT32, init="binary_bitwise_tile_init()", **SIGNED) for name, op in BITWISE.items()),
-    *(unary(f"bitwise_{name}_tile", with_scalar(op, 0x5A5A5), 0x5A5A5, options=INT32, init=f"bitwise_{name}_tile_init()", **SIGNED) for name, op in BITWISE.items()),
+    *(
+        binary(f"bitwise_{name}_binary_tile", of_two(op), options=INT32, init="binary_bitwise_tile_init()", **SIGNED)
+        for name, op in BITWISE.items()
+    ),
+    *(
+        unary(
+            f"bitwise_{name}_tile",
+            with_scalar(op, 0x5A5A5),
+            0x5A5A5,
+            options=INT32,
+            init=f"bitwise_{name}_tile_init()",
+            **SIGNED,
+        )
+        for name, op in BITWISE.items()
+    ),
     unary("bitwise_not_tile", lambda x: ~x, **SIGNED),
     *by_format("left_shift_tile", lambda x: x << 5, 5, make=unary, init="left_shift_tile_init()"),
     *by_format("right_shift_tile", lambda x: x >> 5, 5, make=unary, init="right_shift_tile_init()"),
     binary("binary_left_shift_tile", lambda x, y: x << y, options=INT32, init="binary_shift_tile_init()", **SHIFTS),
-    *(binary(f"binary_{name}_shift_tile", lambda x, y: x >> y, options=data_format, init="binary_shift_tile_init()", **SHIFTS) for name, data_format in (("right", INT32), ("right", UINT32), ("logical_right", INT32))),
+    *(
+        binary(
+            f"binary_{name}_shift_tile",
+            lambda x, y: x >> y,
+            options=data_format,
+            init="binary_shift_tile_init()",
+            **SHIFTS,
+        )
+        for name, data_format in (("right", INT32), ("right", UINT32), ("logical_right", INT32))
+    ),
     *(case for name, op in RELATIONS.items() for case in by_format(f"{name}_int_tile", of_two(op))),
-    *(unary(f"unary_{name}_tile_int32", with_scalar(op, -2), -2, init=f"unary_{name}_tile_init()", **SIGNED) for name, op in RELATIONS.items()),
-    *(unary(f"{name}z_tile_int32", with_scalar(op, 0), init=f"{name}z_tile_init()", **SIGNED) for name, op in RELATIONS.items()),
+    *(
+        unary(f"unary_{name}_tile_int32", with_scalar(op, -2), -2, init=f"unary_{name}_tile_init()", **SIGNED)
+        for name, op in RELATIONS.items()
+    ),
+    *(
+        unary(f"{name}z_tile_int32", with_scalar(op, 0), init=f"{name}z_tile_init()", **SIGNED)
+        for name, op in RELATIONS.items()
+    ),
     unary("logical_not_tile", lambda x: x == 0, options=INT32, init="logical_not_tile_init()", **SIGNED),
-    *(reduction(pool, axis, f, INT32, **SMALL) for pool, f in (("SUM", np.sum), ("MAX", np.max), ("MIN", np.min)) for axis in ("ROW", "COL")),
+    *(
+        reduction(pool, axis, f, INT32, **SMALL)
+        for pool, f in (("SUM", np.sum), ("MAX", np.max), ("MIN", np.min))
+        for axis in ("ROW", "COL")
+    ),
     typecast("Float32", "Int32", of_one(np.trunc), low=-1e9, high=1e9, gives=INT),
     typecast("Float32", "UInt32", lambda x: np.trunc(x).clip(0), low=-1e9, high=4e9, gives=UINT),
     typecast("Int32", "Float32", lambda x: x, gives=FLOAT, **SIGNED),
     typecast("UInt32", "Float32", lambda x: x, gives=FLOAT, **UNSIGNED),
     typecast("Int32", "Float16_b", lambda x: x, gives=FLOAT, takes=INT, low=-256, high=256),
     typecast("Float32", "Float16_b", lambda x: np.round(x / 2) * 2, low=256, high=511),
+]
+
+lgamma = np.vectorize(math.lgamma)
+SHARE, ROW_0 = literal(1 / 37), np.s_[:1, :]
+SHIFTED = "two_pass_stats_update_shifted_rows<TwoPassAccumulation::ShiftedSum"
+TWO_PASSES = (
+    f"two_pass_stats_init_shifted(); {SHIFTED}, TwoPassAnchor::Initialise>(1, 0, 32); {SHIFTED}>(2, 3, 5); "
+    f"two_pass_stats_finish_shifted_mean<true, true>({SHARE}); "
+    "two_pass_stats_update_rows(1, 0, 32); two_pass_stats_update_rows(2, 3, 5)"
+)
+TWO_BLOCKS = "two_pass_stats_init_shifted(); " + "; ".join(
+    f"{SHIFTED}, TwoPassAnchor::Initialise>(2, {first}, 16); two_pass_stats_finish_shifted_mean({literal(1 / 16)}); "
+    f"two_pass_stats_update_rows(2, {first}, 16); {ending}"
+    for first, ending in (
+        (0, "two_pass_stats_save_state(0)"),
+        (16, f"two_pass_stats_combine_block(0, {literal(1 / 32)}, {literal(16.0)})"),
+    )
+)
+WELFORD = (
+    "welford_init(); welford_update<0>(1, 0, {}); welford_save_state(0, 3); welford_clear(); "
+    "welford_restore_state(0, 3); welford_update_rows<0>(2, 32, 3, 5, {}); welford_finalize_to_row<0>(0, 36, {})"
+)
+SECOND_TILE = f"copy_dest_values_init(); copy_dest_values<{FP32}>(1, 0)"
+
+
+def statistic(statement, function):
+    """Of tile 1 and five rows of tile 2."""
+    return Case(statement, lambda x, y, z: function(np.vstack([y, z[3:8]]), 0), part=ROW_0)
+
+
+def moving_average(x):
+    return sum(np.pad(0.25 * 0.75**age * x, ((age, 0), (0, 0)))[:32] for age in range(32))
+
+
+def bessel_1(x):
+    angles = (np.arange(64) + 0.5) * np.pi / 64
+    return (np.exp(x[..., None] * np.cos(angles)) * np.cos(angles)).mean(-1)
+
+
+def inverse_erf(x):
+    return np.vectorize(statistics.NormalDist().inv_cdf)((x + 1) / 2) / 2**0.5
+
+
+def quantized(x):
+    return np.trunc(x + np.copysign(0.5, x)).clip(-127, 127)
+
+
+# These are tried with a 32-bit Dest only.
+MORE = [
+    statistic(WELFORD, np.mean),
+    statistic(f"{WELFORD}; {SECOND_TILE}", np.var),
+    statistic(f"{TWO_PASSES}; two_pass_stats_finalize_to_row(0, {SHARE})", np.mean),
+    statistic(f"{TWO_PASSES}; two_pass_stats_finalize_to_row(0, {SHARE}); {SECOND_TILE}", np.var),
+    Case(
+        f"{TWO_PASSES}; two_pass_stats_finalize_split_mean_to_row(0, {SHARE})",
+        lambda x, y, z: y[0] - np.vstack([y, z[3:8]]).mean(0),
+        part=np.s_[16:17, :],
+    ),
+    Case(
+        f"{TWO_BLOCKS}; two_pass_stats_finalize_to_row<false>(0, {literal(1 / 32)}); {SECOND_TILE}",
+        lambda x, y, z: z.var(0),
+        part=ROW_0,
+    ),
+    Case(
+        f"ema_init({literal(0.75)}, {literal(0.25)}); ema_clear_previous_output(); ema_tile(0); {SECOND_TILE}",
+        moving_average,
+    ),
+    unary("sfpu_normalize_bcast_col", lambda x, y, z: (x - y[:, :1]) * z[:, :1], 1, 2, init="sfpu_bcast_col_init()"),
+    unary(
+        "sfpu_residual_normalize_bcast_col",
+        lambda x, y, z: (x + z - y[:, :1]) * z[:, :1],
+        2,
+        1,
+        2,
+        init="sfpu_bcast_col_init()",
+        low=-2,
+        high=2,
+    ),
+    unary(
+        "sfpu_sum_int_col", lambda x: x.reshape(8, 4, 32).sum(0), init="sfpu_sum_int_init()", part=np.s_[:4, :], **SMALL
+    ),
+    unary(
+        "sfpu_sum_int_row",
+        lambda x: x.reshape(32, 2, 8, 2).sum((1, 3)),
+        init="sfpu_sum_int_init()",
+        part=np.s_[:, :16:2],
+        **SMALL,
+    ),
+    unary("sfpu_add_int", lambda x, y: x + y, init="sfpu_sum_int_init()", **SMALL),
+    binary(
+        "quant_tile",
+        lambda x, y: quantized((x * y + 3).astype(FLOAT)),
+        init=f"quant_tile_init({literal(3.0)})",
+        gives=INT,
+        low=-14,
+        high=14,
+    ),
+    Case(
+        f"fill_tile_init(); fill_tile(1, 0.25f); {call('requant_tile', 0, 1, 0, init=f'requant_tile_init({literal(3.0)})')}",
+        lambda x: quantized(x / 4 + 3),
+        **SMALL,
+    ),
+    Case(
+        f"fill_tile_init(); fill_tile(1, 0.25f); {call('dequant_tile', 0, 1, 0, init=f'dequant_tile_init({literal(-3.0)})')}",
+        lambda x: (x - 3) / 4,
+        gives=FLOAT,
+        **SMALL,
+    ),
+    unary("xielu_tile", lambda x: x / 2 + np.where(x > 0, 0.8 * x * x, 0.6 * (np.expm1(x) - x)), 0.8, 0.6),
+    binary("situ_glu_tile", lambda x, y: 4 * np.tanh(x / 4) * sigmoid(x) * 25 * np.tanh(y / 25)),
+    binary(
+        "clamped_silu_glu_tile",
+        lambda x, y: x.clip(max=10) * sigmoid(x.clip(max=10)) * y.clip(-10, 10),
+        low=-15,
+        high=15,
+    ),
+    unary("erfinv_tile", inverse_erf, low=-0.9999, high=0.9999),
+    unary("i0_tile", of_one(np.i0)),
+    unary("i1_tile", bessel_1),
+    unary("digamma_tile", lambda x: (lgamma(x + 1e-6) - lgamma(x - 1e-6)) / 2e-6, **POSITIVE),
+    unary("lgamma_stirling_tile", lambda x: lgamma(np.maximum(x, 1 - x))),
+    binary("lgamma_stirling_float_tile", lambda x: lgamma(np.maximum(x, 1 - x))),
+    ternary("lgamma_adjusted_tile", lambda x, y, z: np.where(z < 0.5, np.log(np.pi) - y - x, x), options=""),
 ]

@@ -4,7 +4,6 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(digamma_tile);
-TW_REFUSED_FUNCTION(digamma_tile_init);
+TW_VECTOR_OP(digamma_tile, DIGAMMA, UNARY, PLAIN);
 
 }  // namespace ckernel

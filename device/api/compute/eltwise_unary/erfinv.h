@@ -4,7 +4,6 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(erfinv_tile);
-TW_REFUSED_FUNCTION(erfinv_tile_init);
+TW_VECTOR_OP(erfinv_tile, ERFINV, UNARY, PLAIN);
 
 }  // namespace ckernel

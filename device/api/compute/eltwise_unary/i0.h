@@ -4,7 +4,6 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(i0_tile);
-TW_REFUSED_FUNCTION(i0_tile_init);
+TW_VECTOR_OP(i0_tile, I0, UNARY, PLAIN);
 
 }  // namespace ckernel

@@ -4,7 +4,6 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(i1_tile);
-TW_REFUSED_FUNCTION(i1_tile_init);
+TW_VECTOR_OP(i1_tile, I1, UNARY, PLAIN);
 
 }  // namespace ckernel

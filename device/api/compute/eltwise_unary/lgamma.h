@@ -4,11 +4,8 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(lgamma_stirling_tile);
-TW_REFUSED_FUNCTION(lgamma_stirling_tile_init);
-TW_REFUSED_FUNCTION(lgamma_stirling_float_tile);
-TW_REFUSED_FUNCTION(lgamma_stirling_float_tile_init);
-TW_REFUSED_FUNCTION(lgamma_adjusted_tile);
-TW_REFUSED_FUNCTION(lgamma_adjusted_tile_init);
+TW_VECTOR_OP(lgamma_stirling_tile, LGAMMA, UNARY, PLAIN);
+TW_VECTOR_OP(lgamma_stirling_float_tile, LGAMMA_FROM_LOG, BINARY, PLAIN);
+TW_VECTOR_OP(lgamma_adjusted_tile, LGAMMA_REFLECTED, TERNARY, PLAIN);
 
 }  // namespace ckernel

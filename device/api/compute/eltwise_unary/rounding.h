@@ -37,8 +37,8 @@ TW_REFUSED_FUNCTION(stochastic_round_tile);
 
 template <typename = void>
 ALWI void round_tile(uint32_t tile, int32_t decimals) {
-    MATH(tw_device::vector_unary(TW_VECTOR_ROUND, tile, tw_device::power_of_ten(decimals),
-                                 tw_device::power_of_ten(-decimals)));
+    MATH(tw_device::vector_unary(decimals ? TW_VECTOR_ROUND_TO_DECIMALS : TW_VECTOR_ROUND, tile,
+                                 tw_device::power_of_ten(decimals), tw_device::power_of_ten(-decimals)));
 }
 
 }  // namespace ckernel

@@ -4,7 +4,6 @@
 
 namespace ckernel {
 
-TW_REFUSED_FUNCTION(xielu_tile);
-TW_REFUSED_FUNCTION(xielu_tile_init);
+TW_VECTOR_OP(xielu_tile, XIELU, UNARY_2, PLAIN);
 
 }  // namespace ckernel

@@ -1,0 +1,141 @@
+/* Hand-written vector code: the reuse of values, faults, marks and cycles. The values are tested through kernels. */
+#include "support/vector_tiles.h"
+#include "tensix/lanes.h"
+#include "tw_abi/lanes.h"
+
+enum { ALL_LANES = -1, TWO = 0x40000000 };
+
+typedef struct {
+    tw_lanes *lanes;
+    tw_lanes_context context;
+    uint32_t registers[32], ram[64];
+    uint32_t cycles;
+} processor;
+
+static int set_up(void **state) {
+    processor *p = test_calloc(1, sizeof *p);
+    p->lanes = tw_lanes_create();
+    p->context = (tw_lanes_context){.tensix = tw_tensix_create(tw_simd_best()),
+                                    .first_tile = 4,
+                                    .tiles = 4,
+                                    .fp32_dest = true,
+                                    .simd = tw_simd_best(),
+                                    .registers = p->registers,
+                                    .private_ram = (const uint8_t *)p->ram,
+                                    .private_bytes = sizeof p->ram};
+    *state = p;
+    return !p->lanes || !p->context.tensix;
+}
+
+static int tear_down(void **state) {
+    processor *p = *state;
+    tw_lanes_destroy(p->lanes);
+    tw_tensix_destroy(p->context.tensix);
+    test_free(p);
+    return 0;
+}
+
+static tw_lanes_result try(processor *p, uint32_t code, uint32_t first, uint32_t second, uint32_t third) {
+    uint32_t *args = &p->registers[10];
+    args[0] = code;
+    args[1] = first;
+    args[2] = second;
+    args[3] = third;
+    return tw_lanes_run(p->lanes, &p->context, args);
+}
+
+static uint32_t run(processor *p, uint32_t code, uint32_t first, uint32_t second, uint32_t third) {
+    const tw_lanes_result result = try(p, code, first, second, third);
+    assert_null(result.fault);
+    assert_null(result.refusal);
+    p->cycles += result.cycles;
+    return result.value;
+}
+
+static uint32_t constant(processor *p, uint32_t scalar) {
+    return run(p, TW_LANES_CONSTANT | TW_LANES_SCALAR(0), scalar, 0, 0);
+}
+
+static uint32_t first_lane(processor *p, uint32_t handle) {
+    run(p, TW_LANES_STORE | TW_LANES_FORMAT(TW_LANES_INT32), 0, handle, ALL_LANES);
+    return tw_tensix_dest(p->context.tensix, 4)->at[0][0];
+}
+
+static void values_that_are_named_outlast_the_pool(void **state) {
+    processor *p = *state;
+    p->ram[63] = constant(p, 111);
+    p->registers[31] = constant(p, 222);
+    p->ram[0] = run(p, TW_LANES_MULTIPLY | TW_LANES_SCALAR(0) | TW_LANES_SCALAR(1), TWO, TWO, 0);
+    uint32_t count = constant(p, 0);
+    for (uint32_t i = 0; i < 5000; i++) {
+        count = run(p, TW_LANES_ADD_INT | TW_LANES_SCALAR(1), count, 1, 0);
+    }
+    assert_int_equal(first_lane(p, count), 5000);
+    assert_int_equal(first_lane(p, p->ram[63]), 111);
+    assert_int_equal(first_lane(p, p->registers[31]), 222);
+    const uint32_t six = 0x40C00000;
+    assert_int_equal(first_lane(p, run(p, TW_LANES_ADD | TW_LANES_SCALAR(1), p->ram[0], TWO, 0)), six);
+}
+
+static void mistakes_are_faults_and_gaps_are_refusals(void **state) {
+    processor *p = *state;
+    assert_non_null(try(p, TW_LANES_NOT, TW_NO_VALUE, 0, 0).fault);
+    assert_int_equal(try(p, TW_LANES_LOAD, 127, 0, 0).tile, 7);
+    assert_non_null(try(p, TW_LANES_LOAD, 128, 0, 0).fault);
+    assert_non_null(try(p, TW_LANES_STORE, (uint32_t)-1, constant(p, 0), ALL_LANES).fault);
+    assert_non_null(try(p, TW_LANES_LOAD | TW_LANES_FORMAT(TW_LANES_BF16), 0, 0, 0).refusal);
+    assert_null(try(p, TW_LANES_TO_FLOAT | TW_LANES_STOCHASTIC, constant(p, 1 << 24), 0, 0).refusal);
+    assert_non_null(try(p, TW_LANES_TO_FLOAT | TW_LANES_STOCHASTIC, constant(p, (1 << 24) + 1), 0, 0).refusal);
+    assert_non_null(try(p, 255, 0, 0, 0).refusal);
+}
+
+static uint32_t undefined_lanes(processor *p, uint32_t handle) {
+    return try(p, TW_LANES_STORE, 0, handle, ALL_LANES).stored_marks.undefined;
+}
+
+static void marks_follow_their_lanes(void **state) {
+    processor *p = *state;
+    const uint32_t clean = constant(p, TWO);
+    const uint32_t marked = run(p, TW_LANES_LOAD, 0, 0, 0);
+    tw_lanes_mark(p->lanes, marked, (tw_lane_marks){.undefined = 0x8100});
+    assert_int_equal(undefined_lanes(p, run(p, TW_LANES_ADD, clean, run(p, TW_LANES_MULTIPLY, marked, clean, 0), 0)),
+                     0x8100);
+    assert_int_equal(undefined_lanes(p, run(p, TW_LANES_MERGE, marked, clean, 0x0100)), 0x8000);
+    assert_int_equal(undefined_lanes(p, run(p, TW_LANES_ROTATE, marked, 0, 0)), 0x0300);
+    run(p, TW_LANES_STAGE, clean, clean, marked);
+    assert_int_equal(undefined_lanes(p, run(p, TW_LANES_TRANSPOSED, clean, 1, 0)), 0x810000);
+    assert_int_equal(undefined_lanes(p, run(p, TW_LANES_TRANSPOSED, clean, 0, 0)), 0);
+}
+
+/* A card takes 124 cycles to load and store a tile, and two for each step of a dependent chain. */
+static void cycles_are_the_cards(void **state) {
+    processor *p = *state;
+    run(p, TW_LANES_POINT, 0, 0, 0);
+    for (uint32_t vector = 1; vector <= 32; vector++) {
+        run(p, TW_LANES_STORE, 0, run(p, TW_LANES_LOAD, 0, 0, 0), ALL_LANES);
+        run(p, TW_LANES_ADVANCE, 1, 0, 0);
+        if (vector % 8 == 0) {
+            run(p, TW_LANES_NEXT_FACE, 8, 0, 0);
+        }
+    }
+    run(p, TW_LANES_REWIND, 0, 0, 0);
+    assert_int_equal(p->cycles, 124);
+
+    const uint32_t x = constant(p, TWO);
+    uint32_t chain = run(p, TW_LANES_ADD, x, x, 0);
+    p->cycles = 0;
+    for (uint32_t i = 0; i < 10; i++) {
+        chain = run(p, TW_LANES_ADD, run(p, TW_LANES_MULTIPLY, chain, x, 0), x, 0);
+    }
+    assert_int_equal(p->cycles, 20);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test_setup_teardown(values_that_are_named_outlast_the_pool, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(mistakes_are_faults_and_gaps_are_refusals, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(marks_follow_their_lanes, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(cycles_are_the_cards, set_up, tear_down),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
