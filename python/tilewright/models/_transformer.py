@@ -1,0 +1,168 @@
+"""A vision transformer as a sequence of launches."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+import tilewright
+from tilewright import ops, ttnn
+from tilewright.errors import UsageError
+from tilewright.models._checkpoint import Affine, Branch, Checkpoint
+from tilewright.models._images import Array
+
+Tensor = Any
+Progress = Callable[[int, int], None]
+
+WEIGHT_FORMATS = ("bfloat16", "bfloat8_b", "bfloat4_b")
+
+
+class Launch(NamedTuple):
+    op: str
+    layer: str
+    cycles: int
+    microseconds: float
+    findings: list[Any]
+
+
+@dataclass
+class Prediction:
+    """`features` are every token's, after the last LayerNorm; the class token is first."""
+
+    features: Array
+    logits: Array | None
+    labels: list[str] = field(repr=False)
+    launches: list[Launch] = field(repr=False)
+
+    @property
+    def microseconds(self) -> float:
+        """The predicted time of the kernels on the card."""
+        return sum(launch.microseconds for launch in self.launches)
+
+    @property
+    def findings(self) -> list[Any]:
+        return [finding for launch in self.launches for finding in launch.findings]
+
+    def top(self, count: int = 5) -> list[tuple[str, float]]:
+        """The likeliest labels and their probabilities; none from a model without a classifier."""
+        if self.logits is None:
+            return []
+        weights = np.exp(self.logits - self.logits.max())
+        return [(self.labels[i], float(weights[i] / weights.sum())) for i in np.argsort(-weights)[:count]]
+
+
+class _Layer(NamedTuple):
+    weight: Tensor
+    bias: Tensor
+
+
+class _Branch(NamedTuple):
+    """A `Branch` on the device. Its norm's gamma and beta are folded into `inner`."""
+
+    inner: _Layer  # its weight is a Prefetch
+    outer: _Layer
+    gate: Tensor | None
+
+
+class _Run:
+    """Launches ops and keeps their reports."""
+
+    def __init__(self, device: Any, expected: int, progress: Progress | None) -> None:
+        self._device, self._expected, self._progress = device, expected, progress
+        self.launches: list[Launch] = []
+
+    def __call__(self, layer: str, op: Callable[..., Any], *args: Any, **options: Any) -> Any:
+        result = op(*args, **options)
+        report = tilewright.last_run(self._device)
+        self.launches.append(Launch(op.__name__, layer, report.cycles, report.microseconds, list(report.findings)))
+        if self._progress:
+            self._progress(len(self.launches), self._expected)
+        return result
+
+
+class VisionTransformer:
+    """Weights are in DRAM and activations in L1. `weights` is the format of the blocks' matrices."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, device: Any, weights: str = "bfloat16", progress: Progress | None = None
+    ) -> None:
+        if weights not in WEIGHT_FORMATS:
+            raise UsageError(f"weights is {weights!r} and must be one of {', '.join(WEIGHT_FORMATS)}")
+        self.checkpoint, self.device = checkpoint, device
+        classifier, projection = checkpoint.classifier(), checkpoint.patch_projection()
+        self._classifier = self._layer(classifier) if classifier else None
+        self._projection = self._layer(projection)
+        positions = checkpoint.positions()
+        positions[0] -= projection.bias  # the class token goes through the projection as a patch of zeros
+        self._positions = self._upload(positions, ttnn.bfloat16)
+        self._final_norm = [self._upload(vector) for vector in checkpoint.final_norm()]
+        self._branches: list[_Branch] = []
+        for block in range(checkpoint.blocks):
+            for branch in checkpoint.branches(block):
+                self._add_branch(branch, getattr(ttnn, weights))
+            if progress:
+                progress(block + 1, checkpoint.blocks)
+
+    def _upload(self, values: Array, dtype: Any = ttnn.float32, memory: Any = ttnn.DRAM_MEMORY_CONFIG) -> Tensor:
+        return ttnn.from_numpy(values, dtype=dtype, layout=ttnn.TILE_LAYOUT, device=self.device, memory_config=memory)
+
+    def _layer(self, layer: Affine, dtype: Any = ttnn.bfloat16) -> _Layer:
+        return _Layer(self._upload(layer.weight, dtype), self._upload(layer.bias))
+
+    def _add_branch(self, branch: Branch, dtype: Any) -> None:
+        weight, bias = self._layer(Affine(*ops.fold_affine(*branch.norm, *branch.inner)), dtype)
+        if len(self._branches) < 2:
+            prefetch = ops.Prefetch(weight, rows=self._positions.shape[0])
+        else:
+            prefetch = self._branches[-2].inner.weight.for_weight(weight)  # all blocks share the first one's rooms
+        gate = None if branch.gate is None else self._upload(branch.gate)
+        self._branches.append(_Branch(_Layer(prefetch, bias), self._layer(branch.outer, dtype), gate))
+
+    def _patches(self, image: Image.Image) -> Tensor:
+        pixels, size = self.checkpoint.preprocessing.pixels(image), self.checkpoint.patch_size
+        down, across = pixels.shape[0] // size, pixels.shape[1] // size
+        patches = pixels[: down * size, : across * size].reshape(down, size, across, size, 3).transpose(0, 2, 4, 1, 3)
+        tokens = np.pad(patches.reshape(down * across, -1), ((1, 0), (0, 0)))
+        return self._upload(tokens, ttnn.bfloat16, ttnn.L1_MEMORY_CONFIG)
+
+    def _join(
+        self, run: _Run, name: str, x: Tensor, layer: _Layer, h: Tensor, gate: Tensor | None, following: int
+    ) -> tuple[Tensor, Tensor]:
+        """Adds `gate * layer(x)` to `h`, and norms that for branch `following`, whose first weight loads meanwhile."""
+        last = following == len(self._branches)
+        affine, prefetch = (self._final_norm, None) if last else ([], self._branches[following].inner.weight)
+        options = {"eps": self.checkpoint.eps, "gate": gate, "prefetch": prefetch}
+        normed, h = run(name, ops.linear_layer_norm, x, *layer, h, *affine, **options)
+        return normed, h
+
+    def _attend(self, run: _Run, normed: Tensor, layer: _Layer) -> Tensor:
+        heads = run("heads", ops.split_heads, run("q, k, v", ops.linear, normed, *layer), self.checkpoint.heads)
+        return run("heads", ops.merge_heads, run("heads", ops.attention, *heads))
+
+    def __call__(self, image: Image.Image, progress: Progress | None = None) -> Prediction:
+        """`progress` is called after each launch, with the number done and the number in all."""
+        run = _Run(self.device, 1 + 7 * self.checkpoint.blocks + (self._classifier is not None), progress)
+        normed, h = self._join(run, "patches", self._patches(image), self._projection, self._positions, None, 0)
+        for index, (inner, outer, gate) in enumerate(self._branches):
+            if index % 2 == 0:
+                name, x = "attention out", self._attend(run, normed, inner)
+            else:
+                name, x = "MLP out", run("MLP in", ops.linear, normed, *inner, activation="gelu")
+            normed, h = self._join(run, name, x, outer, h, gate, index + 1)
+        logits = None
+        if self._classifier:
+            scores = run("classifier", ops.linear, normed, *self._classifier, dtype=ttnn.float32)
+            logits = ttnn.to_numpy(scores)[0]
+        return Prediction(ttnn.to_numpy(normed), logits, self.checkpoint.labels, run.launches)
+
+
+def load(
+    source: str | os.PathLike[str], device: Any, weights: str = "bfloat16", progress: Progress | None = None
+) -> VisionTransformer:
+    """Puts a model on the device, from a folder or by its name on Hugging Face."""
+    return VisionTransformer(Checkpoint(source), device, weights, progress)
