@@ -13,6 +13,9 @@
 #include "risc_common.h"
 #include "tw_device/cb_tables.h"
 
+// For kernels of either kind that open it.
+namespace ckernel {}
+
 TW_INLINE uint32_t get_arg_addr(int index) { return TW_ARGUMENT_SLOT(PROCESSOR_INDEX) + 4 * index; }
 TW_INLINE uint32_t get_common_arg_addr(int index) { return get_arg_addr(TW_MAX_ARGUMENTS + index); }
 

@@ -7,6 +7,9 @@ PROVIDE(memmove = tw_memmove);
 PROVIDE(memset = tw_memset);
 PROVIDE(memcmp = tw_memcmp);
 PROVIDE(strlen = tw_strlen);
+PROVIDE(atexit = tw_return);
+PROVIDE(abort = tw_abort);
+PROVIDE(__cxa_pure_virtual = tw_abort);
 
 SECTIONS {
     . = TW_CODE_BASE;

@@ -18,7 +18,7 @@ __attribute__((externally_visible, noreturn)) void _start() {
 // The routines that the compiler calls on its own. As assembly they add nothing to the time of a build.
 asm(R"(
     .pushsection .text.tw_runtime, "ax"
-    .globl tw_memcpy, tw_memmove, tw_memset, tw_memcmp, tw_strlen
+    .globl tw_memcpy, tw_memmove, tw_memset, tw_memcmp, tw_strlen, tw_return, tw_abort
 
 tw_memmove:                     # backwards if the destination starts inside the source
     sub t0, a0, a1
@@ -90,6 +90,10 @@ tw_strlen:
     lbu t1, 0(t0)
     bnez t1, 1b
     sub a0, t0, a0
+tw_return:
     ret
+
+tw_abort:
+    unimp
     .popsection
 )");

@@ -24,6 +24,7 @@ typedef struct unit {
 struct tw_compiler {
     const tw_chip_spec *chip;
     const char *cxx;
+    const volatile sig_atomic_t *interrupted;
     tw_arena arena;
     tw_toolchain toolchain; /* zero until a binary is not in memory */
     const char *cache_directory;
@@ -62,6 +63,10 @@ tw_status tw_compiler_create(const tw_chip_spec *chip, const char *cxx, tw_compi
     }
     *compiler = self;
     return TW_OK;
+}
+
+void tw_compiler_watch(tw_compiler *compiler, const volatile sig_atomic_t *interrupted) {
+    compiler->interrupted = interrupted;
 }
 
 static void destroy_unit(unit *self) {
@@ -239,8 +244,8 @@ static tw_status order_kernel(tw_compiler *self, order *work, const tw_program *
 }
 
 static tw_status compile_missing(tw_compiler *self, order *work, tw_error *error) {
-    const tw_status status =
-        tw_batch_run(&self->toolchain, work->builds, work->builds_count, &self->files, &work->arena, error);
+    tw_batch batch = {&self->toolchain, work->builds, work->builds_count, &self->files, &work->arena, self->interrupted, NULL};
+    const tw_status status = tw_batch_run(&batch, error);
     for (size_t i = 0; i < work->builds_count; i++) {
         keep_on_disk(self, work->builds[i]);
     }

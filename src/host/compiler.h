@@ -1,6 +1,8 @@
 /* Turns a program's kernels into binaries, in parallel, through a cache in memory and one on disk. */
 #pragma once
 
+#include <signal.h>
+
 #include "chip/binary.h"
 #include "chip/table.h"
 #include "report/source_lines.h"
@@ -19,6 +21,9 @@ typedef struct {
 /* `cxx` may be NULL for the default. Nothing is run or looked for until the first build. */
 tw_status tw_compiler_create(const tw_chip_spec *chip, const char *cxx, tw_compiler **compiler, tw_error *error);
 void tw_compiler_destroy(tw_compiler *compiler);
+
+/* A build ends at once with TW_ERROR_INTERRUPTED when `*interrupted` turns non-zero. */
+void tw_compiler_watch(tw_compiler *compiler, const volatile sig_atomic_t *interrupted);
 
 /* Fills one entry of `built` for each kernel. What they point to lasts as long as the compiler. */
 tw_status tw_compiler_build(tw_compiler *compiler, const tw_program *program, tw_built_kernel *built, tw_error *error);

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -105,6 +106,7 @@ static void a_use_is_refused_and_a_mention_is_not(void **state) {
                  "remote_cb_pop_front is not modelled", ".cpp:2\n    called from");
     assert_fails(shop, "void kernel_main() {\n TTI_SETC16(0, 0); }", TW_ERROR_NOT_MODELLED,
                  "TTI_SETC16, which is not modelled", ".cpp:2");
+    assert_fails(shop, "void kernel_main() {\n *(volatile float*)64 = __builtin_expf(get_arg_val<float>(0)); }", TW_ERROR_NOT_MODELLED, "expf, which is not modelled", ".cpp:2");
     assert_fails(shop, "\n\n#include \"api/socket_api.h\"", TW_ERROR_NOT_MODELLED, "api/socket_api.h", ".cpp:3");
 }
 
@@ -125,6 +127,19 @@ static void faults_of_this_computer_are_named(void **state) {
     tw_compiler_destroy(shop->compiler);
     assert_int_equal(tw_compiler_create(tw_chip_spec_at(0), "no-such-g++", &shop->compiler, NULL), TW_OK);
     assert_fails(shop, text, TW_ERROR_SYSTEM, "no-such-g++", "apt-get install gcc-riscv64-unknown-elf");
+}
+
+static volatile sig_atomic_t interrupted;
+
+static void interrupt(int signal_number) { interrupted = signal_number; }
+
+static void an_interrupt_ends_a_compiler_that_hangs(void **state) {
+    workshop *shop = *state;
+    workshop_restart(shop, "#!/bin/sh\nkill -USR1 $PPID; sleep 1000\n");
+    tw_compiler_watch(shop->compiler, &interrupted);
+    signal(SIGUSR1, interrupt);
+    assert_int_equal(workshop_build_text(shop, KERNEL_WITH("1")), TW_ERROR_INTERRUPTED);
+    assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
 }
 
 static void an_oversized_source_is_refused_before_it_is_compiled(void **state) {
@@ -212,6 +227,7 @@ int main(void) {
         TEST(errors_give_the_authors_line),
         TEST(a_use_is_refused_and_a_mention_is_not),
         TEST(faults_of_this_computer_are_named),
+        TEST(an_interrupt_ends_a_compiler_that_hangs),
         TEST(an_oversized_source_is_refused_before_it_is_compiled),
         TEST(identical_calls_keep_their_own_lines),
         TEST(a_damaged_elf_file_is_refused_or_lies_within_its_bytes),

@@ -4,12 +4,17 @@
 #include "api/compute/common_globals.h"
 #include "ckernel.h"
 
-namespace tw_device {
+namespace ckernel {
 
-TW_INLINE uint32_t front_tile_address(uint32_t cb, uint32_t tile) {
+// Only the unpack thread's read pointer moves.
+ALWI uint32_t get_tile_l1_byte_address(uint32_t cb, uint32_t tile) {
     const LocalCBInterface& view = get_local_cb_interface(cb);
     return (view.fifo_rd_ptr + view.fifo_page_size * tile) << cb_addr_shift;
 }
+
+}  // namespace ckernel
+
+namespace tw_device {
 
 // Gives all three threads the value that unpack has. Math and pack wait for it.
 TW_INLINE uint32_t share_from_unpack(uint32_t value) {
@@ -25,7 +30,7 @@ TW_INLINE uint32_t share_from_unpack(uint32_t value) {
 template <typename Value>
 TW_INLINE Value read_on_every_thread(uint32_t cb, uint32_t tile, uint32_t element) {
     uint32_t value = 0;
-    UNPACK(value = reinterpret_cast<volatile Value*>(front_tile_address(cb, tile))[element]);
+    UNPACK(value = reinterpret_cast<volatile Value*>(get_tile_l1_byte_address(cb, tile))[element]);
     return static_cast<Value>(share_from_unpack(value));
 }
 
@@ -39,7 +44,7 @@ ALWI void cb_reserve_back(uint32_t cb, uint32_t tiles) { PACK(TW_CALL(CB_RESERVE
 ALWI void cb_push_back(uint32_t cb, uint32_t tiles) { PACK(TW_CALL(CB_PUSH, cb, tiles)); }
 
 ALWI uint32_t get_tile_address(uint32_t cb, uint32_t tile) {
-    return tw_device::share_from_unpack(tw_device::front_tile_address(cb, tile));
+    return tw_device::share_from_unpack(get_tile_l1_byte_address(cb, tile));
 }
 
 ALWI uint32_t read_tile_value(uint32_t cb, uint32_t tile, uint32_t word) {

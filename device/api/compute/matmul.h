@@ -69,4 +69,6 @@ ALWI void mm_block_init_short_with_both_dt(uint32_t left_cb, uint32_t right_cb, 
     matmul_init(left_cb, right_cb, turns_right);
 }
 
+TW_REFUSED_FUNCTION(matmul_tiles_math)
+
 }  // namespace ckernel

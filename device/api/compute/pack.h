@@ -30,6 +30,9 @@ ALWI void pack_relu_config(ReluConfig config) {
 // Each pack says for itself how it lays its tile out, so there is no layout to restore.
 ALWI void pack_init(uint32_t) {}
 
+// Later chips need a pack between a reserve and its push.
+ALWI void dummy_pack(uint32_t) {}
+
 TW_REFUSED_FUNCTION(pack_rows_init)
 TW_REFUSED_FUNCTION(pack_rows)
 TW_REFUSED_FUNCTION(pack_rows_uninit)

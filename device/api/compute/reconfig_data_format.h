@@ -72,6 +72,12 @@ TW_RECONFIG_FAMILY(reconfig_full_operand, reconfig_full_operand_srca, reconfig_f
 TW_RECONFIG_FAMILY(reconfig_data_format_skip_int8, reconfig_data_format_srca_skip_int8,
                    reconfig_data_format_srcb_skip_int8)
 
+// Every tile has the same shape.
+template <SrcOrder = SrcOrder::Regular>
+ALWI void reconfig_tile_shape(uint32_t, uint32_t, uint32_t = 0, uint32_t = 0) {}
+ALWI void reconfig_tile_shape_srca(uint32_t, uint32_t = 0) {}
+ALWI void reconfig_tile_shape_srcb(uint32_t, uint32_t = 0) {}
+
 template <bool = false>
 ALWI void pack_reconfig_data_format(uint32_t cb) {
     PACK(TW_CALL(PACK_FORMAT, cb, 0));

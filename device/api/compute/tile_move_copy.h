@@ -43,4 +43,7 @@ ALWI void copy_block_matmul_partials(uint32_t cb, uint32_t tile, uint32_t dest, 
     copy_block(cb, tile, dest, tiles);
 }
 
+// Later chips need an unpack between a wait and its pop.
+ALWI void dummy_unpack(uint32_t) {}
+
 }  // namespace ckernel

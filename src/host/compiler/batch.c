@@ -12,20 +12,12 @@
 #include "host/compiler/includes.h"
 #include "host/compiler/prelude.h"
 
-typedef struct {
-    const tw_toolchain *toolchain;
-    tw_build *const *builds;
-    size_t count;
-    tw_arena *arena;
-    char *directory;
-} batch;
-
 static tw_status cannot_write(const char *path, tw_error *error) {
     return tw_fail(error, TW_ERROR_SYSTEM, "cannot write %s to compile a kernel: %s. TMPDIR chooses the folder", path,
                    strerror(errno));
 }
 
-static tw_status prepare(const batch *self, size_t index, tw_error *error) {
+static tw_status prepare(const tw_batch *self, size_t index, tw_error *error) {
     tw_build *build = self->builds[index];
     const tw_request *request = build->request;
     const tw_kernel *kernel = request->kernel;
@@ -61,7 +53,7 @@ static bool give_more(tw_build *build) {
     return true;
 }
 
-static tw_status compile_all(const batch *self, tw_error *error) {
+static tw_status compile_all(const tw_batch *self, tw_error *error) {
     tw_process **due = TW_ARENA_NEW(self->arena, tw_process *, self->count);
     if (!due) {
         return tw_out_of_memory(error);
@@ -77,7 +69,7 @@ static tw_status compile_all(const batch *self, tw_error *error) {
         if (count == 0) {
             return TW_OK;
         }
-        TW_TRY(tw_processes_run(due, count, self->directory, error));
+        TW_TRY(tw_processes_run(due, count, self->directory, self->interrupted, error));
     }
 }
 
@@ -118,25 +110,23 @@ static void remove_directory(const char *path) {
     rmdir(path);
 }
 
-tw_status tw_batch_run(const tw_toolchain *toolchain, tw_build *const *builds, size_t count, tw_files *files,
-                       tw_arena *arena, tw_error *error) {
+tw_status tw_batch_run(tw_batch *batch, tw_error *error) {
     const char *temporary = getenv("TMPDIR");
-    const batch self = {toolchain, builds, count, arena,
-                        tw_arena_format(arena, "%s/tilewright-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp")};
-    if (!self.directory) {
+    batch->directory = tw_arena_format(batch->arena, "%s/tilewright-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    if (!batch->directory) {
         return tw_out_of_memory(error);
     }
-    if (!mkdtemp(self.directory)) {
-        return cannot_write(self.directory, error);
+    if (!mkdtemp(batch->directory)) {
+        return cannot_write(batch->directory, error);
     }
     const int64_t start = tw_clock_nanoseconds(CLOCK_REALTIME);
-    const tw_status ran = compile_all(&self, error);
+    const tw_status ran = compile_all(batch, error);
     tw_status status = ran;
-    files->round++;
-    for (size_t i = 0; ran == TW_OK && i < count; i++) {
-        const tw_status collected = collect(builds[i], start, files, status == TW_OK ? error : NULL);
+    batch->files->round++;
+    for (size_t i = 0; ran == TW_OK && i < batch->count; i++) {
+        const tw_status collected = collect(batch->builds[i], start, batch->files, status == TW_OK ? error : NULL);
         status = status == TW_OK ? collected : status;
     }
-    remove_directory(self.directory);
+    remove_directory(batch->directory);
     return status;
 }

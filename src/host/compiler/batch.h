@@ -16,6 +16,15 @@ typedef struct {
     tw_process process;
 } tw_build;
 
+typedef struct {
+    const tw_toolchain *toolchain;
+    tw_build *const *builds;
+    size_t count;
+    tw_files *files;
+    tw_arena *arena;
+    const volatile sig_atomic_t *interrupted; /* may be NULL */
+    char *directory;                          /* made and removed by the run */
+} tw_batch;
+
 /* Returns the first failure. Other builds may have results even so. */
-tw_status tw_batch_run(const tw_toolchain *toolchain, tw_build *const *builds, size_t count, tw_files *files,
-                       tw_arena *arena, tw_error *error);
+tw_status tw_batch_run(tw_batch *batch, tw_error *error);

@@ -18,6 +18,8 @@ static const char *const UNMODELLED[] = {
     "error: '(lltt|dfb|args|tensor|sem)' has not been declared",
     "fatal error: ((api|internal|experimental|hostdev|tt_metal|fabric|sfpu)/[^:]*|(llk_|ckernel_|lltt)[^:/]*): No such",
     "error: static assertion failed: ([^\n]*) is not modelled",
+    /* Kernels get no C library beyond the routines of device/tw_device/start.cpp. */
+    "undefined reference to `((sqrt|exp|log|pow|floor|ceil|trunc|round|fmod|sin|cos|tanh?)f?|malloc|operator new)[('[]",
 };
 
 static bool find_match(const char *pattern, const char *text, regmatch_t found[2]) {

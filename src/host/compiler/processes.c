@@ -18,7 +18,7 @@
 #include "base/numbers.h"
 #include "host/compiler/files.h"
 
-enum { MAX_RUNNING = 32, POLL_MILLISECONDS = 500 };
+enum { MAX_RUNNING = 32, POLL_MILLISECONDS = 100 };
 
 /* Returns an error number. A process leads a group of its own, so that its children can be ended with it. */
 static int spawn(tw_process *process, int output, char *const *environment) {
@@ -89,18 +89,18 @@ static void reap(tw_process *process) {
 }
 
 /* Waits a while, and removes from `running` those that have ended. Returns how many are left. */
-static size_t attend(tw_process **running, size_t count) {
+static size_t attend(tw_process **running, size_t count, bool stop) {
     struct pollfd pipes[MAX_RUNNING];
     for (size_t i = 0; i < count; i++) {
         pipes[i] = (struct pollfd){.fd = running[i]->pipe, .events = POLLIN};
     }
-    poll(pipes, count, POLL_MILLISECONDS);
+    poll(pipes, count, stop ? 0 : POLL_MILLISECONDS);
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
         tw_process *process = running[i];
         if (pipes[i].revents && !collect_output(process)) {
             reap(process);
-        } else if (tw_clock_nanoseconds(CLOCK_MONOTONIC) > process->deadline_nanoseconds) {
+        } else if (stop || tw_clock_nanoseconds(CLOCK_MONOTONIC) > process->deadline_nanoseconds) {
             kill(-process->id, SIGKILL);
             process->end = TW_PROCESS_TIMED_OUT;
             reap(process);
@@ -111,15 +111,18 @@ static size_t attend(tw_process **running, size_t count) {
     return left;
 }
 
-tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory, tw_error *error) {
+tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory, const volatile sig_atomic_t *interrupted, tw_error *error) {
     cpu_set_t cpus;
     const size_t width = sched_getaffinity(0, sizeof cpus, &cpus) ? MAX_RUNNING : tw_min(CPU_COUNT(&cpus), MAX_RUNNING);
     tw_process *running[MAX_RUNNING];
     size_t busy = 0;
     tw_status status = TW_OK;
     for (size_t next = 0; busy || (next < count && status == TW_OK);) {
+        if (interrupted && *interrupted) {
+            status = tw_fail(error, TW_ERROR_INTERRUPTED, "compiling was interrupted");
+        }
         if (busy == width || next == count || status != TW_OK) {
-            busy = attend(running, busy);
+            busy = attend(running, busy, status != TW_OK);
             continue;
         }
         const int problem = start(processes[next], directory);

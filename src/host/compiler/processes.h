@@ -1,6 +1,7 @@
 /* Runs commands side by side, one for each CPU. No shell is involved. */
 #pragma once
 
+#include <signal.h>
 #include <stdint.h>
 #include <sys/types.h>
 
@@ -20,5 +21,6 @@ typedef struct {
     int64_t deadline_nanoseconds;
 } tw_process;
 
-/* Runs all to their end, with `directory` for their temporary files. Fails only if one cannot be started. */
-tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory, tw_error *error);
+/* Runs all to their end, with `directory` for their temporary files. Fails only if one cannot be started, or if
+ * `interrupted`, which may be NULL, turns non-zero. */
+tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory, const volatile sig_atomic_t *interrupted, tw_error *error);
