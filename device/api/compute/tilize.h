@@ -34,7 +34,7 @@ ALWI void tilize_init_short_with_dt(uint32_t old_cb, uint32_t in_cb, uint32_t ro
 
 ALWI void tilize_uninit_with_dt(uint32_t old_cb, uint32_t cb, uint32_t) { reconfig_data_format_srca(old_cb, cb); }
 
-// The fast forms run as the plain ones.
+// The fast forms run as the plain ones, as they do in ttnn 0.68. In 0.81 they cut fp32 to bf16 even for a 32-bit Dest.
 template <bool = DST_ACCUM_MODE>
 ALWI void fast_tilize_init(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
     tilize_init(in_cb, row_tiles, out_cb);

@@ -263,3 +263,7 @@ struct LocalMemory {
 }  // namespace tw_device
 
 using DataflowBufferArgs = tw_device::OffsetArgs;
+
+// Kernels count on these coming with it.
+#include "api/dataflow/endpoints.h"
+#include "api/tensor/noc_traits.h"

@@ -16,9 +16,15 @@ private:
     uint32_t id_;
 };
 
+}  // namespace tensor_accessor
+
+namespace tw_device {
+
 // `page_of` gives the tensor's page for each position. Those from `limit` up are padding and are passed over.
 template <typename Accessor, typename PageOf>
 struct PageRange {
+    using Page = tensor_accessor::Page;
+
     const Accessor& accessor;
     PageOf page_of;
     uint32_t first, last, limit;
@@ -71,4 +77,4 @@ TW_INLINE auto pages_between(const Accessor& accessor, uint32_t first, uint32_t 
     return PageRange<Accessor, decltype(itself)>{accessor, itself, first, last, last, noc};
 }
 
-}  // namespace tensor_accessor
+}  // namespace tw_device

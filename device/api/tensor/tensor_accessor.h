@@ -53,12 +53,12 @@ struct TensorAccessor {
     }
 
     TW_INLINE auto pages(uint32_t first = 0, uint32_t last = 0, uint8_t noc = noc_index) const {
-        return tensor_accessor::pages_between(*this, first, last ? last : dspec().tensor_volume(), noc);
+        return tw_device::pages_between(*this, first, last ? last : dspec().tensor_volume(), noc);
     }
 
     TW_INLINE auto shard_pages(uint32_t shard, uint32_t first = 0, uint32_t last = 0, uint8_t noc = noc_index) const {
         const auto page_of = [this, shard](uint32_t position) { return dspec().page_at({shard, position}); };
-        return tensor_accessor::PageRange<TensorAccessor, decltype(page_of)>{
+        return tw_device::PageRange<TensorAccessor, decltype(page_of)>{
             *this, page_of, first, last ? last : dspec().shard_volume(), dspec().tensor_volume(), noc};
     }
 
@@ -96,7 +96,7 @@ struct TensorAccessor<Args> : InterleavedAddrGen<Args::is_dram> {
     TW_INLINE uint32_t get_aligned_page_size() const { return this->page_size; }
 
     TW_INLINE auto pages(uint32_t first, uint32_t last, uint8_t noc = noc_index) const {
-        return tensor_accessor::pages_between(*this, first, last, noc);
+        return tw_device::pages_between(*this, first, last, noc);
     }
 };
 
