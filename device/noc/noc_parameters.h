@@ -35,7 +35,7 @@
 #define NOC_MULTICAST_ADDR(x_start, y_start, x_end, y_end, address) \
     (uint64_t{NOC_MULTICAST_ENCODING(x_start, y_start, x_end, y_end)} << TW_NOC_LOCAL_BITS | uint64_t(address))
 
-#define NOC_LOCAL_ADDR_OFFSET(address) ((address) & NOC_LOCAL_ADDR_MASK)
+#define NOC_LOCAL_ADDR_OFFSET(address) ((address)&NOC_LOCAL_ADDR_MASK)
 #define NOC_LOCAL_ADDR(address) NOC_LOCAL_ADDR_OFFSET(address)
 #define NOC_UNICAST_ADDR_X(address) ((address) >> TW_NOC_LOCAL_BITS & NOC_NODE_ID_MASK)
 #define NOC_UNICAST_ADDR_Y(address) NOC_UNICAST_ADDR_X((address) >> TW_NOC_COORDINATE_BITS)

@@ -18,6 +18,6 @@ typedef enum {
     /* Settings of the stream style. All but the width last. */
     TW_PRINT_WIDTH,
     TW_PRINT_PRECISION,
-    TW_PRINT_BASE, /* a conversion of printf: d, o or x */
+    TW_PRINT_BASE,    /* a conversion of printf: d, o or x */
     TW_PRINT_NOTATION /* likewise: f or g */
 } tw_print_kind;

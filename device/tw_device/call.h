@@ -91,7 +91,8 @@ TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t wor
 }
 
 template <tw_call number>
-TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4, uint32_t word5, uint32_t word6, uint32_t word7) {
+TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4, uint32_t word5,
+                    uint32_t word6, uint32_t word7) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);

@@ -103,7 +103,8 @@ static void fill(const slot *place, const unit *found) {
 static bool find_in_memory(tw_compiler *self, const slot *place, tw_needs needs) {
     const tw_key key = tw_request_key(place->request, place->thread, needs);
     for (const unit *each = self->buckets[key.low64 % BUCKETS]; each; each = each->next) {
-        if (XXH128_isEqual(each->key, key) && each->can_be_reused && tw_dependencies_hold(&self->files, &each->watched)) {
+        if (XXH128_isEqual(each->key, key) && each->can_be_reused &&
+            tw_dependencies_hold(&self->files, &each->watched)) {
             fill(place, each);
             return true;
         }
@@ -162,7 +163,8 @@ static tw_key needs_key(const tw_request *request, tw_processor_kind thread) {
 
 static tw_needs guess_needs(tw_compiler *self, const slot *place) {
     tw_cache_entry remembered;
-    if (tw_disk_cache_load(self->cache_directory, needs_key(place->request, place->thread), &self->files, &remembered)) {
+    if (tw_disk_cache_load(self->cache_directory, needs_key(place->request, place->thread), &self->files,
+                           &remembered)) {
         const tw_needs needs = remembered.bytes == 1 ? remembered.contents[0] & TW_NEEDS_ALL : 0;
         tw_cache_entry_free(&remembered);
         return needs;
@@ -244,7 +246,8 @@ static tw_status order_kernel(tw_compiler *self, order *work, const tw_program *
 }
 
 static tw_status compile_missing(tw_compiler *self, order *work, tw_error *error) {
-    tw_batch batch = {&self->toolchain, work->builds, work->builds_count, &self->files, &work->arena, self->interrupted, NULL};
+    tw_batch batch = {&self->toolchain,  work->builds, work->builds_count, &self->files, &work->arena,
+                      self->interrupted, NULL};
     const tw_status status = tw_batch_run(&batch, error);
     for (size_t i = 0; i < work->builds_count; i++) {
         keep_on_disk(self, work->builds[i]);

@@ -64,12 +64,13 @@ static void write_lines(printer *self, uint32_t processor, bool unfinished_too) 
 
 static void stream_value(speaker *from, const tw_binary *binary, const tw_printed *value) {
     const bool is_real = value->kind == TW_PRINT_FLOAT || value->kind == TW_PRINT_DOUBLE;
-    const tw_print_style style = {
-        .align = '>',
-        .type = (char)(is_real ? from->notation : value->kind == TW_PRINT_CHARACTER ? 's' : from->base),
-        .has_precision = true,
-        .width = from->width,
-        .precision = from->precision};
+    const tw_print_style style = {.align = '>',
+                                  .type = (char)(is_real                             ? from->notation
+                                                 : value->kind == TW_PRINT_CHARACTER ? 's'
+                                                                                     : from->base),
+                                  .has_precision = true,
+                                  .width = from->width,
+                                  .precision = from->precision};
     tw_print_value(from->pending, binary, value, &style);
     from->width = 0;
 }
@@ -171,8 +172,9 @@ static tw_status configure(printer *self, const char *cores, tw_error *error) {
     self->prefixes = !prefixes || strcmp(prefixes, "0") != 0;
     const char *path = getenv("TT_METAL_DPRINT_FILE");
     self->out = path && path[0] ? fopen(path, "ae") : stdout;
-    return self->out ? TW_OK
-                     : tw_fail(error, TW_ERROR_SYSTEM, "cannot open TT_METAL_DPRINT_FILE %s: %s", path, strerror(errno));
+    return self->out
+               ? TW_OK
+               : tw_fail(error, TW_ERROR_SYSTEM, "cannot open TT_METAL_DPRINT_FILE %s: %s", path, strerror(errno));
 }
 
 tw_status tw_print_listener_create(const tw_chip_spec *chip, tw_listener **listener, tw_error *error) {

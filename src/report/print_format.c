@@ -148,7 +148,8 @@ static const char *write_placeholder(FILE *out, const tw_binary *binary, const c
     return at;
 }
 
-void tw_print_formatted(FILE *out, const tw_binary *binary, const char *format, const tw_printed *values, size_t count) {
+void tw_print_formatted(FILE *out, const tw_binary *binary, const char *format, const tw_printed *values,
+                        size_t count) {
     uint32_t next_argument = 0;
     while (*format) {
         const bool doubled = (format[0] == '{' || format[0] == '}') && format[1] == format[0];

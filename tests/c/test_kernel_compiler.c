@@ -54,10 +54,8 @@ static void files_as_users_save_them_give_the_clean_result(void **state) {
 
 static void defines_reach_the_kernel_as_text(void **state) {
     workshop *shop = *state;
-    const tw_define defines[] = {{"TEXT", "\"$(exit 1) `a` 'b' \\\"c\\\"\""},
-                                 {"TWICE(x)", "(2 *\n(x))"},
-                                 {"UNUSED", "ends in \\"},
-                                 {"N", "3"}};
+    const tw_define defines[] = {
+        {"TEXT", "\"$(exit 1) `a` 'b' \\\"c\\\"\""}, {"TWICE(x)", "(2 *\n(x))"}, {"UNUSED", "ends in \\"}, {"N", "3"}};
     shop->kernel.defines = defines;
     shop->kernel.defines_count = TW_COUNT_OF(defines);
     shop->kernel.source = KERNEL_WITH("TWICE(N) * 100 + sizeof TEXT");
@@ -91,7 +89,8 @@ static void a_relative_path_is_found_under_the_kernel_path(void **state) {
 
 static void errors_give_the_authors_line(void **state) {
     workshop *shop = *state;
-    assert_fails(shop, "void kernel_main() {\n    no_such_call();\n}", TW_ERROR_COMPILE, "no_such_call", ".cpp:2:5: error");
+    assert_fails(shop, "void kernel_main() {\n    no_such_call();\n}", TW_ERROR_COMPILE, "no_such_call",
+                 ".cpp:2:5: error");
     assert_null(strstr(shop->error.message, "/tmp/tilewright-"));
     assert_fails(shop, "void lost();\nvoid kernel_main() {\n lost(); }", TW_ERROR_COMPILE, "lost()", ".cpp:3");
     assert_fails(shop, "\nconstexpr auto n = get_compile_time_arg_val(0); void kernel_main() {}", TW_ERROR_COMPILE,
@@ -100,13 +99,15 @@ static void errors_give_the_authors_line(void **state) {
 
 static void a_use_is_refused_and_a_mention_is_not(void **state) {
     workshop *shop = *state;
-#define HELPER "#include \"api/remote_circular_buffer.h\"\nvoid helper() { experimental::remote_cb_pop_front(31, 1); }\n"
+#define HELPER \
+    "#include \"api/remote_circular_buffer.h\"\nvoid helper() { experimental::remote_cb_pop_front(31, 1); }\n"
     assert_int_equal(workshop_build_text(shop, HELPER "void kernel_main() { if (noc_index) helper(); }"), TW_OK);
     assert_fails(shop, HELPER "void kernel_main() { helper(); }", TW_ERROR_NOT_MODELLED,
                  "remote_cb_pop_front is not modelled", ".cpp:2\n    called from");
     assert_fails(shop, "void kernel_main() {\n TTI_SETC16(0, 0); }", TW_ERROR_NOT_MODELLED,
                  "TTI_SETC16, which is not modelled", ".cpp:2");
-    assert_fails(shop, "void kernel_main() {\n *(volatile float*)64 = __builtin_expf(get_arg_val<float>(0)); }", TW_ERROR_NOT_MODELLED, "expf, which is not modelled", ".cpp:2");
+    assert_fails(shop, "void kernel_main() {\n *(volatile float*)64 = __builtin_expf(get_arg_val<float>(0)); }",
+                 TW_ERROR_NOT_MODELLED, "expf, which is not modelled", ".cpp:2");
     assert_fails(shop, "\n\n#include \"api/socket_api.h\"", TW_ERROR_NOT_MODELLED, "api/socket_api.h", ".cpp:3");
 }
 

@@ -23,17 +23,17 @@ ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_
     tw_device::run_binary(tw_device::binary_word<type, broadcast>, cb_a, cb_b, tile_a, tile_b, dest);
 }
 
-#define TW_BROADCAST_FORM(name, type, form, broadcast)                                                          \
-    ALWI void name##_bcast_##form##_init(uint32_t cb_a, uint32_t cb_b, TW_CALL_LINE) {                                        \
-        bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                 \
-    }                                                                                                           \
-    ALWI void name##_bcast_##form##_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1) {                          \
-        bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                 \
-    }                                                                                                           \
-    template <bool = DST_ACCUM_MODE>                                                                            \
-    ALWI void name##_tiles_bcast_##form(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b,         \
-                                        uint32_t dest, uint32_t row = 0) {                                      \
-        any_tiles_bcast<type, BroadcastType::broadcast>(cb_a, cb_b, tile_a, tile_b, dest, row);                 \
+#define TW_BROADCAST_FORM(name, type, form, broadcast)                                                                 \
+    ALWI void name##_bcast_##form##_init(uint32_t cb_a, uint32_t cb_b, TW_CALL_LINE) {                                 \
+        bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                        \
+    }                                                                                                                  \
+    ALWI void name##_bcast_##form##_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1) {                                 \
+        bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                        \
+    }                                                                                                                  \
+    template <bool = DST_ACCUM_MODE>                                                                                   \
+    ALWI void name##_tiles_bcast_##form(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest, \
+                                        uint32_t row = 0) {                                                            \
+        any_tiles_bcast<type, BroadcastType::broadcast>(cb_a, cb_b, tile_a, tile_b, dest, row);                        \
     }
 
 #define TW_BROADCAST_FAMILY(name, type)                                                                         \

@@ -14,7 +14,9 @@ ALWI void compute_kernel_hw_startup(uint32_t first_cb, uint32_t second_cb, uint3
     PACK(TW_CALL(PACK_FORMAT, out_cb, 1));
 }
 
-ALWI void compute_kernel_hw_startup(uint32_t in_cb, uint32_t out_cb) { compute_kernel_hw_startup(in_cb, in_cb, out_cb); }
+ALWI void compute_kernel_hw_startup(uint32_t in_cb, uint32_t out_cb) {
+    compute_kernel_hw_startup(in_cb, in_cb, out_cb);
+}
 
 TW_REFUSED_FUNCTION(enable_fp32_dest_acc)
 TW_REFUSED_FUNCTION(disable_fp32_dest_acc)

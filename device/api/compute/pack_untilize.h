@@ -8,8 +8,8 @@ namespace tw_device {
 constexpr uint32_t untilize_word = matrix_word(TW_MATRIX_UNTILIZE);
 
 // Takes tiles through Dest, and packs them from `column` on in one row of tiles.
-TW_INLINE void untilize(uint32_t in_cb, uint32_t in_tile, uint32_t tiles, uint32_t out_cb, uint32_t row, uint32_t column,
-                        uint32_t row_tiles) {
+TW_INLINE void untilize(uint32_t in_cb, uint32_t in_tile, uint32_t tiles, uint32_t out_cb, uint32_t row,
+                        uint32_t column, uint32_t row_tiles) {
     acquire_dst();
     for (uint32_t i = 0; i < tiles; ++i) {
         run_unary(untilize_word, in_cb, in_tile + i, i);

@@ -33,35 +33,35 @@ constexpr bool is_reversed(bool) { return false; }
 
 }  // namespace tw_device
 
-#define TW_RECONFIG_FAMILY(both, only_a, only_b)                                                                    \
-    template <auto order = SrcOrder::Regular, bool = false>                                                         \
-    ALWI void both(uint32_t first, uint32_t second) {                                                               \
-        constexpr bool reverse = tw_device::is_reversed(order);                                                     \
-        tw_device::set_unpack_formats(reverse ? second : first, reverse ? first : second);                          \
-    }                                                                                                               \
-    template <auto order = SrcOrder::Regular, bool = false>                                                         \
-    ALWI void both(uint32_t old_first, uint32_t first, uint32_t old_second, uint32_t second) {                      \
-        if constexpr (tw_device::is_reversed(order)) {                                                              \
-            tw_device::change_unpack_formats(old_second, second, old_first, first);                                 \
-        } else {                                                                                                    \
-            tw_device::change_unpack_formats(old_first, first, old_second, second);                                 \
-        }                                                                                                           \
-    }                                                                                                               \
-    template <bool = false, bool = false>                                                                           \
-    ALWI void only_a(uint32_t cb) {                                                                                 \
-        tw_device::set_unpack_formats(cb, TW_NO_CB);                                                                \
-    }                                                                                                               \
-    template <bool = false, bool = false>                                                                           \
-    ALWI void only_a(uint32_t old_cb, uint32_t cb) {                                                                \
-        tw_device::change_unpack_formats(old_cb, cb, 0, 0);                                                         \
-    }                                                                                                               \
-    template <bool = false, bool = false>                                                                           \
-    ALWI void only_b(uint32_t cb) {                                                                                 \
-        tw_device::set_unpack_formats(TW_NO_CB, cb);                                                                \
-    }                                                                                                               \
-    template <bool = false, bool = false>                                                                           \
-    ALWI void only_b(uint32_t old_cb, uint32_t cb) {                                                                \
-        tw_device::change_unpack_formats(0, 0, old_cb, cb);                                                         \
+#define TW_RECONFIG_FAMILY(both, only_a, only_b)                                               \
+    template <auto order = SrcOrder::Regular, bool = false>                                    \
+    ALWI void both(uint32_t first, uint32_t second) {                                          \
+        constexpr bool reverse = tw_device::is_reversed(order);                                \
+        tw_device::set_unpack_formats(reverse ? second : first, reverse ? first : second);     \
+    }                                                                                          \
+    template <auto order = SrcOrder::Regular, bool = false>                                    \
+    ALWI void both(uint32_t old_first, uint32_t first, uint32_t old_second, uint32_t second) { \
+        if constexpr (tw_device::is_reversed(order)) {                                         \
+            tw_device::change_unpack_formats(old_second, second, old_first, first);            \
+        } else {                                                                               \
+            tw_device::change_unpack_formats(old_first, first, old_second, second);            \
+        }                                                                                      \
+    }                                                                                          \
+    template <bool = false, bool = false>                                                      \
+    ALWI void only_a(uint32_t cb) {                                                            \
+        tw_device::set_unpack_formats(cb, TW_NO_CB);                                           \
+    }                                                                                          \
+    template <bool = false, bool = false>                                                      \
+    ALWI void only_a(uint32_t old_cb, uint32_t cb) {                                           \
+        tw_device::change_unpack_formats(old_cb, cb, 0, 0);                                    \
+    }                                                                                          \
+    template <bool = false, bool = false>                                                      \
+    ALWI void only_b(uint32_t cb) {                                                            \
+        tw_device::set_unpack_formats(TW_NO_CB, cb);                                           \
+    }                                                                                          \
+    template <bool = false, bool = false>                                                      \
+    ALWI void only_b(uint32_t old_cb, uint32_t cb) {                                           \
+        tw_device::change_unpack_formats(0, 0, old_cb, cb);                                    \
     }
 
 namespace ckernel {

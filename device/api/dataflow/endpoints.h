@@ -59,7 +59,8 @@ struct noc_traits_t<PrecomposedUnicastEndpoint>
 };
 
 template <AllocatorBankType type>
-struct noc_traits_t<AllocatorBank<type>> : tw_device::EitherWay<noc_traits_t<AllocatorBank<type>>, tw_device::BankArgs> {
+struct noc_traits_t<AllocatorBank<type>>
+    : tw_device::EitherWay<noc_traits_t<AllocatorBank<type>>, tw_device::BankArgs> {
     static TW_INLINE uint64_t address(const AllocatorBank<type>& bank, const tw_device::BankArgs& args, uint8_t noc) {
         return bank.get_noc_addr_from_bank_id(args.bank_id, args.addr, noc);
     }

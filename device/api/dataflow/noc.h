@@ -16,7 +16,9 @@ enum class NocOptions : uint32_t {
     INLINE_REG = 32
 };
 
-constexpr NocOptions operator|(NocOptions left, NocOptions right) { return NocOptions(uint32_t(left) | uint32_t(right)); }
+constexpr NocOptions operator|(NocOptions left, NocOptions right) {
+    return NocOptions(uint32_t(left) | uint32_t(right));
+}
 constexpr bool has_flag(NocOptions options, NocOptions flag) { return uint32_t(options) & uint32_t(flag); }
 
 struct NocOptVals {
@@ -43,11 +45,14 @@ public:
     TW_INLINE bool is_local_bank(uint32_t x, uint32_t y) const { return tw_device::is_own_core(x, y, id_); }
     TW_INLINE bool is_local_addr(uint64_t address) const { return tw_device::is_own_address(address, id_); }
 
-    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true, typename Source, typename Target>
-    TW_INLINE void async_read(const Source& source, const Target& target, uint32_t bytes, const src_args_t<Source>& from,
-                              const dst_args_t<Target>& to, const NocOptVals& values = {}) const {
+    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true,
+              typename Source, typename Target>
+    TW_INLINE void async_read(const Source& source, const Target& target, uint32_t bytes,
+                              const src_args_t<Source>& from, const dst_args_t<Target>& to,
+                              const NocOptVals& values = {}) const {
         tag_reads<options>(values);
-        noc_async_read<most_bytes<Source, most>>(remote_source(source, from), local_target(target, to), bytes, id_, channel<options>(values));
+        noc_async_read<most_bytes<Source, most>>(remote_source(source, from), local_target(target, to), bytes, id_,
+                                                 channel<options>(values));
     }
 
     template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source>
@@ -72,7 +77,8 @@ public:
         tw_device::read_with_state(remote_source(source, from), local_target(target, to), id_);
     }
 
-    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true, typename Source, typename Target>
+    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true,
+              typename Source, typename Target>
     TW_INLINE void async_write(const Source& source, const Target& target, uint32_t bytes,
                                const src_args_t<Source>& from, const dst_args_t<Target>& to,
                                const NocOptVals& values = {}) const {
@@ -104,7 +110,8 @@ public:
         }
     }
 
-    template <NocOptions = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source, typename Target>
+    template <NocOptions = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source,
+              typename Target>
     TW_INLINE void async_write_with_state(const Source& source, const Target& target, uint32_t bytes,
                                           const src_args_t<Source>& from, const dst_args_t<Target>& to,
                                           const NocOptVals& = {}) const {
@@ -157,7 +164,9 @@ public:
         wait<options>(has_flag(options, NocOptions::POSTED) ? TW_POSTED_WRITES_SENT : TW_WRITES_SENT, values);
     }
 
-    TW_INLINE bool is_read_trid_flushed(uint32_t id) const { return ncrisc_noc_read_with_transaction_id_flushed(id_, id); }
+    TW_INLINE bool is_read_trid_flushed(uint32_t id) const {
+        return ncrisc_noc_read_with_transaction_id_flushed(id_, id);
+    }
     TW_INLINE void async_atomic_barrier() const { noc_async_atomic_barrier(id_); }
     TW_INLINE void async_full_barrier() const { noc_async_full_barrier(id_); }
     TW_INLINE void write_zeros_l1_barrier() const { noc_async_read_barrier(id_); }

@@ -45,9 +45,9 @@ public:
     TW_INLINE void relay_multicast(const Noc& noc, const Semaphore& target, uint32_t x_start, uint32_t y_start,
                                    uint32_t x_end, uint32_t y_end, uint32_t num_dests, bool linked = false) const {
         const bool loopback = has_flag(options, NocOptions::MCAST_INCL_SRC);
-        tw_device::send_semaphore(address_, get_noc_multicast_addr(x_start, y_start, x_end, y_end, target.address_),
-                                  tw_device::multicast_flags(noc.get_noc_id(), NOC_MULTICAST_WRITE_VC, linked, loopback),
-                                  num_dests);
+        tw_device::send_semaphore(
+            address_, get_noc_multicast_addr(x_start, y_start, x_end, y_end, target.address_),
+            tw_device::multicast_flags(noc.get_noc_id(), NOC_MULTICAST_WRITE_VC, linked, loopback), num_dests);
     }
 
     template <NocOptions options = NocOptions::DEFAULT>

@@ -36,16 +36,16 @@ using DEFAULTFLOAT = tw_device::PrintSetting<TW_PRINT_NOTATION, 'g'>;
 #endif
 
 // A loop, unlike an `if`, cannot steal a following `else`.
-#define DPRINT                                                         \
+#define DPRINT                                                           \
     for (bool tw_printing = TW_PRINTS; tw_printing; tw_printing = false) \
     ::tw_device::Printer()
 
 // `first` is a format, or in the older style a statement that prints.
-#define TW_PRINT_HERE(first, ...)                                                                     \
-    {                                                                                                 \
-        if (TW_PRINTS || #first[0] != '"') {                                                          \
+#define TW_PRINT_HERE(first, ...)                                                                      \
+    {                                                                                                  \
+        if (TW_PRINTS || #first[0] != '"') {                                                           \
             ::tw_device::Printer()((({ first; }), ::tw_device::NoFormat())__VA_OPT__(, ) __VA_ARGS__); \
-        }                                                                                             \
+        }                                                                                              \
     }
 
 #ifdef TRISC_UNPACK

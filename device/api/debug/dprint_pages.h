@@ -5,9 +5,10 @@
 
 inline void print_cb_details(uint32_t cb) {
     const LocalCBInterface& view = get_local_cb_interface(cb);
-    DPRINT("cb_id {}: {{ size: {}, limit: {}, page_size: {}, num_pages: {}, rd_ptr: {}, wr_ptr: {}, wr_tile_ptr: {} }}\n",
-           cb, view.fifo_size, view.fifo_limit, view.fifo_page_size, view.fifo_num_pages, view.fifo_rd_ptr,
-           view.fifo_wr_ptr, view.fifo_wr_tile_ptr);
+    DPRINT(
+        "cb_id {}: {{ size: {}, limit: {}, page_size: {}, num_pages: {}, rd_ptr: {}, wr_ptr: {}, wr_tile_ptr: {} }}\n",
+        cb, view.fifo_size, view.fifo_limit, view.fifo_page_size, view.fifo_num_pages, view.fifo_rd_ptr,
+        view.fifo_wr_ptr, view.fifo_wr_tile_ptr);
 }
 
 #ifdef COMPILE_FOR_TRISC
@@ -23,7 +24,9 @@ inline void print_tile_rows(uint32_t cb, uint32_t tile, bool is_tiled = false, u
     }
 }
 
-inline void print_full_tile(uint32_t cb, uint32_t tile = 0, bool is_tiled = false) { print_tile_rows(cb, tile, is_tiled); }
+inline void print_full_tile(uint32_t cb, uint32_t tile = 0, bool is_tiled = false) {
+    print_tile_rows(cb, tile, is_tiled);
+}
 
 }  // namespace tt::compute::common
 

@@ -32,7 +32,8 @@ template <>
 struct noc_traits_t<AbstractTensorAccessorWrapper> : tw_device::PagedMemory {};
 
 template <typename Accessor>
-struct noc_traits_t<ShardView<Accessor>> : tw_device::EitherWay<noc_traits_t<ShardView<Accessor>>, tw_device::ShardArgs> {
+struct noc_traits_t<ShardView<Accessor>>
+    : tw_device::EitherWay<noc_traits_t<ShardView<Accessor>>, tw_device::ShardArgs> {
     static TW_INLINE uint64_t address(const ShardView<Accessor>& view, const tw_device::ShardArgs& args, uint8_t noc) {
         return view.get_noc_addr(args.shard_id, args.offset_bytes, noc);
     }

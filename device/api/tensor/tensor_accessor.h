@@ -15,7 +15,8 @@ struct TensorAccessor {
         size_t bank_id, bank_page_offset;
     };
 
-    TW_INLINE TensorAccessor(const Args& args, uint32_t base) : TensorAccessor(args, base, args.get_aligned_page_size()) {}
+    TW_INLINE TensorAccessor(const Args& args, uint32_t base)
+        : TensorAccessor(args, base, args.get_aligned_page_size()) {}
     TW_INLINE TensorAccessor(const Args& args, uint32_t base, uint32_t page_bytes)
         : bank_base_address(base), page_size(page_bytes), distribution_(args) {}
 
@@ -84,11 +85,11 @@ private:
 };
 
 template <typename Args>
-    requires(!Args::is_sharded)
-struct TensorAccessor<Args> : InterleavedAddrGen<Args::is_dram> {
+requires(!Args::is_sharded) struct TensorAccessor<Args> : InterleavedAddrGen<Args::is_dram> {
     using DSpec = tw_device::Distribution<Args>;
 
-    TW_INLINE TensorAccessor(const Args& args, uint32_t base) : TensorAccessor(args, base, args.get_aligned_page_size()) {}
+    TW_INLINE TensorAccessor(const Args& args, uint32_t base)
+        : TensorAccessor(args, base, args.get_aligned_page_size()) {}
     TW_INLINE TensorAccessor(const Args&, uint32_t base, uint32_t page_bytes)
         : InterleavedAddrGen<Args::is_dram>{base, page_bytes} {}
 

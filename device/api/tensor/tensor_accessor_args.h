@@ -24,7 +24,8 @@ struct TensorAccessorArgs {
     static constexpr uint32_t rank_at = first + 1 + !page_size_is_crta;
     static constexpr uint32_t banks_at = rank_at + (is_sharded && !rank_is_crta);
     static constexpr uint32_t tensor_at = banks_at + (is_sharded && !num_banks_is_crta);
-    static_assert(tensor_at <= TW_COMPILE_TIME_ARG_COUNT, "the launch gives fewer compile-time arguments than are read");
+    static_assert(tensor_at <= TW_COMPILE_TIME_ARG_COUNT,
+                  "the launch gives fewer compile-time arguments than are read");
 
     static constexpr uint32_t AlignedPageSize = page_size_is_crta ? 0 : kernel_compile_time_args[first + 1];
     static constexpr uint32_t RankCT = banks_at > rank_at ? kernel_compile_time_args[rank_at] : 0;

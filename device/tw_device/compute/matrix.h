@@ -41,8 +41,8 @@ constexpr uint32_t reduce_word = matrix_word(type == PoolType::MAX ? TW_MATRIX_M
 
 // A copy, or with a broadcast the repeating of SrcB.
 template <BroadcastType broadcast>
-constexpr uint32_t unary_word =
-    broadcast == BroadcastType::NONE ? copy_word : matrix_word(TW_MATRIX_BROADCAST, axis_of(broadcast));
+constexpr uint32_t unary_word = broadcast == BroadcastType::NONE ? copy_word
+                                                                 : matrix_word(TW_MATRIX_BROADCAST, axis_of(broadcast));
 
 #ifdef TRISC_MATH
 constexpr MathFidelity launch_fidelity = MATH_FIDELITY;
@@ -88,7 +88,8 @@ TW_INLINE void run_unary(uint32_t word, uint32_t cb, uint32_t tile, uint32_t des
     run_math(word, dest);
 }
 
-TW_INLINE void run_binary(uint32_t word, uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest) {
+TW_INLINE void run_binary(uint32_t word, uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b,
+                          uint32_t dest) {
     unpack(word, cb_a, tile_a, cb_b, tile_b);
     run_math(word, dest);
 }

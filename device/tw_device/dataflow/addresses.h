@@ -58,7 +58,9 @@ TW_INLINE uint64_t interleaved_page(uint32_t base, uint32_t stride, uint32_t pag
 }
 
 template <typename Generator>
-concept GivesPageAddresses = requires(const Generator& generator) { generator.get_noc_addr(0U, 0U, noc_index); };
+concept GivesPageAddresses = requires(const Generator& generator) {
+    generator.get_noc_addr(0U, 0U, noc_index);
+};
 
 // How many bytes a `_page` transfer moves.
 template <typename Generator>

@@ -39,7 +39,8 @@ constexpr uint32_t packet_flag(uint32_t most_bytes) { return most_bytes <= NOC_M
 TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc, uint32_t flags) {
     ReadCommand::high[noc] = source >> 32;
     ReadCommand::bytes[noc] = bytes;
-    TW_CALL(NOC_READ, source, source >> 32, destination, bytes, flags | length_flag(bytes) | ReadCommand::transaction[noc]);
+    TW_CALL(NOC_READ, source, source >> 32, destination, bytes,
+            flags | length_flag(bytes) | ReadCommand::transaction[noc]);
 }
 
 TW_INLINE void read_with_state(uint32_t source, uint32_t destination, uint8_t noc) {
@@ -56,7 +57,8 @@ TW_INLINE void write(uint32_t source, uint64_t destination, uint32_t bytes, uint
                      uint32_t receivers = 1) {
     set_write_state(destination, flags & ~TW_NOC_PAGE, noc);
     WriteCommand::bytes[noc] = bytes;
-    TW_CALL(NOC_WRITE, destination, destination >> 32, source, bytes, flags | length_flag(bytes) | WriteCommand::transaction[noc], receivers);
+    TW_CALL(NOC_WRITE, destination, destination >> 32, source, bytes,
+            flags | length_flag(bytes) | WriteCommand::transaction[noc], receivers);
 }
 
 TW_INLINE void write_with_state(uint32_t source, uint32_t destination, uint8_t noc) {

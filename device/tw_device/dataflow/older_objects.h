@@ -42,9 +42,9 @@ public:
     using Newer::Newer;
 
     template <TxnIdMode tagged = TxnIdMode::DISABLED, uint32_t = 0, bool = true, typename Source, typename Target>
-    TW_INLINE void async_read(const Source& source, const Target& target, uint32_t bytes, const src_args_t<Source>& from,
-                              const dst_args_t<Target>& to, uint32_t channel = NOC_UNICAST_WRITE_VC,
-                              uint32_t id = INVALID_TXN_ID) const {
+    TW_INLINE void async_read(const Source& source, const Target& target, uint32_t bytes,
+                              const src_args_t<Source>& from, const dst_args_t<Target>& to,
+                              uint32_t channel = NOC_UNICAST_WRITE_VC, uint32_t id = INVALID_TXN_ID) const {
         Newer::async_read<NocOptions(tagged) | NocOptions::CUSTOM_VC>(source, target, bytes, from, to, {channel, id});
     }
 
@@ -98,7 +98,8 @@ public:
     TW_INLINE void inline_dw_write(const Target& target, uint32_t value, const dst_args_t<Target>& to,
                                    uint8_t byte_enables = 0xF, uint32_t channel = NOC_UNICAST_WRITE_VC,
                                    uint32_t = INVALID_TXN_ID) const {
-        Newer::inline_dw_write<NocOptions(response) | NocOptions::CUSTOM_VC>(target, value, to, byte_enables, {channel});
+        Newer::inline_dw_write<NocOptions(response) | NocOptions::CUSTOM_VC>(target, value, to, byte_enables,
+                                                                             {channel});
     }
 
     template <BarrierMode mode = BarrierMode::FULL>

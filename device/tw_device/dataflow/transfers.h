@@ -7,7 +7,8 @@
 template <uint32_t most_bytes = NOC_MAX_BURST_SIZE + 1, bool = true>
 TW_INLINE void noc_async_read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc = noc_index,
                               uint32_t channel = NOC_UNICAST_WRITE_VC) {
-    tw_device::read(source, destination, bytes, noc, tw_device::noc_flags(noc, channel) | tw_device::packet_flag(most_bytes));
+    tw_device::read(source, destination, bytes, noc,
+                    tw_device::noc_flags(noc, channel) | tw_device::packet_flag(most_bytes));
 }
 
 template <bool = true>
@@ -19,7 +20,8 @@ TW_INLINE void noc_async_read_one_packet(uint64_t source, uint32_t destination, 
 template <uint32_t most_bytes = NOC_MAX_BURST_SIZE + 1, bool = true, bool posted = false>
 TW_INLINE void noc_async_write(uint32_t source, uint64_t destination, uint32_t bytes, uint8_t noc = noc_index,
                                uint32_t channel = NOC_UNICAST_WRITE_VC) {
-    tw_device::write(source, destination, bytes, noc, tw_device::noc_flags(noc, channel, posted) | tw_device::packet_flag(most_bytes));
+    tw_device::write(source, destination, bytes, noc,
+                     tw_device::noc_flags(noc, channel, posted) | tw_device::packet_flag(most_bytes));
 }
 
 template <bool = true, bool posted = false>
@@ -51,14 +53,15 @@ TW_INLINE void noc_async_write_multicast_loopback_src(uint32_t source, uint64_t 
 template <typename Generator, bool = true>
 TW_INLINE void noc_async_read_page(uint32_t page, const Generator& generator, uint32_t destination, uint32_t offset = 0,
                                    uint8_t noc = noc_index) {
-    noc_async_read<NOC_MAX_BURST_SIZE>(generator.get_noc_addr(page, offset, noc), destination, tw_device::page_bytes(generator), noc);
+    noc_async_read<NOC_MAX_BURST_SIZE>(generator.get_noc_addr(page, offset, noc), destination,
+                                       tw_device::page_bytes(generator), noc);
 }
 
 template <typename Generator, bool = true, bool posted = false>
 TW_INLINE void noc_async_write_page(uint32_t page, const Generator& generator, uint32_t source, uint32_t bytes = 0,
                                     uint32_t offset = 0, uint8_t noc = noc_index) {
     noc_async_write<NOC_MAX_BURST_SIZE, true, posted>(source, generator.get_noc_addr(page, offset, noc),
-                                     bytes ? bytes : tw_device::page_bytes(generator), noc);
+                                                      bytes ? bytes : tw_device::page_bytes(generator), noc);
 }
 
 template <typename Generator>

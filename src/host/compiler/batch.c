@@ -48,8 +48,8 @@ static bool give_more(tw_build *build) {
         return false;
     }
     const bool wants_formats = !(build->needs & TW_NEEDS_FORMATS) && strstr(build->process.output, "tw_cb_table");
-    build->needs |= wants_formats || (build->needs & TW_NEEDS_STANDARD_LIBRARY) ? TW_NEEDS_FORMATS
-                                                                                : TW_NEEDS_STANDARD_LIBRARY;
+    build->needs |=
+        wants_formats || (build->needs & TW_NEEDS_STANDARD_LIBRARY) ? TW_NEEDS_FORMATS : TW_NEEDS_STANDARD_LIBRARY;
     return true;
 }
 
@@ -112,7 +112,8 @@ static void remove_directory(const char *path) {
 
 tw_status tw_batch_run(tw_batch *batch, tw_error *error) {
     const char *temporary = getenv("TMPDIR");
-    batch->directory = tw_arena_format(batch->arena, "%s/tilewright-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
+    batch->directory =
+        tw_arena_format(batch->arena, "%s/tilewright-XXXXXX", temporary && *temporary == '/' ? temporary : "/tmp");
     if (!batch->directory) {
         return tw_out_of_memory(error);
     }

@@ -79,7 +79,8 @@ static tw_status headline(const tw_request *request, tw_processor_kind thread, c
 tw_status tw_diagnose_failure(const tw_request *request, tw_processor_kind thread, const tw_process *process,
                               const char *directory, tw_error *error) {
     if (process->end == TW_PROCESS_TIMED_OUT) {
-        return tw_fail(error, TW_ERROR_COMPILE, "%s took over %d seconds to compile", request->path, TW_PROCESS_SECONDS);
+        return tw_fail(error, TW_ERROR_COMPILE, "%s took over %d seconds to compile", request->path,
+                       TW_PROCESS_SECONDS);
     }
     if (process->end == TW_PROCESS_KILLED) {
         return tw_fail(error, TW_ERROR_SYSTEM, "the compiler was killed while it built %s", request->path);
@@ -94,7 +95,8 @@ static void describe_use(tw_source_lines *lines, uint32_t pc, const char *name, 
     const char *link = "used at";
     for (size_t i = 0; i < count && used < capacity; i++) {
         if (!places[i].is_api) {
-            used += (size_t)snprintf(text + used, capacity - used, "\n    %s %s:%u", link, places[i].file, places[i].line);
+            used +=
+                (size_t)snprintf(text + used, capacity - used, "\n    %s %s:%u", link, places[i].file, places[i].line);
             link = "called from";
         }
     }

@@ -26,9 +26,8 @@ const char *tw_disk_cache_directory(tw_arena *arena) {
 }
 
 static bool entry_path(const char *directory, tw_key key, const char *suffix, char path[PATH_MAX]) {
-    return directory &&
-           snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 "%s", directory, key.high64, key.low64, suffix) <
-               PATH_MAX;
+    return directory && snprintf(path, PATH_MAX, "%s/%016" PRIx64 "%016" PRIx64 "%s", directory, key.high64, key.low64,
+                                 suffix) < PATH_MAX;
 }
 
 static uint64_t checksum(const char *file, size_t bytes, tw_key key) {
@@ -59,7 +58,8 @@ bool tw_disk_cache_load(const char *directory, tw_key key, tw_files *files, tw_c
     if (file && bytes >= sizeof header) {
         memcpy(&header, file, sizeof header);
         if (header.checksum == checksum(file, bytes, key) && header.contents_bytes <= bytes - sizeof header &&
-            dependencies_hold(file + sizeof header + header.contents_bytes, file + bytes, files, &entry->dependencies)) {
+            dependencies_hold(file + sizeof header + header.contents_bytes, file + bytes, files,
+                              &entry->dependencies)) {
             entry->bytes = header.contents_bytes;
             memmove(file, file + sizeof header, entry->bytes);
             return true;

@@ -64,8 +64,9 @@ static bool add_rivals(const tw_request *request, uint32_t folder, const char *n
 
 bool tw_includes_list(const tw_request *request, const tw_build_files *build, tw_files *files, tw_dependencies *list) {
     const char *device = tw_device_directory();
-    bool sound = add_files_read(build, files, list) && add_candidate(device, strlen(device), TW_LAYOUT_FILE, files, list) &&
-        add_candidate(device, strlen(device), TW_ALIASES_FILE, files, list);
+    bool sound = add_files_read(build, files, list) &&
+                 add_candidate(device, strlen(device), TW_LAYOUT_FILE, files, list) &&
+                 add_candidate(device, strlen(device), TW_ALIASES_FILE, files, list);
     const size_t files_read = list->count;
     for (size_t i = 0; sound && i < files_read; i++) {
         const char *path = list->items[i].file->path;

@@ -111,7 +111,8 @@ static size_t attend(tw_process **running, size_t count, bool stop) {
     return left;
 }
 
-tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory, const volatile sig_atomic_t *interrupted, tw_error *error) {
+tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory,
+                           const volatile sig_atomic_t *interrupted, tw_error *error) {
     cpu_set_t cpus;
     const size_t width = sched_getaffinity(0, sizeof cpus, &cpus) ? MAX_RUNNING : tw_min(CPU_COUNT(&cpus), MAX_RUNNING);
     tw_process *running[MAX_RUNNING];
@@ -127,7 +128,8 @@ tw_status tw_processes_run(tw_process *const *processes, size_t count, const cha
         }
         const int problem = start(processes[next], directory);
         if (problem) {
-            status = tw_fail(error, TW_ERROR_SYSTEM, "cannot run %s: %s", processes[next]->command[0], strerror(problem));
+            status =
+                tw_fail(error, TW_ERROR_SYSTEM, "cannot run %s: %s", processes[next]->command[0], strerror(problem));
         } else {
             running[busy++] = processes[next++];
         }

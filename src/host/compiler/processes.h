@@ -23,4 +23,5 @@ typedef struct {
 
 /* Runs all to their end, with `directory` for their temporary files. Fails only if one cannot be started, or if
  * `interrupted`, which may be NULL, turns non-zero. */
-tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory, const volatile sig_atomic_t *interrupted, tw_error *error);
+tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory,
+                           const volatile sig_atomic_t *interrupted, tw_error *error);

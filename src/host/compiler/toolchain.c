@@ -22,8 +22,8 @@ static const char *const OPTIONS[] = {
     /* Each call keeps an instruction of its own, so that a finding names the right line and the right callers. */
     "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-optimize-sibling-calls", "-fno-ipa-icf",
     /* device/header.gcc gives the other names of headers. */
-    "-remap",
-    "-w", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin", "-Wl,-n"};
+    "-remap", "-w", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin",
+    "-Wl,-n"};
 
 static const char *on_path(const char *name, tw_arena *arena) {
     if (strchr(name, '/')) {
@@ -103,10 +103,21 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
     const char *const rest[] = {
         tw_arena_format(arena, "-ffile-prefix-map=%s=" TW_TEXT_DIRECTORY, files->directory),
         tw_arena_format(arena, "-Wl,--defsym=TW_CODE_BASE=%#x,--defsym=TW_DATA_BASE=%#x", TW_CODE_BASE, TW_DATA_BASE),
-        "-include", files->prelude, "-include", files->source,
+        "-include",
+        files->prelude,
+        "-include",
+        files->source,
         tw_arena_format(arena, "%s/tw_device/start.cpp", tw_device_directory()),
-        "-MMD", "-MF", files->rules, "-MT", "kernel",
-        "-T", tw_arena_format(arena, "%s" TW_LAYOUT_FILE, tw_device_directory()), "-l:rv32im/ilp32/libgcc.a", "-o", files->elf};
+        "-MMD",
+        "-MF",
+        files->rules,
+        "-MT",
+        "kernel",
+        "-T",
+        tw_arena_format(arena, "%s" TW_LAYOUT_FILE, tw_device_directory()),
+        "-l:rv32im/ilp32/libgcc.a",
+        "-o",
+        files->elf};
     memcpy(next, rest, sizeof rest);
     return (char **)command;
 }

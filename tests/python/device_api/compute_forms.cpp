@@ -120,7 +120,8 @@ void fill_dest(Case chosen) {
         MATH((llk_math_eltwise_binary_init<ELWMUL, BroadcastType::SCALAR, MATH_FIDELITY>(a, b)));
         FOR_TILES {
             UNPACK((llk_unpack_AB<BroadcastType::SCALAR>(a, b, i, i)));
-            MATH((llk_math_eltwise_binary<ELWMUL, BroadcastType::SCALAR, DST_ACCUM_MODE, MATH_FIDELITY>(a, b, i, true)));
+            MATH(
+                (llk_math_eltwise_binary<ELWMUL, BroadcastType::SCALAR, DST_ACCUM_MODE, MATH_FIDELITY>(a, b, i, true)));
         }
         break;
     case low_level_block:

@@ -144,7 +144,7 @@ void kernel_main() {
             break;
         }
         case page_ranges:
-            for (const auto& each : in.pages(page, page + 1)) {
+            for (const auto &each : in.pages(page, page + 1)) {
                 noc.async_read(each, buffer, bytes, {}, {});
                 noc.async_read_barrier();
                 noc_async_write_page(each.page_id(), out, here);
@@ -152,7 +152,7 @@ void kernel_main() {
             break;
         case memory_routines: {
             // Lengths and offsets vary with the page, to meet every alignment.
-            auto *first = reinterpret_cast<char*>(here), *second = reinterpret_cast<char*>(spare);
+            auto *first = reinterpret_cast<char *>(here), *second = reinterpret_cast<char *>(spare);
             noc_async_read(source, here, bytes);
             noc_async_read_barrier();
             __builtin_memcpy(second, first, bytes - page);
@@ -162,7 +162,8 @@ void kernel_main() {
             __builtin_memset(first + page, 0x5A, 41 + page);
             const bool moved = __builtin_memcmp(first + 99, second + 99, bytes - 99 - page) == 0;
             const bool set = first[page] == 0x5A && first[2 * page + 40] == 0x5A &&
-                             first[2 * page + 41] == second[2 * page + 41] && __builtin_memcmp(first, second, 64 + page);
+                             first[2 * page + 41] == second[2 * page + 41] &&
+                             __builtin_memcmp(first, second, 64 + page);
             noc_async_write(moved && set ? spare : here, target, bytes);
             break;
         }

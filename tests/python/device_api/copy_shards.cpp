@@ -8,7 +8,7 @@ void kernel_main() {
     for (uint32_t shard = 0; shard < in.dspec().num_shards(); ++shard) {
         const uint64_t start = in.get_shard_noc_addr(shard);
         bool is_first = true;
-        for (const auto& page : in.shard_pages(shard)) {
+        for (const auto &page : in.shard_pages(shard)) {
             if (is_first && page.noc_addr() != start) {
                 return;
             }
