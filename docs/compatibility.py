@@ -151,7 +151,7 @@ def device_sections() -> Iterator[str]:
     )
     yield (
         "## Kernels: older include paths\n\n"
-        "`dataflow_api.h`, `compute_kernel_api/`, `debug/`, `experimental/noc.h` and the like lead to today's headers.\n"
+        "`dataflow_api.h`, `compute_kernel_api/`, `debug/`, `experimental/noc.h` and the like still work.\n"
         "[`device/header.gcc`](../device/header.gcc) is the list.\n"
     )
 
