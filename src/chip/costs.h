@@ -43,14 +43,14 @@
     X(DRAM_BYTES_PER_10_CYCLES, 472, "dramratebench: one bank")                             \
     X(DRAM_LEAST_READ, 16, "noc.csv: small reads by every core")                            \
     X(DRAM_LEAST_WRITE, 5, "noc.csv: small writes by every core")                           \
-    X(DRAM_REPLIES, 64, "dramratebench: the fastest of many readers")                       \
-    X(L1_REPLIES, 16, "noc.csv: all_from_all")                                              \
+    X(DRAM_REPLIES, 16, "dramratebench: the fastest of many readers")                       \
+    X(L1_REPLIES, 2, "noc.csv: all_from_all")                                              \
     X(BUFFER_FLITS, 24, "noc.csv: all_to_all")                                              \
     X(MOST_SHARERS, 4, "assumed: channels of a link that are busy at once")                 \
     X(FIRST_BUDDY, 1, "x")                                                                  \
-    X(TAKE_REQUEST, 8, "noc.csv: every core reading from one")                              \
+    X(TAKE_REQUEST, 10, "noc.csv: every core reading from one")                              \
     X(TAKE_WRITE, 4, "noc.csv: every core writing to one")                                  \
-    X(TAKE_INCREMENT, 9, "noc.csv: handshake")                                              \
+    X(TAKE_INCREMENT, 11, "noc.csv: handshake")                                              \
     X(HANDOVER, 0, "x")                                                                     \
     X(RETRY_QUARTERS, 4, "noc.csv: row_to_row")                                             \
     X(DRAM_READ, 105, "noc.csv: one DRAM read against one L1 read")                         \
