@@ -6,6 +6,7 @@
 #include "chip/binary.h"
 #include "chip/table.h"
 #include "tensix/tile.h"
+#include "tilewright/precision.h"
 #include "tilewright/program.h"
 
 typedef struct tw_chip tw_chip;
@@ -43,6 +44,8 @@ typedef struct {
     const volatile sig_atomic_t *interrupted; /* stops the launch when it turns non-zero; may be NULL */
     tw_listener *listeners[TW_MAX_LISTENERS];
     uint32_t listener_count;
+    tw_arithmetic arithmetic;
+    bool notes_nonfinite; /* see tensix/records.h */
 } tw_launch;
 
 typedef enum {

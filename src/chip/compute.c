@@ -44,6 +44,7 @@ uint64_t tw_tile_span(tw_dtype dtype, uint64_t row_bytes) {
 bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes, tw_job_event event) {
     tw_core_state *core = p->core;
     job->fp32_dest = core->compute.config->fp32_dest;
+    job->processor = (uint8_t)p->seen.kind;
     job->pc = p->seen.pc;
     const char *refusal = tw_job_refusal(job);
     if (refusal) {

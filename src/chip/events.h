@@ -19,6 +19,9 @@ typedef struct {
     uint32_t taint;  /* what `load` said of the bytes it was computed from */
 } tw_tag;
 
+/* A distance between two allocations, which cancels the origin that it is added to. */
+#define TW_MIXED_ORIGIN UINT32_MAX
+
 typedef enum {
     TW_WAITS_FOR_NOTHING,
     TW_WAITS_FOR_PAGES,     /* object: the CB; wanted, found: pages */

@@ -12,7 +12,7 @@ static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b) {
     if (opcode == TW_OP_ADD || opcode == TW_OP_OR || opcode == TW_OP_AND) {
         tag.origin = a.origin && b.origin ? 0 : a.origin | b.origin;
     } else if (opcode == TW_OP_SUB) {
-        tag.origin = b.origin ? 0 : a.origin;
+        tag.origin = !b.origin ? a.origin : a.origin == b.origin ? 0 : TW_MIXED_ORIGIN;
     } else if (opcode == TW_OP_SH1ADD || opcode == TW_OP_SH2ADD || opcode == TW_OP_SH3ADD) {
         tag.origin = b.origin;
     }

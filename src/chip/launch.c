@@ -38,12 +38,9 @@ static void prepare_compute(tw_chip *chip, tw_core_state *core) {
     if (!core->jobs) {
         core->jobs = tw_job_queue_create(tw_tensix_create(chip->simd), core->l1);
     }
-    if (!core->jobs) {
+    if (!core->jobs || !tw_tensix_begin(core->jobs->tensix, chip->launch.arithmetic, chip->launch.notes_nonfinite)) {
         tw_end(chip, TW_ENDED_OUT_OF_MEMORY);
-        return;
     }
-    const tw_job clear = {.kind = TW_JOB_CLEAR, .fp32_dest = config->fp32_dest, .clear = {0, TW_DEST_TILES}};
-    tw_jobs_add(&chip->workers, core->jobs, &clear, 0, 0);
 }
 
 static void prepare_firmware(const tw_chip *chip, tw_processor *p) {

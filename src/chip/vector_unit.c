@@ -75,6 +75,7 @@ bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
         .first_tile = compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half),
         .tiles = compute->dest_tiles,
         .fp32_dest = compute->config->fp32_dest,
+        .ideal = chip->launch.arithmetic == TW_ARITHMETIC_IDEAL,
         .simd = chip->simd,
         .registers = p->x,
         .private_ram = p->private_ram,
