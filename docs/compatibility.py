@@ -46,7 +46,7 @@ def preprocess(defines: Iterable[str], wanted: str) -> Iterator[tuple[str, str]]
     headers = sorted(str(path.relative_to(DEVICE)) for path in DEVICE.rglob("*.h*") if path.suffix != ".gcc")
     source = "".join(f'#include "{header}"\n' for header in headers if re.match(wanted, header))
     with tempfile.TemporaryDirectory() as empty:
-        for standard in ("stdint.h", "cstdint", "cstddef", "type_traits"):
+        for standard in re.findall(r"#include <(\S+)>", "".join((DEVICE / header).read_text() for header in headers)):
             (Path(empty) / standard).touch()
         command = ["riscv64-unknown-elf-g++", "-xc++", "-std=c++20", "-E", "-dD", "-nostdinc", "-I.", f"-I{empty}", "-"]
         text = subprocess.check_output([*command, *(f"-D{d}" for d in defines)], input=source, text=True, cwd=DEVICE)
