@@ -31,26 +31,31 @@ struct Operand {
     const attention_pages pages =
         tw::common_args<attention_pages>(tw::words_in<attention_shape> + index * tw::words_in<attention_pages>);
 
-    uint64_t place(const Pass& pass, uint32_t row, uint32_t column, uint8_t noc = noc_index) const {
-        const uint32_t head = pages.first + pass.batch * pages.batch_step + pass.head * pages.head_step;
-        return tw::tensor<index>().get_noc_addr(head + row * pages.row_step + column, 0, noc);
+    const decltype(tw::tensor<index>()) tensor = tw::tensor<index>();
+
+    uint32_t page_of(const Pass& pass, uint32_t row, uint32_t column) const {
+        return pages.first + pass.batch * pages.batch_step + pass.head * pages.head_step + row * pages.row_step +
+               column;
     }
 
     // On the NoC by which the reply has the shorter way. DRAM's coordinates tell no distance, and differ by NoC.
-    FORCE_INLINE void read(const Pass& pass, uint32_t row, uint32_t column, uint32_t address) const {
+    FORCE_INLINE void read(uint32_t page, uint32_t address, const tw::Compass& compass) const {
         constexpr bool in_dram = tw::accessor_args<index>().is_dram;
-        const uint32_t alternate = (row + column) % 2;
-        const uint64_t source = place(pass, row, column, in_dram ? alternate : noc_index);
+        const uint32_t alternate = (page / NUM_DRAM_BANKS + page) % 2;
+        const uint64_t source = tensor.get_noc_addr(page, 0, in_dram ? alternate : noc_index);
         noc_async_read<tile_bytes>(source, address, tile_bytes,
-                                   in_dram ? alternate : 1 - tw::shorter_noc(source, alternate));
+                                   in_dram ? alternate : 1 - compass.shorter_noc(source, alternate));
     }
 
-    void start(const Pass& pass, const Span& rows, const Span& columns, uint32_t room) const {
+    void start(const Pass& pass, Span rows, Span columns, uint32_t room) const {
+        const tw::Compass compass;
+        const Operand near = *this;  // in registers, where the transfers cannot change it
         cb_reserve_back(cb, room);
-        const uint32_t base = get_write_ptr(cb);
+        const uint32_t base = get_write_ptr(cb), corner = page_of(pass, rows.first, columns.first);
         for (uint32_t r = 0; r < rows.count; ++r) {
             for (uint32_t c = 0; c < columns.count; ++c) {
-                read(pass, rows.first + r, columns.first + c, base + (r * rows.step + c * columns.step) * tile_bytes);
+                near.read(corner + r * near.pages.row_step + c, base + (r * rows.step + c * columns.step) * tile_bytes,
+                          compass);
             }
         }
     }

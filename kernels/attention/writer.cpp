@@ -28,7 +28,8 @@ void write_row(const attention_shape& shape, const Pass& pass, uint32_t row) {
             noc_async_read_barrier();
         }
         for (uint32_t c = first; c < end; ++c) {
-            noc_async_write<Out::tile_bytes>(tile(c), out.place(pass, row, c), Out::tile_bytes);
+            noc_async_write<Out::tile_bytes>(tile(c), out.tensor.get_noc_addr(out.page_of(pass, row, c)),
+                                             Out::tile_bytes);
         }
         noc_async_writes_flushed();
         cb_pop_front(ATTENTION_CB_OUT, ATTENTION_OUT_TILES);

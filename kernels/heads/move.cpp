@@ -27,26 +27,42 @@ FORCE_INLINE uint32_t take(uint32_t& position, heads_axis axis) {
     return index;
 }
 
-FORCE_INLINE uint64_t place_of(uint32_t tile, const heads_shape& shape) {
-    const uint32_t depth = take(tile, shape.depth);
-    const uint32_t minor = take(tile, shape.minor);
-    const uint32_t output = tile % settings.outputs;
-    tile /= settings.outputs;
-    const uint32_t major = take(tile, shape.major);
-    const uint32_t page = ((tile * shape.minor.count + minor) * shape.major.count + major) * shape.depth.count + depth;
-    if (output == 0) {
-        return tw::tensor<1>().get_noc_addr(page);
-    }
-    return output == 1 ? tw::tensor<2>().get_noc_addr(page) : tw::tensor<3>().get_noc_addr(page);
+// On a single virtual channel, a packet that waits for a busy link would hold up those that go elsewhere.
+FORCE_INLINE void send(uint32_t address, uint64_t place, uint32_t number) {
+    noc_async_write<tile_bytes>(address, place, tile_bytes, noc_index, number % tw::unicast_channels);
 }
 
-// `slot` counts the tiles in this core's L1.
-FORCE_INLINE void send_local(uint32_t tile, uint32_t slot, const heads_shape& shape) {
-    const uint64_t place = place_of(tile, shape);
-    if ((settings.to_dram ? slot % 2 : tw::shorter_noc(place, slot % 2)) == noc_index) {
-        noc_async_write<tile_bytes>(tw::address<0>() + slot * tile_bytes, place, tile_bytes);
+// The arguments, read once: they are in L1, where each load is slow.
+struct Mover {
+    const heads_shape shape = tw::common_args<heads_shape>();
+    const uint32_t source = tw::address<0>();
+    const decltype(tw::tensor<1>()) first = tw::tensor<1>();
+    const decltype(tw::tensor<2>()) second = tw::tensor<2>();
+    const decltype(tw::tensor<3>()) third = tw::tensor<3>();
+    const tw::Compass compass;
+
+    FORCE_INLINE uint64_t place_of(uint32_t tile) const {
+        const uint32_t depth = take(tile, shape.depth);
+        const uint32_t minor = take(tile, shape.minor);
+        const uint32_t output = tile % settings.outputs;
+        tile /= settings.outputs;
+        const uint32_t major = take(tile, shape.major);
+        const uint32_t page =
+            ((tile * shape.minor.count + minor) * shape.major.count + major) * shape.depth.count + depth;
+        if (output == 0) {
+            return first.get_noc_addr(page);
+        }
+        return output == 1 ? second.get_noc_addr(page) : third.get_noc_addr(page);
     }
-}
+
+    // `slot` counts the tiles in this core's L1.
+    FORCE_INLINE void send_local(uint32_t tile, uint32_t slot) const {
+        const uint64_t place = place_of(tile);
+        if ((settings.to_dram ? slot % 2 : compass.shorter_noc(place, slot % 2)) == noc_index) {
+            send(source + slot * tile_bytes, place, slot / 2);
+        }
+    }
+};
 
 // The host shuffles the banks over the cores, in an order that a planner cannot know.
 uint32_t own_bank() {
@@ -60,22 +76,22 @@ uint32_t own_bank() {
     return UINT32_MAX;
 }
 
-void send_bank(const heads_shape& shape) {
-    for (uint32_t tile = own_bank(), slot = 0; tile < shape.tiles; tile += NUM_L1_BANKS, ++slot) {
-        send_local(tile, slot, shape);
+void send_bank(const Mover& mover) {
+    for (uint32_t tile = own_bank(), slot = 0; tile < mover.shape.tiles; tile += NUM_L1_BANKS, ++slot) {
+        mover.send_local(tile, slot);
     }
 }
 
-void send_shard(const heads_shape& shape, const heads_share& shard) {
+void send_shard(const Mover& mover, const heads_share& shard) {
     for (uint32_t row = 0; row < shard.rows; ++row) {
         for (uint32_t column = 0; column < shard.columns; ++column) {
-            send_local(shard.first_tile + row * shape.tiles_across + column, row * shape.shard_tiles_across + column,
-                       shape);
+            mover.send_local(shard.first_tile + row * mover.shape.tiles_across + column,
+                             row * mover.shape.shard_tiles_across + column);
         }
     }
 }
 
-void relay_from_dram(const heads_shape& shape, const heads_share& run) {
+void relay_from_dram(const Mover& mover, const heads_share& run) {
     const auto source = tw::tensor<0>();
     const uint32_t stage = get_write_ptr(HEADS_CB_STAGE + noc_index);
     const uint32_t end = run.first_tile + run.columns;
@@ -87,7 +103,7 @@ void relay_from_dram(const heads_shape& shape, const heads_share& run) {
         }
         noc_async_read_barrier();
         for (uint32_t i = 0; i < count; ++i) {
-            noc_async_write<tile_bytes>(stage + i * tile_bytes, place_of(first + i, shape), tile_bytes);
+            send(stage + i * tile_bytes, mover.place_of(first + i), i);
         }
     }
 }
@@ -95,13 +111,13 @@ void relay_from_dram(const heads_shape& shape, const heads_share& run) {
 }  // namespace
 
 void kernel_main() {
-    const auto shape = tw::common_args<heads_shape>();
+    const Mover mover;
     if constexpr (settings.source == HEADS_FROM_BANKS) {
-        send_bank(shape);
+        send_bank(mover);
     } else if constexpr (settings.source == HEADS_FROM_SHARDS) {
-        send_shard(shape, tw::core_args<heads_share>());
+        send_shard(mover, tw::core_args<heads_share>());
     } else {
-        relay_from_dram(shape, tw::core_args<heads_share>());
+        relay_from_dram(mover, tw::core_args<heads_share>());
     }
     noc_async_write_barrier();
 }
