@@ -1,0 +1,122 @@
+"""`python -m tilewright` and the pytest plugin, each in a process of its own."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import pytest
+
+import tilewright
+from tilewright.cli import main
+
+HERE = Path(__file__).parent
+EXAMPLES = HERE.parents[2] / "examples"
+
+
+def python(*arguments, cwd):
+    """With no stand-in in place, as in a user's shell."""
+    paths = os.pathsep.join([str(Path(tilewright.__file__).parents[1]), str(HERE)])
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
+    environment |= {"PYTHONPATH": paths, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300)
+
+
+def write(path, code):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(textwrap.dedent(code))
+    return path
+
+
+def test_a_script_runs_as_under_python_and_its_children_get_the_stand_in(tmp_path):
+    write(tmp_path / "my scripts" / "sibling.py", "NAME = 'sibling'")
+    script = write(
+        tmp_path / "my scripts" / "script.py",
+        """
+        import subprocess, sys
+        import sibling, ttnn
+        from ttnn._ttnn.types import NOC
+        assert NOC is ttnn.NOC and "torch" not in sys.modules
+        cycle = [ttnn.open_device(device_id=0)]  # Never closed, and collected together with its tensor.
+        cycle += [cycle, ttnn.zeros([2], device=cycle[0])]
+        print(__name__, sibling.NAME, sys.argv[1:], cycle[0].chip, flush=True)
+        subprocess.run([sys.executable, "-c", "import ttnn.device; print(ttnn.device.__name__)"], check=True)
+        sys.exit(3)
+        """,
+    )
+    result = python("-m", "tilewright", "--chip", "p100", script, "--seed", "a b", cwd=tmp_path)
+    assert result.stdout.splitlines() == ["__main__ sibling ['--seed', 'a b'] p100", "tilewright.ttnn.device"]
+    assert (result.returncode, result.stderr) == (3, "")
+
+
+def test_importing_the_package_or_its_ops_leaves_ttnn_alone(tmp_path):
+    result = python("-c", "import sys, tilewright.ops, tilewright.ttnn; print('ttnn' in sys.modules)", cwd=tmp_path)
+    assert result.stdout == "False\n"
+
+
+def test_the_example_of_a_kernel_runs(tmp_path):
+    result = python("-m", "tilewright", EXAMPLES / "own_kernel" / "launch.py", cwd=tmp_path)
+    assert result.stdout.startswith("right, in a predicted"), result.stderr
+
+
+def test_a_mistyped_command_lists_the_commands(capsys):
+    with pytest.raises(SystemExit, match="2"):
+        main(["docter"])
+    assert "'docter' is neither a file nor one of the commands: " in capsys.readouterr().err
+
+
+def test_doctor_says_how_to_get_a_missing_compiler(capsys):
+    assert main(["doctor"]) == 0
+    assert "built and ran a kernel" in capsys.readouterr().out
+    assert main(["doctor", "--cxx", "no-such-compiler"]) == 1
+    assert "apt-get install gcc-riscv64-unknown-elf" in capsys.readouterr().out
+
+
+SUITE = """
+    import pytest, ttnn
+    from probe import cb, cores, holds, increment, rows
+
+    def too_large(device):
+        increment(rows(device), cbs=[cb([0], 2**21, cores(1))])
+
+    def test_right(device, request):
+        assert request.node.name == f"test_right[seed{device.seed}]"
+        assert holds(increment(rows(device)), 1)
+
+    def test_falls_back(device):
+        try:
+            too_large(device)
+        except RuntimeError:
+            pass
+
+    @pytest.mark.expects_kernel_error
+    def test_expects_it(device):
+        with pytest.raises(RuntimeError):
+            too_large(device)
+
+    def test_has_no_device():
+        assert ttnn.get_arch_name() == "blackhole"
+"""
+
+OWN_FIXTURE = """
+    import pytest, ttnn
+
+    @pytest.fixture(scope="session")
+    def device():
+        return ttnn.open_device(device_id=0)
+"""
+
+
+@pytest.mark.parametrize("under_xdist", [False, True], ids=["own_device_fixture", "xdist"])
+def test_the_plugin_repeats_seeds_and_fails_a_hidden_error(tmp_path, under_xdist):
+    write(tmp_path / "test_suite.py", SUITE)
+    write(tmp_path / "conftest.py", "import ttnn" if under_xdist else OWN_FIXTURE)
+    options = ["-p", "xdist.plugin", "-n", "2"] if under_xdist else []
+    result = python(
+        "-m", "pytest", "-p", "tilewright_pytest", "--tilewright", "--tilewright-seeds=2", *options, cwd=tmp_path
+    )
+    assert "2 failed, 5 passed" in result.stdout, result.stdout + result.stderr
+    assert "FAILED test_suite.py::test_falls_back[seed1]" in result.stdout
+    assert "out-of-bounds" in result.stdout

@@ -1,0 +1,167 @@
+"""Descriptors, the placing of CBs, the program cache, and how a launch ends."""
+
+import os
+import signal
+import threading
+
+import pytest
+import ttnn
+from probe import FOR_EVER, SOURCE, cb, cores, holds, increment, program, rows
+
+import tilewright
+
+FIRST_CB = 111_744
+
+
+@pytest.fixture
+def own_device():
+    with tilewright.open_device() as device:
+        yield device
+
+
+def cb_addresses(device, cbs):
+    return ttnn.to_numpy(increment(rows(device), cbs=cbs))[:, :3].tolist()
+
+
+def test_cbs_follow_one_another_in_descriptor_order_and_formats_share_bytes(device):
+    cbs = [cb([2], 100, cores(2)), cb([0, 1], 64, cores(2))]
+    assert cb_addresses(device, cbs) == [[FIRST_CB + 128, FIRST_CB + 128, FIRST_CB]] * 2
+
+
+def test_a_cb_has_one_address_on_all_its_cores(device):
+    cbs = [cb([5], 640, cores(1)), cb([0, 1, 2], 64, cores(2))]
+    assert cb_addresses(device, cbs) == [[FIRST_CB + 640] * 3] * 2
+
+
+def test_a_smaller_worker_l1_size_moves_the_cbs_up():
+    with ttnn.open_device(device_id=0, worker_l1_size=1_395_712, l1_small_size=4096) as device:
+        assert cb_addresses(device, [cb([0, 1, 2], 64, cores(2))])[0][0] == FIRST_CB + 65_408
+        assert ttnn.get_memory_view(device, ttnn.BufferType.L1).total_bytes_per_bank == 1_395_712 - 4096
+    assert ttnn.get_max_worker_l1_unreserved_size() - 1_395_712 == 136_064
+
+
+def test_cbs_beyond_l1_are_a_finding_of_the_launch(device):
+    with pytest.raises(tilewright.KernelError, match="CB 7 take 1461184 B") as raised:
+        increment(rows(device), cbs=[cb([0, 1, 2], 64, cores(2)), cb([7], 1_461_120, cores(1))])
+    (finding,) = raised.value.findings
+    assert (finding.rule, finding.severity, finding.sites) == ("out-of-bounds", "error", [])
+    assert tilewright.last_run(device).findings == [finding]
+
+
+def test_constructors_copy_and_a_kept_program_changes_in_place(device):
+    source, target = rows(device), rows(device, -100)
+    kept = program(source, target)
+    copy = ttnn.ProgramDescriptor(kept.kernels, cbs=kept.cbs)
+    kept.kernels[0].runtime_args[1][0][0] = 0
+    ttnn.generic_op([source, target], copy)
+    assert holds(target, 1)
+
+    other = rows(device, 50)
+    copy.kernels[0].common_runtime_args[0] = other.buffer_address()
+    copy.kernels[0].runtime_args[0][0][0], copy.kernels[0].runtime_args[1][0][0] = 1, 0
+    ttnn.generic_op([other, target], copy)
+    assert holds(target, 51)
+
+
+def test_runtime_args_may_be_nested_by_x_and_y():
+    kernel = ttnn.KernelDescriptor(runtime_args=[[[1, 2], [3, 4]], [[], [5]]])
+    assert {tuple(core): list(args) for core, args in kernel.runtime_args} == {
+        (0, 0): [1, 2],
+        (0, 1): [3, 4],
+        (1, 1): [5],
+    }
+
+
+@pytest.mark.parametrize("value", [-1, 2**32, 1.5])
+def test_an_argument_that_is_no_word_is_refused(value):
+    with pytest.raises(TypeError):
+        ttnn.KernelDescriptor(compile_time_args=[0, value])
+
+
+def test_merged_programs_must_be_on_different_cores(device):
+    x = rows(device)
+    with pytest.raises(RuntimeError, match="overlap"):
+        ttnn.merge_program_descriptors([program(x, x), program(x, x)])
+    nothing = ttnn.ProgramDescriptor()
+    ttnn.generic_op([x, x], ttnn.merge_program_descriptors([nothing, program(x, x)]))
+    assert holds(x, 1)
+
+
+def test_a_mesh_program_runs_on_the_one_device():
+    device = ttnn.open_mesh_device(ttnn.MeshShape(1, 1))
+    x = rows(device)
+    ttnn.generic_op([x, x], ttnn.MeshProgramDescriptor({ttnn.MeshCoordinateRange(device.shape): program(x, x)}))
+    assert holds(ttnn.get_device_tensors(x)[0], 1)
+    ttnn.close_mesh_device(device)
+    with pytest.raises(tilewright.NotModelledError, match=r"mesh of \[1, 2\]"):
+        ttnn.open_mesh_device(ttnn.MeshShape(1, 2))
+
+
+def test_the_program_cache_counts_what_differs_beyond_runtime_arguments(own_device):
+    counts = []
+    for source in (rows(own_device), rows(own_device, 9), rows(own_device, count=3)):
+        increment(source)
+        counts.append(own_device.num_program_cache_entries())
+    assert counts == [1, 1, 2]
+    own_device.disable_and_clear_program_cache()
+    increment(source)
+    assert own_device.num_program_cache_entries() == 0
+
+
+def test_programs_with_one_custom_hash_run_the_first_ones_kernels(own_device):
+    first, second = rows(own_device), rows(own_device, 10)
+    programs = program(first, first), program(second, second, step=5)
+    for each in programs:
+        each.custom_program_hash = 7
+    ttnn.generic_op([first, first], programs[0])
+    with pytest.warns(RuntimeWarning, match="custom_program_hash 7"):
+        ttnn.generic_op([second, second], programs[1])
+    assert holds(first, 1)
+    assert holds(second, 11)
+
+
+def test_a_run_outlives_later_launches_and_its_device(own_device):
+    with pytest.raises(tilewright.UsageError, match="nothing was launched"):
+        tilewright.last_run(own_device)
+    runs = []
+    for turns in (0, 10_000):
+        increment(rows(own_device), turns=turns)
+        runs.append(tilewright.last_run(own_device))
+    own_device.close()
+    assert runs[1].cycles > runs[0].cycles + 10_000
+    assert runs[1].microseconds == pytest.approx(runs[1].cycles / 1350)
+
+
+def test_the_cycle_limit_names_the_loop(own_device):
+    own_device.configure(cycle_limit=100_000)
+    with pytest.raises(tilewright.KernelError) as raised:
+        increment(rows(own_device), turns=FOR_EVER)
+    site = raised.value.findings[0].sites[0]
+    assert site.file == str(SOURCE)
+    assert "turn" in site.text or "spins" in site.text
+    assert holds(increment(rows(own_device)), 1)
+
+
+def test_ctrl_c_ends_a_launch_and_leaves_the_device_usable(own_device):
+    increment(rows(own_device))
+    own_device.configure(cycle_limit=2**62)
+    handler = signal.signal(signal.SIGINT, signal.default_int_handler)
+    timer = threading.Timer(0.3, os.kill, [os.getpid(), signal.SIGINT])
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            timer.start()
+            increment(rows(own_device, count=8), turns=FOR_EVER)
+    finally:
+        timer.cancel()
+        signal.signal(signal.SIGINT, handler)
+    with pytest.raises(tilewright.UsageError):
+        tilewright.last_run(own_device)
+    assert holds(increment(rows(own_device)), 1)
+
+
+def test_a_launch_needs_live_tensors_of_one_device(device, own_device):
+    x, gone = rows(device), rows(device)
+    gone.deallocate()
+    for other in (gone, rows(own_device), rows(None)):
+        with pytest.raises(tilewright.UsageError, match="tensor 1"):
+            ttnn.generic_op([x, other], program(x, x))
