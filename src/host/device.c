@@ -109,6 +109,7 @@ static tw_status set_up(tw_device *device, tw_options options, tw_error *error) 
     const tw_chip_options chip = {.spec = device->spec, .simd = simd, .threads = options.threads};
     TW_TRY(tw_chip_create(&chip, &device->chip, error));
     TW_TRY(tw_compiler_create(device->spec, options.cxx, &device->compiler, error));
+    tw_compiler_watch(device->compiler, &device->interrupted);
     device->checker = tw_checker_create(device->chip);
     device->setups = calloc(tw_chip_cores(device->spec), sizeof *device->setups);
     return device->checker && device->setups ? TW_OK : tw_out_of_memory(error);

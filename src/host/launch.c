@@ -79,9 +79,10 @@ static tw_status build_and_execute(tw_device *device, const tw_program *program,
     if (!built) {
         return tw_out_of_memory(error);
     }
-    const tw_status status = tw_compiler_build(device->compiler, program, built, error);
-    /* Ctrl-C reaches the compiler too, and its death is no fault of the kernel's. */
-    TW_TRY(device->interrupted ? TW_ERROR_INTERRUPTED : status);
+    TW_TRY(tw_compiler_build(device->compiler, program, built, error));
+    if (device->interrupted) {
+        return TW_ERROR_INTERRUPTED;
+    }
     TW_TRY(tw_place_binaries(device, program, built, run->findings));
     run->program_key = program_key(program, built);
     tw_check_options checks = {.mode = device->options.checks, .rules_off = device->rules_off};
