@@ -1,7 +1,7 @@
 /* A device's settings. Each has a name, such as "cycle_limit", and a variable, such as TILEWRIGHT_CYCLE_LIMIT. */
 #pragma once
 
-#include "tilewright/finding.h"
+#include "tilewright/precision.h"
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,10 +19,11 @@ typedef struct {
     uint32_t worker_l1_size; /* bytes of each core's L1 for CBs and tensors; the rest holds code and arguments */
     uint32_t l1_small_size;  /* bytes of those that are set aside at the top */
     /* These can change between launches. */
-    tw_checks checks;       /* on, off or strict */
-    const char *checks_off; /* rules that stay silent, such as "stale-poll,precision" */
-    uint64_t seed;          /* 0 for the predicted timing; any other perturbs it */
-    uint64_t cycle_limit;   /* at which a launch is given up */
+    tw_checks checks;         /* on, off or strict */
+    const char *checks_off;   /* rules that stay silent, such as "stale-poll,precision" */
+    uint64_t seed;            /* 0 for the predicted timing; any other perturbs it */
+    uint64_t cycle_limit;     /* at which a launch is given up */
+    tw_arithmetic arithmetic; /* card, ideal or compare */
 } tw_options;
 
 /* The name of each setting; NULL past the last. */

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from tilewright._native import ffi, lib, owned_text, text
+from tilewright.precision import Precision
 
 
 class Site(NamedTuple):
@@ -76,6 +77,10 @@ class Run:
         """Errors, then warnings, then notes."""
         findings = lib.tw_run_findings(self.handle)
         return [_finding(lib.tw_findings_at(findings, i)) for i in range(lib.tw_findings_count(findings))]
+
+    def precision(self) -> Precision:
+        """Source lines ranked by the error that they add, if the launch ran with the arithmetic "compare"."""
+        return Precision(self)
 
     def findings_text(self) -> str:
         return owned_text(lib.tw_findings_text(lib.tw_run_findings(self.handle)))

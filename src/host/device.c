@@ -75,8 +75,8 @@ static tw_status lay_out_memories(tw_device *device, tw_error *error) {
 
 /* Makes `options` the device's own, or changes nothing. */
 static tw_status adopt_options(tw_device *device, tw_options options, tw_error *error) {
-    if ((uint32_t)options.checks > TW_CHECKS_STRICT) {
-        return tw_fail(error, TW_ERROR_ARGUMENT, "checks is not a value of tw_checks");
+    if ((uint32_t)options.checks > TW_CHECKS_STRICT || (uint32_t)options.arithmetic > TW_ARITHMETIC_COMPARE) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "checks or arithmetic is not a value of its enum");
     }
     uint32_t rules_off = 0;
     if (options.checks_off) {

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "host/device.h"
 #include "host/placement.h"
+#include "host/precision.h"
 #include "host/run.h"
 #include "host/validate.h"
 #include "report/print.h"
@@ -59,6 +60,8 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
     tw_launch launch = {.cores = device->setups,
                         .cycle_limit = device->options.cycle_limit,
                         .seed = device->options.seed,
+                        .arithmetic = device->options.arithmetic,
+                        .notes_nonfinite = device->options.checks != TW_CHECKS_OFF,
                         .interrupted = &device->interrupted};
     tw_listener *print = NULL;
     TW_TRY(tw_print_listener_create(device->spec, &print, error));
@@ -67,6 +70,10 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
     }
     run->outcome = tw_checker_run(device->checker, &launch, checks, run->findings);
     const tw_status printed = tw_print_listener_finish(print, error);
+    if (launch.arithmetic == TW_ARITHMETIC_COMPARE) {
+        run->precision = tw_precision_gather(device->chip, device->setups, checks->binaries, checks->binaries_count);
+        TW_TRY(run->precision ? TW_OK : tw_out_of_memory(error));
+    }
     TW_TRY(status_of(run, error));
     return printed;
 }

@@ -34,6 +34,7 @@ static const option all_options[] = {
     {FIELD(checks_off), TEXT, true, NULL},
     {FIELD(seed), NUMBER, true, NULL},
     {FIELD(cycle_limit), NUMBER, true, NULL},
+    {FIELD(arithmetic), CHOICE, true, "card, ideal, compare"},
 };
 
 const char *tw_option_name(uint32_t index) { return index < TW_COUNT_OF(all_options) ? all_options[index].name : NULL; }

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "report/findings.h"
+#include "report/precision.h"
 
 tw_run *tw_run_create(const tw_chip_spec *chip) {
     tw_run *run = calloc(1, sizeof *run);
@@ -27,6 +28,7 @@ tw_run *tw_run_retain(tw_run *run) {
 void tw_run_release(tw_run *run) {
     if (run && atomic_fetch_sub(&run->references, 1) == 1) {
         tw_findings_destroy(run->findings);
+        tw_precision_destroy(run->precision);
         free(run);
     }
 }
@@ -36,3 +38,4 @@ double tw_run_microseconds(const tw_run *run) { return (double)run->outcome.cycl
 uint64_t tw_run_instructions(const tw_run *run) { return run->outcome.instructions; }
 uint64_t tw_run_program_key(const tw_run *run) { return run->program_key; }
 const tw_findings *tw_run_findings(const tw_run *run) { return run->findings; }
+const tw_precision *tw_run_precision(const tw_run *run) { return run->precision; }

@@ -12,6 +12,7 @@ struct tw_run {
     tw_outcome outcome; /* all zero if the launch was refused */
     uint64_t program_key;
     tw_findings *findings;
+    tw_precision *precision; /* NULL unless the launch compared */
 };
 
 /* With one reference. NULL if there is no memory. */
