@@ -10,6 +10,9 @@ TW_CALLS(TW_DECLARE_HANDLER)
 /* Tries the call at the processor's pc. False if the processor is now on the agenda, blocked or finished. */
 bool tw_make_call(tw_chip *chip, tw_processor *p);
 
+/* The whole of a LANES call that follows another, for the interpreter to make without stopping. */
+bool tw_run_lanes(tw_chip *chip, tw_processor *p);
+
 /* A CB's counter register, for kernels that bypass the calls. `offset` counts from TW_CB_REGISTERS_BASE. */
 uint16_t *tw_cb_register(tw_core_state *core, uint32_t offset);
 void tw_cb_changed(tw_chip *chip, tw_core_state *core, uint32_t cb, uint64_t cycle, tw_cause cause);

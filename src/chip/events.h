@@ -92,7 +92,7 @@ typedef enum {
     TW_EVENT_RETURN,      /* `call` is over, so a wait is satisfied. Not sent after a fault */
     TW_EVENT_STALL,       /* `stall`: a processor waited until `cycle` */
     TW_EVENT_JOB,         /* `job` is queued, between its call's CALL and RETURN */
-    TW_EVENT_LANES,       /* `lanes`: one instruction of hand-written vector code has run */
+    TW_EVENT_LANES,       /* `lanes`: an SFPI instruction has run; only the first of a run has CALL and RETURN */
     TW_EVENT_ISSUED,      /* `transfer` begins, between CALL and RETURN, before its addresses are checked */
     TW_EVENT_SOURCE_READ, /* `transfer`: all its source has been read */
     TW_EVENT_LANDED,      /* `transfer`: all of it is in place at one destination */

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "chip/access.h"
+#include "chip/calls.h"
 #include "chip/interpreter.h"
 
 /* An address keeps its origin when an offset is added or bits are masked, but not when two addresses meet. */
@@ -247,7 +248,16 @@ NOTE:
     }
     NEXT();
 CALL:
-    STOP(TW_STOPPED_AT_CALL);
+    if (at->imm != TW_CALL_LANES || p->last_call != TW_CALL_LANES) {
+        STOP(TW_STOPPED_AT_CALL);
+    }
+    SAVE();
+    if (!tw_run_lanes(chip, p)) {
+        STOP(TW_STOPPED_HALTED);
+    }
+    cycle = p->seen.cycle;
+    at += 2;
+    DISPATCH();
 ILLEGAL: {
     uint32_t word = 0;
     if (at < code + p->seen.binary->count) {

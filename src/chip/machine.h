@@ -59,6 +59,8 @@ typedef struct {
     uint64_t unit_starts[TW_COST_OPERATIONS_AHEAD]; /* of the last few */
     uint64_t next_read_cycle;
     uint64_t stores_done_quarters;
+    uint32_t free_lanes_calls;
+    tw_lanes_context lanes_context;
     tw_processor_state seen;
     tw_poller poller;
     tw_noc_counters noc[TW_NOCS];

@@ -27,7 +27,6 @@ static void resume(tw_chip *chip, tw_packet *packet, void (*ring)(tw_chip *, tw_
 }
 
 static void release(tw_chip *chip, tw_channel *channel, uint64_t cycle) {
-    cycle += TW_COST_HANDOVER;
     tw_packet *next = channel->waiting.first;
     channel->free = next ? TW_NEVER : cycle;
     if (next) {
@@ -127,11 +126,11 @@ static void reach_end(tw_chip *chip, tw_packet *packet) {
     }
 }
 
-/* A reply may take either of two channels on each link. */
+/* A reply may take either of two channels on each link after the first. */
 static tw_channel *choose_channel(tw_chip *chip, tw_packet *packet) {
     tw_channel *channel = channel_of(&chip->network, packet->channel, &packet->route, packet->head);
     packet->buddies[packet->head] = 0;
-    if (packet->lane != TW_LANE_REPLY || packet->head < TW_COST_FIRST_BUDDY ||
+    if (packet->lane != TW_LANE_REPLY || packet->head == 0 ||
         (channel->free <= chip->agenda.now && !channel->buffered.first)) {
         return channel;
     }

@@ -1,18 +1,21 @@
 /* The calls to the vector unit. Its processor issues every instruction, so it is busy until nearly the end. */
-#include <string.h>
-
 #include "chip/calls.h"
 #include "chip/vector_costs.h"
 #include "tensix/vector.h"
+
+enum { FREE_CALLS_PER_CYCLE = 64 };
 
 static bool may_use_vector_unit(tw_chip *chip, const tw_processor *p) {
     return tw_on_thread(chip, p, p->seen.kind == TW_PACK ? TW_PACK : TW_MATH);
 }
 
+static uint64_t *unit_of(const tw_processor *p) {
+    return p->seen.kind == TW_PACK ? &p->core->compute.pack_free : &p->core->compute.math_free;
+}
+
 /* Returns the cycle in which the work starts. */
 static uint64_t occupy(tw_processor *p, uint32_t cycles) {
-    tw_compute *compute = &p->core->compute;
-    uint64_t *free = p->seen.kind == TW_PACK ? &compute->pack_free : &compute->math_free;
+    uint64_t *free = unit_of(p);
     const uint64_t start = tw_max64(p->seen.cycle, *free);
     *free = start + cycles;
     p->seen.cycle = tw_max64(p->seen.cycle + 1 + TW_COST_COPROCESSOR_QUEUE, *free) - TW_COST_COPROCESSOR_QUEUE;
@@ -65,13 +68,42 @@ static bool prepare_lanes(tw_chip *chip, tw_processor *p) {
     return p->used_lanes;
 }
 
+bool tw_run_lanes(tw_chip *chip, tw_processor *p) {
+    if (tw_jobs_pending(p->core->jobs)) {
+        tw_jobs_finish(&chip->workers, p->core->jobs);
+    }
+    const tw_lanes_result result = tw_lanes_run(p->lanes, &p->lanes_context, tw_arguments(p));
+    if (result.fault) {
+        return tw_raise(chip, p, TW_FAULT_DEST, "%s", result.fault);
+    }
+    if (result.refusal) {
+        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "%s is not modelled", result.refusal);
+    }
+    /* The code since the last instruction moved handles, which the card does not have. Even a loop of free
+     * instructions must reach the cycle limit. */
+    if (p->last_call == TW_CALL_LANES) {
+        const uint64_t passed = p->seen.cycle - p->last_call_cycle;
+        p->seen.cycle -= tw_min64(passed, TW_COST_HANDLE_CODE);
+        p->seen.cycle += !result.cycles && ++p->free_lanes_calls % FREE_CALLS_PER_CYCLE == 0;
+    }
+    p->x[TW_A0] = result.value;
+    p->tags[TW_A0] = (tw_tag){0};
+    const uint64_t start = result.cycles ? occupy(p, result.cycles) : *unit_of(p);
+    p->last_call_cycle = p->seen.cycle;
+    if (tw_is_heard(chip, TW_EVENT_LANES)) {
+        tw_emit(chip,
+                &(tw_event){TW_EVENT_LANES, &p->seen, p->seen.cycle, .lanes = {p->lanes, &result, start, *unit_of(p)}});
+    }
+    return !chip->stopped;
+}
+
 bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
     if (!may_use_vector_unit(chip, p) || !prepare_lanes(chip, p)) {
         return false;
     }
     const tw_compute *compute = &p->core->compute;
-    const tw_lanes_context context = {
-        .tensix = tw_chip_settle(chip, p->seen.core),
+    p->lanes_context = (tw_lanes_context){
+        .tensix = p->core->jobs->tensix,
         .first_tile = compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half),
         .tiles = compute->dest_tiles,
         .fp32_dest = compute->config->fp32_dest,
@@ -80,22 +112,5 @@ bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
         .registers = p->x,
         .private_ram = p->private_ram,
         .private_bytes = p->private_bytes};
-    const tw_lanes_result result = tw_lanes_run(p->lanes, &context, tw_arguments(p));
-    if (result.fault) {
-        return tw_raise(chip, p, TW_FAULT_DEST, "%s", result.fault);
-    }
-    if (result.refusal) {
-        return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "%s is not modelled", result.refusal);
-    }
-    if (p->last_call == TW_CALL_LANES) { /* the code in between only moved handles, which the card does not have */
-        p->seen.cycle = p->last_call_cycle;
-        memset(p->ready, 0, sizeof p->ready);
-    }
-    p->x[TW_A0] = result.value;
-    const uint64_t start = result.cycles ? occupy(p, result.cycles) : tw_unit_free(p);
-    if (tw_is_heard(chip, TW_EVENT_LANES)) {
-        tw_emit(chip, &(tw_event){TW_EVENT_LANES, &p->seen, p->seen.cycle,
-                                  .lanes = {p->lanes, &result, start, tw_unit_free(p)}});
-    }
-    return true;
+    return tw_run_lanes(chip, p);
 }
