@@ -158,14 +158,15 @@ static tw_key disk_key(const tw_compiler *self, const tw_request *request, tw_pr
 
 /* Under this key the disk remembers what a source needed, which spares its other variants a failed attempt. */
 static tw_key needs_key(const tw_request *request, tw_processor_kind thread) {
-    return tw_key_add(request->source_key, &thread, sizeof thread);
+    const uint64_t words[] = {request->source_hash, thread};
+    return tw_key_add_text(tw_key_add((tw_key){0}, words, sizeof words), request->path);
 }
 
 static tw_needs guess_needs(tw_compiler *self, const slot *place) {
     tw_cache_entry remembered;
     if (tw_disk_cache_load(self->cache_directory, needs_key(place->request, place->thread), &self->files,
                            &remembered)) {
-        const tw_needs needs = remembered.bytes == 1 ? remembered.contents[0] & TW_NEEDS_ALL : 0;
+        const tw_needs needs = remembered.contents[0] == TW_NEEDS_FORMATS ? TW_NEEDS_FORMATS : TW_NEEDS_ALL;
         tw_cache_entry_free(&remembered);
         return needs;
     }
@@ -173,8 +174,9 @@ static tw_needs guess_needs(tw_compiler *self, const slot *place) {
     char *file = kernel->source_is_text ? NULL : tw_read_file(place->request->path, NULL);
     const char *text = file ? file : kernel->source;
     const bool asks = strstr(text, "get_tile_size") || strstr(text, "get_dataformat");
+    const bool uses_vendor_helpers = strstr(text, "#include \"ttnn/");
     free(file);
-    return asks ? TW_NEEDS_FORMATS : 0;
+    return uses_vendor_helpers ? TW_NEEDS_ALL : asks ? TW_NEEDS_FORMATS : TW_NEEDS_NOTHING;
 }
 
 static void keep_on_disk(const tw_compiler *self, const tw_build *build) {
@@ -182,7 +184,7 @@ static void keep_on_disk(const tw_compiler *self, const tw_build *build) {
         tw_disk_cache_store(self->cache_directory, disk_key(self, build->request, build->thread, build->needs),
                             &build->result);
     }
-    if (build->result.contents && build->needs) {
+    if (build->result.contents && build->needs != TW_NEEDS_NOTHING) {
         char needs = (char)build->needs;
         tw_disk_cache_store(self->cache_directory, needs_key(build->request, build->thread),
                             &(tw_cache_entry){.contents = &needs, .bytes = 1});
@@ -209,13 +211,13 @@ static tw_status schedule(tw_compiler *self, order *work, slot *place, tw_error 
 }
 
 static tw_status find_or_schedule(tw_compiler *self, order *work, slot *place, tw_error *error) {
-    if (find_in_memory(self, place, 0) || find_in_memory(self, place, TW_NEEDS_FORMATS)) {
+    if (find_in_memory(self, place, TW_NEEDS_NOTHING) || find_in_memory(self, place, TW_NEEDS_FORMATS)) {
         return TW_OK;
     }
     if (!self->toolchain.program) {
         TW_TRY(tw_toolchain_find(self->cxx, &self->arena, &self->toolchain, error));
     }
-    for (tw_needs needs = 0; needs <= TW_NEEDS_FORMATS; needs++) {
+    for (tw_needs needs = TW_NEEDS_NOTHING; needs <= TW_NEEDS_FORMATS; needs++) {
         const tw_key key = disk_key(self, place->request, place->thread, needs);
         tw_cache_entry entry;
         if (tw_disk_cache_load(self->cache_directory, key, &self->files, &entry)) {

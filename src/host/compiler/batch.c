@@ -47,9 +47,8 @@ static bool give_more(tw_build *build) {
     if (build->process.end != TW_PROCESS_FAILED || build->needs == TW_NEEDS_ALL) {
         return false;
     }
-    const bool wants_formats = !(build->needs & TW_NEEDS_FORMATS) && strstr(build->process.output, "tw_cb_table");
-    build->needs |=
-        wants_formats || (build->needs & TW_NEEDS_STANDARD_LIBRARY) ? TW_NEEDS_FORMATS : TW_NEEDS_STANDARD_LIBRARY;
+    const bool wants_formats = build->needs == TW_NEEDS_NOTHING && strstr(build->process.output, "tw_cb_table");
+    build->needs = wants_formats ? TW_NEEDS_FORMATS : TW_NEEDS_ALL;
     return true;
 }
 

@@ -12,11 +12,13 @@ enum { MAX_PLACES = 32 };
 
 /* How the compiler complains of the vendor's names and headers that Tilewright does not offer. Group 1 is the name. */
 static const char *const UNMODELLED[] = {
-    "'(TTI?_[A-Z0-9_]+|__builtin_rvtt_\\w+|_?llk_\\w+|ncrisc_\\w+|NOC_(CMD_BUF|STATUS)_\\w+|cfg_reg_rmw_tensix|"
+    "'(TTI?_[A-Z0-9_]+|__builtin_rvtt_\\w+|_?llk_\\w+|ncrisc_\\w+|NOC_(CMD|STATUS)_\\w+|cfg_reg_rmw_tensix|"
     "t6_semaphore_\\w+|addr_mod_t|eth_\\w+|fabric_\\w+|socket_\\w+|remote_cb_\\w+|noc_\\w+_pcie\\w*)' "
     "(was not declared|has not been declared|does not name a type|is not a member|that depend on a template)",
     "error: '(lltt|dfb|args|tensor|sem)' has not been declared",
-    "fatal error: ((api|internal|experimental|hostdev|tt_metal|fabric|sfpu)/[^:]*|(llk_|ckernel_|lltt)[^:/]*): No such",
+    "fatal error: "
+    "((api|internal|experimental|hostdev|tt_metal|fabric|sfpu)/[^:]*|(llk_|ckernel_|lltt|noc_overlay|eth_)[^:/]*): No "
+    "such",
     "error: static assertion failed: ([^\n]*) is not modelled",
     /* Kernels get no C library beyond the routines of device/tw_device/start.cpp. */
     "undefined reference to `((sqrt|exp|log|pow|floor|ceil|trunc|round|fmod|sin|cos|tanh?)f?|malloc|operator new)[('[]",
@@ -66,6 +68,10 @@ static tw_status headline(const tw_request *request, tw_processor_kind thread, c
     if (find_match("No space left|quota exceeded|File (too large|size limit)|out of memory|Killed signal", output,
                    found)) {
         return tw_fail(error, TW_ERROR_SYSTEM, "this computer lacks the room to compile %s:\n", request->path);
+    }
+    if (find_match("internal compiler error", output, found)) {
+        return tw_fail(error, TW_ERROR_SYSTEM, "the compiler crashed on %s; TILEWRIGHT_CXX can name a newer one:\n",
+                       request->path);
     }
     for (size_t i = 0; i < TW_COUNT_OF(UNMODELLED); i++) {
         if (find_match(UNMODELLED[i], output, found)) {

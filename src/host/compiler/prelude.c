@@ -76,10 +76,10 @@ bool tw_prelude_write(const char *path, const tw_request *request, tw_processor_
     write_banks(out, "L1", tw_chip_cores(request->chip));
     write_thread(out, request->kernel, thread);
     write_arguments(out, request->kernel);
-    if (needs & TW_NEEDS_FORMATS) {
+    if (needs != TW_NEEDS_NOTHING) {
         write_formats(out, request);
     }
-    fputs(needs & TW_NEEDS_STANDARD_LIBRARY ? "#define TW_STANDARD_LIBRARY 1\n" : "", out);
+    fputs(needs == TW_NEEDS_ALL ? "#define TW_STANDARD_LIBRARY 1\n" : "", out);
     fputs(request->asserts ? "#define TW_ASSERTS 1\n" : "", out);
     fputs(request->prints ? "#define DEBUG_PRINT_ENABLED 1\n" : "", out);
     /* The launcher's defines come last, so that a short name cannot upset the headers before them. */

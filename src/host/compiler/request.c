@@ -37,7 +37,7 @@ static const char *vendor_root(void) {
     return setting("TT_METAL_RUNTIME_ROOT") ? setting("TT_METAL_RUNTIME_ROOT") : setting("TT_METAL_HOME");
 }
 
-static tw_status find_source(const char *name, tw_files *files, tw_arena *arena, const char **path, tw_error *error) {
+static tw_status find_source(const char *name, tw_files *files, tw_arena *arena, tw_request *request, tw_error *error) {
     const char *const folders[] = {"", setting("TT_METAL_KERNEL_PATH"), vendor_root()};
     for (size_t i = 0; i < (name[0] == '/' ? 1 : TW_COUNT_OF(folders)); i++) {
         if (!folders[i]) {
@@ -53,7 +53,8 @@ static tw_status find_source(const char *name, tw_files *files, tw_arena *arena,
             return tw_fail(error, TW_ERROR_ARGUMENT, "the kernel %s is over %d MiB", name, TW_MAX_SOURCE_BYTES >> 20);
         }
         if (file->hash) {
-            *path = file->path;
+            request->path = file->path;
+            request->source_hash = file->hash;
             return TW_OK;
         }
     }
@@ -150,7 +151,7 @@ static tw_key settings_key(const tw_request *request) {
                               computes ? kernel->compute.full_sync : kernel->dynamic_noc,
                               kernel->defines_count,
                               kernel->named_args_count};
-    tw_key key = tw_key_add(request->source_key, words, sizeof words);
+    tw_key key = tw_key_add(tw_key_add_text((tw_key){0}, request->path), words, sizeof words);
     key = tw_key_add(key, kernel->compile_args.words, kernel->compile_args.count * sizeof(uint32_t));
     for (uint32_t i = 0; i < kernel->defines_count; i++) {
         key = tw_key_add_text(tw_key_add_text(key, kernel->defines[i].name), kernel->defines[i].value);
@@ -175,13 +176,12 @@ tw_status tw_request_make(const tw_chip_spec *chip, const tw_program *program, c
     };
     TW_TRY(check_names(kernel, error));
     TW_TRY(kernel->source_is_text ? name_text(kernel->source, arena, &request->path, error)
-                                  : find_source(kernel->source, files, arena, &request->path, error));
+                                  : find_source(kernel->source, files, arena, request, error));
     list_folders(request, arena);
     if (arena->failed) {
         return tw_out_of_memory(error);
     }
     list_formats(request, program);
-    request->source_key = tw_key_add_text((tw_key){0}, request->path);
     request->settings_key = settings_key(request);
     return TW_OK;
 }
@@ -191,7 +191,7 @@ tw_key tw_request_key(const tw_request *request, tw_processor_kind thread, tw_ne
     const bool sees_fidelity = thread == TW_MATH || thread == TW_PACK;
     const uint32_t words[] = {thread, sees_fidelity ? config->fidelity : 0, sees_fidelity && config->approximate};
     const tw_key key = tw_key_add(request->settings_key, words, sizeof words);
-    if (!(needs & TW_NEEDS_FORMATS)) {
+    if (needs == TW_NEEDS_NOTHING) {
         return key;
     }
     const uint64_t modes[] = {config->unpack_to_dest, config->bfp8_pack_precise};

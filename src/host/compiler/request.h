@@ -11,7 +11,7 @@ enum { TW_UNUSED_CB = 255 };
 
 /* What a build is given only once it has failed without it. A binary built without the formats serves every
  * format, and the standard library's headers take longer to compile than most kernels. */
-typedef enum { TW_NEEDS_FORMATS = 1, TW_NEEDS_STANDARD_LIBRARY = 2, TW_NEEDS_ALL = 3 } tw_needs;
+typedef enum { TW_NEEDS_NOTHING, TW_NEEDS_FORMATS, TW_NEEDS_ALL } tw_needs;
 
 typedef XXH128_hash_t tw_key;
 
@@ -23,7 +23,7 @@ typedef struct {
     uint32_t folders_count;
     bool asserts, prints;
     uint8_t formats[TW_CBS]; /* a tw_dtype or TW_UNUSED_CB */
-    tw_key source_key;       /* of the path alone */
+    uint64_t source_hash;    /* of the main file, if there is one */
     tw_key settings_key;     /* of all that every thread is given */
 } tw_request;
 
