@@ -13,7 +13,7 @@ namespace tw {
 // it needs that peer's partial to finish a round.
 class Exchange {
 public:
-    static constexpr uint32_t partial_bytes = 512, partials_per_tile = 8;
+    static constexpr uint32_t partial_bytes = 512, partials_per_tile = 8, most_members = 140;
 
     // The members' virtual coordinates are runtime arguments from `first_arg`: x << 8 | y, two to a word, low half
     // first.
@@ -31,6 +31,9 @@ public:
     void run() {
         const uint32_t tiles = (members_ + partials_per_tile - 1) / partials_per_tile;
         const uint32_t arrivals = get_semaphore(first_semaphore_ + round_ % 2);
+        if (round_ == 0) {
+            find_peers();
+        }
         cb_reserve_back(gathered_cb_, tiles);
         const uint32_t slot = get_write_ptr(gathered_cb_) + member_ * partial_bytes;
         cb_wait_front(partial_cb_, 1);
@@ -46,17 +49,23 @@ public:
 
 private:
     // Each starts with another member, so that they do not all send to one at once, and ends with itself, the nearest.
-    template <typename Send>
-    void for_each_member(Send send) const {
-        uint32_t peer = member_;
-        do {
+    void find_peers() {
+        for (uint32_t i = 0, peer = member_; i < members_; ++i) {
             peer = peer + 1 == members_ ? 0 : peer + 1;
             const uint32_t place = get_arg_val<uint32_t>(first_arg_ + peer / 2) >> peer % 2 * 16;
-            send(get_noc_addr(place >> 8 & 0xFF, place & 0xFF, 0));
-        } while (peer != member_);
+            peers_[i] = get_noc_addr(place >> 8 & 0xFF, place & 0xFF, 0) >> 32;
+        }
+    }
+
+    template <typename Send>
+    void for_each_member(Send send) const {
+        for (const uint16_t* peer = peers_; peer < peers_ + members_; ++peer) {
+            send(uint64_t{*peer} << 32);
+        }
     }
 
     uint32_t partial_cb_, gathered_cb_, first_semaphore_, members_, member_, first_arg_, round_ = 0;
+    uint16_t peers_[most_members];  // the upper words of their NoC addresses
 };
 
 }  // namespace tw

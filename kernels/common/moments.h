@@ -192,18 +192,26 @@ sfpi_inline void spread(vFloat value, uint32_t first_band) {
     }
 }
 
-// From the merged partial, makes tile 1 the transpose of the statistics tile, whose rows hold their mean all over the
-// left face and 1 / sqrt(variance + eps) all over the right.
+// From the merged partial, makes tile 1 the transpose of the statistics tile. A row of that holds its offset all over
+// the left face and its scale all over the right, such that h * scale + offset = (h - mean) / sqrt(variance + eps).
 template <bool centred>
 inline void conclude(uint32_t inverse_count_bits, uint32_t eps_bits) {
     const vFloat inverse_count = from_bits(inverse_count_bits);
-    vFloat squares = dst_reg[squares_field];
+    vFloat squares = dst_reg[squares_field], residue;
     if constexpr (centred) {
         const vFloat sum = dst_reg[sum_field];
-        // A row of equal values may leave a rounding error below zero.
-        squares = sfpi::abs(vFloat(squares - sum * inverse_count * sum));
+        residue = sum * inverse_count;
+        squares = sfpi::abs(vFloat(squares - residue * sum));  // rounding may leave it just below zero
     }
-    spread(inverse_root(squares * inverse_count + from_bits(eps_bits)), bands / 2);
+    vFloat scale = inverse_root(squares * inverse_count + from_bits(eps_bits));
+    if constexpr (centred) {
+        // A row of equal values gives exactly 0, and not the rounding error of a large offset.
+        v_if(squares == 0.0f) { scale = 0.0f; }
+        v_endif;
+        dst_reg[sum_field] = -residue * scale;
+        dst_reg[centre_field] = -vFloat(dst_reg[centre_field]) * scale + dst_reg[sum_field];
+    }
+    spread(scale, bands / 2);
     if constexpr (centred) {
         spread(dst_reg[centre_field], 0);
     }

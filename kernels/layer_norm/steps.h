@@ -52,7 +52,7 @@ sfpi_inline vFloat affine(vFloat normal, const vFloat& gamma, const vFloat& beta
     }
 }
 
-// h = (h - mean) * scale * gamma + beta, with a statistics tile (moments.h) and two bands of equal rows.
+// h = (h * scale + offset) * gamma + beta, with a statistics tile (moments.h) and two bands of equal rows.
 template <bool centred, bool has_gamma, bool has_beta>
 inline void normalise(uint32_t statistics, uint32_t gamma, uint32_t beta) {
     TW_UNROLL
@@ -70,14 +70,15 @@ inline void normalise(uint32_t statistics, uint32_t gamma, uint32_t beta) {
         for (uint32_t band = 0; band < bands; ++band) {
             const uint32_t at = face + band_at(band);
             vFloat a = dst_reg[at], b = dst_reg[at + 1];
-            if constexpr (centred) {
-                const vFloat mean = dst_reg[statistics + band_at(band)];
-                a -= mean;
-                b -= mean;
-            }
             const vFloat scale = dst_reg[statistics + band_at(band) + quarter_at(2)];
-            a *= scale;
-            b *= scale;
+            if constexpr (centred) {
+                const vFloat offset = dst_reg[statistics + band_at(band)];
+                a = a * scale + offset;
+                b = b * scale + offset;
+            } else {
+                a *= scale;
+                b *= scale;
+            }
             a = affine<has_gamma, has_beta>(a, gamma0, beta0);
             b = affine<has_gamma, has_beta>(b, gamma1, beta1);
             dst_reg[at] = a;
