@@ -38,13 +38,14 @@ static tw_dtype dtype_of(const tw_norm_stage *stage, uint32_t cb) {
     return tensor->present ? tensor->spec.dtype : TW_FLOAT32;
 }
 
-static bool is_local(const tw_norm_stage *stage, uint32_t cb) {
-    const bool tiled_like_x = cb == TW_NORM_CB_X || cb == TW_NORM_CB_SUM || (cb == TW_NORM_CB_Y && !stage->kcat) ||
-                              (cb == TW_NORM_CB_RESIDUAL && !stage->residual_transposed);
-    const tw_operand *tensor = tensor_of(stage, cb);
+bool tw_norm_is_local(const tw_norm_stage *stage, const tw_operand *tensor) {
+    const bool tiled_like_x = tensor == stage->x || tensor == stage->sum || (tensor == stage->y && !stage->kcat) ||
+                              (tensor == stage->residual && !stage->residual_transposed);
     return stage->on_shards && tiled_like_x && tensor->present &&
            tw_same_memory(&tensor->spec.memory, &stage->x->spec.memory);
 }
+
+static bool is_local(const tw_norm_stage *stage, uint32_t cb) { return tw_norm_is_local(stage, tensor_of(stage, cb)); }
 
 /* A CB with no tiles is not used. A fused residual's is the caller's, and so has none here. */
 static void count_tiles(const tw_norm_stage *stage, buffering how, uint32_t tiles[CB_COUNT]) {

@@ -35,6 +35,9 @@ typedef struct {
     uint64_t unpack_to_dest; /* for the compute kernel, which also needs fp32_dest */
 } tw_norm_stage;
 
+/* Whether one of the stage's tensors is used where it lies, with no transfer. */
+bool tw_norm_is_local(const tw_norm_stage *stage, const tw_operand *tensor);
+
 /* The bytes of CBs on each core if whole rows stay in L1, and the least with which it runs at all. */
 uint64_t tw_norm_resident_bytes(const tw_norm_stage *stage);
 uint64_t tw_norm_least_bytes(const tw_norm_stage *stage);
