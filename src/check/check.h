@@ -26,6 +26,7 @@ typedef struct {
     struct tw_core_waits *waits;
     struct tw_core_compute *compute;
     struct tw_core_bounds *bounds;
+    struct tw_core_mail *mail;
 } tw_core_check;
 
 typedef struct {

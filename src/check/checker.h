@@ -48,9 +48,10 @@ typedef struct {
 /* Turns names such as "stale-poll, precision" into a bit for each rule. Refuses an unknown name. */
 tw_status tw_parse_rules(const char *names, uint32_t *rules, tw_error *error);
 
-/* Runs the launch in place of tw_chip_run, in every mode, with the checker as one more listener unless checks are off.
- * A fault, a deadlock or the cycle limit becomes an error among `findings`. The launch failed if there is an error
- * there, or if it ended by an interrupt, by another listener or out of memory (the checker's own included). */
+/* Runs the launch, which must leave room for a listener, in place of tw_chip_run, with the checker as one more listener
+ * unless checks are off. A fault, a deadlock or the cycle limit becomes an error among `findings`. The launch failed if
+ * there is an error there, or if it ended by an interrupt, by another listener or out of memory (the checker's own
+ * included). */
 tw_outcome tw_checker_run(tw_checker *checker, const tw_launch *launch, const tw_check_options *options,
                           tw_findings *findings);
 

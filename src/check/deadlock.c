@@ -1,5 +1,6 @@
 /* A deadlock as one finding: its cause, who could have ended that wait, and everyone else, folded by line. */
 #include "check/endings.h"
+#include "check/flags.h"
 #include "check/names.h"
 #include "check/reporter.h"
 #include "check/wait_graph.h"
@@ -123,8 +124,15 @@ static const char *explain_cb(story *s, const tw_processor_state *waiter) {
 }
 
 static const char *explain_word(story *s, const tw_processor_state *waiter) {
-    (void)s;
-    (void)waiter;
+    const tw_act *last = s->check->order ? tw_flag_supplier(s->check, waiter->id, waiter->wait.object) : NULL;
+    if (last) {
+        const tw_processor_state *supplier = tw_chip_processor(s->check->chip, last->spot.processor);
+        add_side(s, last->spot,
+                 TW_SAY(s->check, "updated it last, and %s", supplier->finished ? "has returned" : "is blocked"));
+    } else if (s->check->order) {
+        return "nothing else has changed it: check which core and semaphore the senders signal, and that they get "
+               "there";
+    }
     return "check that every sender signals this core, as often as the wait expects and before it waits itself";
 }
 

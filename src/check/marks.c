@@ -1,0 +1,84 @@
+#include "check/marks.h"
+
+const tw_mask tw_no_elements = {{0}};
+
+tw_mask tw_corner_mask(uint32_t rows, uint32_t columns) {
+    const uint32_t row = (uint32_t)((1ULL << columns) - 1);
+    tw_mask mask;
+    TW_EACH_ROW(mask, r < rows ? row : 0)
+    return mask;
+}
+
+tw_mask tw_result_mask(tw_axis reduced) {
+    return tw_corner_mask(reduced == TW_AXIS_COLUMN || reduced == TW_AXIS_SCALAR ? 1 : TW_TILE,
+                          reduced == TW_AXIS_ROW || reduced == TW_AXIS_SCALAR ? 1 : TW_TILE);
+}
+
+/* Exchanges the off-diagonal halves, then quarters, and so on. */
+void tw_transpose_mask(tw_mask *mask) {
+    uint32_t low = 0xFFFFU;
+    for (uint32_t step = TW_TILE / 2; step; step /= 2, low ^= low << step) {
+        for (uint32_t r = 0; r < TW_TILE; r = (r + step + 1) & ~step) {
+            const uint32_t differing = (mask->rows[r] >> step ^ mask->rows[r + step]) & low;
+            mask->rows[r] ^= differing << step;
+            mask->rows[r + step] ^= differing;
+        }
+    }
+}
+
+void tw_broadcast_mask(tw_mask *mask, tw_axis repeated) {
+    if (repeated == TW_AXIS_ROW || repeated == TW_AXIS_SCALAR) {
+        const uint32_t first = mask->rows[0];
+        TW_EACH_ROW(*mask, first)
+    }
+    if (repeated == TW_AXIS_COLUMN || repeated == TW_AXIS_SCALAR) {
+        TW_EACH_ROW(*mask, -(mask->rows[r] & 1))
+    }
+}
+
+void tw_set_plane(tw_marks *marks, tw_plane plane, const tw_mask *mask) {
+    uint32_t any = 0;
+    for (uint32_t r = 0; r < TW_TILE; r++) {
+        any |= mask->rows[r];
+    }
+    marks->masks[plane] = *mask;
+    marks->planes = (marks->planes & ~(1U << plane)) | (uint32_t)(any != 0) << plane;
+}
+
+void tw_inherit_blame(tw_marks *marks, const tw_marks *other) {
+    if (!tw_has_plane(marks, TW_UNDEFINED) && tw_has_plane(other, TW_UNDEFINED)) {
+        marks->undefined_from = other->undefined_from;
+    }
+    if (!tw_has_plane(marks, TW_SUMMED) && tw_has_plane(other, TW_SUMMED)) {
+        marks->summed_at = other->summed_at;
+    }
+}
+
+/* The marks of `marks` on `own` and those of `other` on `others`. */
+static void combine(tw_marks *marks, const tw_mask *own, const tw_marks *other, const tw_mask *others) {
+    tw_inherit_blame(marks, other);
+    for (tw_plane plane = 0; plane < TW_PLANES; plane++) {
+        if (tw_has_plane(marks, plane) || tw_has_plane(other, plane)) {
+            const tw_mask *a = tw_mask_of(marks, plane);
+            const tw_mask *b = tw_mask_of(other, plane);
+            tw_mask result;
+            TW_EACH_ROW(result, (a->rows[r] & own->rows[r]) | (b->rows[r] & others->rows[r]))
+            tw_set_plane(marks, plane, &result);
+        }
+    }
+}
+
+void tw_add_marks(tw_marks *marks, const tw_marks *other) {
+    if (other->planes) {
+        const tw_mask all = tw_result_mask(TW_AXIS_NONE);
+        combine(marks, &all, other, &all);
+    }
+}
+
+void tw_keep_marks(tw_marks *marks, const tw_mask *kept) { combine(marks, kept, marks, &tw_no_elements); }
+
+void tw_blend_marks(tw_marks *marks, const tw_marks *other, const tw_mask *chosen) {
+    tw_mask rest;
+    TW_EACH_ROW(rest, ~chosen->rows[r])
+    combine(marks, &rest, other, chosen);
+}

@@ -1,0 +1,16 @@
+/* Records accesses in the shadow, and reports those that nothing orders. A transfer's are recorded when it is issued,
+ * with its issuer's clock, so the moment at which its bytes happen to move plays no part. */
+#pragma once
+
+#include "check/shadow.h"
+
+/* For a read or an increment. Returns whether all the bytes were written in this launch and have no stain. */
+bool tw_record_read(tw_check *check, const tw_contact *contact, uint32_t bytes);
+
+void tw_record_write(tw_check *check, const tw_contact *contact, uint32_t bytes, tw_paint paint);
+
+/* For a store of the value that the bytes already hold, which cannot disturb a transfer that reads them. */
+void tw_record_rewrite(tw_check *check, const tw_contact *contact, uint32_t bytes, tw_paint paint);
+
+/* "writes 2048 B from CB 0 page 1 to tensor 2 page 5", "unpacks CB 3 page 0" */
+const char *tw_name_contact(tw_check *check, const tw_contact *contact);
