@@ -14,10 +14,9 @@ inline void prefetch(const Tensor& weight, uint32_t tile_bytes, uint32_t room, c
         return;
     }
     Share share(part.strips, 0);
-    for (uint32_t done = 0; done < part.tiles; share.advance()) {
-        const uint32_t tiles = least(share.tiles(), part.tiles - done);
-        share.read(weight, tile_bytes, room + done * tile_bytes, 0, tiles);
-        done += tiles;
+    for (uint32_t left = part.tiles; left != 0; share.advance()) {
+        const uint32_t address = room + (part.tiles - left) * tile_bytes;
+        share.read(weight, tile_bytes, address, 0, share.take_from(left));
     }
     noc_async_read_barrier();
 }

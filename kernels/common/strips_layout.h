@@ -9,12 +9,14 @@
 
 typedef struct {
     uint32_t first_line, lines, strips;
+    uint32_t turn;  // the strip that goes first; the others follow round
     uint32_t steps, chunk_steps;
     uint32_t share_first, share_steps;  // this core's steps within each chunk; none if it only receives
     uint32_t line_pages, step_pages;    // page = line * line_pages + step * step_pages
+    uint32_t shard_lines;               // of a right operand whose shards each hold all steps; otherwise 0
 } tw_strips;
 
-// The first `tiles` of a core's shares, in the order of their use, lie end to end in its part of the room.
+// As many steps of a core's shares as fit `tiles`, in the order of their use, lie end to end in its part of the room.
 typedef struct {
     tw_strips strips;
     uint32_t tiles;

@@ -14,23 +14,36 @@ namespace ckernel::sfpu {
 
 // gelu(x) = x / 2 + |x| (1 / 2 - Q(|x|)), where Q is the tail of the normal distribution. The eighth root of Q is
 // nearly a polynomial, which then falls below zero for good. Within 1.3e-5, at a fifth of the cost of gelu_tile.
+// Two vectors are in flight at a time, as an add or a multiply takes two cycles.
 inline void short_gelu_face() {
     using namespace sfpi;
     const vFloat c0 = 0.917001903f, c1 = -0.0914061442f, c2 = -0.0319535658f;
-#pragma GCC unroll 8
-    for (uint32_t vector = 0; vector < 8; ++vector) {
-        const vFloat x = dst_reg[0];
-        const vFloat size = sfpi::abs(x);
-        vFloat root = size * vConstFloatPrgm2 + vConstFloatPrgm1;
-        root = root * size + vConstFloatPrgm0;
-        root = root * size + c2;
-        root = root * size + c1;
-        root = sfpi::max(root * size + c0, 0.0f);
-        root *= root;
-        root *= root;
-        const vFloat half = 0.5f;
-        dst_reg[0] = size * (half - root * root) + half * x;
-        dst_reg++;
+#pragma GCC unroll 4
+    for (uint32_t pair = 0; pair < 4; ++pair) {
+        const vFloat size_a = sfpi::abs(vFloat(dst_reg[0])), size_b = sfpi::abs(vFloat(dst_reg[1]));
+        vFloat a = size_a * vConstFloatPrgm2 + vConstFloatPrgm1, b = size_b * vConstFloatPrgm2 + vConstFloatPrgm1;
+        const auto raise = [&](const vFloat& coefficient) __attribute__((always_inline)) {
+            a = a * size_a + coefficient;
+            b = b * size_b + coefficient;
+        };
+        const auto square = [&]() __attribute__((always_inline)) {
+            a *= a;
+            b *= b;
+        };
+        raise(vConstFloatPrgm0);
+        raise(c2);
+        raise(c1);
+        raise(c0);
+        a = sfpi::max(a, 0.0f);
+        b = sfpi::max(b, 0.0f);
+        square();
+        square();
+        square();
+        a = sfpi::max(vFloat(dst_reg[0]), 0.0f) - size_a * a;
+        b = sfpi::max(vFloat(dst_reg[1]), 0.0f) - size_b * b;
+        dst_reg[0] = a;
+        dst_reg[1] = b;
+        dst_reg += 2;
     }
 }
 

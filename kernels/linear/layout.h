@@ -21,12 +21,13 @@ enum { LINEAR_NO_ACTIVATION, LINEAR_GELU, LINEAR_SHORT_GELU, LINEAR_SILU, LINEAR
 
 // An operand's CB, in chunks. Room in it is asked for a segment at a time.
 typedef struct {
-    uint32_t chunk_tiles, chunks, segment_chunks;
+    uint32_t chunk_steps, chunk_tiles;
+    uint32_t strip_chunks, chunks, segment_chunks;
 } linear_ring;
 
 // Common to all cores and all three kernels.
 typedef struct {
-    uint32_t steps, chunk_steps, strip_chunks;
+    uint32_t steps;
     uint32_t last_step_depth;  // elements of K in the last step
     uint32_t x_strips, group_strips, weight_strips;
     uint32_t x_is_held;       // a group stays in L1 for all weight strips; otherwise it is one strip, sent each time
@@ -35,16 +36,15 @@ typedef struct {
     uint32_t has_bias, activation;
 } linear_schedule;
 
-// The cores that need the same strips. The first `senders` of them fetch.
+// A rectangle of cores that need the same strips. The first `senders` of them in the NoC's order fetch.
 typedef struct {
     uint32_t size, senders, place;
-    uint32_t is_rectangle;                // if not, all are senders, and write to each other one by one
-    uint32_t start, end;                  // corners in the NoC's order, as x | y << 8
-    uint32_t sender[LINEAR_MAX_SENDERS];  // likewise
+    uint32_t sender[LINEAR_MAX_SENDERS], last;  // as x | y << 8
 } linear_team;
 
 typedef struct {
     uint32_t first_row, rows, first_column, columns;
+    uint32_t turn;  // of the weight's strips
 } linear_part;
 
 // The output, in tiles, and what its last tiles hold.

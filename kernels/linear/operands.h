@@ -24,30 +24,72 @@ inline void zero_block_float_rows(uint32_t tile, uint32_t rows) {
     }
 }
 
-template <typename Tensor>
+constexpr uint32_t bias_tile_bytes = get_tile_size(LINEAR_CB_BIAS);
+constexpr uint32_t bias_element_bytes = bias_tile_bytes / tw::tile_elements;
+
+// One read a tile, as far as the end of row 0: a bank takes as long for a shorter one.
+template <typename Bias>
+inline void start_bias(const Bias& bias, uint32_t first, uint32_t tiles) {
+    cb_reserve_back(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + tiles);
+    const uint32_t base = get_write_ptr(LINEAR_CB_BIAS);
+    for (uint32_t tile = 0; tile < tiles; ++tile) {
+        noc_async_read_one_packet(bias.get_noc_addr(first + tile), base + (LINEAR_FIRST_BIAS + tile) * bias_tile_bytes,
+                                  (tw::face_elements + tw::face_side) * bias_element_bytes);
+    }
+}
+
+inline void push_bias(uint32_t tiles) {
+    const uint32_t base = get_write_ptr(LINEAR_CB_BIAS);
+    noc_async_read_set_trid(0);
+    if constexpr (bias_element_bytes == 2) {
+        tw::start_zeroing(base + LINEAR_ZERO_TILE * bias_tile_bytes, bias_tile_bytes);
+    }
+    noc_async_read_barrier_with_trid(0);
+    if constexpr (bias_element_bytes == 4) {
+        tw::replicate_first_row<bias_element_bytes>(base + LINEAR_FIRST_BIAS * bias_tile_bytes, tiles);
+    }
+    cb_push_back(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + tiles);
+}
+
+// The bias goes first on the weight's NoC: later, it would queue behind the whole grid's reads of DRAM.
+template <typename Weight, typename Bias>
 class WeightSender {
 public:
-    WeightSender(const linear_schedule& schedule, const linear_weight_args& args, const Tensor& weight, uint32_t room)
+    WeightSender(const linear_schedule& schedule, const linear_weight_args& args, const Weight& weight, uint32_t room,
+                 const Bias& bias)
         : schedule_(schedule),
           weight_(weight),
           room_(room),
           room_tiles_(args.weight.tiles),
-          stream_(args.weight.strips, args.team, schedule.weight_ring, *this) {}
-
-    void send_group(uint32_t first_x_strip) {
-        if (first_x_strip == 0 || !schedule_.weight_is_held) {
-            taken_ = 0;
-            stream_.send(0, schedule_.weight_strips * schedule_.strip_chunks, [] {});
+          bias_tiles_(schedule.has_bias ? args.weight.strips.lines : 0),
+          stream_(args.weight.strips, args.team, schedule.weight_ring, *this) {
+        if (bias_tiles_ != 0) {
+            start_bias(bias, args.weight.strips.first_line, bias_tiles_);
         }
     }
 
-    void read(const tw::Share& share, uint32_t address) {
-        const uint32_t tiles = share.tiles(), prefetched = tw::least(tiles, room_tiles_ - taken_);
-        if (prefetched != 0) {
-            noc_async_read(get_noc_addr(room_ + taken_ * tile_bytes), address, prefetched * tile_bytes);
-            taken_ += prefetched;
+    void send_group(uint32_t first_x_strip) {
+        if (first_x_strip != 0 && schedule_.weight_is_held) {
+            return;
         }
-        share.read(weight_, tile_bytes, address, prefetched, tiles);
+        left_in_room_ = room_tiles_;
+        stream_.send(0, schedule_.weight_strips, [&] {
+            if (first_x_strip == 0 && bias_tiles_ != 0) {
+                push_bias(bias_tiles_);
+            }
+        });
+    }
+
+    void read(const tw::Share& share, uint32_t address) {
+        uint32_t prefetched = 0;
+        if (left_in_room_ != 0) {
+            const uint64_t from = get_noc_addr(room_ + (room_tiles_ - left_in_room_) * tile_bytes);
+            prefetched = share.take_from(left_in_room_);
+            if (const uint32_t bytes = prefetched * share.width() * tile_bytes; bytes != 0) {
+                noc_async_read(from, address, bytes);
+            }
+        }
+        share.read(weight_, tile_bytes, address, prefetched, share.steps());
     }
 
     bool is_padded() const { return schedule_.last_step_depth != tw::tile_side; }
@@ -64,22 +106,17 @@ private:
     static constexpr uint32_t tile_bytes = get_tile_size(LINEAR_CB_WEIGHT);
 
     const linear_schedule& schedule_;
-    const Tensor& weight_;
-    const uint32_t room_, room_tiles_;
-    uint32_t taken_ = 0;
+    const Weight& weight_;
+    const uint32_t room_, room_tiles_, bias_tiles_;
+    uint32_t left_in_room_ = 0;
     Stream<LINEAR_CB_WEIGHT, LINEAR_SEMAPHORES_WEIGHT, WeightSender> stream_;
 };
 
-// x leaves its processor more time than the weight does, so this fetches the bias too.
-template <typename X, typename Bias>
+template <typename X>
 class XSender {
 public:
-    XSender(const linear_schedule& schedule, const linear_x_args& args, const X& x, const Bias& bias)
-        : schedule_(schedule),
-          part_(args.part),
-          x_(x),
-          bias_(bias),
-          stream_(args.x, args.team, schedule.x_ring, *this) {}
+    XSender(const linear_schedule& schedule, const linear_x_args& args, const X& x)
+        : schedule_(schedule), x_(x), stream_(args.x, args.team, schedule.x_ring, *this) {}
 
     // `sent(blocks)` follows each send, with the number of blocks that it makes possible.
     template <typename Sent>
@@ -87,17 +124,13 @@ public:
         const uint32_t strips = tw::least(schedule_.group_strips, schedule_.x_strips - first);
         const uint32_t sends = schedule_.x_is_held ? 1 : schedule_.weight_strips;
         for (uint32_t send = 0; send < sends; ++send) {
-            stream_.send(first, strips * schedule_.strip_chunks, [&] {
-                if (first == 0 && send == 0 && schedule_.has_bias && part_.columns != 0) {
-                    fetch_bias();
-                }
-            });
+            stream_.send(first, strips, [] {});
             sent(schedule_.x_is_held ? strips * schedule_.weight_strips : 1);
         }
     }
 
     void read(const tw::Share& share, uint32_t address) const {
-        share.read(x_, get_tile_size(LINEAR_CB_X), address, 0, share.tiles());
+        share.read(x_, get_tile_size(LINEAR_CB_X), address, 0, share.steps());
     }
 
     bool is_padded() const { return schedule_.last_step_depth != tw::tile_side; }
@@ -107,31 +140,8 @@ public:
     }
 
 private:
-    void fetch_bias() const {
-        constexpr uint32_t tile_bytes = get_tile_size(LINEAR_CB_BIAS), face_bytes = tile_bytes / 4;
-        constexpr uint32_t element_bytes = tile_bytes / tw::tile_elements, row_bytes = tw::face_side * element_bytes;
-        cb_reserve_back(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + part_.columns);
-        const uint32_t tiles = get_write_ptr(LINEAR_CB_BIAS), first = tiles + LINEAR_FIRST_BIAS * tile_bytes;
-        for (uint32_t column = 0; column < part_.columns; ++column) {
-            const uint64_t from = bias_.get_noc_addr(part_.first_column + column);
-            const uint32_t to = first + column * tile_bytes;
-            noc_async_read_one_packet(from, to, row_bytes);
-            noc_async_read_one_packet(from + face_bytes, to + face_bytes, row_bytes);
-        }
-        if constexpr (element_bytes == 2) {
-            tw::start_zeroing(tiles + LINEAR_ZERO_TILE * tile_bytes, tile_bytes);
-        }
-        noc_async_read_barrier();
-        if constexpr (element_bytes == 4) {
-            tw::replicate_first_row<element_bytes>(first, part_.columns);
-        }
-        cb_push_back(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + part_.columns);
-    }
-
     const linear_schedule& schedule_;
-    const linear_part& part_;
     const X& x_;
-    const Bias& bias_;
     Stream<LINEAR_CB_X, LINEAR_SEMAPHORES_X, XSender> stream_;
 };
 

@@ -16,10 +16,67 @@ struct Block {
     uint32_t tiles() const { return rows.count * columns.count; }
 };
 
+// One use of the strip that lies `place` strips into its CB. Its last use pops it chunk by chunk, from the front.
+template <uint32_t cb>
+class Strip {
+public:
+    Strip(const linear_ring& ring, uint32_t place, bool is_last_use)
+        : ring_(ring), pops_(is_last_use), chunk_tile_(pops_ ? 0 : place * ring.strip_chunks * ring.chunk_tiles) {}
+
+    // Returns how many steps can be taken from `tile()` on.
+    uint32_t wait() {
+        if (steps_ == 0) {
+            cb_wait_front(cb, chunk_tile_ + ring_.chunk_tiles);
+            tile_ = chunk_tile_;
+            steps_ = ring_.chunk_steps;
+        }
+        return steps_;
+    }
+
+    uint32_t tile() const { return tile_; }
+
+    void pass(uint32_t steps, uint32_t lines, bool ends_strip) {
+        tile_ += steps * lines;
+        steps_ -= steps;
+        if (steps_ != 0 && !ends_strip) {
+            return;
+        }
+        if (pops_) {
+            cb_pop_front(cb, ring_.chunk_tiles);
+        } else {
+            chunk_tile_ += ring_.chunk_tiles;
+        }
+    }
+
+private:
+    const linear_ring& ring_;
+    const bool pops_;
+    uint32_t chunk_tile_, tile_ = 0, steps_ = 0;
+};
+
+// With the block's shape known to the compiler, the processors issue faster than the matrix unit works.
+template <uint32_t height, uint32_t width>
+void run_steps(uint32_t left, uint32_t right, uint32_t steps) {
+    for (; height * width != 0 && steps != 0; --steps, left += height, right += width) {
+        matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left, right, 0, false, width, height, 1);
+    }
+}
+
+inline auto steps_for(uint32_t height, uint32_t width) {
+    static constexpr decltype(&run_steps<0, 0>) shapes[LINEAR_BLOCK_TILES][LINEAR_BLOCK_TILES] = {
+        {run_steps<1, 1>, run_steps<1, 2>, run_steps<1, 3>, run_steps<1, 4>},
+        {run_steps<2, 1>, run_steps<2, 2>},
+        {run_steps<3, 1>},
+        {run_steps<4, 1>}};
+    return height * width == 0 ? run_steps<0, 0> : shapes[height - 1][width - 1];
+}
+
 class Product {
 public:
     Product(const linear_schedule& schedule, const linear_part& part)
-        : schedule_(schedule), rows_(part.rows, schedule.x_strips), columns_(part.columns, schedule.weight_strips) {
+        : schedule_(schedule),
+          rows_(part.rows, schedule.x_strips),
+          columns_(part.columns, schedule.weight_strips, part.turn) {
         if (schedule.has_bias && part.columns != 0) {
             cb_wait_front(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + part.columns);
         }
@@ -33,8 +90,9 @@ public:
         const uint32_t strips = tw::least(s.group_strips, s.x_strips - first);
         for (uint32_t j = 0; j < s.weight_strips; ++j) {
             for (uint32_t i = 0; i < strips; ++i) {
-                const Use x{i * s.strip_chunks, !s.x_is_held || j + 1 == s.weight_strips};
-                const Use weight{s.weight_is_held ? j * s.strip_chunks : 0, !s.weight_is_held && i + 1 == strips};
+                const Strip<LINEAR_CB_X> x(s.x_ring, i, !s.x_is_held || j + 1 == s.weight_strips);
+                const Strip<LINEAR_CB_WEIGHT> weight(s.weight_ring, s.weight_is_held ? j : 0,
+                                                     !s.weight_is_held && i + 1 == strips);
                 const Block block{rows_[first + i], columns_[j]};
                 tile_regs_acquire();
                 if (s.has_bias && block.tiles() != 0) {
@@ -47,23 +105,6 @@ public:
     }
 
 private:
-    // A strip is popped chunk by chunk at its last use, when it has come to the front of its CB.
-    struct Use {
-        uint32_t first_chunk;
-        bool is_last;
-
-        uint32_t wait(uint32_t cb, uint32_t chunk_tiles, uint32_t chunk) const {
-            const uint32_t tile = is_last ? 0 : (first_chunk + chunk) * chunk_tiles;
-            cb_wait_front(cb, tile + chunk_tiles);
-            return tile;
-        }
-        void done(uint32_t cb, uint32_t chunk_tiles) const {
-            if (is_last) {
-                cb_pop_front(cb, chunk_tiles);
-            }
-        }
-    };
-
     // The sums start from the bias: that keeps all its bits at any fidelity, and needs no spare tile of Dest.
     void load_bias(const Block& block) const {
         constexpr bool is_fp32 = unpack_src_format[LINEAR_CB_BIAS] == static_cast<uint32_t>(DataFormat::Float32);
@@ -85,24 +126,19 @@ private:
         }
     }
 
-    void multiply(const Block& block, Use x, Use weight) const {
+    void multiply(const Block& block, Strip<LINEAR_CB_X> x, Strip<LINEAR_CB_WEIGHT> weight) const {
         const uint32_t height = block.rows.count, width = block.columns.count;
-        const uint32_t x_chunk = schedule_.x_ring.chunk_tiles, weight_chunk = schedule_.weight_ring.chunk_tiles;
-        uint32_t steps_left = block.tiles() != 0 ? schedule_.steps : 0;
-        if (steps_left != 0) {
+        if (block.tiles() != 0) {
             reconfig_data_format<SrcOrder::Reverse>(LINEAR_CB_X, LINEAR_CB_WEIGHT);
             matmul_block_init(LINEAR_CB_X, LINEAR_CB_WEIGHT, false, width, height, 1);
         }
-        for (uint32_t chunk = 0; chunk < schedule_.strip_chunks; ++chunk) {
-            uint32_t left = x.wait(LINEAR_CB_X, x_chunk, chunk);
-            uint32_t right = weight.wait(LINEAR_CB_WEIGHT, weight_chunk, chunk);
-            const uint32_t steps = tw::least(steps_left, schedule_.chunk_steps);
-            for (uint32_t step = 0; step < steps; ++step, left += height, right += width) {
-                matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left, right, 0, false, width, height, 1);
-            }
-            steps_left -= steps;
-            x.done(LINEAR_CB_X, x_chunk);
-            weight.done(LINEAR_CB_WEIGHT, weight_chunk);
+        const auto run = steps_for(height, width);
+        for (uint32_t left = schedule_.steps; left != 0;) {
+            const uint32_t steps = tw::least(tw::least(x.wait(), weight.wait()), left);
+            run(x.tile(), weight.tile(), steps);
+            left -= steps;
+            x.pass(steps, height, left == 0);
+            weight.pass(steps, width, left == 0);
         }
     }
 

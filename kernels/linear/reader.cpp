@@ -1,4 +1,4 @@
-// Produces the weight's strips. Tensors: the weight, and the room of a Prefetch.
+// Produces the weight's strips and the bias. Tensors: the weight, its room in a Prefetch, the bias.
 #include "api/dataflow/dataflow_api.h"
 #include "common/arguments.h"
 #include "linear/operands.h"
@@ -7,7 +7,7 @@ void kernel_main() {
     const auto schedule = tw::common_args<linear_schedule>();
     const auto args = tw::core_args<linear_weight_args>();
     const auto weight = tw::tensor<0>();
-    linear::WeightSender sender(schedule, args, weight, tw::address<1>());
+    linear::WeightSender sender(schedule, args, weight, tw::address<1>(), tw::tensor<2>());
     for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
         sender.send_group(first);
     }

@@ -1,4 +1,4 @@
-// Produces the strips of x and the bias; consumes blocks of the result. Tensors: x, the bias, the output.
+// Produces the strips of x and consumes blocks of the result. Tensors: x and the output.
 #include "api/dataflow/dataflow_api.h"
 #include "common/arguments.h"
 #include "linear/operands.h"
@@ -15,7 +15,7 @@ public:
           shape_(tw::common_args<linear_output>(tw::words_in<linear_schedule>)),
           out_(out),
           rows_(part.rows, schedule.x_strips),
-          columns_(part.columns, schedule.weight_strips) {}
+          columns_(part.columns, schedule.weight_strips, part.turn) {}
 
     void write(uint32_t blocks) {
         for (; blocks != 0; --blocks) {
@@ -82,9 +82,8 @@ void kernel_main() {
     const auto schedule = tw::common_args<linear_schedule>();
     const auto args = tw::core_args<linear_x_args>();
     const auto x = tw::tensor<0>();
-    const auto bias = tw::tensor<1>();
-    const auto out = tw::tensor<2>();
-    linear::XSender sender(schedule, args, x, bias);
+    const auto out = tw::tensor<1>();
+    linear::XSender sender(schedule, args, x);
     BlockWriter writer(schedule, args.part, out);
 
     // Writing lags one send behind, so that compute always has its next operands.

@@ -16,8 +16,8 @@ template <typename Visit>
 inline void for_groups(const linear_schedule& schedule, const linear_part& part, Visit visit) {
     const tw::Deal strips(part.rows, schedule.x_strips);
     for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
-        const uint32_t end = tw::least(first + schedule.group_strips, schedule.x_strips);
-        visit(first, tw::Lines{strips[first].first, strips[end].first - strips[first].first});
+        const tw::Lines last = strips[tw::least(first + schedule.group_strips, schedule.x_strips) - 1];
+        visit(first, tw::Lines{strips[first].first, last.first + last.count - strips[first].first});
     }
 }
 

@@ -1,5 +1,5 @@
-// Produces the weight's strips and the residual, exchanges the moments, and fills a Prefetch.
-// Tensors: the weight and its room, those to prefetch, then those of LayerNorm's reader.
+// Produces the weight's strips, the bias and the residual, exchanges the moments, and fills a Prefetch.
+// Tensors: the weight, its room, the bias, those to prefetch, then those of LayerNorm's reader.
 #include "layer_norm/reader.h"
 
 #include "common/prefetch.h"
@@ -12,15 +12,15 @@ void kernel_main() {
     const auto args = tw::core_args<linear_weight_args>();
     const auto part = tw::core_args<linear_part>(part_at);
     const auto weight = tw::tensor<0>();
-    linear::WeightSender sender(schedule, args, weight, tw::address<1>());
-    tw::norm::Reader<linear::norm_settings, 4> norm(tw::words_in<linear_schedule>,
+    linear::WeightSender sender(schedule, args, weight, tw::address<1>(), tw::tensor<2>());
+    tw::norm::Reader<linear::norm_settings, 5> norm(tw::words_in<linear_schedule>,
                                                     prefetch_at + tw::words_in<tw_prefetch_part>);
 
     linear::for_groups(schedule, part, [&](uint32_t first_strip, tw::Lines rows) {
         sender.send_group(first_strip);
         norm.run(part.first_row + rows.first, rows.count);
     });
-    tw::prefetch<2>(prefetch_at);
+    tw::prefetch<3>(prefetch_at);
     noc_async_write_barrier();
     noc_async_atomic_barrier();
 }

@@ -1,5 +1,5 @@
-// Produces the strips of x, the bias and LayerNorm's vectors; consumes h and y.
-// Tensors: x, the bias, then those of LayerNorm's writer.
+// Produces the strips of x and LayerNorm's vectors; consumes h and y.
+// Tensors: x, then those of LayerNorm's writer.
 #include "layer_norm/writer.h"
 
 #include "linear/operands.h"
@@ -9,9 +9,8 @@ void kernel_main() {
     const auto schedule = tw::common_args<linear_schedule>();
     const auto args = tw::core_args<linear_x_args>();
     const auto x = tw::tensor<0>();
-    const auto bias = tw::tensor<1>();
-    linear::XSender sender(schedule, args, x, bias);
-    tw::norm::Writer<linear::norm_settings, 2> norm(tw::words_in<linear_schedule>, tw::words_in<linear_x_args>);
+    linear::XSender sender(schedule, args, x);
+    tw::norm::Writer<linear::norm_settings, 1> norm(tw::words_in<linear_schedule>, tw::words_in<linear_x_args>);
 
     linear::for_groups(schedule, args.part, [&](uint32_t first_strip, tw::Lines rows) {
         sender.send_group(first_strip, [](uint32_t) {});

@@ -12,8 +12,9 @@ extern "C" {
 
 /* Which core fetches which tiles of a weight. The planners fill it in and read it. */
 typedef struct {
-    uint32_t width, height; /* of a rectangle of cores that shares out all columns */
+    uint32_t width, height; /* of a rectangle of cores that shares out a band's columns */
     uint32_t across, down;  /* how many such rectangles, each for other rows of x */
+    uint32_t bands;         /* how many of all that, one below another, each for other columns */
     uint32_t senders, strips, chunk_steps;
 } tw_weight_split;
 

@@ -12,13 +12,15 @@ static activation_form form_of(tw_activation activation, tw_dtype dtype) {
                                             [TW_GELU] = {LINEAR_GELU, 2850},
                                             [TW_SILU] = {LINEAR_SILU, 1600},
                                             [TW_RELU] = {LINEAR_RELU, 150}};
-    static const activation_form gelu_for_bf16 = {LINEAR_SHORT_GELU, 700};
+    static const activation_form gelu_for_bf16 = {LINEAR_SHORT_GELU, 550};
     return activation == TW_GELU && dtype == TW_BFLOAT16 ? gelu_for_bf16 : forms[activation];
 }
 
 static void add_program(tw_builder *builder, tw_product *product, const tw_operand *y, tw_activation activation) {
     const activation_form form = form_of(activation, y->spec.dtype);
-    const tw_matmul costs = {.out_tile_bytes = y->paging.page_bytes, .finish_cycles = form.cycles};
+    const tw_matmul costs = {.out_tile_bytes = y->paging.page_bytes,
+                             .out_in_dram = y->spec.memory.buffer == TW_DRAM,
+                             .finish_cycles = form.cycles};
     if (!tw_split_product(builder, product, costs)) {
         return;
     }

@@ -24,7 +24,7 @@ static tw_matmul norm_costs(void) {
 }
 
 /* The cores that share rows of x also share their statistics. */
-static void place_norm(const tw_product *product, tw_norm_stage *norm) {
+static void place_norm(const tw_product *product, const tw_target *target, tw_norm_stage *norm) {
     const tw_weight_split *split = &product->split.weight;
     const uint32_t columns = product->split.most_columns;
     norm->block = tw_divide_up(columns, tw_divide_up(columns, LINEAR_BLOCK_TILES));
@@ -33,8 +33,8 @@ static void place_norm(const tw_product *product, tw_norm_stage *norm) {
     for (uint32_t n = 0; n < norm->places_count; ++n) {
         const tw_seat seat = tw_nth_seat(split, n);
         const linear_part part = tw_product_part(product, seat);
-        norm->places[n] =
-            (tw_norm_place){tw_seat_core(split, seat), {part.first_row, part.rows}, {part.first_column, part.columns}};
+        norm->places[n] = (tw_norm_place){
+            tw_seat_core(split, target, seat), {part.first_row, part.rows}, {part.first_column, part.columns}};
     }
 }
 
@@ -43,7 +43,7 @@ static void add_program(tw_builder *builder, tw_product *product, tw_norm_stage 
         return;
     }
     const tw_core_set *cores = &product->cores;
-    place_norm(product, norm);
+    place_norm(product, builder->target, norm);
     const linear_kept_product kept = {product->split.group_rows, tw_round_up(product->split.most_columns, norm->block)};
     tw_add_cb(builder, cores, TW_NORM_CB_RESIDUAL, TW_FLOAT32, kept.rows * kept.row_pages);
     tw_norm_add_buffers(builder, norm);

@@ -16,15 +16,15 @@ static bool within(uint64_t value, uint64_t limit) { return value >= 1 && value 
 
 static bool split_suits(const tw_weight_split *split, const tw_paging *weight, const tw_target *target) {
     if (!split || !within((uint64_t)split->width * split->across, target->grid_x) ||
-        !within((uint64_t)split->height * split->down, target->grid_y)) {
+        !within((uint64_t)split->height * split->down, target->grid_y) ||
+        !within(split->bands, target->grid_y / (split->height * split->down))) {
         return false;
     }
     const uint32_t columns = tw_divide_up(weight->page_columns, tw_column_parts(split));
     return tw_column_parts(split) <= weight->page_columns &&
            within(split->senders, tw_min(tw_row_parts(split), LINEAR_MAX_SENDERS)) &&
-           (tw_weight_team_is_rectangle(split) || split->senders == tw_row_parts(split)) &&
-           within(split->strips, columns) && tw_divide_up(columns, split->strips) <= LINEAR_BLOCK_TILES &&
-           within(split->chunk_steps, weight->page_rows);
+           tw_weight_team_is_rectangle(split) && within(split->strips, columns) &&
+           tw_divide_up(columns, split->strips) <= LINEAR_BLOCK_TILES && within(split->chunk_steps, weight->page_rows);
 }
 
 bool tw_require_room(tw_builder *builder, const tw_operand *weight, const tw_operand *room,
@@ -44,12 +44,13 @@ void tw_describe_weight(tw_matmul *matmul, const tw_operand *weight) {
     matmul->steps = weight->paging.page_rows;
     matmul->columns = weight->paging.page_columns;
     matmul->weight_tile_bytes = weight->paging.page_bytes;
+    matmul->shard_lines = tw_shard_lines(&weight->paging);
     matmul->weight_in_dram = weight->spec.memory.buffer == TW_DRAM;
 }
 
 tw_prefetch_part tw_prefetch_part_at(const tw_operand *weight, const tw_operand *room, const tw_weight_split *split,
                                      tw_seat seat) {
-    const tw_strips strips = tw_weight_strips(split, weight->paging.page_rows, weight->paging.page_columns, seat);
+    const tw_strips strips = tw_weight_strips(split, &weight->paging, seat);
     const uint32_t room_tiles = room->paging.shard_page_rows * room->paging.shard_page_columns;
     return (tw_prefetch_part){strips, tw_min(tw_fetched_tiles(&strips), room_tiles)};
 }
@@ -65,12 +66,15 @@ tw_prefetch_job tw_add_prefetch_inputs(tw_builder *builder, const tw_tensor_spec
     return job;
 }
 
-static tw_prefetch_part part_of_core(const tw_prefetch_job *job, tw_core core) {
-    tw_seat seat;
-    if (!job->room->present || !tw_find_seat(job->split, core, &seat)) {
-        return (tw_prefetch_part){0};
+static tw_prefetch_part part_of_core(const tw_prefetch_job *job, const tw_target *target, tw_core core) {
+    for (uint32_t n = 0; job->room->present && n < tw_seat_count(job->split); ++n) {
+        const tw_seat seat = tw_nth_seat(job->split, n);
+        const tw_core seated = tw_seat_core(job->split, target, seat);
+        if (seated.x == core.x && seated.y == core.y) {
+            return tw_prefetch_part_at(job->weight, job->room, job->split, seat);
+        }
     }
-    return tw_prefetch_part_at(job->weight, job->room, job->split, seat);
+    return (tw_prefetch_part){0};
 }
 
 static void pass_parts(tw_builder *builder, tw_kernel_draft *kernel, const tw_prefetch_job *job) {
@@ -79,7 +83,7 @@ static void pass_parts(tw_builder *builder, tw_kernel_draft *kernel, const tw_pr
     tw_core cores[TW_MAX_CORES];
     const uint32_t count = tw_core_set_list(&kernel->kernel.cores, true, cores);
     for (uint32_t n = 0; n < count; ++n) {
-        const tw_prefetch_part part = part_of_core(job, cores[n]);
+        const tw_prefetch_part part = part_of_core(job, builder->target, cores[n]);
         tw_pass_to_core(builder, kernel, cores[n], TW_WORDS(part));
     }
 }
@@ -93,7 +97,7 @@ void tw_pass_prefetch(tw_builder *builder, tw_kernel_draft *kernel, const tw_pre
     uint32_t count = 0;
     for (uint32_t n = 0; n < tw_grid_size(builder->target); ++n) {
         const tw_core core = tw_nth_core(builder->target, n);
-        if (!tw_core_set_contains(&kernel->kernel.cores, core) && part_of_core(job, core).tiles != 0) {
+        if (!tw_core_set_contains(&kernel->kernel.cores, core) && part_of_core(job, builder->target, core).tiles != 0) {
             others[count++] = core;
         }
     }
@@ -124,10 +128,10 @@ static void lay_out(tw_builder *builder, const tw_operand *weight, const tw_pref
                         .phases = TW_HIFI2,
                         .l1_bytes = tw_l1_left(builder) / 2};
     tw_describe_weight(&matmul, weight);
-    matmul.weight_in_dram = false;
     prefetch->split = tw_split_matmul(&matmul, builder->target, NULL).weight;
 
-    const tw_strips longest = tw_weight_strips(&prefetch->split, matmul.steps, matmul.columns, (tw_seat){0, 0});
+    const tw_strips longest =
+        tw_weight_strips(&prefetch->split, &weight->paging, (tw_seat){0, tw_column_parts(&prefetch->split) - 1});
     uint32_t tiles = tw_fetched_tiles(&longest);
     if (args->max_bytes != 0) {
         tiles = tw_min(tiles, args->max_bytes / matmul.weight_tile_bytes);

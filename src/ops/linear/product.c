@@ -65,7 +65,7 @@ bool tw_split_product(tw_builder *builder, tw_product *product, tw_matmul costs)
     linear_schedule *schedule = &product->split.schedule;
     schedule->last_step_depth = tw_last_tile_extent(tw_dimension(x, 0));
     schedule->has_bias = product->bias->present;
-    product->cores = tw_split_cores(&product->split.weight);
+    product->cores = tw_split_cores(&product->split.weight, builder->target);
     tw_add_cb(builder, &product->cores, LINEAR_CB_X, x->spec.dtype, ring_tiles(&schedule->x_ring));
     tw_add_cb(builder, &product->cores, LINEAR_CB_WEIGHT, weight->spec.dtype, ring_tiles(&schedule->weight_ring));
     tw_add_cb(builder, &product->cores, LINEAR_CB_BIAS, bias_dtype, LINEAR_FIRST_BIAS + product->split.most_columns);
@@ -83,9 +83,8 @@ tw_compute_config tw_product_config(const tw_product *product) {
 linear_part tw_product_part(const tw_product *product, tw_seat seat) {
     const tw_weight_split *split = &product->split.weight;
     const tw_share rows = tw_share_of(product->x->paging.page_rows, tw_row_parts(split), seat.row_part);
-    const tw_share columns =
-        tw_share_of(product->weight->paging.page_columns, tw_column_parts(split), seat.column_part);
-    return (linear_part){rows.first, rows.count, columns.first, columns.count};
+    const tw_strips columns = tw_weight_strips(split, &product->weight->paging, seat);
+    return (linear_part){rows.first, rows.count, columns.first_line, columns.lines, columns.turn};
 }
 
 void tw_pass_product(tw_builder *builder, const tw_product *product, tw_product_kernels kernels) {
@@ -93,13 +92,13 @@ void tw_pass_product(tw_builder *builder, const tw_product *product, tw_product_
     tw_pass_tensor(builder, kernels.weight_side, product->weight);
     tw_pass_tensor(builder, kernels.weight_side, product->room);
     tw_pass_tensor(builder, kernels.x_side, product->x);
-    tw_pass_tensor(builder, kernels.x_side, product->bias);
+    tw_pass_tensor(builder, kernels.weight_side, product->bias);
     tw_pass_common(builder, kernels.weight_side, TW_WORDS(split->schedule));
     tw_pass_common(builder, kernels.x_side, TW_WORDS(split->schedule));
     tw_pass_common(builder, kernels.compute, TW_WORDS(split->schedule));
     for (uint32_t n = 0; n < tw_seat_count(&split->weight); ++n) {
         const tw_seat seat = tw_nth_seat(&split->weight, n);
-        const tw_core core = tw_seat_core(&split->weight, seat);
+        const tw_core core = tw_seat_core(&split->weight, builder->target, seat);
         const linear_weight_args weight = {tw_prefetch_part_at(product->weight, product->room, &split->weight, seat),
                                            tw_weight_team(&split->weight, builder->target, seat)};
         const linear_x_args x = {tw_x_strips(split, product->x->paging.page_rows, seat),

@@ -1,16 +1,19 @@
 /* How a matmul is spread over the grid and fitted into L1. kernels/common/strips_layout.h explains the words.
  *
- * The grid is tiled with rectangles. A rectangle takes some rows of x, and each of its cores some columns of the
- * weight. So x is multicast within a rectangle, and the cores at one place in every rectangle share weight columns. */
+ * The grid is cut into bands, each for some columns of the weight, and a band is tiled with rectangles. A rectangle
+ * takes some rows of x, and each of its cores some of the band's columns. So x is multicast within a rectangle, and
+ * weight columns among the cores at one place in a band's rectangles, which must form a rectangle themselves. */
 #pragma once
 
+#include "base/numbers.h"
 #include "linear/layout.h"
 #include "tilewright/ops/prefetch.h"
 
 typedef struct {
     uint32_t rows, steps, columns; /* in tiles */
     uint32_t x_tile_bytes, weight_tile_bytes, out_tile_bytes;
-    bool x_in_dram, weight_in_dram;
+    bool x_in_dram, weight_in_dram, out_in_dram;
+    uint32_t shard_lines; /* of the weight, as in tw_strips */
     uint32_t phases;
     /* The work after the matmul: for each tile, for each row, and for each row and core that has a part of it. */
     uint32_t finish_cycles, row_cycles, row_part_cycles;
@@ -24,11 +27,27 @@ typedef struct {
     uint32_t most_rows, most_columns, group_rows; /* of any core */
     uint32_t out_blocks;
     linear_schedule schedule; /* all but what the matmul's description leaves open */
-    uint64_t l1_bytes, cycles;
+    uint64_t l1_bytes;
+    double cycles;
 } tw_matmul_split;
 
 /* The split with the lowest estimate among those that fit; if none does, the smallest. `fixed` may be NULL. */
 tw_matmul_split tw_split_matmul(const tw_matmul *matmul, const tw_target *target, const tw_weight_split *fixed);
 
 static inline uint32_t tw_row_parts(const tw_weight_split *split) { return split->across * split->down; }
-static inline uint32_t tw_column_parts(const tw_weight_split *split) { return split->width * split->height; }
+static inline uint32_t tw_column_parts(const tw_weight_split *split) {
+    return split->bands * split->width * split->height;
+}
+
+static inline bool tw_weight_team_is_rectangle(const tw_weight_split *split) {
+    return (split->across == 1 || split->width == 1) && (split->down == 1 || split->height == 1);
+}
+
+static inline uint32_t tw_groups_of(const linear_schedule *schedule) {
+    return tw_divide_up(schedule->x_strips, schedule->group_strips);
+}
+
+/* How often each group of x is sent. */
+static inline uint32_t tw_x_sends(const linear_schedule *schedule) {
+    return schedule->x_is_held ? 1 : schedule->weight_strips;
+}

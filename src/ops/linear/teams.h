@@ -1,6 +1,7 @@
 /* Where the cores of a split matmul lie, and what each fetches. A core has a row part and a column part. */
 #pragma once
 
+#include "ops/grid.h"
 #include "ops/linear/split.h"
 
 typedef struct {
@@ -15,20 +16,18 @@ static inline tw_seat tw_nth_seat(const tw_weight_split *split, uint32_t n) {
     return (tw_seat){n / tw_column_parts(split), n % tw_column_parts(split)};
 }
 
-static inline bool tw_weight_team_is_rectangle(const tw_weight_split *split) {
-    return (split->across == 1 || split->width == 1) && (split->down == 1 || split->height == 1);
+static inline uint32_t tw_shard_lines(const tw_paging *weight) {
+    return weight->shard_page_rows >= weight->page_rows ? weight->shard_page_columns : 0;
 }
 
-tw_core tw_seat_core(const tw_weight_split *split, tw_seat seat);
-bool tw_find_seat(const tw_weight_split *split, tw_core core, tw_seat *seat);
-tw_core_set tw_split_cores(const tw_weight_split *split);
+tw_core tw_seat_core(const tw_weight_split *split, const tw_target *target, tw_seat seat);
+tw_core_set tw_split_cores(const tw_weight_split *split, const tw_target *target);
 
 /* The weight travels on NoC 0 and x on NoC 1. */
 linear_team tw_weight_team(const tw_weight_split *split, const tw_target *target, tw_seat seat);
 linear_team tw_x_team(const tw_matmul_split *split, const tw_target *target, tw_seat seat);
 
-/* Of a weight with these tile rows and columns. */
-tw_strips tw_weight_strips(const tw_weight_split *split, uint32_t steps, uint32_t columns, tw_seat seat);
+tw_strips tw_weight_strips(const tw_weight_split *split, const tw_paging *weight, tw_seat seat);
 tw_strips tw_x_strips(const tw_matmul_split *split, uint32_t rows, tw_seat seat);
 /* The tiles in all of a core's shares. */
 uint32_t tw_fetched_tiles(const tw_strips *strips);

@@ -6,6 +6,7 @@ import numpy as np
 import torch
 import ttnn
 from tester import DRAM, L1
+
 from tilewright import ops
 
 BF16, FP32, BFP8, BFP4 = ttnn.bfloat16, ttnn.float32, ttnn.bfloat8_b, ttnn.bfloat4_b

@@ -4,6 +4,7 @@ import torch
 import ttnn
 from layer import ACTIVATIONS, BF16, BFP4, BFP8, FP32, HALF_ULP, Layer, crowded_l1
 from tester import L1, rectangle, rounded, sharded
+
 from tilewright import ops
 
 
@@ -14,6 +15,7 @@ from tilewright import ops
         ((70,), 40),
         ((1, 768), 1000),
         ((197, 96), 768),
+        ((192, 64), 4608),
         ((2, 3, 49, 588), 65),
         ((130, 33, 64), 32),
         ((40, 32), 15000),

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 import torch
+
 from tilewright import ops
 
 rng = np.random.default_rng(0)
