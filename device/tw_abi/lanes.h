@@ -12,9 +12,6 @@
  *   TEST       Gives a mask and not a handle. */
 /* clang-format off */
 #define TW_LANE_COMPUTATIONS(X) \
-    X(ADD, 2, add, MULTIPLIER) \
-    X(SUBTRACT, 2, subtract, MULTIPLIER) \
-    X(MULTIPLY, 2, multiply, MULTIPLIER) \
     X(ABSOLUTE, 1, absolute_in_register, SIMPLE) \
     X(MINIMUM, 2, minimum_in_register, MULTIPLIER) \
     X(MAXIMUM, 2, maximum_in_register, MULTIPLIER) \
@@ -47,6 +44,9 @@
 #define TW_LANE_ENUMERATOR(name, ...) TW_LANES_##name,
 typedef enum {
     TW_LANE_COMPUTATIONS(TW_LANE_ENUMERATOR)
+    TW_LANES_ADD,        /* two floats, as for the next two */
+    TW_LANES_SUBTRACT,
+    TW_LANES_MULTIPLY,
     TW_LANES_CONSTANT,   /* a scalar */
     TW_LANES_NEGATE,     /* value */
     TW_LANES_MERGE,      /* old value or TW_NO_VALUE, new value, mask of the lanes that take the new one */

@@ -1,7 +1,8 @@
 /* The vector unit's operations on whole tiles, as kernels describe them to the chip.
  *
  * X(NAME, the vendor's name, Dest operands, accuracy, formula, rounding)
- *   accuracy  EXACT was seen to give the bits of the vendor's stack. BOUNDED is computed accurately instead.
+ *   accuracy  EXACT gave the bits of ttnn 0.81 on the vendor's simulator, special values included. The others are
+ *             computed accurately instead; the card is close to that if BOUNDED, and off by over 1e-4 if APPROXIMATE.
  *   formula   A row of src/tensix/vector_formulas.h. Its inputs are the Dest operands, then the call's parameters.
  *   rounding  How a routine that is built for a 16-bit Dest takes its result to bf16: CUT, ties to EVEN or AWAY. */
 #pragma once
@@ -99,10 +100,10 @@
     X(SIGNBIT_INT, "signbit_tile_int32", 1, EXACT, less_int, CUT) \
     X(DIV_FLOOR_INT, "div_int32_floor_tile", 2, BOUNDED, floor_quotient_int, CUT) \
     X(DIV_TRUNC_INT, "div_int32_trunc_tile", 2, BOUNDED, quotient_int, CUT) \
-    X(FMOD_INT, "fmod_int32_tile", 2, BOUNDED, remainder_int, CUT) \
-    X(REMAINDER_INT, "remainder_int32_tile", 2, BOUNDED, modulo_int, CUT) \
-    X(REMAINDER_SCALAR_INT, "remainder_tile_uint32", 1, BOUNDED, modulo_int, CUT) \
-    X(GCD, "gcd_tile", 2, BOUNDED, common_divisor, CUT) \
+    X(FMOD_INT, "fmod_int32_tile", 2, EXACT, remainder_int, CUT) \
+    X(REMAINDER_INT, "remainder_int32_tile", 2, EXACT, modulo_int, CUT) \
+    X(REMAINDER_SCALAR_INT, "remainder_tile_uint32", 1, EXACT, modulo_int, CUT) \
+    X(GCD, "gcd_tile", 2, EXACT, common_divisor, CUT) \
     X(LCM, "lcm_tile", 2, BOUNDED, common_multiple, CUT) \
     X(MAX_INT, "binary_max_int32_tile", 2, EXACT, maximum_int, CUT) \
     X(MIN_INT, "binary_min_int32_tile", 2, EXACT, minimum_int, CUT) \
@@ -148,7 +149,7 @@
     X(QUANT, "quant_tile", 2, EXACT, quantize, CUT) \
     X(REQUANT, "requant_tile", 2, EXACT, requantize, CUT) \
     X(DEQUANT, "dequant_tile", 2, EXACT, dequantize, CUT) \
-    X(INT_TO_UINT16, "typecast_tile", 1, EXACT, int_to_uint16, CUT)
+    X(INT_TO_UINT16, "typecast_tile", 1, BOUNDED, int_to_uint16, CUT)
 
 #define TW_VECTOR_FUNCTION_OPS(X) \
     X(DIV, "div_binary_tile", 2, BOUNDED, divide, EVEN) \
@@ -172,7 +173,7 @@
     X(LOG_WITH_BASE, "log_with_base_tile", 1, BOUNDED, log_scaled, EVEN) \
     X(LOG2, "log_with_base_tile", 1, BOUNDED, log2, EVEN) \
     X(LOG1P, "log1p_tile", 1, BOUNDED, log1p, EVEN) \
-    X(XLOGY, "xlogy_binary_tile", 2, BOUNDED, times_log, EVEN) \
+    X(XLOGY, "xlogy_binary_tile", 2, APPROXIMATE, times_log, EVEN) \
     X(LOGADDEXP, "logaddexp_binary_tile", 2, BOUNDED, log_add_exp, EVEN) \
     X(LOGADDEXP2, "logaddexp2_binary_tile", 2, BOUNDED, log_add_exp2, EVEN) \
     X(POWER, "power_binary_tile", 2, BOUNDED, power, EVEN) \
@@ -192,31 +193,31 @@
     X(ASINH, "asinh_tile", 1, BOUNDED, asinh, EVEN) \
     X(ACOSH, "acosh_tile", 1, BOUNDED, acosh, EVEN) \
     X(ATANH, "atanh_tile", 1, BOUNDED, atanh, EVEN) \
-    X(ERF, "erf_tile", 1, BOUNDED, erf, EVEN) \
-    X(ERFC, "erfc_tile", 1, BOUNDED, erfc, EVEN) \
+    X(ERF, "erf_tile", 1, APPROXIMATE, erf, EVEN) \
+    X(ERFC, "erfc_tile", 1, APPROXIMATE, erfc, EVEN) \
     X(SIGMOID, "sigmoid_tile", 1, BOUNDED, sigmoid, EVEN) \
     X(SILU, "silu_tile", 1, BOUNDED, silu, EVEN) \
     X(GELU, "gelu_tile", 1, BOUNDED, gelu, EVEN) \
     X(GELU_TANH, "gelu_tanh_tile", 1, BOUNDED, gelu_tanh, EVEN) \
-    X(GELU_DERIVATIVE, "gelu_derivative_tile", 1, BOUNDED, gelu_derivative, EVEN) \
+    X(GELU_DERIVATIVE, "gelu_derivative_tile", 1, APPROXIMATE, gelu_derivative, EVEN) \
     X(TANH_DERIVATIVE, "tanh_derivative_tile", 1, BOUNDED, tanh_derivative, EVEN) \
     X(TANHSHRINK, "tanhshrink_tile", 1, BOUNDED, tanh_shrink, EVEN) \
     X(ELU, "elu_tile", 1, BOUNDED, elu, EVEN) \
     X(CELU, "celu_tile", 1, BOUNDED, celu, EVEN) \
     X(SELU, "selu_tile", 1, BOUNDED, selu, EVEN) \
-    X(SOFTPLUS, "softplus_tile", 1, BOUNDED, softplus, EVEN) \
+    X(SOFTPLUS, "softplus_tile", 1, APPROXIMATE, softplus, EVEN) \
     X(SOFTSIGN, "softsign_tile", 1, BOUNDED, softsign, EVEN) \
-    X(SOFTCAP, "softcap_tile", 1, BOUNDED, softcap, EVEN) \
+    X(SOFTCAP, "softcap_tile", 1, APPROXIMATE, softcap, EVEN) \
     X(MISH, "mish_tile", 1, BOUNDED, mish, EVEN) \
-    X(LOGSIGMOID, "logsigmoid_tile", 2, BOUNDED, log_sigmoid, EVEN) \
+    X(LOGSIGMOID, "logsigmoid_tile", 2, APPROXIMATE, log_sigmoid, EVEN) \
     X(XIELU, "xielu_tile", 1, BOUNDED, xielu, EVEN) \
-    X(SITU_GLU, "situ_glu_tile", 2, BOUNDED, situ_glu, EVEN) \
+    X(SITU_GLU, "situ_glu_tile", 2, APPROXIMATE, situ_glu, EVEN) \
     X(CLAMPED_SILU_GLU, "clamped_silu_glu_tile", 2, BOUNDED, clamped_silu_glu, EVEN) \
-    X(ERFINV, "erfinv_tile", 1, BOUNDED, inverse_erf, EVEN) \
+    X(ERFINV, "erfinv_tile", 1, APPROXIMATE, inverse_erf, EVEN) \
     X(I0, "i0_tile", 1, BOUNDED, bessel_0, EVEN) \
-    X(I1, "i1_tile", 1, BOUNDED, bessel_1, EVEN) \
-    X(DIGAMMA, "digamma_tile", 1, BOUNDED, digamma, EVEN) \
-    X(LGAMMA, "lgamma_stirling_tile", 1, BOUNDED, log_gamma_from_half, EVEN) \
+    X(I1, "i1_tile", 1, APPROXIMATE, bessel_1, EVEN) \
+    X(DIGAMMA, "digamma_tile", 1, APPROXIMATE, digamma, EVEN) \
+    X(LGAMMA, "lgamma_stirling_tile", 1, APPROXIMATE, log_gamma_from_half, EVEN) \
     X(LGAMMA_FROM_LOG, "lgamma_stirling_float_tile", 2, BOUNDED, log_gamma_from_half, EVEN) \
     X(LGAMMA_REFLECTED, "lgamma_adjusted_tile", 3, BOUNDED, log_gamma_reflected, EVEN) \
     X(SNAKE_BETA, "snake_beta_tile", 3, BOUNDED, snake, EVEN)

@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+#include "base/numbers.h"
 #include "tensix/formats.h"
 
-enum { REGISTERS = 32 };
+enum { REGISTERS = 32, FIRST_SIZE = 64, SCAN_BYTES = 128 };
 
 static void free_all_but(tw_lane_pool *pool, const bool kept[TW_POOL_VALUES]) {
     pool->free_count = 0;
-    for (uint32_t index = TW_POOL_VALUES; index-- > 0;) {
+    for (uint32_t index = pool->size; index-- > 0;) {
         pool->values[index].in_use = kept[index];
         if (!kept[index]) {
             pool->free[pool->free_count++] = (uint16_t)index;
@@ -19,6 +20,7 @@ static void free_all_but(tw_lane_pool *pool, const bool kept[TW_POOL_VALUES]) {
 void tw_pool_reset(tw_lane_pool *pool) {
     static const uint32_t constants[TW_LANE_CONSTANTS] = {
         [TW_PLUS_ONE] = TW_ONE, [TW_MINUS_ONE] = TW_SIGN | TW_ONE, [TW_POINT_8373] = 0x3F56594B};
+    pool->size = FIRST_SIZE;
     free_all_but(pool, (const bool[TW_POOL_VALUES]){0});
     memset((void *)pool->staged, 0, sizeof pool->staged);
     for (uint32_t i = 0; i < TW_LANE_CONSTANTS; i++) {
@@ -49,6 +51,17 @@ static void keep_named(tw_lane_pool *pool, const void *words, size_t count, bool
     }
 }
 
+/* Most of the RAM has no handle in it, and this loop vectorises. */
+static bool may_hold_handles(const uint8_t *bytes) {
+    uint32_t found = 0;
+    for (size_t at = 0; at < SCAN_BYTES; at += sizeof(uint32_t)) {
+        uint32_t word;
+        memcpy(&word, bytes + at, sizeof word);
+        found |= -(uint32_t)(word / TW_POOL_VALUES == TW_FIRST_HANDLE / TW_POOL_VALUES);
+    }
+    return found;
+}
+
 void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context) {
     bool kept[TW_POOL_VALUES] = {0};
     memset(kept, true, TW_LANE_CONSTANTS);
@@ -56,6 +69,15 @@ void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context) {
         keep(pool, pool->staged[i], kept);
     }
     keep_named(pool, context->registers, REGISTERS, kept);
-    keep_named(pool, context->private_ram, context->private_bytes / sizeof(uint32_t), kept);
+    for (uint32_t at = 0; at < context->private_bytes; at += SCAN_BYTES) {
+        const uint32_t bytes = tw_min(SCAN_BYTES, context->private_bytes - at);
+        if (bytes < SCAN_BYTES || may_hold_handles(context->private_ram + at)) {
+            keep_named(pool, context->private_ram + at, bytes / sizeof(uint32_t), kept);
+        }
+    }
     free_all_but(pool, kept);
+    if (pool->free_count < pool->size / 2 && pool->size < TW_POOL_VALUES) {
+        pool->size *= 2;
+        free_all_but(pool, kept);
+    }
 }

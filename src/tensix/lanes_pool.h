@@ -6,13 +6,13 @@
 #include "tensix/lanes.h"
 #include "tw_abi/lanes.h"
 
-enum { TW_LANES = 32, TW_POOL_VALUES = 256 };
+enum { TW_LANES = 32, TW_POOL_VALUES = 512 };
 
 typedef struct tw_lane_value {
     alignas(64) uint32_t at[TW_LANES];
     tw_lane_marks marks;
-    /* Of a product that nothing has read yet, since the vendor's compiler fuses such a one into a sum. */
-    struct tw_lane_value *factors[2];
+    struct tw_lane_value *factors[2]; /* of a product whose lanes have not been worked out */
+    bool fuses; /* it is a product that nothing has used, which the vendor's compiler would fuse into a sum */
     bool in_use;
 } tw_lane_value;
 
@@ -20,6 +20,7 @@ typedef struct {
     tw_lane_value values[TW_POOL_VALUES];
     uint16_t free[TW_POOL_VALUES];
     uint32_t free_count;
+    uint32_t size;            /* how many of the values take part: few, so that they stay in the cache */
     tw_lane_value *staged[3]; /* for a transposition */
 } tw_lane_pool;
 
@@ -34,6 +35,7 @@ static inline tw_lane_value *tw_pool_take(tw_lane_pool *pool) {
     tw_lane_value *value = &pool->values[pool->free[--pool->free_count]];
     value->marks = (tw_lane_marks){0};
     value->factors[0] = NULL;
+    value->fuses = false;
     value->in_use = true;
     return value;
 }
@@ -53,5 +55,5 @@ static inline uint32_t tw_pool_handle(const tw_lane_pool *pool, const tw_lane_va
 /* NULL if the word is no handle. */
 static inline tw_lane_value *tw_pool_find(tw_lane_pool *pool, uint32_t word) {
     const uint32_t index = word - TW_FIRST_HANDLE;
-    return index < TW_POOL_VALUES && pool->values[index].in_use ? &pool->values[index] : NULL;
+    return index < pool->size && pool->values[index].in_use ? &pool->values[index] : NULL;
 }

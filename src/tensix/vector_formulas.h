@@ -18,7 +18,7 @@
     X(copy, FLOAT, a) \
     X(cut, FLOAT, a & TW_BF16_BITS) \
     X(round_even, FLOAT, v_round_even_to_bf16(a)) \
-    X(round_away, PATTERN, v_round_away(a, 7)) \
+    X(round_away, PATTERN, v_round_away(flushed(a), 7)) \
     X(add, PATTERN, add(a, b)) \
     X(subtract, PATTERN, subtract(a, b)) \
     X(subtract_from, PATTERN, subtract(b, a)) \
@@ -119,8 +119,8 @@
     X(int_to_uint16, TO_INTEGER, minimum_int(maximum_int(a, v_splat(0), switches), v_splat(0xFFFF), switches)) \
     X(int_to_float, TO_FLOAT, int_to_float(a, switches)) \
     X(quantize, TO_INTEGER, to_int8(multiply_add(a, b, c))) \
-    X(requantize, TO_INTEGER, to_int8(multiply_add(int_to_float(a, 0), b, c))) \
-    X(dequantize, TO_FLOAT, multiply(add(int_to_float(a, 0), c), b)) \
+    X(requantize, TO_INTEGER, to_int8(multiply_add(through_magnitude(a), b, c))) \
+    X(dequantize, TO_FLOAT, multiply(add(through_magnitude(a), c), b)) \
     X(divide_ints, TO_FLOAT, with_one_nan((vbits)(v_to_float((vint)a) / v_to_float((vint)b))))
 
 #define TW_FUNCTION_FORMULAS(X) \

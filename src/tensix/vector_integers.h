@@ -90,3 +90,6 @@ TW_INLINE vbits high_product(vbits a, vbits b) {
 }
 
 TW_INLINE vbits to_int8(vbits x) { return with_sign_of(rounded_magnitude(x, v_splat(127)), x); }
+
+/* To a float by way of sign and magnitude, in which -2^31 becomes -0. */
+TW_INLINE vbits through_magnitude(vbits n) { return (vbits)v_to_float(v_magnitude(absolute_int(n))) | (n & TW_SIGN); }

@@ -73,6 +73,9 @@ template <PoolType pool, DataFormat format, ReduceDim axis = REDUCE_COL, TW_FOR_
 ALWI void sfpu_reduce(uint32_t tile, uint32_t columns = 1, uint32_t rows = 1) {
     static_assert(axis != REDUCE_SCALAR, "sfpu_reduce takes REDUCE_ROW or REDUCE_COL");
     static_assert(axis == REDUCE_COL || pool != PoolType::AVG, "sfpu_reduce averages columns only");
+    if constexpr (!DST_ACCUM_MODE) {
+        tw_device::require_width_of_dest(format);
+    }
     MATH(tw_device::vector_reduce(pool, format, axis, tile, rows, columns));
 }
 

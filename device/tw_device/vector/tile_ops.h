@@ -50,6 +50,13 @@ constexpr uint32_t by_format(DataFormat format, tw_vector_op for_floats, tw_vect
     return holds_integers(format) ? for_integers | integer_form(format) : uint32_t{for_floats};
 }
 
+// These routines load and store in the format that they are told, and the wrong width reads other rows of Dest.
+TW_INLINE void require_width_of_dest(DataFormat format) {
+    if (!holds_integers(format) && (format == DataFormat::Float32) != DST_ACCUM_MODE) {
+        TW_REFUSE("a vector operation whose DataFormat is not as wide as Dest");
+    }
+}
+
 constexpr uint32_t faces_of(int vector_mode) {
     switch (vector_mode) {
     case VectorMode::RC:
