@@ -57,7 +57,9 @@ static tw_status describe(tw_tensor *tensor, tw_device *device, const tw_tensor_
     } else {
         memset(&tensor->spec.memory, 0, sizeof tensor->spec.memory);
     }
-    TW_TRY(tw_spec_paging(&tensor->spec, &target, &tensor->paging, error));
+    tw_paging paging;
+    TW_TRY(tw_spec_paging(&tensor->spec, &target, &paging, error));
+    tensor->paging = paging;
     list_banks(tensor);
     return TW_OK;
 }

@@ -90,7 +90,7 @@ static void test_cbs_may_fill_l1_up_to_a_tensor_and_no_further(void **state) {
     expect(*state, &p, TW_ERROR_KERNEL, "has 1461120 B for them");
 
     tw_tensor *tile = NULL;
-    assert_int_equal(tw_tensor_create(*state, &(tw_tensor_spec){.memory = {TW_L1}}, &tile, NULL), TW_OK);
+    assert_int_equal(tw_tensor_create(*state, &(tw_tensor_spec){.memory = {.buffer = TW_L1}}, &tile, NULL), TW_OK);
     p.cbs[1].bytes = 1461120 - 128 - 4096 + 64;
     expect(*state, &p, TW_ERROR_KERNEL, "64 B inside the L1 tensor");
     p.cbs[1].bytes -= 64;

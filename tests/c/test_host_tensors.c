@@ -137,12 +137,12 @@ static void test_impossible_tensors_are_refused_by_their_cause(void **state) {
         {{.dtype = (tw_dtype)99}, TW_ERROR_ARGUMENT, "enum"},
         {{.dtype = TW_BFLOAT8_B, .layout = TW_ROW_MAJOR_LAYOUT}, TW_ERROR_ARGUMENT, "tile layout"},
         {{.rank = 4, .shape = {1 << 29, 1 << 29, 1 << 29, 1 << 29}}, TW_ERROR_DEVICE_FULL, "too large"},
-        {{.rank = 2, .shape = {8192, 8192}, .memory = {TW_L1}}, TW_ERROR_DEVICE_FULL, "each bank of L1"},
-        {{.memory = {TW_L1, TW_HEIGHT_SHARDED}}, TW_ERROR_ARGUMENT, "a shard of 0 x 0"},
-        {{.memory = {TW_L1, TW_HEIGHT_SHARDED, 32, 32}}, TW_ERROR_ARGUMENT, "the grid has 0 cores"},
-        {{.memory = {TW_L1, TW_HEIGHT_SHARDED, 32, 64, false, {1}}}, TW_ERROR_ARGUMENT, "as wide as"},
+        {{.rank = 2, .shape = {8192, 8192}, .memory = {.buffer = TW_L1}}, TW_ERROR_DEVICE_FULL, "each bank of L1"},
+        {{.memory = {.layout = TW_HEIGHT_SHARDED}}, TW_ERROR_ARGUMENT, "a shard of 0 x 0"},
+        {{.memory = {TW_L1, TW_HEIGHT_SHARDED, 32, 32, false, {0}}}, TW_ERROR_ARGUMENT, "the grid has 0 cores"},
+        {{.memory = {TW_L1, TW_HEIGHT_SHARDED, 32, 64, false, {.count = 1}}}, TW_ERROR_ARGUMENT, "as wide as"},
         {{.memory = {TW_DRAM, TW_WIDTH_SHARDED, 32, 32, false, {1, {{{0, 0}, {8, 0}}}}}}, TW_ERROR_ARGUMENT, "8 x 1"},
-        {{.memory = {TW_L1, TW_WIDTH_SHARDED, 32, 32, false, {2}}}, TW_ERROR_ARGUMENT, "(0, 0) twice"},
+        {{.memory = {TW_L1, TW_WIDTH_SHARDED, 32, 32, false, {.count = 2}}}, TW_ERROR_ARGUMENT, "(0, 0) twice"},
     };
     for (size_t i = 0; i < TW_COUNT_OF(cases); i++) {
         tw_tensor *tensor = NULL;
@@ -197,7 +197,7 @@ static void test_blocks_never_overlap_and_a_gap_that_fits_is_found(void **state)
 }
 
 static void test_a_given_address_must_be_free(void **state) {
-    const tw_tensor_spec spec = {.rank = 1, .shape = {1}, .memory = {TW_L1}};
+    const tw_tensor_spec spec = {.rank = 1, .shape = {1}, .memory = {.buffer = TW_L1}};
     tw_tensor *tensor = NULL;
     tw_error error;
     assert_int_equal(tw_tensor_create_at(*state, &spec, 0x100000, &tensor, NULL), TW_OK);

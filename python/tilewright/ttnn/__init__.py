@@ -1,6 +1,6 @@
 """A stand-in for `ttnn` on a modelled card; see docs/python.md. A name that it lacks is refused as not modelled."""
 
-from tilewright.ttnn import _ttnn, device, experimental, transformer
+from tilewright.ttnn import _ttnn, device, experimental, transformer, types
 from tilewright.ttnn._activations import UnaryOpType, UnaryWithParam
 from tilewright.ttnn._arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
 from tilewright.ttnn._configs import (
@@ -129,18 +129,21 @@ from tilewright.ttnn._moves import (
     copy_host_to_device_tensor,
     from_device,
     interleaved_to_sharded,
+    reallocate,
+    reshard,
     sharded_to_interleaved,
     to_device,
     to_layout,
     to_memory_config,
 )
-from tilewright.ttnn._reductions import max, mean, min, softmax, sum
+from tilewright.ttnn._reductions import max, mean, min, softmax, softmax_in_place, sum
 from tilewright.ttnn._shaping import (
     chunk,
     concat,
     embedding,
     pad,
     permute,
+    repeat,
     reshape,
     slice,
     squeeze,

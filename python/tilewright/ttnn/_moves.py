@@ -120,3 +120,15 @@ def sharded_to_interleaved(
     input_tensor: Tensor, memory_config: MemoryConfig | None = None, output_dtype: DataType | None = None
 ) -> Tensor:
     return to_memory_config(input_tensor, memory_config or DRAM_MEMORY_CONFIG, output_dtype)
+
+
+def reshard(input_tensor: Tensor, output_memory_config: MemoryConfig, output_tensor: Tensor | None = None) -> Tensor:
+    return to_memory_config(input_tensor, output_memory_config, output_tensor=output_tensor)
+
+
+def reallocate(tensor: Tensor, memory_config: MemoryConfig | None = None) -> Tensor:
+    """Frees the tensor before it allocates the new one, so that the new one can close a gap."""
+    check_tensor(tensor, "reallocate")
+    parked = _copy_as(tensor, memory=DRAM_MEMORY_CONFIG)
+    tensor.deallocate()
+    return _copy_as(parked, memory=memory_config or tensor.memory_config())

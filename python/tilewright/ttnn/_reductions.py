@@ -48,3 +48,8 @@ def softmax(
 ) -> Tensor:
     refuse_options("softmax", options)
     return on_host("softmax", lambda x: softmax_values(x, dim), [input_tensor], memory_config=memory_config)
+
+
+def softmax_in_place(input_tensor: Tensor, dim: int = -1, **options: object) -> Tensor:
+    refuse_options("softmax_in_place", options)
+    return on_host("softmax_in_place", lambda x: softmax_values(x, dim), [input_tensor], out=input_tensor)

@@ -118,6 +118,11 @@ def slice(
     )
 
 
+def repeat(input_tensor: Tensor, repeat_dims: Sequence[int], *, memory_config: MemoryConfig | None = None) -> Tensor:
+    counts = tuple(repeat_dims)
+    return on_host("repeat", lambda x: np.tile(x, counts), [input_tensor], memory_config=memory_config)
+
+
 def chunk(input_tensor: Tensor, chunks: int, dim: int) -> list[Tensor]:
     if chunks < 1:
         raise UsageError(f"ttnn.chunk cannot make {chunks} chunks")

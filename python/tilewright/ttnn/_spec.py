@@ -105,7 +105,9 @@ class TensorSpec(_SpecFields):
     __slots__ = ()
 
     def __new__(cls, shape: Iterable[int], dtype: DataType, layout: Layout, *memory: Any, **named: Any) -> TensorSpec:
-        """The memory is (buffer_type) or (memory_layout, shard_spec, buffer_type), and a tile may follow."""
+        """The memory is a config, (buffer_type, tile) or (memory_layout, shard_spec, buffer_type, tile)."""
+        if len(memory) == 1 and isinstance(memory[0], MemoryConfig):
+            return make_spec(shape, dtype, layout, memory[0])
         sharded = memory and isinstance(memory[0], TensorMemoryLayout)
         names = ("memory_layout", "shard_spec", "buffer_type", "tile") if sharded else ("buffer_type", "tile")
         fields = dict(zip(names, memory, strict=False)) | named

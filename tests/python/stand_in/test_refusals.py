@@ -34,6 +34,7 @@ def test_a_gap_is_named(device, use, name):
 
 def test_scripts_can_ask_whether_a_name_exists():
     assert not hasattr(ttnn, "conv2d")
+    assert ttnn.types.BlackholeComputeKernelConfig is ttnn.WormholeComputeKernelConfig
     assert getattr(ttnn._ttnn.types, "no_such_name", None) is None
 
 

@@ -46,6 +46,8 @@ EXACT = {
     "concat": ([X, X], lambda a, b: ttnn.concat([a, b], dim=-1), lambda a, b: torch.cat([a, b], -1)),
     "pad": ([X], lambda x: ttnn.pad(x, [(0, 32), (0, 0)], 2.0), lambda x: F.pad(x, [0, 0, 0, 32], value=2)),
     "chunk": ([(1, 5, 32, 32)], lambda x: ttnn.chunk(x, 2, 1), lambda x: x.chunk(2, 1)),
+    "repeat": ([X], lambda x: ttnn.repeat(x, [1, 2, 1, 2]), lambda x: x.repeat(1, 2, 1, 2)),
+    "reallocate": ([X], ttnn.reallocate, lambda x: x),
     "clone": ([X], ttnn.clone, lambda x: x),
     "typecast": ([X], lambda x: ttnn.typecast(x, ttnn.int32), torch.trunc),
     "zeros_like": ([X], ttnn.zeros_like, torch.zeros_like),
@@ -80,6 +82,7 @@ CLOSE = {
     "geglu": ([X], ttnn.geglu, lambda x: x[..., :32] * F.gelu(x[..., 32:])),
     "sum": ([X], lambda x: ttnn.sum(x, dim=[1, 2]), lambda x: x.sum((1, 2))),
     "softmax": ([X], lambda x: ttnn.softmax(x, dim=-2), lambda x: x.softmax(-2)),
+    "softmax_in_place": ([X], ttnn.softmax_in_place, lambda x: x.softmax(-1)),
     "batched_matmul": ([X, X], lambda a, b: ttnn.matmul(a, b, transpose_b=True), lambda a, b: a @ b.mT),
     "linear": (
         [X, (64, 64), ROW],
