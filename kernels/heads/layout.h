@@ -11,7 +11,7 @@ enum { HEADS_FROM_BANKS, HEADS_FROM_SHARDS, HEADS_FROM_DRAM };
 typedef struct {
     uint32_t source;  // HEADS_FROM_*
     uint32_t outputs;
-    uint32_t to_dram;
+    uint32_t to_dram;  // any output, whose coordinates would then differ by NoC
     uint32_t tile_bytes;
 } heads_settings;
 

@@ -7,11 +7,15 @@
 
 enum { MOST_CHAINS = 2 };
 
-/* For choosing a route: a linked multicast's pace, and what a packet, a turn and each hop of a path add to it. */
-enum { BYTES_PER_CYCLE = 58, PACKET_CYCLES = 20, TURN_CYCLES = 200, HOP_CYCLES = 15 };
+/* For choosing a scheme, fitted to the timing model. A multicast's path mostly goes right round the torus. */
+enum { BYTES_PER_CYCLE = 59, PACKET_BYTES = 16384, PACKET_CYCLES = 10 };
+enum { TURN_CYCLES = 120, ROUND_A_ROW_CYCLES = 350, ROUND_A_COLUMN_CYCLES = 230 };
 
 /* What the first hop reaches. */
 typedef enum { REACH_ROW, REACH_COLUMN, REACH_ALL } reach;
+
+/* How two chains share the shards: to halve the turns across the lines, or those along them. */
+typedef enum { ONE_CHAIN, ALTERNATE_LINES, HALVE_LINES } division;
 
 typedef struct {
     const tw_target *target;
@@ -51,20 +55,27 @@ static tw_core_range line_through(tw_core_range grid, reach kind, tw_core core) 
     return grid;
 }
 
-/* Lines alternate between the chains, which halves the turns across them. The shards of a single line alternate. */
-static scheme scheme_of(const gather *g, reach first_hop, uint32_t chains) {
-    scheme s = {.first_hop = first_hop, .chains = tw_min(chains, g->shards_count)};
+static scheme scheme_of(const gather *g, reach first_hop, division how) {
+    scheme s = {.first_hop = first_hop, .chains = 1};
     uint32_t lines = 0;
-    for (uint32_t i = 0; i < g->shards_count; ++i) {
+    for (uint32_t i = 0; i < g->shards_count && how != ONE_CHAIN; ++i) {
         const tw_core_range line = line_through(g->grid, first_hop, g->shards[i].core);
-        uint32_t first = 0;
-        while (!inside(line, g->shards[first].core)) {
-            ++first;
+        uint32_t owners = 0;
+        uint32_t earlier = 0;
+        for (uint32_t other = 0; other < g->shards_count; ++other) {
+            const bool beside = inside(line, g->shards[other].core);
+            owners += beside;
+            if (beside && other < i) {
+                ++earlier;
+                s.chain_of[i] = s.chain_of[other];
+            }
         }
-        s.chain_of[i] = first < i ? s.chain_of[first] : (uint8_t)(lines++ % s.chains);
-    }
-    for (uint32_t i = 0; i < g->shards_count && lines == 1; ++i) {
-        s.chain_of[i] = (uint8_t)(i % s.chains);
+        if (how == HALVE_LINES) {
+            s.chain_of[i] = 2 * earlier >= owners;
+        } else if (earlier == 0) {
+            s.chain_of[i] = lines++ % MOST_CHAINS;
+        }
+        s.chains = tw_max(s.chains, s.chain_of[i] + 1U);
     }
     return s;
 }
@@ -153,10 +164,14 @@ static core_route route_of(const gather *g, const scheme *s, uint32_t chain, tw_
     return r;
 }
 
-static uint32_t patch_cycles(tw_patch patch) { return patch.rows * (patch.bytes / BYTES_PER_CYCLE + PACKET_CYCLES); }
+static uint32_t patch_cycles(const tw_turn *turn, tw_patch patch) {
+    const uint32_t packets = tw_divide_up(patch.bytes, PACKET_BYTES);
+    return patch.rows * (patch.bytes / BYTES_PER_CYCLE + packets * (PACKET_CYCLES + turn->cores / 2));
+}
 
 static uint32_t turn_cycles(const tw_turn *turn) {
-    return TURN_CYCLES + HOP_CYCLES * (turn->high_x - turn->low_x + turn->high_y - turn->low_y);
+    return TURN_CYCLES + (turn->high_x > turn->low_x ? ROUND_A_ROW_CYCLES : 0) +
+           (turn->high_y > turn->low_y ? ROUND_A_COLUMN_CYCLES : 0);
 }
 
 /* The slowest line's first hop, then every turn across the lines. */
@@ -172,10 +187,10 @@ static uint32_t chain_cycles(const gather *g, const scheme *s, uint32_t chain) {
         const core_route r = route_of(g, s, chain, owner);
         const tw_core corner = line_through(g->grid, s->first_hop, owner).start;
         uint32_t *line = &line_cycles[s->first_hop == REACH_ROW ? corner.y : corner.x];
-        *line += turn_cycles(&r.route.along) + patch_cycles(r.route.own);
+        *line += turn_cycles(&r.route.along) + patch_cycles(&r.route.along, r.route.own);
         along = tw_max(along, *line);
         for (uint32_t p = 0; p < r.route.relayed && r.route.along.turn == 0; ++p) {
-            across += (p == 0 ? turn_cycles(&r.route.across) : 0) + patch_cycles(r.relayed[p]);
+            across += (p == 0 ? turn_cycles(&r.route.across) : 0) + patch_cycles(&r.route.across, r.relayed[p]);
         }
     }
     return along + across;
@@ -188,11 +203,14 @@ static scheme fastest_scheme(const gather *g, tw_all_gather_strategy strategy) {
         if (strategy != TW_ALL_GATHER_AUTO && (first_hop == REACH_ALL) != (strategy == TW_ALL_GATHER_DIRECT)) {
             continue;
         }
-        const scheme s = scheme_of(g, first_hop, strategy == TW_ALL_GATHER_TWO_HOP ? 1 : MOST_CHAINS);
-        const uint32_t cycles = tw_max(chain_cycles(g, &s, 0), chain_cycles(g, &s, 1));
-        if (cycles < best_cycles) {
-            best = s;
-            best_cycles = cycles;
+        const bool single = strategy == TW_ALL_GATHER_TWO_HOP;
+        for (division how = single ? ONE_CHAIN : ALTERNATE_LINES; how <= (single ? ONE_CHAIN : HALVE_LINES); ++how) {
+            const scheme s = scheme_of(g, first_hop, how);
+            const uint32_t cycles = tw_max(chain_cycles(g, &s, 0), chain_cycles(g, &s, 1));
+            if (cycles < best_cycles) {
+                best = s;
+                best_cycles = cycles;
+            }
         }
     }
     return best;

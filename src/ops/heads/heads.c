@@ -20,10 +20,14 @@ static uint32_t tiles_of(const tw_operand *tensor) { return tensor->paging.page_
 static void add_movers(tw_builder *builder, const permutation *move, uint32_t source_kind, const tw_core_set *cores,
                        tw_kernel_draft *movers[PROCESSORS]) {
     const tw_paging *paging = &move->source->paging;
+    bool to_dram = false;
+    for (uint32_t i = 0; i < move->outputs_count; ++i) {
+        to_dram |= move->outputs[i]->spec.memory.buffer == TW_DRAM;
+    }
     const heads_settings settings = {
         .source = source_kind,
         .outputs = move->outputs_count,
-        .to_dram = move->outputs[0]->spec.memory.buffer == TW_DRAM,
+        .to_dram = to_dram,
         .tile_bytes = paging->page_bytes,
     };
     const heads_shape shape = {

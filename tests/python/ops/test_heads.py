@@ -71,6 +71,14 @@ def test_sharded_at_both_ends(tester):
     check_merge(tester, (5, 100, 64), source=source, destination=sharded("width", rectangle(6, 3, 5, 1), (128, 64)))
 
 
+def test_outputs_in_different_memories(tester):
+    values = tester.normal((320, 3 * 7 * 64), ttnn.bfloat16)
+    out = [tester.blank((7, 320, 64), ttnn.bfloat16, memory) for memory in (L1, DRAM, L1)]
+    ops.split_heads(tester.upload(values, ttnn.bfloat16, L1), 7, out=out)
+    for tensor, part in zip(out, split(values, 7), strict=True):
+        tester.check(tensor, part)
+
+
 def test_default_placement(tester):
     values = tester.normal((2, 32, 32), ttnn.bfloat16)
     for source, default in [(DRAM, DRAM), (sharded("height", rectangle(0, 0, 2, 1), (32, 32)), L1)]:
