@@ -62,10 +62,8 @@ def main() -> None:
         correlation = min(np.corrcoef(ours.ravel(), theirs.ravel())[0, 1] for ours, theirs in pairs)
         same = sum(ours.argmax() == theirs.argmax() for ours, theirs in pairs)
         labels = "" if predictions[0].logits is None else f"{same} of {len(pairs)}"
-        time_us = predictions[0].microseconds
-        print(
-            f"| {name} | {weights} | {correlation:.5f} | {labels} | {time_us:,.0f} | {seconds:.1f} | {cpu_seconds:.1f} |"
-        )
+        times = f"{predictions[0].microseconds:,.0f} | {seconds:.1f} | {cpu_seconds:.1f}"
+        print(f"| {name} | {weights} | {correlation:.5f} | {labels} | {times} |")
 
 
 if __name__ == "__main__":

@@ -20,7 +20,7 @@ if HAS_REFERENCES:
 
 L1 = ttnn.L1_MEMORY_CONFIG
 REFERENCE_HEAD_SIZE = 64
-EXP_PASSES = 34  # of the accurate exp, in fp32
+SOFTMAX_PASSES = 15  # vector instructions for a score: its load and maximum, then an exponential of degree 3
 
 
 def move_roofline(bench: Bench, tensor: Any) -> float:
@@ -66,7 +66,10 @@ def attention(bench: Bench, tokens: int, heads: int, size: int, dtype: Any) -> I
     case = f"{tokens} tokens, {heads} x {size}, {'fp32' if dtype == ttnn.float32 else 'bf16'} in L1"
     ours = bench.measure(lambda: ops.attention(*parts), error)
     scores = heads * math.ceil(tokens / 32) ** 2
-    yield Comparison("attention", case, ours, roofline(bench.cores, vector_passes=scores * EXP_PASSES))
+    phases = scores * 2 * size // 32 * (4 if dtype == ttnn.float32 else 3)
+    yield Comparison(
+        "attention", case, ours, roofline(bench.cores, matmul_phases=phases, vector_passes=scores * SOFTMAX_PASSES)
+    )
     if tokens < 1000:
         fused = bench.measure(lambda: ops.self_attention(qkv, heads))
         yield Fusion("head moves in self_attention", case, [fused.cycles], [*unfused, ours.cycles])

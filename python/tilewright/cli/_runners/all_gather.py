@@ -24,13 +24,13 @@ def _all_gather(job: Job) -> Sequence[Any]:
     most = grid.x * grid.y if job.args.shards is None else job.args.shards
     if not 1 <= most <= grid.x * grid.y:
         raise ValueError(f"--shards is {most} and must be from 1 to the chip's {grid.x * grid.y} cores")
-    *batch, height, width = (1, *job.arrays["x"].shape)
+    *batch, height, width = (1, *job.arrays["input"].shape)
     rows = math.prod(batch) * math.ceil(height / _TILE) * _TILE
     columns = math.ceil(width / (_TILE * most)) * _TILE
     owners = ttnn.num_cores_to_corerangeset(math.ceil(width / columns), grid, row_wise=True)
     shard = ttnn.ShardSpec(owners, [rows, columns], ttnn.ShardOrientation.ROW_MAJOR)
     memory = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.WIDTH_SHARDED, ttnn.BufferType.L1, shard)
-    return [ops.all_gather(job.tensor("x", memory_config=memory), strategy=job.args.strategy)]
+    return [ops.all_gather(job.tensor("input", memory_config=memory), strategy=job.args.strategy)]
 
 
 RUNNERS = [
@@ -38,8 +38,8 @@ RUNNERS = [
         "all_gather",
         "Shard a matrix by its columns, then give every core a whole copy.",
         _all_gather,
-        inputs={"x": "[R, C]"},
-        outputs={"out": "[cores, R, C]"},
+        inputs={"input": "[R, C]"},
+        outputs={"output": "[cores, R, C]"},
         add_options=_add_options,
     )
 ]

@@ -31,7 +31,7 @@ def _split_heads(job: Job) -> Sequence[Any]:
 def _merge_heads(job: Job) -> Sequence[Any]:
     from tilewright import ops
 
-    return [ops.merge_heads(job.tensor("x"))]
+    return [ops.merge_heads(job.tensor("input"))]
 
 
 def _attention(job: Job) -> Sequence[Any]:
@@ -62,15 +62,15 @@ RUNNERS = [
         "merge_heads",
         "Put heads side by side again.",
         _merge_heads,
-        inputs={"x": "[B, H, S, D]; B may be left out"},
-        outputs={"out": "[B, S, H * D]"},
+        inputs={"input": "[B, H, S, D]; B may be left out"},
+        outputs={"output": "[B, S, H * D]"},
     ),
     Runner(
         "attention",
         "softmax(q k^T * scale + mask) v",
         _attention,
         inputs={"q": "[B, H, S, D]; B may be left out", "k": "[B, H, T, D]", "v": "[B, H, T, E]"},
-        outputs={"out": "[B, H, S, E]"},
+        outputs={"output": "[B, H, S, E]"},
         optional_inputs=_MASK,
         add_options=_add_scale,
     ),
@@ -79,7 +79,7 @@ RUNNERS = [
         "split_heads, attention and merge_heads in one launch.",
         _self_attention,
         inputs=_QKV,
-        outputs={"out": "[B, S, H * D]"},
+        outputs={"output": "[B, S, H * D]"},
         optional_inputs=_MASK,
         add_options=_add_heads_and_scale,
     ),
