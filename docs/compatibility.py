@@ -34,7 +34,6 @@ registers, Ethernet, fabric, PCIe, sockets, and kernels with generated bindings 
 Known differences from ttnn 0.81:
 
 - With a 32-bit Dest, `fast_tilize_block` treats fp32 as `tilize_block` does, where the card cuts it to bf16.
-- With a 32-bit Dest, `unary_bcast` broadcasts, where the vendor's simulator gives wrong data or refuses.
 - `pack_tile` packs a proper tile even if `tilize_uninit` or `pack_untilize_uninit` was forgotten.
 
 `x*` stands for `x` and `x_init`.

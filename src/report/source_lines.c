@@ -32,7 +32,7 @@ tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const
     if (lines) {
         lines->bytes = memcpy(lines + 1, elf, elf_bytes);
         lines->bytes_count = elf_bytes;
-        lines->api_directory = memcpy(lines->bytes + elf_bytes, api_directory, strlen(api_directory));
+        lines->api_directory = memcpy(lines->bytes + elf_bytes, api_directory, strlen(api_directory) + 1);
     }
     return lines;
 }
@@ -82,7 +82,7 @@ static tw_source_place make_place(const tw_source_lines *lines, const char *file
     const size_t length = strlen(lines->api_directory);
     const bool is_api = strncmp(file, lines->api_directory, length) == 0 && file[length] == '/';
     /* The standard library's lines are no more use to an author than the API's. */
-    return (tw_source_place){file, line, callee, is_api || strstr(file, "/include/c++/")};
+    return (tw_source_place){file, callee, line, is_api || strstr(file, "/include/c++/")};
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {

@@ -8,10 +8,10 @@
 typedef struct tw_source_lines tw_source_lines;
 
 typedef struct {
-    const char *file; /* absolute; lives as long as the tw_source_lines, as does `callee` */
-    uint32_t line;
+    const char *file;   /* absolute; lives as long as the tw_source_lines, as does `callee` */
     const char *callee; /* the function that was inlined at this line, or NULL for the innermost place */
-    bool is_api;        /* in one of Tilewright's device headers, not the author's */
+    uint32_t line;
+    bool is_api; /* in one of Tilewright's device headers, not the author's */
 } tw_source_place;
 
 /* Copies the ELF file and parses it at the first look-up. Files under `api_directory` are not the author's. */
