@@ -16,7 +16,7 @@ static char *next_word(char **cursor) {
     char *word = from;
     char *to = from;
     while (*from && *from != ' ' && *from != '\n') {
-        from += (from[0] == '\\' && from[1] && strchr(" \t#", from[1])) || (from[0] == '$' && from[1] == '$');
+        from += (from[0] == '\\' && from[1] && strchr(" \t#:", from[1])) || (from[0] == '$' && from[1] == '$');
         *to++ = *from++;
     }
     *cursor = from + (*from != '\0');
