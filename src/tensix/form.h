@@ -34,7 +34,7 @@ typedef struct {
     void (*unpack)(tw_tile *to, const uint8_t *l1, const tw_unpack_job *job, uint32_t kept_bits);
     void (*pack)(uint8_t *l1, const tw_tile *from, const tw_pack_job *job, bool fp32_dest);
 
-    /* Moves. Only `transpose` and `broadcast` need two different tiles. */
+    /* Moves. Only `transpose` needs two different tiles. */
     void (*cut)(tw_tile *to, const tw_tile *from, uint32_t kept_bits);
     void (*add_zero)(tw_tile *to, const tw_tile *from);
     void (*transpose)(tw_tile *to, const tw_tile *from);

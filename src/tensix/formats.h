@@ -23,6 +23,7 @@ enum { TW_TF32 = 4 };
 static inline bool tw_is_block_float(uint32_t dtype) { return dtype == TW_BFLOAT8_B || dtype == TW_BFLOAT4_B; }
 static inline bool tw_is_wide_float(uint32_t dtype) { return dtype == TW_FLOAT32 || dtype == TW_TF32; }
 static inline bool tw_is_wide_integer(uint32_t dtype) { return dtype == TW_INT32 || dtype == TW_UINT32; }
+static inline bool tw_is_narrow_integer(uint32_t dtype) { return dtype == TW_UINT16 || dtype == TW_UINT8; }
 
 static inline bool tw_is_float(uint32_t dtype) {
     return tw_is_wide_float(dtype) || dtype == TW_BFLOAT16 || tw_is_block_float(dtype);

@@ -1,4 +1,6 @@
 /* A job of the matrix unit: which registers it reads, and what happens to them on the way. */
+#include <string.h>
+
 #include "tensix/matrix_words.h"
 #include "tensix/registers.h"
 
@@ -21,12 +23,25 @@ static void copy(tw_tensix *tensix, const tw_matrix_job *job, bool turned, bool 
     }
 }
 
-/* A row is moved as it is; a column or a scalar is added to zero. */
+static void zero_denormals(uint32_t row[TW_TILE]) {
+    for (uint32_t column = 0; column < TW_TILE; column++) {
+        row[column] = row[column] & TW_EXPONENT ? row[column] : 0;
+    }
+}
+
+/* A column or a scalar is added to zero. A row is moved, which keeps a NaN. */
 static void broadcast(tw_tensix *tensix, const tw_matrix_job *job) {
     const tw_axis axis = TW_MATRIX_AXIS_OF(job->word);
+    const tw_tile *from = tw_source(tensix, TW_SRC_B, job->bank[TW_SRC_B]);
     tw_tile *to = tw_dest_to_fill(tensix, job->dest);
-    tensix->form->broadcast(to, tw_source(tensix, TW_SRC_B, job->bank[TW_SRC_B]), axis);
-    if (axis != TW_AXIS_ROW && !is_direct(tensix, job, TW_SRC_B)) {
+    if (is_direct(tensix, job, TW_SRC_B)) {
+        tensix->form->broadcast(to, from, axis);
+    } else if (axis == TW_AXIS_ROW) {
+        memcpy(to->at[0], from->at[0], sizeof to->at[0]);
+        zero_denormals(to->at[0]);
+        tensix->form->broadcast(to, to, axis);
+    } else {
+        tensix->form->broadcast(to, from, axis);
         tensix->form->add_zero(to, to);
     }
 }

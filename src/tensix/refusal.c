@@ -5,28 +5,41 @@
 
 static const char *format_refusal(uint32_t dtype, bool fp32_dest) {
     if (tw_is_wide_integer(dtype)) {
-        return fp32_dest ? NULL : "32-bit integer tiles in a 16-bit Dest (set fp32_dest_acc_en)";
+        return fp32_dest ? NULL : "a tile of 32-bit integers in a 16-bit Dest (set fp32_dest_acc_en)";
     }
     if (dtype == TW_TF32 && !fp32_dest) {
-        return "tf32 tiles with a 16-bit Dest (set fp32_dest_acc_en)";
+        return "a tf32 tile with a 16-bit Dest (set fp32_dest_acc_en)";
     }
-    if (dtype == TW_UINT16) {
-        return "uint16 tiles in a compute kernel";
+    if (dtype == TW_UINT8 && !fp32_dest) {
+        return "a uint8 tile in a 16-bit Dest (set fp32_dest_acc_en)";
     }
-    if (dtype == TW_UINT8) {
-        return "uint8 tiles in a compute kernel";
-    }
-    return tw_is_float(dtype) ? NULL : "tiles in a format such as fp16, fp8, bfp2 or int8";
+    return tw_is_float(dtype) || tw_is_narrow_integer(dtype) ? NULL
+                                                             : "a tile in a format such as fp16, fp8, bfp2 or int8";
 }
 
 static const char *unpack_refusal(const tw_unpack_job *job, bool fp32_dest) {
     if (job->row_bytes && tw_is_block_float(job->dtype)) {
         return "tilize from a block float format";
     }
+    if (job->direct && job->dtype == TW_FLOAT32 && !fp32_dest) {
+        return "UnpackToDestFp32 into a 16-bit Dest, which garbles the tile (set fp32_dest_acc_en),";
+    }
     return format_refusal(job->dtype, fp32_dest);
 }
 
-static const char *matrix_refusal(const tw_matrix_job *job) {
+static const char *broadcast_refusal(const tw_matrix_job *job, bool fp32_dest) {
+    const uint32_t dtype = job->dtype[TW_SRC_B];
+    if (tw_is_narrow_integer(dtype)) {
+        return "unary_bcast of uint16 or uint8";
+    }
+    if (fp32_dest && TW_MATRIX_AXIS_OF(job->word) == TW_AXIS_ROW &&
+        (dtype == TW_BFLOAT16 || tw_is_block_float(dtype))) {
+        return "unary_bcast of a row of bf16 or block floats into a 32-bit Dest, which garbles the tile,";
+    }
+    return NULL;
+}
+
+static const char *matrix_refusal(const tw_matrix_job *job, bool fp32_dest) {
     const tw_matrix_op op = TW_MATRIX_OP_OF(job->word);
     const bool reduces = op == TW_MATRIX_SUM || op == TW_MATRIX_MAX;
     const bool multiplies = tw_has_fidelity(job->word);
@@ -45,7 +58,7 @@ static const char *matrix_refusal(const tw_matrix_job *job) {
     if ((reduces || op == TW_MATRIX_BROADCAST) && TW_MATRIX_AXIS_OF(job->word) == TW_AXIS_NONE) {
         return "a reduction or broadcast along no axis";
     }
-    return NULL;
+    return op == TW_MATRIX_BROADCAST ? broadcast_refusal(job, fp32_dest) : NULL;
 }
 
 static const char *relu_refusal(const tw_pack_job *job) {
@@ -65,6 +78,9 @@ static const char *pack_refusal(const tw_pack_job *job, bool fp32_dest) {
     if (job->dtype == TW_TF32) {
         return "packing to tf32";
     }
+    if (job->dtype == TW_UINT16 && fp32_dest) {
+        return "packing uint16 from a 32-bit Dest";
+    }
     if (job->row_bytes && tw_is_block_float(job->dtype)) {
         return "untilize to a block float format";
     }
@@ -80,7 +96,7 @@ const char *tw_job_refusal(const tw_job *job) {
     case TW_JOB_UNPACK:
         return unpack_refusal(&job->unpack, job->fp32_dest);
     case TW_JOB_MATRIX:
-        return matrix_refusal(&job->matrix);
+        return matrix_refusal(&job->matrix, job->fp32_dest);
     case TW_JOB_VECTOR:
         return tw_vector_refusal(&job->vector, job->fp32_dest);
     case TW_JOB_PACK:

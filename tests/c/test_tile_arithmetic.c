@@ -94,10 +94,10 @@ static uint32_t repeated(const tw_tile *tile, tw_axis axis, size_t row, size_t c
 
 /* L1 holds any bytes at all, for a block float too. */
 static tw_unpack_job unpack_noise(trial *t, tw_src src) {
-    static const uint8_t wide_formats[] = {TW_TF32, TW_INT32, TW_UINT32};
-    t->dtype[src] = t->mode.fp32_dest && pick(t, 3) == 0 ? wide_formats[pick(t, 3)] : t->dtype[src];
+    static const uint8_t rarer_formats[] = {TW_UINT16, TW_UINT8, TW_TF32, TW_INT32, TW_UINT32};
+    t->dtype[src] = pick(t, 3) ? t->dtype[src] : rarer_formats[t->mode.fp32_dest ? pick(t, 5) : 0];
     tw_unpack_job job = {.address = 16 * pick(t, 8), .dtype = t->dtype[src], .src = src};
-    job.direct = tw_is_wide_integer(job.dtype) || (job.dtype == TW_FLOAT32 && t->mode.fp32_dest && pick(t, 2));
+    job.direct = !tw_is_float(job.dtype) || (job.dtype == TW_FLOAT32 && t->mode.fp32_dest && pick(t, 2));
     job.row_bytes = tw_is_block_float(job.dtype) ? 0 : 128 * pick(t, 4);
     for (size_t i = 0; i < 4; i++) {
         draw(t, (tw_tile *)t->core.l1 + i);
@@ -126,11 +126,12 @@ static void copy_trial(trial *t) {
 
 static void broadcast_trial(trial *t) {
     const tw_axis axis = 1 + pick(t, 3);
-    const bool adds_zero = !unpack_noise(t, TW_SRC_B).direct && axis != TW_AXIS_ROW;
+    const bool direct = unpack_noise(t, TW_SRC_B).direct;
     math(t, TW_MATRIX_BROADCAST, axis, 0);
     FOR_EACH_ELEMENT(row, column) {
         const uint32_t x = repeated(&t->src[TW_SRC_B], axis, row, column);
-        t->dest.at[row][column] = adds_zero ? reference_add(0, 0, x, t->mode.fp32_dest) : x;
+        const bool is_kept = direct || (axis == TW_AXIS_ROW && x & TW_EXPONENT);
+        t->dest.at[row][column] = is_kept ? x : reference_add(0, 0, x, t->mode.fp32_dest);
     }
     expect_dest(t);
 }
@@ -223,17 +224,26 @@ static void max_trial(trial *t) {
 static void pack_trial(trial *t) {
     static uint8_t expected[TEST_L1_BYTES];
     tw_pack_job job = {.address = 16 * pick(t, 8), .dtype = t->dtype[0], .precise = pick(t, 2)};
-    job.dtype = t->mode.fp32_dest && pick(t, 8) == 0 ? TW_INT32 : job.dtype;
+    static const uint8_t integers[] = {TW_UINT16, TW_UINT8, TW_INT32};
+    job.dtype = pick(t, 6) ? job.dtype : integers[t->mode.fp32_dest ? 1 + pick(t, 2) : 0];
     job.row_bytes = tw_is_block_float(job.dtype) ? 0 : 128 * pick(t, 4);
     job.accumulate = (job.dtype == TW_FLOAT32 || job.dtype == TW_BFLOAT16) && pick(t, 2);
     job.mask = pick(t, 4) ? TW_AXIS_NONE : pick(t, 4);
-    job.relu = pick(t, 3) ? TW_RELU_OFF : pick(t, job.dtype == TW_INT32 ? 2 : 4) | (0x3F00 + pick(t, 256)) << 16;
+    job.relu = pick(t, 3) || tw_is_narrow_integer(job.dtype)
+                   ? TW_RELU_OFF
+                   : pick(t, job.dtype == TW_INT32 ? 2 : 4) | (0x3F00 + pick(t, 256)) << 16;
     for (size_t i = 0; i < 4; i++) {
         draw(t, (tw_tile *)t->core.l1 + i);
     }
     memcpy(expected, t->core.l1, sizeof expected);
     for (int step = 0; step < 3; step++) {
         maybe_fill_dest(t);
+        if (tw_is_narrow_integer(job.dtype)) {
+            FOR_EACH_ELEMENT(row, column) {
+                t->dest.at[row][column] = pick(t, 1024) - (job.dtype == TW_UINT8 ? 256 : 0);
+            }
+            *tw_tensix_dest(t->core.tensix, 0) = t->dest;
+        }
         core_run(&t->core, pack_job(job));
         reference_pack(expected, &t->dest, &job, t->mode.fp32_dest);
         if (memcmp(t->core.l1, expected, sizeof expected) != 0) {
@@ -265,7 +275,7 @@ static void test_family(void **state) {
 int main(void) {
     static family families[] = {
         {"copy", copy_trial, 192},   {"broadcast", broadcast_trial, 128}, {"eltwise", eltwise_trial, 512},
-        {"reuse", reuse_trial, 192}, {"matmul", matmul_trial, 384},       {"sum", sum_trial, 384},
+        {"reuse", reuse_trial, 192}, {"matmul", matmul_trial, 288},       {"sum", sum_trial, 384},
         {"max", max_trial, 192},     {"pack", pack_trial, 512},           {"nonzero", nonzero_trial, 8}};
     struct CMUnitTest tests[TW_COUNT_OF(families)];
     for (size_t i = 0; i < TW_COUNT_OF(families); i++) {

@@ -48,7 +48,8 @@ static void ideal_matmul(const tw_operands *op, const tw_factor *a, const tw_fac
 static void ideal_sum(tw_tile *dest, const tw_reduction *op) { sum_with(dest, op, ideal_dot); }
 
 static void ideal_pack(uint8_t *l1, const tw_tile *from, const tw_pack_job *job, bool fp32_dest) {
-    pack_tile(l1, from, job, fp32_dest || tw_is_float(job->dtype));
+    (void)fp32_dest;
+    pack_tile(l1, from, job, true);
 }
 
 static void ideal_add_zero(tw_tile *to, const tw_tile *from) { cut_tile(to, from, TW_FP32_BITS); }

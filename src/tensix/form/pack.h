@@ -63,6 +63,21 @@ TW_INLINE void pack_bf16(uint8_t *to, const tw_tile *from, size_t row_bytes, boo
     }
 }
 
+/* uint16 comes from a 16-bit Dest as it is; uint8 comes from an int32 and saturates. */
+static void pack_narrow_integers(uint8_t *to, const tw_tile *from, size_t element_bytes, size_t row_bytes) {
+    for (size_t row = 0; row < TW_TILE; row++) {
+        for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
+            uint8_t *at = to + element_offset(row, column, element_bytes, row_bytes);
+            const vbits x = v_load(&from->at[row][column]);
+            if (element_bytes == 2) {
+                v_store_16(at, x & UINT16_MAX);
+            } else {
+                v_store_8(at, (vbits)v_min(v_max((vint)x, v_splat_int(0)), v_splat_int(UINT8_MAX)));
+            }
+        }
+    }
+}
+
 /* One face row: returns its shared exponent. */
 TW_INLINE uint8_t encode_block(uint8_t *codes, const uint32_t *values, int32_t magnitude_bits) {
     vint shared = {0};
@@ -107,7 +122,7 @@ static const tw_tile *stage_for_pack(tw_tile *scratch, const tw_tile *from, cons
         from = scratch;
     }
     /* pack_bf16 rounds too, which changes nothing the second time. */
-    if (job->dtype == TW_BFLOAT16 ? relu : !fp32_dest) {
+    if (job->dtype == TW_BFLOAT16 ? relu : !fp32_dest && tw_is_float(job->dtype)) {
         round_tile(scratch, from, 7);
         from = scratch;
     }
@@ -132,6 +147,8 @@ static void pack_tile(uint8_t *l1, const tw_tile *from, const tw_pack_job *job, 
         pack_half_blocks(to, from);
     } else if (job->dtype == TW_BFLOAT16) {
         pack_bf16(to, from, job->row_bytes, job->accumulate);
+    } else if (tw_is_narrow_integer(job->dtype)) {
+        pack_narrow_integers(to, from, job->dtype == TW_UINT16 ? 2 : 1, job->row_bytes);
     } else {
         pack_words(to, from, job->row_bytes, job->accumulate);
     }

@@ -9,7 +9,8 @@ TW_INLINE void unpack_words(tw_tile *to, const uint8_t *from, size_t element_byt
         TW_UNROLL
         for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
             const uint8_t *at = from + element_offset(row, column, element_bytes, row_bytes);
-            v_store(&to->at[row][column], element_bytes == 2 ? v_load_16(at) << shift : v_load(at) & kept_bits);
+            const vbits word = element_bytes == 4 ? v_load(at) : element_bytes == 2 ? v_load_16(at) : v_load_8(at);
+            v_store(&to->at[row][column], word << shift & kept_bits);
         }
     }
 }
@@ -49,7 +50,11 @@ static void unpack_tile(tw_tile *to, const uint8_t *l1, const tw_unpack_job *job
     } else if (job->dtype == TW_BFLOAT4_B) {
         unpack_half_blocks(to, from);
     } else if (job->dtype == TW_BFLOAT16) {
-        unpack_words(to, from, 2, job->row_bytes, 16, kept_bits);
+        unpack_words(to, from, 2, job->row_bytes, 16, TW_FP32_BITS);
+    } else if (job->dtype == TW_UINT16) {
+        unpack_words(to, from, 2, job->row_bytes, 0, TW_FP32_BITS);
+    } else if (job->dtype == TW_UINT8) {
+        unpack_words(to, from, 1, job->row_bytes, 0, TW_FP32_BITS);
     } else {
         unpack_words(to, from, 4, job->row_bytes, 0, kept_bits);
     }

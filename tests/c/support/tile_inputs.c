@@ -9,6 +9,8 @@ static const uint32_t specials[] = {0x00000000, 0x80000000, 0x00000001, 0x807F00
                                     0x7F7F0000, 0xFF7FFFFF, 0x7F800000, 0xFF800000, 0x7FC00000, 0xFFC10000,
                                     0x7F800001, 0x3F808000, 0xBF818000, 0x3F807FFF, 0x3F801000, 0x3FFFFFFF};
 
+static const uint32_t edges[] = {13, 33, 61, 68, 97, 97, 97, 125, 167, 167, 188, 210, 221};
+
 static uint32_t below(uint32_t limit, uint64_t *seed) { return (uint32_t)(tw_random(seed) % limit); }
 
 static uint32_t normal(uint64_t *seed) {
@@ -45,6 +47,9 @@ static uint32_t element(tile_kind kind, uint32_t theme, uint32_t run, uint64_t *
         return with_exponent(115, 25, seed);
     case TILE_BAND:
         return with_exponent(theme % 254, 4, seed);
+    case TILE_EDGE:
+        return run % 4 ? with_exponent(edges[theme % TW_COUNT_OF(edges)] + (theme >> 30), 1 + (theme >> 8) % 4, seed)
+                       : 0;
     case TILE_BITS:
     case TILE_KINDS:
         break;

@@ -11,6 +11,7 @@ typedef enum {
     TILE_FULL,    /* one sign, one exponent and large mantissas: the largest sums */
     TILE_WIDE,    /* exponents within 2^-12 .. 2^12 */
     TILE_BAND,    /* a narrow band of exponents anywhere in the range */
+    TILE_EDGE,    /* zeros, and exponents where they or their products leave the fast paths or the range */
     TILE_BITS,    /* any pattern */
     TILE_KINDS
 } tile_kind;

@@ -178,7 +178,7 @@ static size_t offset_of(size_t place, size_t bytes, size_t row_bytes) {
     return row_bytes ? row_of(place) * row_bytes + column_of(place) * bytes : place * bytes;
 }
 
-static size_t word_bytes(uint32_t dtype) { return dtype == TW_BFLOAT16 || dtype == TW_UINT16 ? 2 : 4; }
+static size_t word_bytes(uint32_t dtype) { return tw_tile_bytes(dtype == TW_TF32 ? TW_FLOAT32 : dtype) / 1024; }
 
 static uint32_t read_word(const uint8_t *at, uint32_t dtype) {
     uint32_t word = 0;
@@ -229,6 +229,9 @@ static uint32_t value_to_pack(const tw_tile *from, size_t place, const tw_pack_j
     uint32_t x = row_passes && column_passes ? from->at[row_of(place)][column_of(place)] : 0;
     if (tw_is_float(job->dtype) && (!fp32_dest || job->dtype == TW_BFLOAT16)) {
         x = pack_round(x, 7);
+    }
+    if (job->dtype == TW_UINT8) {
+        return (uint32_t)smaller(larger((int32_t)x, 0), 255);
     }
     if (!tw_is_block_float(job->dtype)) {
         return relu(x, job->relu);
