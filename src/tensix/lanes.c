@@ -4,8 +4,6 @@
 
 #include "tensix/lanes_state.h"
 
-enum { MOST_VALUES_A_CALL_TAKES = 4 };
-
 tw_lanes *tw_lanes_create(void) {
     tw_lanes *lanes = aligned_alloc(alignof(tw_lanes), sizeof(tw_lanes));
     if (lanes) {
@@ -33,16 +31,7 @@ static tw_lanes_form *form_for(tw_simd simd) {
 }
 
 tw_lanes_result tw_lanes_run(tw_lanes *lanes, const tw_lanes_context *context, const uint32_t args[4]) {
-    tw_lanes_result result = {0};
-    if (lanes->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
-        tw_pool_collect(&lanes->pool, context);
-        if (lanes->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
-            result.fault = "hundreds of vectors are alive at once, and the card has registers for eight";
-            return result;
-        }
-    }
-    form_for(context->simd)(lanes, context, args, &result);
-    return result;
+    return form_for(context->simd)(lanes, context, args);
 }
 
 void tw_lanes_mark(tw_lanes *lanes, uint32_t handle, tw_lane_marks marks) {

@@ -50,7 +50,9 @@ TW_INLINE tw_lane_value *operand(const call *now, uint32_t index, bool may_be_im
     tw_lane_pool *pool = &now->lanes->pool;
     if (now->code & TW_LANES_SCALAR(index)) {
         charge(now, may_be_immediate ? 0 : cycles_to_load(now->operands[index]));
-        return tw_pool_take_scalar(pool, now->operands[index]);
+        tw_lane_value *scalar = fresh_value(now);
+        FOR_LANES(lane) { v_store(scalar->at + lane, v_splat(now->operands[index])); }
+        return scalar;
     }
     tw_lane_value *value = tw_pool_find(pool, now->operands[index]);
     if (!value) {

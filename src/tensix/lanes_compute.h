@@ -10,7 +10,7 @@ typedef enum { SIMPLE, IMMEDIATE, MULTIPLIER, TEST } instruction_class;
 #define COMPUTATION_ROW(name, operands, formula, class) {operands, TW_FORMULA_##formula, class},
 static const struct { uint8_t operands, formula, class; } computations[] = {TW_LANE_COMPUTATIONS(COMPUTATION_ROW)};
 
-static tw_lane_value *apply(const call *now, tw_formula formula, tw_lane_value *const values[], uint32_t count) {
+TW_INLINE tw_lane_value *apply(const call *now, tw_formula formula, tw_lane_value *const values[], uint32_t count) {
     tw_lane_value *result = fresh_value(now);
     tw_formula_input inputs[TW_FORMULA_INPUTS] = {0};
     for (uint32_t i = 0; i < count; i++) {
@@ -95,7 +95,7 @@ TW_INLINE tw_lane_value *sum(const call *now, uint32_t right_sign) {
     return result;
 }
 
-static uint32_t mask_of(const tw_lane_value *truths) {
+TW_INLINE uint32_t mask_of(const tw_lane_value *truths) {
     uint32_t mask = 0;
     for (uint32_t lane = 0; lane < TW_LANES; lane++) {
         mask |= lane_bits[lane] & -(uint32_t)(truths->at[lane] != 0);
@@ -103,7 +103,7 @@ static uint32_t mask_of(const tw_lane_value *truths) {
     return mask;
 }
 
-static void refuse_random_rounding(const call *now, const tw_lane_value *integers) {
+TW_INLINE void refuse_random_rounding(const call *now, const tw_lane_value *integers) {
     for (uint32_t lane = 0; lane < TW_LANES; lane++) {
         const uint32_t size = integers->at[lane] & ~TW_SIGN;
         if ((uint32_t)(float)size != size) {
@@ -112,7 +112,7 @@ static void refuse_random_rounding(const call *now, const tw_lane_value *integer
     }
 }
 
-static uint32_t compute(const call *now, tw_lane_instruction instruction) {
+TW_INLINE uint32_t compute(const call *now, tw_lane_instruction instruction) {
     const instruction_class class = computations[instruction].class;
     const uint32_t count = computations[instruction].operands;
     tw_lane_value *const zero = &now->lanes->pool.values[TW_ZERO];

@@ -5,10 +5,10 @@
 
 enum { ROW_LANES = 8, ROWS = 4, VECTORS_IN_A_TILE = 32 };
 
-static uint32_t choose(uint32_t mask, uint32_t chosen, uint32_t other) { return (chosen & mask) | (other & ~mask); }
+TW_INLINE uint32_t choose(uint32_t mask, uint32_t chosen, uint32_t other) { return (chosen & mask) | (other & ~mask); }
 
 /* Costs nothing: the card computes straight into the enabled lanes. */
-static tw_lane_value *merge(const call *now) {
+TW_INLINE tw_lane_value *merge(const call *now) {
     tw_lane_value *fresh = operand(now, 1, false);
     if (now->operands[0] == TW_NO_VALUE && !(now->code & TW_LANES_SCALAR(0))) {
         return fresh;
@@ -25,11 +25,11 @@ static tw_lane_value *merge(const call *now) {
     return result;
 }
 
-static uint32_t rotated_mask(uint32_t mask, bool wraps) {
+TW_INLINE uint32_t rotated_mask(uint32_t mask, bool wraps) {
     return (mask << 1 & 0xFEFEFEFE) | (wraps ? mask >> 7 & 0x01010101 : 0);
 }
 
-static tw_lane_value *rotate(const call *now) {
+TW_INLINE tw_lane_value *rotate(const call *now) {
     const tw_lane_value *value = read_value(now, operand(now, 0, false));
     const bool wraps = !now->operands[1];
     tw_lane_value *result = fresh_value(now);
@@ -43,14 +43,14 @@ static tw_lane_value *rotate(const call *now) {
     return result;
 }
 
-static void stage(const call *now) {
+TW_INLINE void stage(const call *now) {
     for (uint32_t i = 0; i < ROWS - 1; i++) {
         now->lanes->pool.staged[i] = read_value(now, operand(now, i, false));
     }
     charge(now, 1);
 }
 
-static tw_lane_value *transposed(const call *now) {
+TW_INLINE tw_lane_value *transposed(const call *now) {
     tw_lane_pool *pool = &now->lanes->pool;
     const uint32_t first = now->operands[1] % ROWS * ROW_LANES;
     tw_lane_value *last = read_value(now, operand(now, 0, false));
@@ -93,15 +93,16 @@ TW_INLINE size_t pair_at(uint32_t vector, uint32_t lane) {
 
 /* The first of each pair of lanes, or the second. */
 TW_INLINE vbits one_of_each_pair(vbits low, vbits high, uint32_t which) {
-    typedef uint64_t pairs __attribute__((vector_size(sizeof(vbits))));
-    low = (vbits)((pairs)low >> 32 * which);
-    high = (vbits)((pairs)high >> 32 * which);
-    vbits picked;
-    TW_UNROLL
-    for (uint32_t lane = 0; lane < TW_WIDTH; lane++) {
-        picked[lane] = lane < TW_WIDTH / 2 ? low[2 * lane] : high[2 * lane - TW_WIDTH];
-    }
-    return picked;
+#if TW_WIDTH == 16
+    const vbits firsts = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return (vbits)_mm512_permutex2var_epi32((__m512i)low, (__m512i)(firsts + which), (__m512i)high);
+#elif TW_WIDTH == 8
+    const __m256i order = (__m256i)((vbits){0, 2, 4, 6, 0, 2, 4, 6} + which);
+    return (vbits)_mm256_blend_epi32(_mm256_permutevar8x32_epi32((__m256i)low, order),
+                                     _mm256_permutevar8x32_epi32((__m256i)high, order), 0xF0);
+#else
+    return which ? (vbits){low[1], low[3], high[1], high[3]} : (vbits){low[0], low[2], high[0], high[2]};
+#endif
 }
 
 TW_INLINE tw_lane_value *load(const call *now) {

@@ -2,82 +2,69 @@
 
 #include <string.h>
 
-#include "base/numbers.h"
 #include "tensix/formats.h"
 
-enum { REGISTERS = 32, FIRST_SIZE = 64, SCAN_BYTES = 128 };
+enum { FIRST_SIZE = 64 };
 
-static void free_all_but(tw_lane_pool *pool, const bool kept[TW_POOL_VALUES]) {
-    pool->free_count = 0;
-    for (uint32_t index = pool->size; index-- > 0;) {
-        pool->values[index].in_use = kept[index];
-        if (!kept[index]) {
-            pool->free[pool->free_count++] = (uint16_t)index;
+/* A stale word may name a free value, so such a one must not lead anywhere. */
+static void release(tw_lane_pool *pool, uint32_t first, uint32_t end) {
+    uint32_t count = pool->free_count;
+    for (uint32_t index = end; index-- > first;) {
+        if (!pool->kept[index]) {
+            pool->values[index].factors[0] = NULL;
+            pool->values[index].fuses = false;
+            pool->free[count++] = (uint16_t)index;
         }
     }
+    pool->free_count = count;
 }
 
 void tw_pool_reset(tw_lane_pool *pool) {
     static const uint32_t constants[TW_LANE_CONSTANTS] = {
         [TW_PLUS_ONE] = TW_ONE, [TW_MINUS_ONE] = TW_SIGN | TW_ONE, [TW_POINT_8373] = 0x3F56594B};
-    pool->size = FIRST_SIZE;
-    free_all_but(pool, (const bool[TW_POOL_VALUES]){0});
+    memset(pool->kept, false, sizeof pool->kept);
     memset((void *)pool->staged, 0, sizeof pool->staged);
+    pool->size = FIRST_SIZE;
+    pool->free_count = 0;
+    release(pool, 0, pool->size);
     for (uint32_t i = 0; i < TW_LANE_CONSTANTS; i++) {
-        tw_pool_take_scalar(pool, constants[i]);
-    }
-    for (uint32_t lane = 0; lane < TW_LANES; lane++) {
-        pool->values[TW_TWICE_THE_LANE].at[lane] = 2 * lane;
+        tw_lane_value *value = tw_pool_take(pool);
+        for (uint32_t lane = 0; lane < TW_LANES; lane++) {
+            value->at[lane] = i == TW_TWICE_THE_LANE ? 2 * lane : constants[i];
+        }
     }
 }
 
 /* A factor has been read, so it has no factors of its own. */
-static void keep(const tw_lane_pool *pool, const tw_lane_value *value, bool kept[TW_POOL_VALUES]) {
-    kept[value - pool->values] = true;
+static void keep(tw_lane_pool *pool, const tw_lane_value *value) {
+    pool->kept[value - pool->values] = true;
     if (value->factors[0]) {
-        kept[value->factors[0] - pool->values] = true;
-        kept[value->factors[1] - pool->values] = true;
+        pool->kept[value->factors[0] - pool->values] = true;
+        pool->kept[value->factors[1] - pool->values] = true;
     }
 }
 
-static void keep_named(tw_lane_pool *pool, const void *words, size_t count, bool kept[TW_POOL_VALUES]) {
+void tw_pool_keep_named(tw_lane_pool *pool, const void *words, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t word;
         memcpy(&word, (const uint8_t *)words + i * sizeof word, sizeof word);
         const tw_lane_value *value = tw_pool_find(pool, word);
         if (value) {
-            keep(pool, value, kept);
+            keep(pool, value);
         }
     }
 }
 
-/* Most of the RAM has no handle in it, and this loop vectorises. */
-static bool may_hold_handles(const uint8_t *bytes) {
-    uint32_t found = 0;
-    for (size_t at = 0; at < SCAN_BYTES; at += sizeof(uint32_t)) {
-        uint32_t word;
-        memcpy(&word, bytes + at, sizeof word);
-        found |= -(uint32_t)(word / TW_POOL_VALUES == TW_FIRST_HANDLE / TW_POOL_VALUES);
-    }
-    return found;
-}
-
-void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context) {
-    bool kept[TW_POOL_VALUES] = {0};
-    memset(kept, true, TW_LANE_CONSTANTS);
+void tw_pool_sweep(tw_lane_pool *pool) {
+    memset(pool->kept, true, TW_LANE_CONSTANTS);
     for (uint32_t i = 0; i < 3 && pool->staged[i]; i++) {
-        keep(pool, pool->staged[i], kept);
+        keep(pool, pool->staged[i]);
     }
-    keep_named(pool, context->registers, REGISTERS, kept);
-    for (uint32_t at = 0; at < context->private_bytes; at += SCAN_BYTES) {
-        const uint32_t bytes = tw_min(SCAN_BYTES, context->private_bytes - at);
-        if (bytes < SCAN_BYTES || may_hold_handles(context->private_ram + at)) {
-            keep_named(pool, context->private_ram + at, bytes / sizeof(uint32_t), kept);
-        }
-    }
-    free_all_but(pool, kept);
+    pool->free_count = 0;
+    release(pool, TW_LANE_CONSTANTS, pool->size);
     if (pool->free_count < pool->size / 2 && pool->size < TW_POOL_VALUES) {
+        release(pool, pool->size, 2 * pool->size);
         pool->size *= 2;
-        free_all_but(pool, kept);
     }
+    memset(pool->kept, false, pool->size);
 }

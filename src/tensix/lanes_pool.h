@@ -13,12 +13,12 @@ typedef struct tw_lane_value {
     tw_lane_marks marks;
     struct tw_lane_value *factors[2]; /* of a product whose lanes have not been worked out */
     bool fuses; /* it is a product that nothing has used, which the vendor's compiler would fuse into a sum */
-    bool in_use;
 } tw_lane_value;
 
 typedef struct {
     tw_lane_value values[TW_POOL_VALUES];
     uint16_t free[TW_POOL_VALUES];
+    bool kept[TW_POOL_VALUES]; /* by the collection in progress */
     uint32_t free_count;
     uint32_t size;            /* how many of the values take part: few, so that they stay in the cache */
     tw_lane_value *staged[3]; /* for a transposition */
@@ -27,24 +27,14 @@ typedef struct {
 /* Leaves only the card's constants. */
 void tw_pool_reset(tw_lane_pool *pool);
 
-/* Frees the values that the processor can no longer name. */
-void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context);
+/* A collection: each place that may hold handles is shown to the first, and the second frees all other values. */
+void tw_pool_keep_named(tw_lane_pool *pool, const void *words, size_t count);
+void tw_pool_sweep(tw_lane_pool *pool);
 
 /* There must be a free one. Its lanes are not set. */
 static inline tw_lane_value *tw_pool_take(tw_lane_pool *pool) {
     tw_lane_value *value = &pool->values[pool->free[--pool->free_count]];
     value->marks = (tw_lane_marks){0};
-    value->factors[0] = NULL;
-    value->fuses = false;
-    value->in_use = true;
-    return value;
-}
-
-static inline tw_lane_value *tw_pool_take_scalar(tw_lane_pool *pool, uint32_t scalar) {
-    tw_lane_value *value = tw_pool_take(pool);
-    for (uint32_t lane = 0; lane < TW_LANES; lane++) {
-        value->at[lane] = scalar;
-    }
     return value;
 }
 
@@ -55,5 +45,5 @@ static inline uint32_t tw_pool_handle(const tw_lane_pool *pool, const tw_lane_va
 /* NULL if the word is no handle. */
 static inline tw_lane_value *tw_pool_find(tw_lane_pool *pool, uint32_t word) {
     const uint32_t index = word - TW_FIRST_HANDLE;
-    return index < pool->size && pool->values[index].in_use ? &pool->values[index] : NULL;
+    return index < pool->size ? &pool->values[index] : NULL;
 }

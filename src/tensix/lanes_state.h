@@ -9,6 +9,5 @@ struct tw_lanes {
     const tw_lane_value *unfinished;   /* the result of the multiplier, if it ran last */
 };
 
-typedef void tw_lanes_form(tw_lanes *lanes, const tw_lanes_context *context, const uint32_t args[4],
-                           tw_lanes_result *result);
+typedef tw_lanes_result tw_lanes_form(tw_lanes *lanes, const tw_lanes_context *context, const uint32_t args[4]);
 tw_lanes_form tw_lanes_portable, tw_lanes_avx2, tw_lanes_avx512;

@@ -77,6 +77,34 @@ static void values_that_are_named_outlast_the_pool(void **state) {
     assert_int_equal(first_lane(p, run(p, TW_LANES_ADD | TW_LANES_SCALAR(1), p->ram[0], TWO, 0)), six);
 }
 
+/* Negates the lanes of a mask in each vector of a tile, through a merge or through a masked store. */
+static void every_form_finds_each_lane_in_dest(void **state) {
+    enum { MASK = 0x1234ABCD };
+    processor *p = *state;
+    uint64_t seed = 1;
+    for (p->context.simd = TW_SIMD_PORTABLE; p->context.simd <= tw_simd_best(); p->context.simd++) {
+        tw_tile tiles[3];
+        fill_vector_operands(tiles, 0, &seed);
+        tw_tile *dest = tw_tensix_dest(p->context.tensix, 5);
+        *dest = tiles[0];
+        for (uint32_t vector = 0; vector < 32; vector++) {
+            const uint32_t old = run(p, TW_LANES_LOAD, 32 + vector, 0, 0);
+            p->ram[0] = old;
+            const uint32_t negated = run(p, TW_LANES_NEGATE, old, 0, 0);
+            if (vector % 3) {
+                run(p, TW_LANES_STORE, 32 + vector, negated, MASK);
+            } else {
+                run(p, TW_LANES_STORE, 32 + vector, run(p, TW_LANES_MERGE, old, negated, MASK), ALL_LANES);
+            }
+        }
+        for (uint32_t i = 0; i < 1024; i++) {
+            const tw_lane_place place = tw_lane_place_of(i / 32, i % 32);
+            assert_int_equal(dest->at[place.row][place.column],
+                             tiles[0].at[place.row][place.column] ^ (uint32_t)MASK >> i % 32 << 31);
+        }
+    }
+}
+
 static void mistakes_are_faults_and_gaps_are_refusals(void **state) {
     processor *p = *state;
     assert_non_null(try(p, TW_LANES_NOT, TW_NO_VALUE, 0, 0).fault);
@@ -133,6 +161,7 @@ static void cycles_are_the_cards(void **state) {
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(values_that_are_named_outlast_the_pool, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(every_form_finds_each_lane_in_dest, set_up, tear_down),
         cmocka_unit_test_setup_teardown(mistakes_are_faults_and_gaps_are_refusals, set_up, tear_down),
         cmocka_unit_test_setup_teardown(marks_follow_their_lanes, set_up, tear_down),
         cmocka_unit_test_setup_teardown(cycles_are_the_cards, set_up, tear_down),

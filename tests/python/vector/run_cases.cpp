@@ -83,6 +83,7 @@
 #include "api/compute/situ_glu.h"
 #include "api/compute/sub_int_sfpu.h"
 #include "api/compute/tile_move_copy.h"
+#include "api/compute/topk.h"
 #include "api/compute/welford.h"
 #include "api/compute/xlogy.h"
 

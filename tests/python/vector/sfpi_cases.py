@@ -1,7 +1,7 @@
 """Expressions of hand-written vector code over the vectors x, y and z, with what numpy says they give."""
 
 import numpy as np
-from vector_cases import BITWISE, FLOAT, INT, POSITIVE, RELATIONS, SHIFTS, SIGNED, SMALL, UINT, Case, of_one, of_two
+from vector_case import BITWISE, FLOAT, INT, POSITIVE, RELATIONS, SHIFTS, SIGNED, SMALL, UINT, Case, of_one, of_two
 
 SYMBOLS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">=", "and": "&", "or": "|", "xor": "^"}
 TYPES = {FLOAT: "vFloat", INT: "vInt", UINT: "vUInt"}

@@ -3,21 +3,23 @@
 import inspect
 import zlib
 
+import float_cases
+import integer_cases
 import numpy as np
 import pytest
 import sfpi_cases
-import vector_cases
-from vector_cases import FLOAT, UINT
+import special_cases
+from vector_case import FLOAT, UINT
 from vector_launch import run_statements
 
 BF16_BITS = np.uint32(0xFFFF0000)
-NARROW = vector_cases.ARITHMETIC + vector_cases.CLASSES + vector_cases.FUNCTIONS + sfpi_cases.FLOATS
-WIDE = NARROW + vector_cases.MORE + vector_cases.INTEGERS + sfpi_cases.INTEGERS
+NARROW = float_cases.ARITHMETIC + float_cases.CLASSES + float_cases.FUNCTIONS + sfpi_cases.FLOATS
+WIDE = NARROW + special_cases.CASES + integer_cases.INTEGERS + sfpi_cases.INTEGERS
 
 
 def operands(case):
     tiles = case.operands(np.random.default_rng(zlib.crc32(case.statement.encode())))
-    if case in vector_cases.CLASSES:
+    if case in float_cases.CLASSES:
         tiles[0, 0, :3] = np.array([np.inf, -np.inf, np.nan], FLOAT).view(UINT)
     return tiles
 
@@ -25,7 +27,7 @@ def operands(case):
 def run_all(device, cases, fp32_dest):
     tiles = np.stack([operands(case) for case in cases])
     tiles = tiles if fp32_dest else tiles & BF16_BITS
-    return list(zip(tiles, run_statements(device, [case.statement for case in cases], tiles, fp32_dest)))
+    return list(zip(tiles, run_statements(device, [case.statement for case in cases], tiles, fp32_dest), strict=True))
 
 
 @pytest.fixture(scope="module")

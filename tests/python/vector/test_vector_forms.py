@@ -1,0 +1,61 @@
+"""The older spellings, the face modes, and what is refused."""
+
+import numpy as np
+import pytest
+from vector_case import FLOAT, UINT
+from vector_launch import run_statements
+
+import tilewright
+from tilewright.errors import NotModelledError
+
+HALF, TWO = "0x3F000000u", "0x40000000u"
+ALL, TOP, LEFT, CORNER = np.s_[:, :], np.s_[:16, :], np.s_[:, :16], np.s_[:16, :16]
+
+# The statement, its function of tile 0, and the part of the tile that it changes.
+FORMS = [
+    ("exp_tile_init(); exp_tile(0, VectorMode::R)", np.exp, TOP),
+    ("recip_tile_init<false>(); recip_tile<false>(0, (int)VectorMode::C)", np.reciprocal, LEFT),
+    ("rpow_tile_init(); rpow_tile(0, " + TWO + ", VectorMode::None)", np.exp2, CORNER),
+    ("sigmoid_tile_init(); sigmoid_tile<(int)VectorMode::C, true>(0)", lambda x: 1 / (1 + np.exp(-x)), LEFT),
+    ("rsqrt_tile_init<true>(); rsqrt_tile<true, true>(0)", lambda x: x**-0.5, ALL),
+    (f"exp_tile_init<true, {HALF}>(); exp_tile<true>(0)", lambda x: np.exp(x / 2), ALL),
+    (f"exp_tile_init<true, true, {TWO}>(); exp_tile<true, true>(0)", lambda x: np.exp(2 * x), ALL),
+    ("exp_tile_init<true, true>(); exp_tile<true, true>(0)", np.exp, ALL),
+    (
+        "exp_tile_init<false, false>(); exp_tile<false, false, true, false>(0, (int)VectorMode::RC, 0x4000)",
+        lambda x: np.exp(2 * x),
+        ALL,
+    ),
+    ("exp_tile_init<true>(); exp_tile<true, false, InputClamping::None, 16>(0, VectorMode::None)", np.exp, TOP),
+    (f"fmod_tile_init({HALF}, {TWO}); fmod_tile(0, {HALF}, {TWO})", lambda x: x % 0.5, ALL),
+    ("SFPI(vFloat, return int32_to_float(float_to_int16(x * -8.0f, 0), 0))", lambda x: -np.floor(8 * x + 0.5), ALL),
+    (
+        "SFPI(vFloat, return setsgn(reinterpret<vFloat>(exman9(x) | 0x3F800000), vConstNeg1))",
+        lambda x: -2 * np.frexp(x)[0],
+        ALL,
+    ),
+]
+
+
+def operands(sets):
+    return np.random.default_rng(0).uniform(0.1, 3, (sets, 3, 32, 32)).astype(FLOAT)
+
+
+def test_older_spellings_and_face_modes(device):
+    tiles = operands(len(FORMS))
+    results = run_statements(device, [statement for statement, *_ in FORMS], tiles.view(UINT)).view(FLOAT)
+    for (statement, function, part), (tile, *_), got in zip(FORMS, tiles.astype(np.float64), results, strict=True):
+        tile[part] = function(tile[part])
+        np.testing.assert_allclose(got, tile, rtol=3e-7, err_msg=statement)
+
+
+def test_an_operation_that_is_not_modelled_is_refused_by_name(device):
+    with pytest.raises(NotModelledError, match=r"(?s)run_cases\.cpp.*topk_merge|topk_merge.*run_cases\.cpp"):
+        run_statements(device, ["topk_merge(0, 0, 32)"], operands(1).view(UINT))
+
+
+def test_faults_of_hand_written_code_name_their_cause(device):
+    statements = ["SFPI(vFloat, vFloat unset; return x + unset)", "SFPI(vFloat, return vFloat(dst_reg[4 * 32]))"]
+    for index, cause in enumerate(["before it has a value", "beyond the tiles of Dest"]):
+        with pytest.raises(tilewright.KernelError, match=cause):
+            run_statements(device, statements, operands(1).view(UINT), order=[index])
