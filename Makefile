@@ -97,6 +97,6 @@ $(BIN)/pip: | packages
 
 # The package in place with one of its extras. It finds the library in build/.
 build/python-%: pyproject.toml $(BIN)/pip
-	$(BIN)/pip install -q --disable-pip-version-check --config-settings=wheel.cmake=false \
+	$(BIN)/pip install -q --no-compile --disable-pip-version-check --config-settings=wheel.cmake=false \
 		-e '.$(if $(filter-out base,$*),[$*])'
 	@mkdir -p build && touch $@

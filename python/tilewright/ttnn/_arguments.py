@@ -44,13 +44,16 @@ class RuntimeArgsColProxy:
 class RuntimeArgs:
     """Each core's own arguments, as `args[x][y]`."""
 
-    __slots__ = ("by_core",)
+    __slots__ = ("_columns", "by_core")
 
     def __init__(self) -> None:
         self.by_core: dict[tuple[int, int], Words] = {}
+        self._columns: dict[int, RuntimeArgsColProxy] = {}
 
     def __getitem__(self, x: int) -> RuntimeArgsColProxy:
-        return RuntimeArgsColProxy(self.by_core, x)
+        if x not in self._columns:
+            self._columns[x] = RuntimeArgsColProxy(self.by_core, x)
+        return self._columns[x]
 
     def append(self, coord: CoreCoord, values: Iterable[int]) -> None:
         self.by_core[as_core(coord)] = as_words(values)

@@ -18,18 +18,22 @@ class CoreCoord(tuple[int, int]):
     __slots__ = ()
 
     def __new__(cls, x: int | Sequence[int], y: int | None = None) -> CoreCoord:
-        if y is None:
-            x, y = x  # type: ignore[misc]
-        x, y = operator.index(x), operator.index(y)  # type: ignore[arg-type]
-        if x < 0 or y < 0:
-            raise TypeError(f"a core cannot be at ({x}, {y})")
-        return tuple.__new__(cls, (x, y))
+        return _core_at(*x) if y is None else _core_at(x, y)  # type: ignore[misc]
 
     x = property(operator.itemgetter(0))
     y = property(operator.itemgetter(1))
 
     def __repr__(self) -> str:
         return f"{self[0]}-{self[1]}"
+
+
+@functools.lru_cache(maxsize=4096, typed=True)
+def _core_at(x: int, y: int) -> CoreCoord:
+    """Launchers name the same few cores thousands of times, and looking one up is quicker than checking it."""
+    x, y = operator.index(x), operator.index(y)
+    if x < 0 or y < 0:
+        raise TypeError(f"a core cannot be at ({x}, {y})")
+    return tuple.__new__(CoreCoord, (x, y))
 
 
 def as_core(core: Sequence[int]) -> CoreCoord:

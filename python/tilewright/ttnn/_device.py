@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from tilewright._native import call, exception, ffi, lib, text
 from tilewright.errors import KernelError, UsageError
 from tilewright.run import Run
-from tilewright.ttnn._cores import CoreCoord, CoreGrid, as_core
+from tilewright.ttnn._cores import CoreCoord, CoreGrid
 from tilewright.ttnn._enums import NOC, Arch
 from tilewright.ttnn._mesh import MeshShape
 from tilewright.ttnn._missing import RefusesUnknownNames
@@ -73,6 +73,10 @@ class MeshDevice(RefusesUnknownNames):
         lib.tw_device_target(self._handle, self.target)
         self._grid = CoreCoord(self.target.grid_x, self.target.grid_y)
         self._dram_grid = CoreCoord(self.target.dram_banks, 1)
+        self._virtual_cores = {
+            (x, y): CoreCoord(self.target.noc_x[x], self.target.noc_y[y])
+            for x, y in itertools.product(*map(range, self._grid))
+        }
 
     @property
     def handle(self) -> Any:
@@ -178,10 +182,9 @@ class MeshDevice(RefusesUnknownNames):
         return self._dram_grid
 
     def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
-        x, y = as_core(logical_core)
-        if x >= self._grid[0] or y >= self._grid[1]:
-            raise UsageError(f"core ({x}, {y}) is outside the {self._grid.x} x {self._grid.y} grid")
-        return CoreCoord(self.target.noc_x[x], self.target.noc_y[y])
+        if logical_core not in self._virtual_cores:
+            raise UsageError(f"core {logical_core} is outside the {self._grid.x} x {self._grid.y} grid")
+        return self._virtual_cores[logical_core]
 
     def get_optimal_dram_bank_to_logical_worker_assignment(self, noc: NOC) -> list[CoreCoord]:
         with self.lock:
