@@ -62,7 +62,10 @@ static tw_status compile_all(const tw_batch *self, tw_error *error) {
         for (size_t i = 0; i < self->count; i++) {
             if (first || give_more(self->builds[i])) {
                 TW_TRY(prepare(self, i, error));
-                due[count++] = &self->builds[i]->process;
+                /* A math thread takes longest, so it starts first. */
+                const size_t place = self->builds[i]->thread == TW_MATH ? 0 : count;
+                due[count++] = due[place];
+                due[place] = &self->builds[i]->process;
             }
         }
         if (count == 0) {
