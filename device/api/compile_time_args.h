@@ -52,11 +52,14 @@ constexpr NamedArgument named_arguments[] = {
 #endif
     {nullptr, 0}};
 
-// Never defined, so that the compiler's or the linker's complaint is this name.
-uint32_t the_launch_gives_no_compile_time_argument_of_this_name();
+// Not constexpr, so that the compiler's complaint is this name. A look-up that is left until the kernel runs fails
+// then.
+TW_INLINE uint32_t the_launch_gives_no_compile_time_argument_of_this_name() {
+    TW_CALL(ASSERT_FAILED, reinterpret_cast<uint32_t>("the launch gives a compile-time argument of this name"));
+    return 0;
+}
 
 constexpr uint32_t named_argument(const char* name, size_t length) {
-#pragma GCC unroll 256
     for (const NamedArgument* argument = named_arguments; argument->name; ++argument) {
         if (__builtin_strlen(argument->name) == length && __builtin_memcmp(argument->name, name, length) == 0) {
             return argument->value;

@@ -76,8 +76,8 @@ TW_CB_TABLE(uint8_t, unpacked, TW_UNPACKED);
 TW_CB_TABLE(uint8_t, before_packing, TW_BEFORE_PACKING);
 TW_CB_TABLE(uint16_t, tile_bytes, TW_TILE_BYTES);
 
-// A table whose entries are all alike, as every tile is 32 x 32.
-struct SameForEveryCb {
+// A table whose entries are all alike.
+struct Uniform {
     uint8_t value;
     constexpr uint8_t operator[](uint32_t) const { return value; }
 };
@@ -91,9 +91,9 @@ constexpr auto& pack_dst_format = tw_device::tw_cb_table_in_l1;
 constexpr auto& unpack_tile_size = tw_device::tw_cb_table_tile_bytes;
 constexpr auto& pack_tile_size = tw_device::tw_cb_table_tile_bytes;
 
-constexpr tw_device::SameForEveryCb unpack_tile_r_dim{32}, unpack_tile_c_dim{32}, unpack_tile_num_faces{4},
+// Every tile is 32 x 32.
+constexpr tw_device::Uniform unpack_tile_r_dim{32}, unpack_tile_c_dim{32}, unpack_tile_num_faces{4},
     unpack_tile_face_r_dim{16}, unpack_num_faces_r_dim{2}, unpack_num_faces_c_dim{2}, unpack_partial_face{0},
     unpack_narrow_tile{0};
-constexpr tw_device::SameForEveryCb pack_tile_r_dim{32}, pack_tile_c_dim{32}, pack_tile_num_faces{4},
-    pack_tile_face_r_dim{16}, pack_num_faces_r_dim{2}, pack_num_faces_c_dim{2}, pack_partial_face{0},
-    pack_narrow_tile{0};
+constexpr tw_device::Uniform pack_tile_r_dim{32}, pack_tile_c_dim{32}, pack_tile_num_faces{4}, pack_tile_face_r_dim{16},
+    pack_num_faces_r_dim{2}, pack_num_faces_c_dim{2}, pack_partial_face{0}, pack_narrow_tile{0};

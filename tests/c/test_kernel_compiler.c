@@ -76,6 +76,18 @@ static void the_standard_library_is_there_without_an_include(void **state) {
     assert_int_equal(workshop_word(shop), 6);
 }
 
+static void a_named_argument_may_be_looked_up_while_the_kernel_runs(void **state) {
+    workshop *shop = *state;
+    shop->kernel.named_args = (tw_named_arg[]){{"left", 1}, {"right", 2}};
+    shop->kernel.named_args_count = 2;
+    assert_int_equal(workshop_build_text(shop,
+                                         "void kernel_main() { cb_pop_front(get_named_compile_time_arg_val("
+                                         "get_arg_val<uint32_t>(0) ? \"left\" : \"right\"), 1); }"),
+                     TW_OK);
+    assert_fails(shop, "\nconstexpr auto n = get_named_compile_time_arg_val(\"lift\"); void kernel_main() {}",
+                 TW_ERROR_COMPILE, "no_compile_time_argument_of_this_name", ".cpp:2");
+}
+
 static void a_relative_path_is_found_under_the_kernel_path(void **state) {
     workshop *shop = *state;
     workshop_write(shop, "ops/found.cpp", KERNEL_WITH("3"));
@@ -224,6 +236,7 @@ int main(void) {
         TEST(files_as_users_save_them_give_the_clean_result),
         TEST(defines_reach_the_kernel_as_text),
         TEST(the_standard_library_is_there_without_an_include),
+        TEST(a_named_argument_may_be_looked_up_while_the_kernel_runs),
         TEST(a_relative_path_is_found_under_the_kernel_path),
         TEST(errors_give_the_authors_line),
         TEST(a_use_is_refused_and_a_mention_is_not),

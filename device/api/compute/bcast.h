@@ -11,7 +11,7 @@ ALWI void bcast_init(uint32_t, uint32_t, TW_CALL_LINE) {
 }
 
 template <EltwiseBinaryType type, BroadcastType broadcast>
-ALWI void init_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t out_cb) {
+ALWI void init_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t out_cb, TW_CALL_LINE) {
     compute_kernel_hw_startup(cb_a, cb_b, out_cb);
     bcast_init<type, broadcast>(cb_a, cb_b);
 }
@@ -27,7 +27,7 @@ ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_
     ALWI void name##_bcast_##form##_init(uint32_t cb_a, uint32_t cb_b, TW_CALL_LINE) {                                 \
         bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                        \
     }                                                                                                                  \
-    ALWI void name##_bcast_##form##_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1) {                                 \
+    ALWI void name##_bcast_##form##_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1, TW_CALL_LINE) {                   \
         bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                        \
     }                                                                                                                  \
     template <bool = DST_ACCUM_MODE>                                                                                   \
@@ -40,7 +40,7 @@ ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_
     TW_BROADCAST_FORM(name, type, rows, ROW)                                                                    \
     TW_BROADCAST_FORM(name, type, cols, COL)                                                                    \
     TW_BROADCAST_FORM(name, type, scalar, SCALAR)                                                               \
-    ALWI void name##_tiles_bcast_scalar_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1) {                      \
+    ALWI void name##_tiles_bcast_scalar_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1, TW_CALL_LINE) {        \
         bcast_init<type, BroadcastType::SCALAR>(cb_a, cb_b);                                                    \
     }                                                                                                           \
     template <BroadcastType broadcast, bool = DST_ACCUM_MODE>                                                   \

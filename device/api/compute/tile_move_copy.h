@@ -24,12 +24,13 @@ ALWI void copy_block(uint32_t cb, uint32_t tile, uint32_t dest, uint32_t tiles) 
 }
 
 template <bool = DST_ACCUM_MODE>
-ALWI void copy_tile_init(uint32_t cb = 0) {
+ALWI void copy_tile_init(uint32_t cb = 0, TW_CALL_LINE) {
     copy_init(cb);
 }
 
 template <bool = DST_ACCUM_MODE>
-ALWI void copy_tile_to_dst_init_short(uint32_t cb = 0, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0) {
+ALWI void copy_tile_to_dst_init_short(uint32_t cb = 0, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0,
+                                      TW_CALL_LINE) {
     copy_init(cb, turns_faces, turns_within_faces);
 }
 

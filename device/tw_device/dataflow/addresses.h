@@ -33,6 +33,13 @@ TW_INLINE uint64_t get_noc_addr_from_bank_id(uint32_t bank, uint32_t address, ui
 
 namespace tw_device {
 
+template <bool in_dram>
+struct BankTable {
+    TW_INLINE const uint16_t* operator[](uint32_t noc) const {
+        return in_dram ? firmware().dram_bank_xy[noc] : firmware().l1_bank_xy;
+    }
+};
+
 TW_INLINE bool is_own_core(uint32_t x, uint32_t y, uint8_t noc) { return x == my_x[noc] && y == my_y[noc]; }
 
 TW_INLINE bool is_own_address(uint64_t address, uint8_t noc) {
@@ -75,6 +82,11 @@ TW_INLINE uint32_t page_bytes(const Generator& generator) {
 }
 
 }  // namespace tw_device
+
+// The firmware's tables, for kernels that make addresses by hand. No bank has an offset.
+constexpr tw_device::BankTable<true> dram_bank_to_noc_xy;
+constexpr tw_device::BankTable<false> l1_bank_to_noc_xy;
+constexpr tw_device::Uniform bank_to_dram_offset{0}, bank_to_l1_offset{0};
 
 template <bool in_dram>
 struct InterleavedAddrGen {

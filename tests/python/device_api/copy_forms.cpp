@@ -8,6 +8,7 @@
 enum Case {
     address_generators,
     power_of_two_generators,
+    bank_tables,
     stateful,
     state_left_by_a_plain_read,
     transaction_ids,
@@ -57,6 +58,14 @@ void kernel_main() {
             noc_async_read_barrier();
             noc_async_write_tile(page, get_interleaved_addr_gen<true, true>(to, 11), here);
             break;
+        case bank_tables: {
+            const uint32_t bank = page % NUM_DRAM_BANKS;
+            const uint32_t address = from + page / NUM_DRAM_BANKS * bytes + bank_to_dram_offset[bank];
+            noc_async_read(get_noc_addr_helper(dram_bank_to_noc_xy[noc_index][bank], address), here, bytes);
+            noc_async_read_barrier();
+            noc_async_write(here, target, bytes);
+            break;
+        }
         case stateful:
             noc_async_read_one_packet_set_state(source, half);
             noc_async_read_one_packet_with_state(source, here);
