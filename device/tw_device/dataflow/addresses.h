@@ -116,7 +116,8 @@ struct InterleavedAddrGenFast {
     }
 };
 
-template <bool in_dram>
+// The second template argument only makes the fast form a type of its own, for kernels that overload on it.
+template <bool in_dram, bool = false>
 struct InterleavedPow2AddrGen {
     static constexpr bool is_dram = in_dram;
     uint32_t bank_base_address;
@@ -130,7 +131,7 @@ struct InterleavedPow2AddrGen {
 };
 
 template <bool in_dram>
-using InterleavedPow2AddrGenFast = InterleavedPow2AddrGen<in_dram>;
+using InterleavedPow2AddrGenFast = InterleavedPow2AddrGen<in_dram, true>;
 
 template <tw_device::GivesPageAddresses Generator>
 TW_INLINE uint64_t get_noc_addr(uint32_t page, const Generator& generator, uint32_t offset = 0,
