@@ -121,11 +121,13 @@ static const tw_tile *try_matrix_job(tw_tensix *registers, const tw_tensix *tens
     return tw_tensix_read_dest(registers, job->matrix.dest);
 }
 
+static uint32_t fidelity_bits(uint32_t phases) { return TW_MATRIX_WORD(TW_MATRIX_NONE, TW_AXIS_NONE, phases, 0); }
+
 /* The same job with a 32-bit Dest, but with operands no wider than they were. */
 static tw_job widened(const tw_job *job, uint32_t phases) {
     tw_job wide = *job;
     wide.fp32_dest = true;
-    wide.matrix.word = (job->matrix.word & ~TW_MATRIX_WORD(0, 0, 7, 0)) | TW_MATRIX_WORD(0, 0, phases, 0);
+    wide.matrix.word = (job->matrix.word & ~fidelity_bits(7)) | fidelity_bits(phases);
     if (!job->fp32_dest) {
         wide.matrix.dtype[TW_SRC_A] = wide.matrix.dtype[TW_SRC_B] = TW_BFLOAT16;
     }

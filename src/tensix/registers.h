@@ -23,13 +23,13 @@ typedef struct {
 /* The tiles come last and are not touched until a job writes them, so that an idle core costs one page. */
 struct tw_tensix {
     const tw_form *form;
-    tw_simd simd;
-    bool keeps_all_bits;       /* of operands and of Dest */
     tw_comparison *comparison; /* NULL unless the launch compares */
-    tw_nonfinite_watch watch;
-    uint32_t filled_dest; /* a bit for each tile that is not empty */
-    bool filled_vector_registers;
     tw_late_refusal refusal;
+    tw_simd simd;
+    uint32_t filled_dest; /* a bit for each tile that is not empty */
+    tw_nonfinite_watch watch;
+    bool keeps_all_bits; /* of operands and of Dest */
+    bool filled_vector_registers;
     tw_bank banks[2][TW_SRC_BANKS];
     tw_tile sources[2][TW_SRC_BANKS];
     tw_tile dest[TW_DEST_TILES];
