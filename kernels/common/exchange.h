@@ -38,7 +38,7 @@ public:
         const uint32_t slot = get_write_ptr(gathered_cb_) + member_ * partial_bytes;
         cb_wait_front(partial_cb_, 1);
         const uint32_t partial = get_read_ptr(partial_cb_);
-        for_each_member([&](uint64_t core) { noc_async_write(partial, core | slot, partial_bytes); });
+        for_each_member([&](uint64_t core) { noc_async_write<partial_bytes>(partial, core | slot, partial_bytes); });
         noc_async_write_barrier();
         for_each_member([&](uint64_t core) { noc_semaphore_inc(core | arrivals, 1); });
         cb_pop_front(partial_cb_, 1);

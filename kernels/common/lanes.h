@@ -36,6 +36,19 @@ inline void on_tile(uint32_t tile, Step step) {
     _llk_math_eltwise_sfpu_done_();
 }
 
+// Runs `step(face)` with dst_reg[0] at the start of the left face and then of the right, so that one copy of its code
+// serves both.
+template <typename Step>
+sfpi_inline void on_left_and_right(Step step) {
+#pragma GCC unroll 1
+    for (uint32_t face = 0; face <= quarter_at(2); face += quarter_at(2)) {
+        step(face);
+        dst_reg += quarter_at(2) / 2;  // one instruction cannot move it further
+        dst_reg += quarter_at(2) / 2;
+    }
+    ckernel::math::clear_dst_reg_addr();
+}
+
 sfpi_inline vFloat from_bits(uint32_t bits) { return __builtin_bit_cast(float, bits); }
 
 // Exact below 2^24, and many times as fast as the soft-float conversion.

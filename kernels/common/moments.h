@@ -17,8 +17,8 @@ using namespace lanes;
 
 constexpr uint32_t data = tile_vectors;
 
-// While tiles are added, the state is a vector of each of these for every quarter.
-constexpr uint32_t lane_centre = 0, lane_sum = quarters, lane_squares = 2 * quarters;
+// While tiles are added, the state is a band of each of these.
+constexpr uint32_t lane_centre = band_at(0), lane_sum = band_at(1), lane_squares = band_at(2);
 
 // A partial is four vectors with a lane for each row: 512 bytes, eight to a tile. Merging leaves one at the state's
 // start.
@@ -27,31 +27,30 @@ constexpr uint32_t count_field = 0, centre_field = 1, sum_field = 2, squares_fie
 // Moves the centre by about sum / count, and corrects the sums for the move that rounding allowed.
 inline void recentre(uint32_t count_log2) {
     const vFloat less_count = from_bits((0x17F + count_log2) << 23), inverse = from_bits((0x7F - count_log2) << 23);
-    TW_UNROLL
+#pragma GCC unroll 1
     for (uint32_t quarter = 0; quarter < quarters; ++quarter) {
-        const vFloat centre = dst_reg[lane_centre + quarter], sum = dst_reg[lane_sum + quarter];
+        const vFloat centre = dst_reg[lane_centre + quarter_at(quarter)], sum = dst_reg[lane_sum + quarter_at(quarter)];
         const vFloat moved = sum * inverse + centre;
-        dst_reg[lane_centre + quarter] = moved;
+        dst_reg[lane_centre + quarter_at(quarter)] = moved;
         const vFloat step = moved - centre;
         const vFloat rest = step * less_count + sum;
-        dst_reg[lane_sum + quarter] = rest;
-        const vFloat squares = dst_reg[lane_squares + quarter];
-        dst_reg[lane_squares + quarter] = squares - step * (sum + rest);
+        dst_reg[lane_sum + quarter_at(quarter)] = rest;
+        const vFloat squares = dst_reg[lane_squares + quarter_at(quarter)];
+        dst_reg[lane_squares + quarter_at(quarter)] = squares - step * (sum + rest);
     }
 }
 
 // A tile's terms are summed apart and then join the state, which keeps the rounding of a long row small.
 template <bool centred>
-sfpi_inline void add_half_tile(uint32_t quarter) {
-    const uint32_t at = data + quarter_at(quarter);
+sfpi_inline void add_half_tile() {
     vFloat centre0, centre1, sum0, sum1, squares0, squares1;
     if constexpr (centred) {
-        centre0 = dst_reg[lane_centre + quarter];
-        centre1 = dst_reg[lane_centre + quarter + 1];
+        centre0 = dst_reg[lane_centre];
+        centre1 = dst_reg[lane_centre + 1];
     }
     TW_UNROLL
     for (uint32_t band = 0; band < bands; ++band) {
-        vFloat a = dst_reg[at + band_at(band)], b = dst_reg[at + band_at(band) + 1];
+        vFloat a = dst_reg[data + band_at(band)], b = dst_reg[data + band_at(band) + 1];
         if constexpr (centred) {
             a -= centre0;
             b -= centre1;
@@ -68,44 +67,52 @@ sfpi_inline void add_half_tile(uint32_t quarter) {
         dst_reg[field + 1] = second;
     };
     if constexpr (centred) {
-        join(lane_sum + quarter, sum0, sum1);
+        join(lane_sum, sum0, sum1);
     }
-    join(lane_squares + quarter, squares0, squares1);
+    join(lane_squares, squares0, squares1);
+}
+
+// The first centre of a lane is the mean of four of its values, or in a row too short for that its first.
+template <bool centred>
+inline void begin(uint32_t columns) {
+#pragma GCC unroll 1
+    for (uint32_t quarter = 0; quarter < quarters; ++quarter) {
+        const uint32_t at = quarter_at(quarter);
+        vFloat centre = 0.0f;
+        dst_reg[lane_sum + at] = centre;
+        dst_reg[lane_squares + at] = centre;
+        if (centred && columns >= 4 * band_rows) {
+            const vFloat upper = vFloat(dst_reg[data + at]) + dst_reg[data + at + band_at(1)];
+            const vFloat lower = vFloat(dst_reg[data + at + band_at(2)]) + dst_reg[data + at + band_at(3)];
+            centre = (upper + lower) * 0.25f;
+        } else if (centred) {
+            v_if(sub_row() < static_cast<int>(columns)) { centre = dst_reg[data + at]; }
+            v_endif;
+        }
+        dst_reg[lane_centre + at] = centre;
+    }
 }
 
 // Adds the first `columns` of the transposed tile that comes after `index` whole ones.
 template <bool centred>
 inline void add_tile(uint32_t index, uint32_t columns) {
     if (index == 0) {
-        TW_UNROLL
-        for (uint32_t quarter = 0; quarter < quarters; ++quarter) {
-            vFloat centre = 0.0f;
-            dst_reg[lane_sum + quarter] = centre;
-            dst_reg[lane_squares + quarter] = centre;
-            if (centred && columns >= band_rows) {
-                centre = dst_reg[data + quarter_at(quarter)];
-            } else if (centred) {
-                v_if(sub_row() < static_cast<int>(columns)) { centre = dst_reg[data + quarter_at(quarter)]; }
-                v_endif;
-            }
-            dst_reg[lane_centre + quarter] = centre;
-        }
-    } else if (centred && (index & (index - 1)) == 0 && __builtin_ctz(index) % 3 == 0) {
-        // After 1, 8 and 64 tiles: the centre is then the mean of at least an eighth of what is summed about it.
+        begin<centred>(columns);
+    } else if (centred && (index == 8 || index == 64)) {
+        // So the centre is always the mean of a sixteenth or more of what is summed about it.
         recentre(__builtin_ctz(index * bands));
     }
     if (columns < 32) {
-        fill_rows(data, columns, [](uint32_t quarter) { return vFloat(dst_reg[lane_centre + quarter]); });
+        fill_rows(data, columns, [](uint32_t quarter) { return vFloat(dst_reg[lane_centre + quarter_at(quarter)]); });
     }
-    add_half_tile<centred>(0);
-    add_half_tile<centred>(2);
+    on_left_and_right([](uint32_t) { add_half_tile<centred>(); });
 }
 
 // Turns the state after `columns` columns into four partials in tile 1, one for each sub-row.
 template <bool centred>
 inline void split_sub_rows(uint32_t columns) {
     const auto move = [](uint32_t from, uint32_t field) __attribute__((always_inline)) {
-        store_transposed(dst_reg[from], dst_reg[from + 1], dst_reg[from + 2], dst_reg[from + 3],
+        store_transposed(dst_reg[from], dst_reg[from + 1], dst_reg[from + quarter_at(2)], dst_reg[from + quarter_at(3)],
                          [field](uint32_t part) { return data + part * partial_vectors + field; });
     };
     move(lane_squares, squares_field);

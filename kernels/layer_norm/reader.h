@@ -2,8 +2,7 @@
 #pragma once
 
 #include "api/dataflow/dataflow_api.h"
-#include "common/exchange.h"
-#include "layer_norm/job.h"
+#include "layer_norm/peers.h"
 
 namespace tw::norm {
 
@@ -15,16 +14,14 @@ class Reader : Job<settings> {
 
 public:
     explicit Reader(uint32_t first_common_word = 0, uint32_t first_core_word = 0)
-        : J(first_common_word, first_core_word),
-          exchange_(TW_NORM_CB_PARTIAL, TW_NORM_CB_GATHERED, 0, shape.members, work.member,
-                    first_core_word + words_in<tw_norm_work>) {}
+        : J(first_common_word, first_core_word), exchange_(exchange_of(shape, work, first_core_word)) {}
 
     void run() { run(work.first_row, work.rows); }
 
     void run(uint32_t first_row, uint32_t rows) {
         for (uint32_t row = first_row; row < first_row + rows; ++row) {
             read_row(row);
-            if (J::normalises && shape.members > 1) {
+            if (J::normalises && !settings.writer_exchanges && shape.members > 1) {
                 exchange_.run();
             }
             if (shape.streaming) {
@@ -34,7 +31,9 @@ public:
         noc_async_atomic_barrier();
     }
 
-    uint32_t core_words() const { return words_in<tw_norm_work> + tw_norm_peer_words(shape.members); }
+    uint32_t core_words() const {
+        return words_in<tw_norm_work> + (settings.writer_exchanges ? 0 : tw_norm_peer_words(shape.members));
+    }
 
 private:
     static constexpr bool pushes(uint32_t cb) { return J::is_moved(cb) || J::is_local(cb); }
@@ -48,7 +47,7 @@ private:
             const auto source = tensor<first_tensor + tensor_index>();
             uint32_t to = get_write_ptr(cb);
             for (uint32_t tile = start; tile < J::end_of(start, shape.block); ++tile, to += J::tile_bytes(cb)) {
-                noc_async_read(source.get_noc_addr(first_page + tile * stride), to, J::tile_bytes(cb));
+                noc_async_read_page(first_page + tile * stride, source, to);
             }
         }
     }

@@ -14,16 +14,15 @@ using namespace lanes;
 // x += gate * residual, where the residual is the next tile and `gate` a band of equal rows.
 template <bool gated>
 inline void add_residual(uint32_t gate) {
-    TW_UNROLL
-    for (uint32_t face = 0; face <= quarter_at(2); face += quarter_at(2)) {
+    on_left_and_right([=](uint32_t) {
         vFloat gate0, gate1;
         if constexpr (gated) {
-            gate0 = dst_reg[gate + face];
-            gate1 = dst_reg[gate + face + 1];
+            gate0 = dst_reg[gate];
+            gate1 = dst_reg[gate + 1];
         }
         TW_UNROLL
         for (uint32_t band = 0; band < bands; ++band) {
-            const uint32_t at = face + band_at(band);
+            const uint32_t at = band_at(band);
             vFloat a = dst_reg[at], b = dst_reg[at + 1];
             const vFloat more_a = dst_reg[tile_vectors + at], more_b = dst_reg[tile_vectors + at + 1];
             if constexpr (gated) {
@@ -36,7 +35,7 @@ inline void add_residual(uint32_t gate) {
             dst_reg[at] = a;
             dst_reg[at + 1] = b;
         }
-    }
+    });
 }
 
 template <bool has_gamma, bool has_beta>
@@ -55,24 +54,23 @@ sfpi_inline vFloat affine(vFloat normal, const vFloat& gamma, const vFloat& beta
 // h = (h * scale + offset) * gamma + beta, with a statistics tile (moments.h) and two bands of equal rows.
 template <bool centred, bool has_gamma, bool has_beta>
 inline void normalise(uint32_t statistics, uint32_t gamma, uint32_t beta) {
-    TW_UNROLL
-    for (uint32_t face = 0; face <= quarter_at(2); face += quarter_at(2)) {
+    on_left_and_right([=](uint32_t face) {
         vFloat gamma0, gamma1, beta0, beta1;
         if constexpr (has_gamma) {
-            gamma0 = dst_reg[gamma + face];
-            gamma1 = dst_reg[gamma + face + 1];
+            gamma0 = dst_reg[gamma];
+            gamma1 = dst_reg[gamma + 1];
         }
         if constexpr (has_beta) {
-            beta0 = dst_reg[beta + face];
-            beta1 = dst_reg[beta + face + 1];
+            beta0 = dst_reg[beta];
+            beta1 = dst_reg[beta + 1];
         }
         TW_UNROLL
         for (uint32_t band = 0; band < bands; ++band) {
-            const uint32_t at = face + band_at(band);
+            const uint32_t at = band_at(band);
             vFloat a = dst_reg[at], b = dst_reg[at + 1];
-            const vFloat scale = dst_reg[statistics + band_at(band) + quarter_at(2)];
+            const vFloat scale = dst_reg[statistics - face + at + quarter_at(2)];
             if constexpr (centred) {
-                const vFloat offset = dst_reg[statistics + band_at(band)];
+                const vFloat offset = dst_reg[statistics - face + at];
                 a = a * scale + offset;
                 b = b * scale + offset;
             } else {
@@ -84,7 +82,7 @@ inline void normalise(uint32_t statistics, uint32_t gamma, uint32_t beta) {
             dst_reg[at] = a;
             dst_reg[at + 1] = b;
         }
-    }
+    });
 }
 
 // For each sub-row, the largest of its lanes, in all of them.

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "api/dataflow/dataflow_api.h"
+#include "common/routes.h"
 #include "common/tiles.h"
-#include "layer_norm/job.h"
+#include "layer_norm/peers.h"
 
 namespace tw::norm {
 
@@ -18,7 +19,11 @@ public:
 
     void run() {
         read_vectors();
-        write_rows();
+        if constexpr (settings.writer_exchanges) {
+            exchange_rows();
+        } else {
+            write_rows();
+        }
     }
 
     void read_vectors() {
@@ -52,6 +57,14 @@ public:
     }
 
 private:
+    void exchange_rows() {
+        Exchange exchange = exchange_of(shape, work, 0);
+        for (uint32_t row = 0; row < work.rows && shape.members > 1; ++row) {
+            exchange.run();
+        }
+        noc_async_atomic_barrier();
+    }
+
     // Only row 0 of a vector's tile holds anything: a piece of each upper face.
     template <uint32_t cb, uint32_t tensor_index>
     void start_vector_tile(uint32_t first) {
@@ -64,8 +77,8 @@ private:
             for (uint32_t tile = first; tile < J::end_of(first, TW_NORM_VECTOR_PARTS); ++tile) {
                 const uint64_t from = vector.get_noc_addr(work.first_tile + tile);
                 const uint32_t to = base + element_index((tile - first) * 4, 0) * element_bytes;
-                noc_async_read(from, to, row_bytes);
-                noc_async_read(from + face_bytes, to + face_bytes, row_bytes);
+                noc_async_read<row_bytes>(from, to, row_bytes);
+                noc_async_read<row_bytes>(from + face_bytes, to + face_bytes, row_bytes);
             }
         }
     }
@@ -83,7 +96,9 @@ private:
         const auto target = tensor<first_tensor + tensor_index>();
         cb_wait_front(cb, 1);
         for (uint32_t copy = 0; copy < copies; ++copy) {
-            noc_async_write(get_read_ptr(cb), target.get_noc_addr(page + copy * shape.row_tiles), J::tile_bytes(cb));
+            const uint64_t to = target.get_noc_addr(page + copy * shape.row_tiles);
+            noc_async_write<J::tile_bytes(cb)>(get_read_ptr(cb), to, J::tile_bytes(cb), noc_index,
+                                               writes_++ % unicast_channels);
         }
         noc_async_writes_flushed();
         cb_pop_front(cb, 1);
@@ -127,7 +142,7 @@ private:
         noc_async_writes_flushed();
     }
 
-    uint32_t ones_rows_ = 0;
+    uint32_t ones_rows_ = 0, writes_ = 0;
 };
 
 }  // namespace tw::norm

@@ -157,6 +157,8 @@ void tw_norm_add_buffers(tw_builder *builder, tw_norm_stage *stage) {
     stage->settings = (tw_norm_settings){
         .kind = stage->kind, .residual_transposed = stage->residual_transposed, .used = fused, .fused = fused};
     add_cbs(builder, stage, how);
+    const uint32_t rows = 1U << TW_NORM_CB_X | 1U << TW_NORM_CB_RESIDUAL | 1U << TW_NORM_CB_Y | 1U << TW_NORM_CB_SUM;
+    stage->settings.writer_exchanges = (stage->settings.used & rows) == stage->settings.local;
     const uint32_t only_packed = 1U << TW_NORM_CB_PARTIAL | ~0U << TW_NORM_CB_ONES;
     stage->unpack_to_dest = stage->settings.used & ~stage->settings.narrow & ~only_packed;
     for (uint32_t id = 0; id < TW_NORM_SEMAPHORES; ++id) {
@@ -176,14 +178,14 @@ static tw_norm_work work_of(const tw_norm_stage *stage, uint32_t index) {
                           .inverse_columns_bits = tw_float_bits(1.0F / (float)columns)};
 }
 
-static void pass_peers(tw_builder *builder, const tw_norm_stage *stage, uint32_t index, tw_kernel_draft *reader) {
+static void pass_peers(tw_builder *builder, const tw_norm_stage *stage, uint32_t index, tw_kernel_draft *kernel) {
     const tw_norm_place *group = &stage->places[index - index % stage->members];
     uint32_t words[TW_MAX_CORES] = {0};
     for (uint32_t i = 0; i < stage->members; ++i) {
         const uint32_t noc_x = builder->target->noc_x[group[i].core.x];
         words[i / 2] |= (noc_x << 8 | builder->target->noc_y[group[i].core.y]) << i % 2 * 16;
     }
-    tw_pass_to_core(builder, reader, stage->places[index].core, (tw_words){words, tw_norm_peer_words(stage->members)});
+    tw_pass_to_core(builder, kernel, stage->places[index].core, (tw_words){words, tw_norm_peer_words(stage->members)});
 }
 
 void tw_norm_pass_arguments(tw_builder *builder, const tw_norm_stage *stage, tw_kernel_draft *reader,
@@ -204,6 +206,6 @@ void tw_norm_pass_arguments(tw_builder *builder, const tw_norm_stage *stage, tw_
         }
     }
     for (uint32_t i = 0; i < stage->places_count; ++i) {
-        pass_peers(builder, stage, i, reader);
+        pass_peers(builder, stage, i, stage->settings.writer_exchanges ? writer : reader);
     }
 }
