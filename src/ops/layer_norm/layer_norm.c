@@ -52,7 +52,7 @@ static tw_tensor_spec kcat_spec(const tw_operand *x) {
 static void add_program(tw_builder *builder, tw_norm_stage *stage, const tw_prefetch_job *prefetch) {
     tw_norm_add_buffers(builder, stage);
     const tw_words settings = TW_WORDS(stage->settings);
-    const tw_compute_config config = {.fp32_dest = true, .full_sync = true, .unpack_to_dest = stage->unpack_to_dest};
+    const tw_compute_config config = {.fp32_dest = true, .unpack_to_dest = stage->unpack_to_dest};
     tw_kernel_draft *reader = tw_add_reader(builder, "layer_norm/reader.cpp", &stage->cores, settings);
     tw_kernel_draft *compute = tw_add_compute(builder, "layer_norm/compute.cpp", &stage->cores, settings, config);
     tw_kernel_draft *writer = tw_add_writer(builder, "layer_norm/writer.cpp", &stage->cores, settings);

@@ -8,7 +8,7 @@ enum {
     PARTIALS_PER_TILE = 8,
     RESIDENT_BLOCK = 4,  /* small, so that the work starts early */
     STREAMING_BLOCK = 8, /* larger, as the moments leave Dest between blocks */
-    OUTPUT_TILES = 8,    /* a whole Dest, so that packing seldom waits for the writer */
+    OUTPUT_TILES = 16,   /* so that packing seldom waits for the writer */
 };
 
 typedef struct {
