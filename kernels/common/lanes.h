@@ -43,8 +43,9 @@ sfpi_inline void on_left_and_right(Step step) {
 #pragma GCC unroll 1
     for (uint32_t face = 0; face <= quarter_at(2); face += quarter_at(2)) {
         step(face);
-        dst_reg += quarter_at(2) / 2;  // one instruction cannot move it further
-        dst_reg += quarter_at(2) / 2;
+        dst_reg += 3;  // the most that one instruction can
+        dst_reg += 3;
+        dst_reg += 2;
     }
     ckernel::math::clear_dst_reg_addr();
 }
