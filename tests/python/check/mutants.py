@@ -1,0 +1,113 @@
+"""Deletes each barrier, flush, wait and reserve of the library's kernels in turn, and asks the checker about it.
+
+    python -m tilewright tests/python/check/mutants.py [part of a file's name ...]
+"""
+
+import re
+import shutil
+import sys
+import tempfile
+from contextlib import contextmanager, redirect_stderr
+from functools import cache
+from io import StringIO
+from pathlib import Path
+from typing import NamedTuple
+from unittest.mock import patch
+
+import ttnn
+from workloads import workloads
+
+import tilewright
+from tilewright.ops import KERNELS
+
+LEAST_CAUGHT = 0.95
+CALL = re.compile(
+    r"\b(noc_async_\w*(barrier|flushed)\w*|noc_semaphore_wait\w*|cb_wait_front|cb_reserve_back|tile_regs_wait)\(.*?\);"
+)
+
+
+class Mutant(NamedTuple):
+    file: Path  # within the folder of kernels
+    start: int
+    end: int
+
+    def __str__(self):
+        text = (KERNELS / self.file).read_text()
+        return f"{self.file}:{text.count(chr(10), 0, self.start) + 1} {text[self.start : self.end]}"
+
+    def source(self):
+        text = (KERNELS / self.file).read_text()
+        return f"{text[: self.start]};{text[self.end :]}"
+
+
+def all_mutants():
+    mutants = []
+    for path in sorted([*KERNELS.rglob("*.cpp"), *KERNELS.rglob("*.h")]):
+        code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), path.read_text())
+        mutants += [Mutant(path.relative_to(KERNELS), *call.span()) for call in CALL.finditer(code)]
+    return mutants
+
+
+@cache
+def files_of(file):
+    """A kernel's file and the library's headers that it includes."""
+    names = re.findall(r'#include "(.*)"', (KERNELS / file).read_text())
+    return frozenset([file]).union(*(files_of(Path(name)) for name in names if (KERNELS / name).is_file()))
+
+
+@contextmanager
+def applied(mutant):
+    """Every launch takes the kernels that hold the mutant from a changed copy of the library."""
+    launch = ttnn.generic_op
+
+    def launch_mutated(tensors, program):
+        kernels = []
+        for kernel in program.kernels:
+            file = Path(kernel.kernel_source).relative_to(KERNELS)
+            if mutant.file in files_of(file):
+                fields = ("core_ranges", "compile_time_args", "defines", "runtime_args", "common_runtime_args", "config")
+                same = {field: getattr(kernel, field) for field in fields}
+                kernel = ttnn.KernelDescriptor(str(Path(copy) / file), compiler_include_paths=[copy], **same)
+            kernels.append(kernel)
+        return launch(tensors, ttnn.ProgramDescriptor(kernels=kernels, semaphores=program.semaphores, cbs=program.cbs))
+
+    with tempfile.TemporaryDirectory() as copy, patch.object(ttnn, "generic_op", launch_mutated):
+        shutil.copytree(KERNELS, copy, dirs_exist_ok=True)
+        (Path(copy) / mutant.file).write_text(mutant.source())
+        yield
+
+
+def workloads_for(device, mutant):
+    """Those of the mutant's own op first, then those of the others that include its file."""
+    for op, launches in sorted(workloads(device).items(), key=lambda item: item[0] != mutant.file.parts[0]):
+        if any(mutant.file in files_of(kernel.relative_to(KERNELS)) for kernel in (KERNELS / op).glob("*.cpp")):
+            yield from launches
+
+
+def first_finding(device, mutant):
+    """Of a device with strict checks. None if the mutant survives."""
+    with applied(mutant), redirect_stderr(StringIO()):
+        for launch in workloads_for(device, mutant):
+            try:
+                launch()
+            except tilewright.KernelError as error:
+                return error.findings[0]
+            if findings := tilewright.last_run(device).findings:
+                return findings[0]
+    return None
+
+
+def main(parts):
+    mutants = [mutant for mutant in all_mutants() if not parts or any(part in str(mutant) for part in parts)]
+    caught = 0
+    with tilewright.open_device(checks="strict") as device:
+        for mutant in mutants:
+            finding = first_finding(device, mutant)
+            caught += finding is not None
+            print(f"{f'{finding.severity}[{finding.rule}]' if finding else 'SURVIVED':28}{mutant}", flush=True)
+    print(f"{caught} of {len(mutants)} mutants give a finding")
+    return 0 if caught >= LEAST_CAUGHT * len(mutants) else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

@@ -1,0 +1,73 @@
+"""Small launches of the library's ops that between them take every path of its kernels."""
+
+import numpy as np
+import ttnn
+
+from tilewright import ops
+
+
+def grid(width, height):
+    return ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(width - 1, height - 1))])
+
+
+def sharded(kind, cores, shape):
+    layout = getattr(ttnn.TensorMemoryLayout, f"{kind}_SHARDED")
+    return ttnn.MemoryConfig(layout, ttnn.BufferType.L1, ttnn.ShardSpec(cores, shape, ttnn.ShardOrientation.ROW_MAJOR))
+
+
+def workloads(device):
+    """Functions that each make one or two launches, the cheapest of each op first."""
+
+    def ones(*shape, dtype=ttnn.bfloat16, memory=ttnn.DRAM_MEMORY_CONFIG):
+        values = np.ones(shape, np.float32)
+        return ttnn.from_numpy(values, dtype, layout=ttnn.TILE_LAYOUT, device=device, memory_config=memory)
+
+    def norm(shape, dtype=ttnn.float32, memory=ttnn.DRAM_MEMORY_CONFIG, fused=True, **options):
+        x, residual = (ones(*shape, dtype=dtype, memory=memory) for _ in range(2))
+        vector = ones(1, shape[-1])
+        extras = {"residual": residual, "gate": vector, "return_sum": True} if fused else {}
+        return ops.layer_norm(x, vector, vector, **extras, **options)
+
+    def linear(rows, depth, columns):
+        return ops.linear(ones(rows, depth), ones(depth, columns), ones(1, columns))
+
+    def prefetched():
+        prefetch = ops.Prefetch(ones(320, 1280))
+        ops.layer_norm(ones(40, 64), prefetch=prefetch)
+        return ops.linear(ones(192, 320), prefetch)
+
+    def fused(rows, depth, columns):
+        vector = ones(1, columns)
+        return ops.linear_layer_norm(ones(rows, depth), ones(depth, columns), vector, ones(rows, columns), vector)
+
+    def attention(heads, queries, keys, depth, masked=False):
+        q, k = ones(heads, queries, depth), ones(heads, keys, depth)
+        return ops.attention(q, k, k, mask=ones(queries, keys) if masked else None)
+
+    def gather(strategy):
+        x = ones(32 * 9, 64, memory=sharded("HEIGHT", grid(3, 3), [32, 64]))
+        return ops.all_gather(x, grid(4, 4), strategy=strategy)
+
+    return {
+        "layer_norm": [
+            lambda: norm((1000, 70), strategy="columns"),
+            lambda: norm((7200, 40), strategy="rows"),
+            lambda: norm((40, 8190), strategy="rows"),
+            lambda: norm((150, 300), ttnn.bfloat16, sharded("BLOCK", grid(3, 3), [64, 128]), strategy="sharded"),
+            lambda: norm((70, 100), fused=False, kcat=True),
+            lambda: norm((7200, 64), ttnn.bfloat16, fused=False),
+            prefetched,
+        ],
+        "linear": [lambda: linear(200, 1300, 700), lambda: linear(3000, 40, 1500), prefetched],
+        "linear_layer_norm": [lambda: fused(200, 300, 300), lambda: fused(3000, 64, 700)],
+        "attention": [
+            lambda: attention(2, 70, 70, 40, masked=True),
+            lambda: attention(120, 100, 40, 32),
+            lambda: attention(1, 40, 6000, 160, masked=True),
+        ],
+        "heads": [
+            lambda: ops.split_heads(ones(9000, 384), 2),
+            lambda: ops.split_heads(ones(200, 384, memory=ttnn.L1_MEMORY_CONFIG), 2),
+        ],
+        "all_gather": [lambda: gather("two_hop"), lambda: gather("two_hop_dual"), lambda: gather("direct")],
+    }
