@@ -34,9 +34,17 @@ static bool is_within(uint32_t address, uint32_t bytes, uint32_t start, uint32_t
     return address - start < size && bytes <= size - (address - start);
 }
 
-uint32_t tw_origin_of_tensor(const tw_check *check, tw_buffer_type buffer, uint32_t address) {
-    const tw_known_tensor *tensor = tw_tensor_at(check->tensors, buffer, address);
-    return tensor ? FIRST_TENSOR_ORIGIN + 2 * (uint32_t)(tensor - check->tensors->of[buffer].items) + buffer : 0;
+uint32_t tw_origin_of_page(tw_check *check, uint32_t processor, tw_buffer_type buffer, uint32_t base, uint32_t page) {
+    const tw_known_tensor *tensor = tw_tensor_at(check->tensors, buffer, base);
+    if (!tensor) {
+        return 0;
+    }
+    const uint32_t origin = FIRST_TENSOR_ORIGIN + 2 * (uint32_t)(tensor - check->tensors->of[buffer].items) + buffer;
+    if (page >= tw_tensor_pages(tensor)) {
+        check->order->agents[processor].wild_origin = origin;
+        check->order->agents[processor].wild_page = page;
+    }
+    return origin;
 }
 
 /* The end of the allocation that holds an address, or 0. */
@@ -89,7 +97,7 @@ static void report_unallocated(tw_check *check, const tw_contact *contact, uint3
     const uint32_t memory = contact->memory;
     const uint32_t address = contact->address;
     const tw_spot spot = contact->act->spot;
-    if (tw_is_multicast(contact->act) && contact->writes && !allocated) {
+    if (tw_is_multicast(contact->act) && contact->writes) {
         TW_ERROR_AT(check, MULTICAST, spot, TW_NOWHERE,
                     .message = TW_SAY(check, "a multicast reaches %s, which has no CB, semaphore or tensor there",
                                       tw_name_memory(check, memory)),
@@ -164,21 +172,29 @@ static bool check_cb_origin(tw_check *check, const tw_contact *contact, uint32_t
     return allocated >= bytes;
 }
 
-static bool check_tensor_origin(tw_check *check, const tw_contact *contact, uint32_t bytes,
-                                const tw_known_tensor *tensor) {
+static const char *name_overrun(tw_check *check, const tw_contact *contact, uint32_t origin, bool starts_inside) {
+    const tw_agent *agent = &check->order->agents[contact->act->spot.processor];
+    if (starts_inside) {
+        return "runs past the end of";
+    }
+    return agent->wild_origin == origin ? TW_SAY(check, "is to page %u, outside", agent->wild_page) : "is outside";
+}
+
+/* By address and not by page id, as an accessor may have a page size of its own. */
+static bool check_tensor_origin(tw_check *check, const tw_contact *contact, uint32_t bytes, uint32_t origin) {
+    const tw_known_tensor *tensor =
+        &check->tensors->of[tw_buffer_of(contact->memory)].items[(origin - FIRST_TENSOR_ORIGIN) / 2];
     const bool starts_inside = contact->address - tensor->address < tensor->paging.bank_bytes &&
                                tw_tensor_page_at(tensor, contact->memory, contact->address) != TW_NO_PAGE;
     if (starts_inside && is_within(contact->address, bytes, tensor->address, tensor->paging.bank_bytes)) {
         return true;
     }
-    const char *pages = tw_name_count(check, tw_tensor_pages(tensor), "page");
-    TW_ERROR_AT(
-        check, OUT_OF_BOUNDS, contact->act->spot, TW_NOWHERE,
-        .message = TW_SAY(check, "an access %s %s, which has %s of %u B",
-                          starts_inside ? "runs past the end of" : "is to a page outside", tensor->label, pages,
-                          tensor->paging.page_bytes),
-        .help = "check the page id, the offset and the size, and that the accessor's arguments are this tensor's",
-        .first = tw_name_contact(check, contact));
+    TW_ERROR_AT(check, OUT_OF_BOUNDS, contact->act->spot, TW_NOWHERE,
+                .message = TW_SAY(check, "an access %s %s, which has %s of %u B",
+                                  name_overrun(check, contact, origin, starts_inside), tensor->label,
+                                  tw_name_count(check, tw_tensor_pages(tensor), "page"), tensor->paging.page_bytes),
+                .help = "check the page id, the offset and the size, and that the accessor is this tensor's",
+                .first = tw_name_contact(check, contact));
     return false;
 }
 
@@ -190,7 +206,7 @@ bool tw_check_bounds(tw_check *check, const tw_contact *contact, uint32_t bytes,
     const uint32_t number = origin - FIRST_TENSOR_ORIGIN;
     if (origin >= FIRST_TENSOR_ORIGIN && origin != TW_MIXED_ORIGIN && number % 2 == buffer &&
         !tw_is_multicast(contact->act)) {
-        return check_tensor_origin(check, contact, bytes, &check->tensors->of[buffer].items[number / 2]);
+        return check_tensor_origin(check, contact, bytes, origin);
     }
     const uint32_t allocated = allocated_bytes(check, contact, bytes);
     if (allocated < bytes) {

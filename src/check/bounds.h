@@ -4,7 +4,7 @@
 #include "check/order.h"
 
 /* The origin of an address that an accessor made from a tensor's. */
-uint32_t tw_origin_of_tensor(const tw_check *check, tw_buffer_type buffer, uint32_t address);
+uint32_t tw_origin_of_page(tw_check *check, uint32_t processor, tw_buffer_type buffer, uint32_t base, uint32_t page);
 
 /* Returns false if the bytes are not all allocated, in which case they are left out of the shadow. */
 bool tw_check_bounds(tw_check *check, const tw_contact *contact, uint32_t bytes, uint32_t origin);

@@ -1,5 +1,7 @@
 #include "check/cbs.h"
 
+#include <string.h>
+
 #include "base/numbers.h"
 #include "check/bounds.h"
 #include "check/cb_pages.h"
@@ -228,8 +230,15 @@ void tw_cb_counter_loaded(tw_check *check, const tw_access *access) {
 
 void tw_cb_counter_stored(tw_check *check, const tw_access *access) {
     call c = counter_call(check, access);
-    c.pages = (uint16_t)(access->value - c.record->ends[c.end].total);
+    tw_cb_side *side = &c.record->ends[c.end];
+    c.pages = (uint16_t)(access->value - side->total);
     c.record->is_faulty = true; /* the kernel keeps its own accounts */
+    if (c.pages > INT16_MAX) {  /* and starts them again */
+        tw_cb_drop_steps(check, side, UINT32_MAX);
+        memset(side->users, 0, sizeof side->users);
+        side->total = 0;
+        c.pages = (uint16_t)access->value;
+    }
     add_step(check, &c);
 }
 

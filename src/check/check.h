@@ -40,7 +40,7 @@ typedef struct {
     tw_findings *findings;
 
     TW_ARRAY(tw_call_site) sites;
-    tw_map site_numbers, reported;
+    tw_map site_numbers, reported, supplies;
 
     struct tw_order *order;
     struct tw_shadow *shadow;
@@ -52,6 +52,15 @@ typedef struct {
 static inline uint32_t tw_core_of(uint32_t processor) { return processor / TW_PROCESSORS_PER_CORE; }
 static inline tw_processor_kind tw_kind_of(uint32_t processor) { return processor % TW_PROCESSORS_PER_CORE; }
 static inline uint32_t tw_processor_on(uint32_t core, uint32_t kind) { return core * TW_PROCESSORS_PER_CORE + kind; }
+
+static inline uint32_t tw_index_of(uint32_t pc) { return (pc - TW_CODE_BASE) / 4; }
+
+static inline uint32_t tw_argument_count(tw_call call) {
+#define TW_COUNT(name, arguments, result, order) arguments,
+    static const uint8_t counts[] = {TW_CALLS(TW_COUNT)};
+#undef TW_COUNT
+    return counts[call];
+}
 
 static inline tw_kernel_kind tw_kernel_kind_of(uint32_t processor) {
     return tw_kind_of(processor) < TW_UNPACK ? (tw_kernel_kind)tw_kind_of(processor) : TW_KERNEL_COMPUTE;

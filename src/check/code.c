@@ -3,11 +3,9 @@
 #include "base/numbers.h"
 #include "chip/decode.h"
 
-enum { FLAGS_ARGUMENT = 4, LIVENESS_REACH = 96 };
+enum { FLAGS_ARGUMENT = 4 };
 
 typedef enum { NO, PERHAPS, YES } answer;
-
-static uint32_t index_of(uint32_t pc) { return (pc - TW_CODE_BASE) / 4; }
 
 /* Whether the instructions that lead straight to `index` leave a constant in a register. */
 static bool constant_before(const tw_binary *binary, uint32_t index, uint32_t reg, uint32_t *value) {
@@ -61,9 +59,9 @@ static const bool *reachable(tw_check *check, const tw_processor_state *processo
     const tw_binary *binary = processor->binary;
     search s = {TW_NEW(&check->store, bool, binary->count), TW_NEW(&check->store, uint32_t, binary->count), 0,
                 binary->count};
-    visit(&s, index_of(processor->pc));
+    visit(&s, tw_index_of(processor->pc));
     for (uint32_t i = 0; i < tw_min(processor->depth, TW_MAX_CALL_DEPTH); i++) {
-        visit(&s, index_of(processor->callers[i]) + 1);
+        visit(&s, tw_index_of(processor->callers[i]) + 1);
     }
     while (s.open_count) {
         const uint32_t index = s.open[--s.open_count];
@@ -80,8 +78,8 @@ static const bool *reachable(tw_check *check, const tw_processor_state *processo
     return s.reached;
 }
 
-uint32_t tw_find_supply(tw_check *check, const tw_processor_state *processor, tw_supply supply, uint32_t cb,
-                        bool ahead) {
+static uint32_t search_supply(tw_check *check, const tw_processor_state *processor, tw_supply supply, uint32_t cb,
+                              bool ahead) {
     const bool *reached = ahead ? reachable(check, processor) : NULL;
     answer best = NO;
     uint32_t pc = 0;
@@ -95,58 +93,13 @@ uint32_t tw_find_supply(tw_check *check, const tw_processor_state *processor, tw
     return pc;
 }
 
-static bool reads(const tw_instruction *at, uint32_t reg) {
-#define COUNT(name, arguments, result, order) arguments,
-    static const uint8_t counts[] = {TW_CALLS(COUNT)};
-#undef COUNT
-    if (at->opcode == TW_OP_CALL) {
-        return reg - TW_A0 < counts[at->imm];
+/* Many cores are blocked at one site, so answers are kept. */
+uint32_t tw_find_supply(tw_check *check, const tw_processor_state *processor, tw_supply supply, uint32_t cb,
+                        bool ahead) {
+    const uint64_t question = tw_mix(tw_mix(tw_spot_of(check, processor).site, (uint64_t)cb << 32), 2 * supply + ahead);
+    uint32_t *known = tw_map_at(&check->store, &check->supplies, question);
+    if (!*known) {
+        *known = 1 + search_supply(check, processor, supply, cb, ahead);
     }
-    /* A function that is called or returned to may read anything. */
-    return at->rs1 == reg || at->rs2 == reg || at->opcode == TW_OP_JAL || at->opcode == TW_OP_JALR;
-}
-
-/* Whether every path from a branch overwrites a register before reading it. A search that grows too long says no. */
-static bool is_forgotten(const tw_binary *binary, uint32_t branch, uint32_t reg) {
-    uint32_t queue[LIVENESS_REACH + 2] = {branch + 1, binary->instructions[branch].imm};
-    uint32_t count = 2;
-    for (uint32_t done = 0; done < count; done++) {
-        const tw_instruction *at = &binary->instructions[queue[done]];
-        if (reads(at, reg) || count > LIVENESS_REACH) {
-            return false;
-        }
-        const bool ends = (at->rd == reg && at->opcode != TW_OP_NOTE) || at->opcode == TW_OP_ILLEGAL ||
-                          (at->opcode == TW_OP_CALL && at->imm == TW_CALL_EXIT);
-        const uint32_t following = queue[done] + (at->opcode == TW_OP_CALL ? 2 : 1);
-        const uint32_t next[2] = {at->opcode == TW_OP_JUMP ? at->imm : following, at->imm};
-        for (uint32_t i = 0; !ends && i < 1U + tw_is_branch(at->opcode); i++) {
-            uint32_t place = 0;
-            while (place < count && queue[place] != next[i]) {
-                place++;
-            }
-            queue[place] = next[i];
-            count += place == count;
-        }
-    }
-    return true;
-}
-
-bool tw_find_threshold(const tw_access *access, uint32_t *threshold) {
-    const tw_processor_state *processor = access->processor;
-    const uint32_t index = index_of(processor->pc);
-    const tw_instruction *load = &processor->binary->instructions[index];
-    const tw_instruction *branch = load + 1;
-    if (load->opcode != TW_OP_LW || !tw_is_branch(branch->opcode) ||
-        (branch->rs1 == load->rd) == (branch->rs2 == load->rd)) {
-        return false;
-    }
-    const bool is_left = branch->rs1 == load->rd;
-    const uint32_t other = processor->registers[is_left ? branch->rs2 : branch->rs1];
-    if (branch->opcode == TW_OP_BEQ || branch->opcode == TW_OP_BNE) {
-        *threshold = other == 0; /* only "is it still zero" is a threshold */
-    } else {
-        *threshold = other + !is_left;
-    }
-    return *threshold && *threshold <= INT32_MAX && access->value <= INT32_MAX && access->value >= *threshold &&
-           is_forgotten(processor->binary, index + 1, load->rd);
+    return *known - 1;
 }

@@ -159,6 +159,10 @@ static flag *flag_at(tw_check *check, uint32_t core, uint32_t address, uint32_t 
     return word;
 }
 
+void tw_make_flag(tw_check *check, uint32_t core, uint32_t address) {
+    flag_at(check, core, address, word_at(check, core, address));
+}
+
 void tw_flag_stored(tw_check *check, tw_act *store, uint32_t address, uint32_t value) {
     const uint32_t core = tw_core_of(store->spot.processor);
     tw_clock *clock = tw_clock_of(check, store->spot.processor);

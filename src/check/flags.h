@@ -25,6 +25,8 @@ typedef struct {
 
 bool tw_is_flag(const tw_check *check, uint32_t memory, uint32_t address);
 
+void tw_make_flag(tw_check *check, uint32_t core, uint32_t address);
+
 /* A processor is about to store to a flag, which will then hold `value`. */
 void tw_flag_stored(tw_check *check, tw_act *store, uint32_t address, uint32_t value);
 

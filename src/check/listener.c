@@ -25,10 +25,7 @@
     }
 
 static void check_arguments(tw_check *check, const tw_processor_state *processor, const tw_call_event *call) {
-#define COUNT(name, arguments, result, order) arguments,
-    static const uint8_t counts[] = {TW_CALLS(COUNT)};
-#undef COUNT
-    for (uint32_t i = 0; i < counts[call->number]; i++) {
+    for (uint32_t i = 0; i < tw_argument_count(call->number); i++) {
         if (call->tags[i].taint && call->number != TW_CALL_PRINT) {
             const bool is_data = (call->number == TW_CALL_NOC_WRITE_INLINE && i == 2) ||
                                  (call->number == TW_CALL_MAILBOX_WRITE && i == 1);
@@ -178,9 +175,7 @@ static void use(tw_listener *self, const tw_processor_state *processor, uint32_t
 
 static uint32_t note(tw_listener *self, const tw_processor_state *processor, tw_note kind, uint32_t base,
                      uint32_t page) {
-    (void)processor;
-    (void)page;
-    return tw_origin_of_tensor((tw_check *)self, kind == TW_NOTE_DRAM_PAGE ? TW_DRAM : TW_L1, base);
+    return tw_origin_of_page((tw_check *)self, processor->id, kind == TW_NOTE_DRAM_PAGE ? TW_DRAM : TW_L1, base, page);
 }
 
 void tw_start_listening(tw_check *check) {

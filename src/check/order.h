@@ -76,6 +76,7 @@ typedef struct {
 typedef struct {
     tw_clock clock;
     tw_channel *channels;
+    uint32_t wild_origin, wild_page; /* the last page past a tensor whose address it computed */
     /* Loads and stores of one instruction share an act while nothing else happens, which keeps the shadow coarse. */
     tw_recent_act *recent;
     uint32_t recent_from, recent_until; /* the times for which those hold */

@@ -75,8 +75,7 @@ static const char *race_help(tw_rule rule, const tw_contact *earlier, bool was_i
         return "set it before the others are released to update it, or only ever count up";
     }
     if (was_issued) {
-        return "call noc_async_write_barrier() before the signal, or send the signal on the data's NoC and channel to "
-               "the same core; a flush shows only that data has left, and one word does not prove the rest";
+        return "call noc_async_write_barrier() before the signal, or send the signal on the data's own route";
     }
     if (rule == TW_RULE_CB_WINDOW) {
         return "call cb_reserve_back() before packing a page, and cb_wait_front() before reading it";
@@ -194,17 +193,12 @@ void tw_record_write(tw_check *check, const tw_contact *contact, uint32_t bytes,
     }
 }
 
-void tw_record_rewrite(tw_check *check, const tw_contact *contact, uint32_t bytes, tw_paint paint) {
-    const tw_clock *clock = tw_clock_of(check, contact->act->spot.processor);
+bool tw_is_being_sent(const tw_check *check, const tw_contact *store, uint32_t bytes) {
+    const tw_clock *clock = tw_clock_of(check, store->act->spot.processor);
     uint32_t end = 0;
-    const tw_span *span = tw_shadow_at(check, contact->memory, contact->address, &end);
-    const tw_act *writer = span->writer;
+    const tw_span *span = tw_shadow_at(check, store->memory, store->address, &end);
     const tw_reader *reader = span->readers;
-    const bool is_being_sent = reader && !reader->any_increment && reader->act->kind == TW_ACT_WRITE &&
-                               tw_knows(clock, reader->act->spot.processor, reader->act->time) &&
-                               !tw_is_over(reader->act, false, clock);
-    /* The earlier write then stands for this one, and the transfer stays on record. */
-    if (!is_being_sent || end < contact->address + bytes || (!writer && !tw_is_semaphore(contact->address))) {
-        tw_record_write(check, contact, bytes, paint);
-    }
+    return reader && !reader->any_increment && reader->act->kind == TW_ACT_WRITE && end >= store->address + bytes &&
+           (span->writer || tw_is_semaphore(store->address)) &&
+           tw_knows(clock, reader->act->spot.processor, reader->act->time) && !tw_is_over(reader->act, false, clock);
 }

@@ -9,8 +9,8 @@ bool tw_record_read(tw_check *check, const tw_contact *contact, uint32_t bytes);
 
 void tw_record_write(tw_check *check, const tw_contact *contact, uint32_t bytes, tw_paint paint);
 
-/* For a store of the value that the bytes already hold, which cannot disturb a transfer that reads them. */
-void tw_record_rewrite(tw_check *check, const tw_contact *contact, uint32_t bytes, tw_paint paint);
+/* Whether a store's bytes are defined, and the source of a write that has been issued before it and not flushed. */
+bool tw_is_being_sent(const tw_check *check, const tw_contact *store, uint32_t bytes);
 
 /* "writes 2048 B from CB 0 page 1 to tensor 2 page 5", "unpacks CB 3 page 0" */
 const char *tw_name_contact(tw_check *check, const tw_contact *contact);

@@ -4,10 +4,10 @@
 
 #include "check/bounds.h"
 #include "check/cbs.h"
-#include "check/code.h"
 #include "check/contents.h"
 #include "check/flags.h"
 #include "check/names.h"
+#include "check/polls.h"
 #include "check/races.h"
 #include "check/reporter.h"
 
@@ -75,10 +75,7 @@ static bool is_flag_access(const tw_check *check, const tw_access *access, bool 
 
 static void load_flag(tw_check *check, const tw_access *access) {
     const tw_processor_state *processor = access->processor;
-    tw_flag_wait wait = {access->address & ~3U, TW_UNTIL_SEEN, 0};
-    if ((access->flags & TW_ACCESS_LOOPS) && tw_find_threshold(access, &wait.value)) {
-        wait.until = TW_UNTIL_AT_LEAST;
-    }
+    const tw_flag_wait wait = tw_wait_of_load(access);
     const tw_spot news = tw_flag_seen(check, processor, wait);
     if (news.site && (access->flags & (TW_ACCESS_LOOPS | TW_ACCESS_FENCED)) == TW_ACCESS_LOOPS) {
         const tw_spot spot = tw_spot_of(check, processor);
@@ -113,6 +110,15 @@ tw_tag tw_follow_load(tw_check *check, const tw_access *access) {
     return (tw_tag){.taint = tw_stain_of_pieces(check, access->bytes)};
 }
 
+/* A store of what a transfer's source already holds cannot disturb it. The earlier write then stands for this one. */
+static bool keeps_source(const tw_check *check, const tw_contact *contact, const tw_access *access) {
+    if (!tw_is_being_sent(check, contact, access->bytes)) {
+        return false;
+    }
+    tw_chip_settle(check->chip, contact->memory);
+    return memcmp(tw_chip_l1(check->chip, contact->memory) + access->address, &access->value, access->bytes) == 0;
+}
+
 void tw_follow_store(tw_check *check, const tw_access *access) {
     const tw_processor_state *processor = access->processor;
     const uint32_t stain = access->value_tag.taint;
@@ -128,19 +134,20 @@ void tw_follow_store(tw_check *check, const tw_access *access) {
     if (!tw_check_bounds(check, &contact, access->bytes, access->address_tag.origin)) {
         return;
     }
-    const uint8_t *word = tw_chip_l1(check->chip, processor->core) + (access->address & ~3U);
-    uint32_t before = 0;
-    memcpy(&before, word, sizeof before);
-    uint32_t after = before;
-    memcpy((uint8_t *)&after + access->address % 4, &access->value, access->bytes);
-    (after == before ? tw_record_rewrite : tw_record_write)(check, &contact, access->bytes,
-                                                            (tw_paint){(uint16_t)stain, 0});
+    if (!keeps_source(check, &contact, access)) {
+        tw_record_write(check, &contact, access->bytes, (tw_paint){(uint16_t)stain, 0});
+    }
     if (tw_is_flag(check, processor->core, access->address)) {
-        tw_flag_stored(check, act, access->address & ~3U, after);
+        uint32_t word = 0;
+        memcpy(&word, tw_chip_l1(check->chip, processor->core) + (access->address & ~3U), sizeof word);
+        memcpy((uint8_t *)&word + access->address % 4, &access->value, access->bytes);
+        tw_flag_stored(check, act, access->address & ~3U, word);
     }
 }
 
 void tw_follow_semaphore_wait(tw_check *check, const tw_processor_state *processor, const tw_call_event *call) {
-    tw_flag_seen(check, processor,
-                 (tw_flag_wait){call->args[0], call->args[2] ? TW_UNTIL_AT_LEAST : TW_UNTIL_EQUAL, call->args[1]});
+    const tw_flag_wait wait = {call->args[0], call->args[2] ? TW_UNTIL_AT_LEAST : TW_UNTIL_EQUAL, call->args[1]};
+    const tw_contact load = {tw_act_of_access(check, processor, TW_ACT_LOAD), processor->core, wait.address, false};
+    tw_check_bounds(check, &load, sizeof wait.value, call->tags[0].origin);
+    tw_flag_seen(check, processor, wait);
 }

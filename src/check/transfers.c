@@ -4,6 +4,7 @@
 #include "check/contents.h"
 #include "check/flags.h"
 #include "check/noc_rules.h"
+#include "check/polls.h"
 #include "check/races.h"
 
 tw_issuer *tw_issuer_of(tw_check *check, uint32_t processor) {
@@ -104,6 +105,9 @@ void tw_transfer_issued(tw_check *check, const tw_processor_state *processor, tw
     transfer->listener_data[check->listener.place] = (uintptr_t)tw_act_hold(act);
     push(&issuer->open[transfer->flags & TW_NOC_INDEX_MASK][first_milestone(transfer)], act);
     if (tw_check_transfer(check, transfer, act) && act->bytes) {
+        if (tw_may_fetch_flag(act) && act->remote_address < TW_L1_BYTES && tw_read_feeds_poll(processor)) {
+            tw_make_flag(check, act->remote, act->remote_address & ~3U);
+        }
         if (act->kind == TW_ACT_READ) {
             record_read(check, act, issuer);
         } else {

@@ -1,6 +1,6 @@
 """Deletes each barrier, flush, wait and reserve of the library's kernels in turn, and asks the checker about it.
 
-    python -m tilewright tests/python/check/mutants.py [part of a file's name ...]
+python -m tilewright tests/python/check/mutants.py [part of a file's name ...]
 """
 
 import re
@@ -65,7 +65,14 @@ def applied(mutant):
         for kernel in program.kernels:
             file = Path(kernel.kernel_source).relative_to(KERNELS)
             if mutant.file in files_of(file):
-                fields = ("core_ranges", "compile_time_args", "defines", "runtime_args", "common_runtime_args", "config")
+                fields = (
+                    "core_ranges",
+                    "compile_time_args",
+                    "defines",
+                    "runtime_args",
+                    "common_runtime_args",
+                    "config",
+                )
                 same = {field: getattr(kernel, field) for field in fields}
                 kernel = ttnn.KernelDescriptor(str(Path(copy) / file), compiler_include_paths=[copy], **same)
             kernels.append(kernel)

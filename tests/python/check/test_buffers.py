@@ -213,8 +213,8 @@ def test_a_kernel_may_move_its_pointers(rig):
     [
         ("word(at(0))[bug ? 1024 : 1023] = 1", "from CB 0 leaves it"),
         ("fetch(at(16) + TILE + (bug ? 64 : 0))", "from CB 16 leaves it"),
-        ("fetch(at(0), bug ? 4 : 3)", "page outside"),
-        ("fetch(at(0), bug ? 8 : 0)", "page outside"),
+        ("fetch(at(0), bug ? 4 : 3)", "page 4, outside"),
+        ("fetch(at(0), bug ? 8 : 0)", "page 8, outside"),
         ("noc_async_read(input.get_noc_addr(0), at(0), TILE + bug)", "runs past the end"),
         ("*word(bug ? 0x100000 : get_semaphore(2)) = 1", "unallocated L1"),
         ("noc_semaphore_inc(on(0, get_semaphore(2 + bug)), 1)", "semaphore 3"),

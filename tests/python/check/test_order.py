@@ -340,6 +340,28 @@ def test_a_counter_on_another_core_can_be_polled_by_reads(rig, counter):
     rig.finds("data-race", reader=reader, cores=3)
 
 
+def test_a_word_that_another_core_stores_can_be_polled_by_reads(rig):
+    reader = """
+        if (me == 0) {
+            *word(at(2)) = 0;
+            signal(1);
+            idle(3000);
+            fetch(at(0));  // here
+            *word(at(2)) = 1;
+            return;
+        }
+        await();
+        while (!bug) {
+            noc_async_read(on(0, at(2)), at(16), 4);
+            noc_async_read_barrier();
+            if (*word(at(16))) break;
+        }
+        noc_async_read(on(0, at(0)), at(0), TILE);  // here
+        noc_async_read_barrier();
+    """
+    rig.finds("data-race", reader=reader, cores=2)
+
+
 def test_mail_and_the_counters_of_a_cb_order_too(rig):
     reader = """
         feed(0);

@@ -195,6 +195,24 @@ def test_an_equality_wait_can_miss_its_value(rig, gap, waiter_late):
     rig.finds("semaphore-race", says="pass the value 1", also=["deadlock"], reader=reader, cores=2)
 
 
+@pytest.mark.parametrize(
+    "loop",
+    [
+        "do { invalidate_l1_cache(); } while (*semaphore(0) != last);",
+        "while (*semaphore(0) != last) invalidate_l1_cache();",
+    ],
+    ids=["do", "while"],
+)
+def test_so_can_a_hand_written_one_but_not_a_wait_for_any_change(rig, loop):
+    reader = f"""
+        if (me != 0) return signal(0), idle(40000), signal(0);  // here
+        const uint32_t last = bug ? 1 : 2;
+        while (*semaphore(0) == me) invalidate_l1_cache();
+        {loop}  // here
+    """
+    rig.finds("semaphore-race", says="pass the value 1", reader=reader, cores=2)
+
+
 def test_increments_may_be_concurrent_and_come_before_the_target_starts(rig):
     reader = """
         if (me != 0) return signal(0), signal(0, 1), signal(0, 1);
