@@ -53,8 +53,8 @@ tw_status tw_elf_image_read(char *elf, size_t elf_bytes, tw_elf_image *result, t
     Elf *parsed = elf_memory(elf, elf_bytes);
     const Elf32_Ehdr *header = parsed ? elf32_getehdr(parsed) : NULL;
     sections found = {0};
-    const bool sound =
-        header && header->e_machine == EM_RISCV && find_sections(parsed, elf_bytes, &found) && is_laid_out(&found);
+    const bool sound = header && header->e_machine == EM_RISCV && header->e_shoff % _Alignof(Elf32_Shdr) == 0 &&
+                       find_sections(parsed, elf_bytes, &found) && is_laid_out(&found);
     const uint32_t entry = sound ? header->e_entry : 0;
     elf_end(parsed);
     if (!sound) {
