@@ -1,8 +1,7 @@
 /* Findings as text for people and as JSON for programs. */
 #include <jansson.h>
-#include <stdio.h>
-#include <stdlib.h>
 
+#include "report/text_stream.h"
 #include "tilewright/finding.h"
 
 const char *tw_severity_name(tw_severity severity) {
@@ -32,41 +31,28 @@ static void print_finding(FILE *out, const tw_finding *finding) {
     }
 }
 
-static char *finish(FILE *out, char **text) {
-    const bool failed = ferror(out);
-    if (fclose(out) != 0 || failed) {
-        free(*text);
-        return NULL;
-    }
-    return *text;
-}
-
 char *tw_finding_text(const tw_finding *finding) {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out) {
+    tw_text_stream stream;
+    if (!tw_text_open(&stream)) {
         return NULL;
     }
-    print_finding(out, finding);
-    return finish(out, &text);
+    print_finding(stream.out, finding);
+    return tw_text_close(&stream);
 }
 
 char *tw_findings_text(const tw_findings *findings) {
-    char *text = NULL;
-    size_t bytes = 0;
-    FILE *out = open_memstream(&text, &bytes);
-    if (!out) {
+    tw_text_stream stream;
+    if (!tw_text_open(&stream)) {
         return NULL;
     }
     for (size_t i = 0; i < tw_findings_count(findings); i++) {
-        fputs(i ? "\n" : "", out);
-        print_finding(out, tw_findings_at(findings, i));
+        fputs(i ? "\n" : "", stream.out);
+        print_finding(stream.out, tw_findings_at(findings, i));
     }
     if (tw_findings_left_out(findings)) {
-        fprintf(out, "\n%zu more findings are left out.\n", tw_findings_left_out(findings));
+        fprintf(stream.out, "\n%zu more findings are left out.\n", tw_findings_left_out(findings));
     }
-    return finish(out, &text);
+    return tw_text_close(&stream);
 }
 
 static json_t *sites_json(const tw_finding *finding) {

@@ -24,6 +24,15 @@ LEAST_CAUGHT = 0.95
 CALL = re.compile(
     r"\b(noc_async_\w*(barrier|flushed)\w*|noc_semaphore_wait\w*|cb_wait_front|cb_reserve_back|tile_regs_wait)\(.*?\);"
 )
+KERNEL_FIELDS = (
+    "source_type",
+    "core_ranges",
+    "compile_time_args",
+    "defines",
+    "runtime_args",
+    "common_runtime_args",
+    "config",
+)
 
 
 class Mutant(NamedTuple):
@@ -60,22 +69,18 @@ def applied(mutant):
     """Every launch takes the kernels that hold the mutant from a changed copy of the library."""
     launch = ttnn.generic_op
 
+    def mutated(kernel):
+        source = kernel.kernel_source
+        if kernel.source_type == ttnn.KernelDescriptor.SourceType.FILE_PATH:
+            file = Path(source).relative_to(KERNELS)
+            if mutant.file not in files_of(file):
+                return kernel
+            source = str(Path(copy) / file)
+        same = {field: getattr(kernel, field) for field in KERNEL_FIELDS}
+        return ttnn.KernelDescriptor(source, compiler_include_paths=[copy], **same)
+
     def launch_mutated(tensors, program):
-        kernels = []
-        for kernel in program.kernels:
-            file = Path(kernel.kernel_source).relative_to(KERNELS)
-            if mutant.file in files_of(file):
-                fields = (
-                    "core_ranges",
-                    "compile_time_args",
-                    "defines",
-                    "runtime_args",
-                    "common_runtime_args",
-                    "config",
-                )
-                same = {field: getattr(kernel, field) for field in fields}
-                kernel = ttnn.KernelDescriptor(str(Path(copy) / file), compiler_include_paths=[copy], **same)
-            kernels.append(kernel)
+        kernels = [mutated(kernel) for kernel in program.kernels]
         return launch(tensors, ttnn.ProgramDescriptor(kernels=kernels, semaphores=program.semaphores, cbs=program.cbs))
 
     with tempfile.TemporaryDirectory() as copy, patch.object(ttnn, "generic_op", launch_mutated):
@@ -87,7 +92,7 @@ def applied(mutant):
 def workloads_for(device, mutant):
     """Those of the mutant's own op first, then those of the others that include its file."""
     for op, launches in sorted(workloads(device).items(), key=lambda item: item[0] != mutant.file.parts[0]):
-        if any(mutant.file in files_of(kernel.relative_to(KERNELS)) for kernel in (KERNELS / op).glob("*.cpp")):
+        if any(mutant.file in files_of(file.relative_to(KERNELS)) for file in (KERNELS / op).iterdir()):
             yield from launches
 
 

@@ -28,6 +28,19 @@ def workloads(device):
         extras = {"residual": residual, "gate": vector, "return_sum": True} if fused else {}
         return ops.layer_norm(x, vector, vector, **extras, **options)
 
+    def streamed():
+        ballast = ones(32 * 560, 32, memory=sharded("HEIGHT", grid(1, 1), [32 * 560, 32]))
+        norm((40, 4100), strategy="rows")
+        ttnn.deallocate(ballast)
+
+    def scaler():
+        """A piece that no op uses."""
+        source = '#include "common/tiles.h"\nvoid kernel_main() { tw::push_scaler<2>(0, 0x3F80); }'
+        kernel = ttnn.KernelDescriptor(source, ttnn.KernelDescriptor.SourceType.SOURCE_CODE, grid(1, 1))
+        page = ttnn.CBFormatDescriptor(buffer_index=0, data_format=ttnn.bfloat16, page_size=2048)
+        cb = ttnn.CBDescriptor(total_size=2048, core_ranges=grid(1, 1), format_descriptors=[page])
+        ttnn.generic_op([ones(1, 1)] * 2, ttnn.ProgramDescriptor(kernels=[kernel], cbs=[cb]))
+
     def linear(rows, depth, columns):
         return ops.linear(ones(rows, depth), ones(depth, columns), ones(1, columns))
 
@@ -49,10 +62,11 @@ def workloads(device):
         return ops.all_gather(x, grid(4, 4), strategy=strategy)
 
     return {
+        "common": [scaler],
         "layer_norm": [
             lambda: norm((1000, 70), strategy="columns"),
-            lambda: norm((7200, 40), strategy="rows"),
-            lambda: norm((40, 8190), strategy="rows"),
+            lambda: norm((11000, 200), strategy="rows"),
+            streamed,
             lambda: norm((150, 300), ttnn.bfloat16, sharded("BLOCK", grid(3, 3), [64, 128]), strategy="sharded"),
             lambda: norm((70, 100), fused=False, kcat=True),
             lambda: norm((7200, 64), ttnn.bfloat16, fused=False),
@@ -66,7 +80,7 @@ def workloads(device):
             lambda: attention(1, 40, 6000, 160, masked=True),
         ],
         "heads": [
-            lambda: ops.split_heads(ones(9000, 384), 2),
+            lambda: ops.split_heads(ones(12000, 384), 2),
             lambda: ops.split_heads(ones(200, 384, memory=ttnn.L1_MEMORY_CONFIG), 2),
         ],
         "all_gather": [lambda: gather("two_hop"), lambda: gather("two_hop_dual"), lambda: gather("direct")],
