@@ -1,4 +1,7 @@
-"""A model of Tenstorrent's Blackhole chip, and a library of kernels for it. Importing this never replaces `ttnn`."""
+"""A model of Tenstorrent's Blackhole chip, and a library of kernels for it. Importing this never replaces `ttnn`.
+
+PYTEST_DONT_REWRITE: pytest would otherwise warn that a plugin's package was imported before it.
+"""
 
 from __future__ import annotations
 

@@ -38,7 +38,7 @@ EXACT = {
     "transpose": ([X], lambda x: ttnn.transpose(x, -2, -1), lambda x: x.mT),
     "reshape": ([X], lambda x: ttnn.reshape(x, (2, -1, 96)), lambda x: x.reshape(2, -1, 96)),
     "reshape_padded_rows": ([(2, 5, 32)], lambda x: ttnn.reshape(x, (10, 32)), lambda x: x.reshape(10, 32)),
-    "reshape_view": ([X], lambda x: x.reshape(192, 64), lambda x: x.reshape(192, 64)),
+    "reshape_view": ([X], lambda x: x.reshape([192, 64]), lambda x: x.reshape(192, 64)),
     "unsqueeze": ([(32, 64)], lambda x: ttnn.unsqueeze(x, -3), lambda x: x[None]),
     "squeeze": ([(2, 1, 32, 64)], lambda x: ttnn.squeeze(x, 1), lambda x: x[:, 0]),
     "slice": ([X], lambda x: ttnn.slice(x, [1, 0, 0, 32], [2, 2, 20, 64]), lambda x: x[1:2, :2, :20, 32:]),
