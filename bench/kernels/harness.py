@@ -55,6 +55,14 @@ class Fusion:
     unfused: list[int]
 
 
+@dataclass(frozen=True)
+class Goal:
+    """A line with figures and their goals."""
+
+    text: str
+    met: bool
+
+
 def roofline(
     cores: int, *, dram_bytes: float = 0, link_bytes: float = 0, matmul_phases: float = 0, vector_passes: float = 0
 ) -> float:

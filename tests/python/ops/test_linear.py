@@ -125,5 +125,5 @@ def test_refusals(tester, change, message):
 
 def test_a_full_l1_is_refused(tester):
     layer = Layer(tester, (32, 32), 32)
-    with crowded_l1(tester, 8192), pytest.raises(ValueError, match="x and weight .* limit"):
+    with crowded_l1(tester, 8192), pytest.raises(ValueError, match=r"x and weight .* limit"):
         layer.run()

@@ -42,9 +42,9 @@ def test_weights_share_a_room_and_an_empty_one_is_not_read(tester):
 
 def test_refusals(tester):
     weight = tester.upload(np.ones((64, 64)), BF16)
-    with pytest.raises(ValueError, match="max_bytes .*at least 2048"):
+    with pytest.raises(ValueError, match=r"max_bytes .*at least 2048"):
         ops.Prefetch(weight, 2047)
-    with pytest.raises(ValueError, match="max_bytes .*at least 1"):
+    with pytest.raises(ValueError, match=r"max_bytes .*at least 1"):
         ops.Prefetch(weight, 0)
     with pytest.raises(ValueError, match=r"weight .*\[64, 64\]"):
         ops.Prefetch(weight).for_weight(tester.upload(np.ones((64, 32)), BF16))
