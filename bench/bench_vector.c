@@ -61,7 +61,7 @@ int main(void) {
     printf("Vector unit, ns a tile\n");
     for (size_t i = 0; i < TW_COUNT_OF(workloads); i++) {
         printf("  %-18s", workloads[i].name);
-        for (tw_simd simd = TW_SIMD_PORTABLE; simd <= tw_simd_best(); simd++) {
+        for (tw_simd simd = TW_SIMD_PORTABLE; simd <= tw_simd_best() && simd < TW_COUNT_OF(forms); simd++) {
             printf("  %s %6.0f", forms[simd], nanoseconds_a_tile(tensix, &workloads[i], simd));
         }
         printf("\n");

@@ -52,6 +52,7 @@
     X(HARDMISH, "hardmish_tile", 1, EXACT, hard_mish, CUT) \
     X(HARDSHRINK, "hardshrink_tile", 1, EXACT, hard_shrink, CUT) \
     X(SOFTSHRINK, "softshrink_tile", 1, EXACT, soft_shrink, CUT) \
+    X(NEXTAFTER, "nextafter_binary_tile", 2, EXACT, next_after, CUT) \
     X(WHERE, "where_tile", 3, EXACT, where, CUT) \
     X(MASK, "mask_tile", 2, EXACT, mask, CUT) \
     X(MASK_POSINF, "mask_posinf_tile", 2, EXACT, mask, CUT)
@@ -145,6 +146,7 @@
 #define TW_VECTOR_CONVERSION_OPS(X) \
     X(FLOAT_TO_BF16, "typecast_tile", 1, EXACT, round_even, CUT) \
     X(FLOAT_TO_INT, "typecast_tile", 1, EXACT, float_to_int, CUT) \
+    X(FLOAT_TO_UINT8, "typecast_tile", 1, EXACT, float_to_byte, CUT) \
     X(INT_TO_FLOAT, "typecast_tile", 1, EXACT, int_to_float, AWAY) \
     X(QUANT, "quant_tile", 2, EXACT, quantize, CUT) \
     X(REQUANT, "requant_tile", 2, EXACT, requantize, CUT) \

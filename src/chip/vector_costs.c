@@ -140,6 +140,7 @@ static const cost costs[TW_VECTOR_OP_COUNT] = {
     [TW_VECTOR_REDUCE_MAX] = {157, 157, 0, 7},                [TW_VECTOR_REDUCE_MIN] = {157, 157, 0, 7},
     [TW_VECTOR_REDUCE_SUM_INT] = {100, 100, 0, 7},            [TW_VECTOR_REDUCE_MAX_INT] = {319, 319, 0, 7},
     [TW_VECTOR_REDUCE_MIN_INT] = {319, 319, 0, 7},
+    [TW_VECTOR_FLOAT_TO_UINT8] = {412, 412, 0, 8},            [TW_VECTOR_NEXTAFTER] = {1723, 1723, 0, 5},
 };
 /* clang-format on */
 

@@ -159,7 +159,7 @@ static void store_column(const task *run, tw_tile *tile, uint32_t values[SIDE]) 
 
 /* In a wider block each tile's own totals pass through Dest before they are combined. */
 static void reduce_rows(const task *run, uint32_t first, uint32_t tiles) {
-    uint32_t totals[SIDE];
+    uint32_t totals[SIDE] = {0};
     for (uint32_t i = 0; i < tiles; i++) {
         tw_tile *tile = tw_tensix_dest(run->tensix, first + i);
         uint32_t own[SIDE];

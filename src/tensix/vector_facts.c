@@ -111,6 +111,9 @@ const char *tw_vector_refusal(const tw_vector_job *job, bool fp32_dest) {
     if (!fp32_dest && ((has_integers && !(job->word & TW_VECTOR_SHORT)) || op == TW_VECTOR_INT_TO_UINT16)) {
         return "a vector operation on 32-bit integers without fp32_dest_acc_en";
     }
+    if (fp32_dest && job->word & TW_VECTOR_SHORT && kind == INTEGER && reach_of(job->word) == TW_REACH_ELEMENT) {
+        return "a vector operation on 16-bit integers with fp32_dest_acc_en";
+    }
     const tw_vector_block block = tw_vector_block_of(job);
     if (block.rows - 1 >= TW_DEST_TILES || block.columns - 1 >= TW_DEST_TILES) {
         return "sfpu_reduce over a block that is empty or larger than Dest";

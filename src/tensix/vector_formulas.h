@@ -49,6 +49,7 @@
     X(hard_mish, PATTERN, multiply(a, unit_ramp(a, 0.5F, 1))) \
     X(hard_shrink, PATTERN, a & (vbits)below(b, magnitude(a))) \
     X(soft_shrink, FLOAT, v_where(below(b, a), subtract(a, b), add(a, b) & (vbits)below(a, b ^ TW_SIGN))) \
+    X(next_after, FLOAT, next_after(a, b, c)) \
     X(mask, PATTERN, v_where(b == 0, c, a)) \
     X(where, PATTERN, v_where(a != 0, b, c))
 
@@ -116,6 +117,7 @@
     X(where_int, INTEGER, v_where(a != 0, b, c)) \
     X(mask_int, INTEGER, a & (vbits)(b != 0)) \
     X(float_to_int, TO_INTEGER, float_to_int(a, switches)) \
+    X(float_to_byte, TO_INTEGER, v_zero_unless(v_exponent(a) < 127 + 31, float_to_int(a, 0) & 0xFF)) \
     X(int_to_uint16, TO_INTEGER, minimum_int(maximum_int(a, v_splat(0), switches), v_splat(0xFFFF), switches)) \
     X(int_to_float, TO_FLOAT, int_to_float(a, switches)) \
     X(quantize, TO_INTEGER, to_int8(multiply_add(a, b, c))) \

@@ -19,6 +19,13 @@ TW_INLINE vbits multiply_tiles(vbits a, vbits b, uint32_t switches) {
                : v_zero_unless((a != 0) & (b != 0), product);
 }
 
+/* `unit` is the pattern of the format's last place. */
+TW_INLINE vbits next_after(vbits from, vbits towards, vbits unit) {
+    const vbits step = v_where(below(from, towards) ^ has_sign(from), unit, -unit);
+    const vbits moved = v_where(magnitude(from) == 0, towards & TW_SIGN, from + v_zero_unless(from != towards, step));
+    return v_where(v_is_nan(from) | v_is_nan(towards), v_splat(TW_NAN), moved);
+}
+
 TW_INLINE vint is_close(vbits a, vbits b, vbits relative, vbits tolerance, bool nans_are_equal) {
     const vint near = ~below(multiply_add(relative, absolute(b), tolerance), absolute(subtract(a, b)));
     const vint alike = nans_are_equal ? (a == b) | (v_is_nan(a) & v_is_nan(b)) : (a == b) & ~v_is_nan(a);

@@ -130,6 +130,10 @@ ALWI void two_pass_stats_finalize_to_face(uint32_t tile, uint32_t group, uint32_
     TW_STATISTICS(finish_raw(tile, group, share, dual));
 }
 
-TW_REFUSED_FUNCTION(two_pass_stats_finalize_and_combine_to_face);
+// Over all 32 columns. It works in the tile after the two results.
+template <bool dual = true, bool averages = true>
+ALWI void two_pass_stats_finalize_and_combine_to_face(uint32_t tile, uint32_t group, uint32_t share) {
+    TW_STATISTICS(finish_across_columns(tile, group, share, dual, averages));
+}
 
 }  // namespace ckernel

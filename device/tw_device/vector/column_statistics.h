@@ -96,7 +96,53 @@ public:
         });
     }
 
+    // The variance of all is the columns' mean variance plus that of their means, which are taken relative to the
+    // first. It is left in the first row of lanes only.
+    void finish_across_columns(uint32_t tile, uint32_t group, uint32_t share, bool dual, bool averages) {
+        at_tile(tile, [&] {
+            constexpr int scratch = 2 * vectors_in_a_tile;
+            const vFloat variances = first_row_of(total(take_sum(dual) * from_bits(share)));
+            vFloat first = sfpi::vConst0;
+            v_if(sfpi::vConstTileId == 0) { first = mean_; }
+            v_endif;
+            first = total(first);
+            const vFloat offsets = mean_ - first;
+            store_twice(scratch, offsets);
+            store_twice(scratch + 2, first);
+            const vFloat mean_offset = unfused(total(offsets) * (1.0F / 32));
+            store_twice(2 * group, mean_offset + vFloat(sfpi::dst_reg[scratch + 2]));
+            const vFloat gaps = vFloat(sfpi::dst_reg[scratch]) - mean_offset;
+            const vFloat spread = first_row_of(total(gaps * gaps)) + variances;
+            store_twice(vectors_in_a_tile + 2 * group, averages ? spread * (1.0F / 32) : spread);
+        });
+    }
+
 private:
+    // The sum of all lanes, in every lane.
+    static vFloat total(vFloat lanes) {
+        for (int distance = 4; distance > 0; distance /= 2) {
+            vFloat turned = lanes;
+            for (int step = 0; step < distance; ++step) {
+                turned = sfpi::subvec_shflror1(turned);
+            }
+            lanes += turned;
+        }
+        Band band{{lanes, lanes, lanes, lanes}};
+        band.transpose();
+        return band.rows[0] + band.rows[1] + band.rows[2] + band.rows[3];
+    }
+
+    static vFloat first_row_of(vFloat lanes) {
+        v_if(sfpi::vConstTileId >= 16) { lanes = sfpi::vConst0; }
+        v_endif;
+        return lanes;
+    }
+
+    static void store_twice(int vector, vFloat value) {
+        sfpi::dst_reg[vector] = value;
+        sfpi::dst_reg[vector + 1] = value;
+    }
+
     // A product that has been read is no longer fused into a sum.
     static vFloat unfused(vFloat product) { return sfpi::setsgn(product, product); }
 

@@ -123,3 +123,43 @@ INTEGERS = [
     typecast("Int32", "Float16_b", lambda x: x, gives=FLOAT, takes=INT, low=-256, high=256),
     typecast("Float32", "Float16_b", lambda x: np.round(x / 2) * 2, low=256, high=511),
 ]
+
+INTEGERS += [
+    typecast("Float32", "UInt8", lambda x: np.trunc(x) % 256, low=-999, high=999, gives=INT),
+    typecast("Int32", "UInt8", lambda x: x % 256, **SIGNED),
+    typecast("UInt16", "UInt32", lambda x: x % 2**16, **UNSIGNED),
+    typecast("UInt16", "Float32", lambda x: x % 2**16, gives=FLOAT, **UNSIGNED),
+    # A float's pattern counts its places, so this is exact where a tolerance would hide the step.
+    binary("nextafter_binary_tile", lambda x, y: x + np.sign(y - x), takes=INT, low=2**29, high=2**30),
+    binary("nextafter_bf16_binary_tile", lambda x, y: x + 2**16 * np.sign(y - x), takes=INT, low=2**29, high=2**30),
+]
+
+UINT16, SHORT = "DataFormat::UInt16", {"takes": UINT, "low": 0, "high": 2**16}
+SHORTS = [
+    unary("fill_tile_int", lambda: 54321, 54321, options=UINT16, init="fill_tile_init()", **SHORT),
+    *(
+        binary(
+            f"{name}_int_tile",
+            lambda x, y, *, op=op: op(x, y) % 2**16,
+            options=UINT16,
+            init=f"{name}_int_tile_init{options}()",
+            **SHORT,
+        )
+        for name, op, options in (
+            ("add", operator.add, ""),
+            ("sub", operator.sub, ""),
+            ("mul", operator.mul, f"<{UINT16}>"),
+        )
+    ),
+    *(binary(f"{name}_int_tile", of_two(op), options=UINT16, **SHORT) for name, op in RELATIONS.items()),
+    binary("bitwise_xor_binary_tile", lambda x, y: x ^ y, options=UINT16, init="binary_bitwise_tile_init()", **SHORT),
+    unary("left_shift_tile", lambda x: (x << 3) % 2**16, 3, options=UINT16, init="left_shift_tile_init()", **SHORT),
+    unary("right_shift_tile", lambda x: x >> 3, 3, options=UINT16, init="right_shift_tile_init()", **SHORT),
+    unary("eqz_tile_uint16", lambda x: x == 0, init="eqz_tile_init()", **SHORT),
+    unary("relu_min_tile_uint16", lambda x: np.maximum(x, 40000), 40000, init="relu_min_tile_init()", **SHORT),
+    reduction("MAX", "COL", np.max, UINT16, **SHORT),
+    reduction("SUM", "COL", np.sum, UINT16, takes=UINT, low=0, high=2000),
+    Case(
+        f"fill_tile_init(); fill_tile(0, 2.5f); {typecast('Float16_b', 'UInt16', None).statement}", lambda: 3, **SHORT
+    ),
+]

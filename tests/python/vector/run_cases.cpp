@@ -1,5 +1,6 @@
 // For each set of three tiles in CB 0: copies them to Dest 0 to 2, runs the case that the next runtime argument names,
 // and packs Dest 0 into CB 16. The launcher defines CASES, the body of a switch.
+#define WELFORD_SFPU_LOCAL_COMBINE  // The vendor declares two_pass_stats_finalize_and_combine_to_face only with this.
 #include "api/compute/add_int_sfpu.h"
 #include "api/compute/atan2.h"
 #include "api/compute/binary_bitwise_sfpu.h"
@@ -78,6 +79,7 @@
 #include "api/compute/logsigmoid.h"
 #include "api/compute/mask.h"
 #include "api/compute/mul_int_sfpu.h"
+#include "api/compute/nextafter.h"
 #include "api/compute/quantization.h"
 #include "api/compute/sfpu_binary_bcast.h"
 #include "api/compute/situ_glu.h"

@@ -66,7 +66,11 @@ def quantized(x):
     return np.trunc(x + np.copysign(0.5, x)).clip(-127, 127)
 
 
+ACROSS = f"{TWO_PASSES}; two_pass_stats_finalize_and_combine_to_face(0, 0, {SHARE})"
+
 CASES = [
+    Case(ACROSS, lambda x, y, z: np.vstack([y, z[3:8]]).mean(), part=np.s_[:4, :16]),
+    Case(f"{ACROSS}; {SECOND_TILE}", lambda x, y, z: np.vstack([y, z[3:8]]).var(), part=np.s_[:1, :16]),
     statistic(WELFORD, np.mean),
     statistic(f"{WELFORD}; {SECOND_TILE}", np.var),
     statistic(f"{TWO_PASSES}; two_pass_stats_finalize_to_row(0, {SHARE})", np.mean),

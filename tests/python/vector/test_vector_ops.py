@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 import sfpi_cases
 import special_cases
+import ttnn
 from vector_case import FLOAT, UINT
 from vector_launch import run_statements
 
@@ -63,3 +64,11 @@ def test_with_a_32_bit_dest(wide_results, index):
 @pytest.mark.parametrize("index", range(len(NARROW)), ids=lambda index: NARROW[index].statement)
 def test_with_a_16_bit_dest(narrow_results, index):
     compare(NARROW[index], *narrow_results[index], relative=2**-6, absolute=2e-6)
+
+
+def test_16_bit_integers(device):
+    cases = integer_cases.SHORTS
+    tiles = np.stack([operands(case) for case in cases])
+    results = run_statements(device, [case.statement for case in cases], tiles << 16, False, cb_dtype=ttnn.uint16)
+    for case, given, result in zip(cases, tiles, results >> 16, strict=True):
+        compare(case, given, result, relative=0, absolute=0)

@@ -9,7 +9,7 @@ import ttnn
 HERE = Path(__file__).parent
 
 
-def run_statements(device, statements, tiles, fp32_dest=True, order=None, **options):
+def run_statements(device, statements, tiles, fp32_dest=True, order=None, cb_dtype=None, **options):
     """`tiles` is [set, 3, 32, 32] of uint32 patterns, and set i runs statement order[i]. Returns [set, 32, 32]."""
     order = list(range(len(tiles))) if order is None else order
     core = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(0, 0))])
@@ -24,7 +24,9 @@ def run_statements(device, statements, tiles, fp32_dest=True, order=None, **opti
         _kernel("tiles_io.cpp", core, ttnn.ReaderConfigDescriptor(), addresses, compile_time_args=accessors),
         _kernel("run_cases.cpp", core, config, [len(tiles), *order], compile_time_args=[], defines=[("CASES", cases)]),
     ]
-    cbs = [_cb(0, 3, core, fp32_dest), _cb(16, 1, core, fp32_dest)]
+    if cb_dtype is None:
+        cb_dtype = ttnn.float32 if fp32_dest else ttnn.bfloat16
+    cbs = [_cb(0, 3, core, cb_dtype), _cb(16, 1, core, cb_dtype)]
     ttnn.generic_op([source, result], ttnn.ProgramDescriptor(kernels=kernels, semaphores=[], cbs=cbs))
     got = ttnn.to_torch(result)
     return (got if fp32_dest else got.float().view(torch.int32)).numpy().view(np.uint32).reshape(-1, 32, 32)
@@ -44,7 +46,7 @@ def _kernel(name, core, config, arguments, **fields):
     )
 
 
-def _cb(index, pages, core, wide):
-    dtype, size = (ttnn.float32, 4096) if wide else (ttnn.bfloat16, 2048)
+def _cb(index, pages, core, dtype):
+    size = 4096 if dtype == ttnn.float32 else 2048
     page = ttnn.CBFormatDescriptor(buffer_index=index, data_format=dtype, page_size=size)
     return ttnn.CBDescriptor(total_size=pages * size, core_ranges=core, format_descriptors=[page])
