@@ -35,6 +35,9 @@ Known differences from ttnn 0.81:
 
 - With a 32-bit Dest, `fast_tilize_block` treats fp32 as `tilize_block` does, where the card cuts it to bf16.
 - `pack_tile` packs a proper tile even if `tilize_uninit` or `pack_untilize_uninit` was forgotten.
+- In SFPI, a product whose first use is a sum is fused into it. The vendor's compiler fuses it only if that is its one
+  use, so such a sum may differ in the last bit.
+- Another operation's init does not overwrite `vConstFloatPrgm0` and its kin, or the vector unit's running statistics.
 
 `x*` stands for `x` and `x_init`.
 """
@@ -83,7 +86,7 @@ class DeviceApi:
         self.read(preprocess(["NOC_INDEX=0"], r"api/(?!compute)|tw_device/dataflow/"))
         self.read(preprocess(threads, r"api/compute/|tw_device/compute/|llk_|sfpi|ckernel"))
         table = (DEVICE / "tw_abi/vector_ops.h").read_text()
-        self.bounded = {f"TW_VECTOR_{op}" for op in re.findall(r"X\((\w+),[^()]*\bBOUNDED\b", table)}
+        self.bounded = {f"TW_VECTOR_{op}" for op in re.findall(r"X\((\w+),[^()]*\b(?:BOUNDED|APPROXIMATE)\b", table)}
 
     def read(self, pieces: Iterable[tuple[str, str]]) -> None:
         texts: dict[str, str] = defaultdict(str)

@@ -150,8 +150,7 @@
     X(INT_TO_FLOAT, "typecast_tile", 1, EXACT, int_to_float, AWAY) \
     X(QUANT, "quant_tile", 2, EXACT, quantize, CUT) \
     X(REQUANT, "requant_tile", 2, EXACT, requantize, CUT) \
-    X(DEQUANT, "dequant_tile", 2, EXACT, dequantize, CUT) \
-    X(INT_TO_UINT16, "typecast_tile", 1, BOUNDED, int_to_uint16, CUT)
+    X(DEQUANT, "dequant_tile", 2, EXACT, dequantize, CUT)
 
 #define TW_VECTOR_FUNCTION_OPS(X) \
     X(DIV, "div_binary_tile", 2, BOUNDED, divide, EVEN) \

@@ -39,7 +39,7 @@ static const cost costs[TW_VECTOR_OP_COUNT] = {
     [TW_VECTOR_MAX_INT] = {188, 188, 0, 20},                  [TW_VECTOR_MIN_INT] = {188, 188, 0, 20},
     [TW_VECTOR_MAX_SCALAR_INT] = {92, 92, 0, 20},             [TW_VECTOR_MIN_SCALAR_INT] = {92, 92, 0, 20},
     [TW_VECTOR_WHERE_INT] = {124, 124, 0, 20},                [TW_VECTOR_FLOAT_TO_BF16] = {124, 124, 0, 20},
-    [TW_VECTOR_INT_TO_FLOAT] = {156, 156, 0, 20},             [TW_VECTOR_INT_TO_UINT16] = {124, 124, 0, 20},
+    [TW_VECTOR_INT_TO_FLOAT] = {156, 156, 0, 20},
     [TW_VECTOR_RECIP] = {124, 188, 60, 30},
 
     /* Derived. The reductions here are along columns. */

@@ -108,7 +108,7 @@ const char *tw_vector_refusal(const tw_vector_job *job, bool fp32_dest) {
     }
     const formula_kind kind = kinds[ops[op].formula];
     const bool has_integers = kind == INTEGER || kind == TO_INTEGER || kind == TO_FLOAT;
-    if (!fp32_dest && ((has_integers && !(job->word & TW_VECTOR_SHORT)) || op == TW_VECTOR_INT_TO_UINT16)) {
+    if (!fp32_dest && has_integers && !(job->word & TW_VECTOR_SHORT)) {
         return "a vector operation on 32-bit integers without fp32_dest_acc_en";
     }
     if (fp32_dest && job->word & TW_VECTOR_SHORT && kind == INTEGER && reach_of(job->word) == TW_REACH_ELEMENT) {

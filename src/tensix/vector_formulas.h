@@ -118,7 +118,6 @@
     X(mask_int, INTEGER, a & (vbits)(b != 0)) \
     X(float_to_int, TO_INTEGER, float_to_int(a, switches)) \
     X(float_to_byte, TO_INTEGER, v_zero_unless(v_exponent(a) < 127 + 31, float_to_int(a, 0) & 0xFF)) \
-    X(int_to_uint16, TO_INTEGER, minimum_int(maximum_int(a, v_splat(0), switches), v_splat(0xFFFF), switches)) \
     X(int_to_float, TO_FLOAT, int_to_float(a, switches)) \
     X(quantize, TO_INTEGER, to_int8(multiply_add(a, b, c))) \
     X(requantize, TO_INTEGER, to_int8(multiply_add(through_magnitude(a), b, c))) \

@@ -107,7 +107,13 @@ private:
 
 struct DestVectors {
     constexpr DestVector<> operator[](int index) const { return DestVector<>(index); }
-    TW_INLINE void operator+=(int vectors) const { TW_ASK(LANES, TW_LANES_ADVANCE, vectors); }
+    // The step is doubled into four bits, which the compiler of ttnn 0.81 takes as signed.
+    TW_INLINE void operator+=(int vectors) const {
+        if (__builtin_constant_p(vectors) && (vectors < -4 || vectors > 7)) {
+            TW_REFUSE("dst_reg += a step that does not fit the instruction");
+        }
+        TW_ASK(LANES, TW_LANES_ADVANCE, vectors);
+    }
     TW_INLINE void operator++() const { *this += 1; }
     TW_INLINE void operator++(int) const { *this += 1; }
 };

@@ -7,7 +7,6 @@
 
 namespace ckernel {
 
-enum class DstTileShape { Tile32x32, Tile32x16, Tile16x16 };
 enum class UnpackDestination { SrcRegs, DestReg };
 enum class DstTileLayout { Default };
 

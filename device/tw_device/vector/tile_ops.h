@@ -13,6 +13,7 @@
 namespace ckernel {
 enum class DataLayout { TILE, ROW_MAJOR };
 enum class DstRoundingMode { Default, NearestEven };
+enum class DstTileShape { Tile32x32, Tile32x16, Tile16x16 };
 enum class RoundingMode { None, Trunc, Floor };
 }  // namespace ckernel
 

@@ -20,7 +20,7 @@ TW_INLINE void typecast(DataFormat from, DataFormat to, uint32_t tile) {
     } else if (from == DataFormat::UInt16 && to != from) {
         vector_unary(TW_VECTOR_AND_SCALAR, tile, 0xFFFF);
     } else if (to == DataFormat::UInt16 && to != from) {
-        vector_unary(TW_VECTOR_INT_TO_UINT16 | integer_form(from), tile);
+        TW_REFUSE("typecast_tile from another integer to UInt16");
     } else if (from == DataFormat::Float32 && to == DataFormat::Float16_b) {
         vector_unary(TW_VECTOR_FLOAT_TO_BF16, tile);
     }
