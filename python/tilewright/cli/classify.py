@@ -69,8 +69,11 @@ def run(args: argparse.Namespace) -> int:
     checkpoint = models.Checkpoint(args.model)
     with open_device(args) as device, Progress(console=Console(stderr=True)) as bars:
         weights = _FORMATS.get(args.weights, args.weights)
-        model = models.VisionTransformer(checkpoint, device, weights, _task(bars, "weights"))
-        prediction = model(image, _task(bars, "launches"))
+        try:
+            model = models.VisionTransformer(checkpoint, device, weights, _task(bars, "weights"))
+            prediction = model(image, _task(bars, "launches"))
+        except ValueError as refusal:
+            raise UsageError(f"{args.model} cannot run: {refusal}") from refusal
     if args.features:
         _arrays.save({args.features: prediction.features})
 

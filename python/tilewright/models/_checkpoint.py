@@ -83,11 +83,14 @@ class Checkpoint:
 
     def __init__(self, source: str | os.PathLike[str]) -> None:
         self.folder = _find_folder(source)
+        self.labels: list[str] = []
         try:
             self._take_config(_read_json(self.folder / "config.json"))
             self.preprocessing = Preprocessing.of(_read_json(self.folder / "preprocessor_config.json"))
         except KeyError as error:
             raise UsageError(f"the settings in {self.folder} lack {error}") from error
+        except (TypeError, AttributeError, ZeroDivisionError) as error:
+            raise UsageError(f"the settings in {self.folder} are malformed: {error}") from error
         self._files = self._index_weights()
         if "embeddings.register_tokens" in self._files:
             raise UsageError(f"{self.folder} has register tokens, which are not supported")
@@ -107,14 +110,14 @@ class Checkpoint:
         self.eps: float = config["layer_norm_eps"]
         self._qkv_bias = config.get("qkv_bias", True)
         names = config.get("id2label", {"0": "LABEL_0", "1": "LABEL_1"})  # transformers leaves this default out
-        self.labels: list[str] = [names[str(i)] for i in range(len(names))]
+        self.labels = [names[str(i)] for i in range(len(names))]
         if self.width % (32 * self.heads):
             raise UsageError(
                 f"{self.folder} has heads of size {self.width / self.heads:g}; it must be a multiple of 32"
             )
 
     def _index_weights(self) -> dict[str, tuple[Path, str]]:
-        files = {}
+        files: dict[str, tuple[Path, str]] = {}
         for path in sorted(self.folder.glob(_FILES[-1])):
             try:
                 with safetensors.safe_open(path, "numpy") as file:

@@ -128,7 +128,7 @@ static void pass_tensor(tw_builder *builder, tw_kernel_draft *kernel, const prob
 static void plan_kernels(tw_builder *builder, problem *p) {
     const uint32_t head_rows = p->shape.queries.tiles;
     const uint32_t rows = p->batches * p->shape.heads * head_rows;
-    const uint32_t core_rows = tw_divide_up(rows, tw_grid_size(builder->target));
+    const uint32_t core_rows = tw_max(tw_divide_up(rows, tw_grid_size(builder->target)), 1);
     const uint32_t count = tw_divide_up(rows, core_rows);
     const tw_core_set cores = tw_first_cores(builder->target, count);
     add_buffers(builder, p, &cores, core_rows);

@@ -13,7 +13,7 @@ typedef struct {
     uint32_t major, minor, depth; /* see heads_shape */
 } permutation;
 
-static heads_axis axis_of(uint32_t count) { return (heads_axis){count, UINT32_MAX / count}; }
+static heads_axis axis_of(uint32_t count) { return (heads_axis){count, UINT32_MAX / tw_max(count, 1)}; }
 
 static uint32_t tiles_of(const tw_operand *tensor) { return tensor->paging.page_rows * tensor->paging.page_columns; }
 

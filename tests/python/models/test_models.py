@@ -120,6 +120,7 @@ def test_classify_names_a_file_that_is_no_image(tmp_path, capsys):
     [
         ({"model_type": "bert"}, None, "type 'bert'"),
         ({"num_attention_heads": 4}, None, "heads of size 16"),
+        ({"hidden_size": "64"}, None, "malformed"),
         ({"hidden_act": "relu"}, None, "GELU"),
         ({"num_hidden_layers": 3}, None, "lack encoder.layer.2"),
         ({}, b"cut short", "model.safetensors cannot be read"),

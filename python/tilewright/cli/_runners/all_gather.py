@@ -24,7 +24,8 @@ def _all_gather(job: Job) -> Sequence[Any]:
     most = grid.x * grid.y if job.args.shards is None else job.args.shards
     if not 1 <= most <= grid.x * grid.y:
         raise ValueError(f"--shards is {most} and must be from 1 to the chip's {grid.x * grid.y} cores")
-    *batch, height, width = (1, *job.arrays["input"].shape)
+    shape: list[int] = [1, *job.arrays["input"].shape]
+    *batch, height, width = shape
     rows = math.prod(batch) * math.ceil(height / _TILE) * _TILE
     columns = math.ceil(width / (_TILE * most)) * _TILE
     owners = ttnn.num_cores_to_corerangeset(math.ceil(width / columns), grid, row_wise=True)

@@ -1,6 +1,6 @@
 """Prints the figures of docs/models.md: each model and weight format against `transformers` in fp32.
 
-    python bench/bench_models.py
+    python bench/compare_models.py
 
 `transformers` runs last, so that the peak memory is Tilewright's own.
 """
