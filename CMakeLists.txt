@@ -43,6 +43,8 @@ else()
     list(FILTER sources EXCLUDE REGEX "_avx(2|512)\\.c$")
 endif()
 
+set_source_files_properties(src/report/page.c PROPERTIES OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/src/report/page.html)
+
 # Tests link the static form, which hides nothing.
 add_library(tilewright_objects OBJECT ${sources})
 target_include_directories(tilewright_objects PUBLIC include src kernels)

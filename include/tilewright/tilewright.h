@@ -4,6 +4,7 @@
 #include "tilewright/device.h"
 #include "tilewright/paths.h"
 #include "tilewright/plan.h"
+#include "tilewright/profile.h"
 #include "tilewright/tensor.h"
 
 #ifdef __cplusplus

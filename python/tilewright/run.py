@@ -6,8 +6,9 @@ import os
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from tilewright._native import ffi, lib, owned_text, text
+from tilewright._native import call, ffi, lib, owned_text, text
 from tilewright.precision import Precision
+from tilewright.profile import Profile, zones_of
 
 
 class Site(NamedTuple):
@@ -77,6 +78,27 @@ class Run:
         """Errors, then warnings, then notes."""
         findings = lib.tw_run_findings(self.handle)
         return [_finding(lib.tw_findings_at(findings, i)) for i in range(lib.tw_findings_count(findings))]
+
+    @cached_property
+    def zones(self) -> dict[str, list[int]]:
+        """For each name of a DeviceZoneScopedN, the cycles of every passage."""
+        return zones_of(self)
+
+    def profile(self) -> Profile:
+        """What bounds the launch, each processor's time, and the critical path by source line."""
+        return Profile(self)
+
+    def save_trace(self, path: str | os.PathLike[str]) -> None:
+        """Writes JSON that Perfetto opens, with a track for each processor and arrows for transfers."""
+        call(lib.tw_run_save_trace, self.handle, os.fsencode(path))
+
+    def save_noc_trace(self, path: str | os.PathLike[str]) -> None:
+        """Writes the vendor's NoC trace, which tt-npe reads and turns into a timeline for ttnn-visualizer."""
+        call(lib.tw_run_save_noc_trace, self.handle, os.fsencode(path))
+
+    def save_report(self, path: str | os.PathLike[str]) -> None:
+        """Writes one HTML page: the grid's load, a timeline, the critical path and the findings."""
+        call(lib.tw_run_save_report, self.handle, os.fsencode(path))
 
     def precision(self) -> Precision:
         """Source lines ranked by the error that they add, if the launch ran with the arithmetic "compare"."""

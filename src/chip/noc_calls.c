@@ -3,7 +3,7 @@
 #include "chip/polling.h"
 #include "chip/transfers.h"
 
-enum { PCIE_BIT = 28, L1_ALIGNMENT = 16, DRAM_READ_ALIGNMENT = 64, DIE_COLUMNS = 14, WORKER_ROWS = 10 };
+enum { PCIE_BIT = 28, L1_ALIGNMENT = 16, DRAM_READ_ALIGNMENT = 64, WORKER_ROWS = 10 };
 
 static tw_xy corner(uint32_t high, uint32_t which) {
     const uint32_t fields = high >> (TW_NOC_LOCAL_BITS - 32 + which * 2 * TW_NOC_COORDINATE_BITS);
@@ -11,16 +11,10 @@ static tw_xy corner(uint32_t high, uint32_t which) {
     return (tw_xy){(uint8_t)(fields & mask), (uint8_t)(fields >> TW_NOC_COORDINATE_BITS & mask)};
 }
 
-/* The logical column of a virtual x, or DIE_COLUMNS if it has no Tensix tiles. */
-static uint32_t column_of(uint32_t x) {
-    const uint32_t column = x < 8 ? x - 1 : x - 3;
-    return column < DIE_COLUMNS && tw_worker_virtual(column, 0).x == x ? column : DIE_COLUMNS;
-}
-
 static uint32_t row_of(uint32_t y) { return y - tw_worker_virtual(0, 0).y; }
 
 static bool find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint) {
-    const uint32_t column = column_of(place.x);
+    const uint32_t column = tw_column_of(place.x);
     const uint32_t row = row_of(place.y);
     if (column < spec->grid_x && row < spec->grid_y) {
         *endpoint = (tw_endpoint){false, (uint8_t)(row * spec->grid_x + column), tw_worker_physical(spec, column, row)};
@@ -55,10 +49,6 @@ static uint32_t span_of(uint32_t noc, uint32_t home, uint32_t start, uint32_t en
     return (uint32_t)((run | run >> size) & ((1U << size) - 1));
 }
 
-static uint32_t physical_x(const tw_chip_spec *spec, uint32_t x) {
-    return column_of(x) < DIE_COLUMNS ? spec->physical_x[column_of(x)] : x;
-}
-
 /* Keeps the list sorted by distance. */
 static void add_receiver(tw_flight *flight, tw_endpoint *receivers, tw_endpoint added) {
     const tw_xy home = flight->issuer->core->router;
@@ -85,9 +75,9 @@ static bool aim_multicast(tw_chip *chip, tw_flight *flight) {
     const uint32_t noc = tw_noc_of(flight);
     const tw_xy home = flight->issuer->core->router;
     seen->remotes = receivers;
-    flight->tree =
-        (tw_tree){span_of(noc, home.x, physical_x(spec, seen->start.x), physical_x(spec, seen->end.x), TW_ROUTERS_X),
-                  span_of(noc, home.y, seen->start.y, seen->end.y, TW_ROUTERS_Y)};
+    flight->tree = (tw_tree){
+        span_of(noc, home.x, tw_physical_x(spec, seen->start.x), tw_physical_x(spec, seen->end.x), TW_ROUTERS_X),
+        span_of(noc, home.y, seen->start.y, seen->end.y, TW_ROUTERS_Y)};
     for (uint32_t row = 0; row < WORKER_ROWS; ++row) {
         const uint32_t down = tw_steps(noc, home.y, tw_worker_physical(spec, 0, row).y, TW_ROUTERS_Y);
         for (uint32_t column = 0; (flight->tree.rows >> down & 1) && column < spec->tensix_columns; ++column) {

@@ -36,6 +36,16 @@ tw_xy tw_worker_physical(const tw_chip_spec *spec, uint32_t logical_x, uint32_t 
     return (tw_xy){spec->physical_x[logical_x], (uint8_t)(logical_y + FIRST_WORKER_Y)};
 }
 
+uint32_t tw_column_of(uint32_t virtual_x) {
+    const uint32_t column = virtual_x - (virtual_x <= LEFT_COLUMNS ? 1 : 3);
+    return column < TW_DIE_COLUMNS && tw_worker_virtual(column, 0).x == virtual_x ? column : TW_DIE_COLUMNS;
+}
+
+uint8_t tw_physical_x(const tw_chip_spec *spec, uint32_t virtual_x) {
+    const uint32_t column = tw_column_of(virtual_x);
+    return column < TW_DIE_COLUMNS ? spec->physical_x[column] : (uint8_t)virtual_x;
+}
+
 uint32_t tw_dram_port(uint32_t bank, uint32_t noc) {
     static const uint8_t noc0_ports[TW_MAX_DRAM_BANKS] = {2, 0, 0, 0, 2, 2, 2, 2};
     return noc == 0 ? noc0_ports[bank] : 1;

@@ -8,6 +8,7 @@
 #include "tw_abi/memory_map.h"
 
 enum { TW_ROUTERS_X = 17, TW_ROUTERS_Y = 12, TW_ROUTERS = TW_ROUTERS_X * TW_ROUTERS_Y, TW_DRAM_PORTS = 3 };
+enum { TW_DIE_COLUMNS = 14 };
 
 #define TW_DRAM_BANK_BYTES 0xFF000000U
 
@@ -17,9 +18,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    uint32_t grid_x, grid_y; /* workers that run kernels; each is also an L1 bank */
-    uint32_t tensix_columns; /* enabled columns, which may include one kept for dispatch */
-    uint8_t physical_x[14];  /* of each enabled column */
+    uint32_t grid_x, grid_y;            /* workers that run kernels; each is also an L1 bank */
+    uint32_t tensix_columns;            /* enabled columns, which may include one kept for dispatch */
+    uint8_t physical_x[TW_DIE_COLUMNS]; /* of each enabled column */
     uint32_t dram_banks;
     uint32_t megahertz;
 } tw_chip_spec;
@@ -33,6 +34,10 @@ static inline uint32_t tw_chip_cores(const tw_chip_spec *spec) { return spec->gr
 
 tw_xy tw_worker_virtual(uint32_t logical_x, uint32_t logical_y);
 tw_xy tw_worker_physical(const tw_chip_spec *spec, uint32_t logical_x, uint32_t logical_y);
+
+/* The logical column of a virtual x, or TW_DIE_COLUMNS if it has no Tensix tiles; and its routers' x. */
+uint32_t tw_column_of(uint32_t virtual_x);
+uint8_t tw_physical_x(const tw_chip_spec *spec, uint32_t virtual_x);
 
 /* The port of a bank that workers use on a NoC. */
 uint32_t tw_dram_port(uint32_t bank, uint32_t noc);

@@ -46,6 +46,17 @@ static tw_status list_binaries(const tw_built_kernel *built, uint32_t kernels, t
     return TW_OK;
 }
 
+static tw_status start_recording(tw_run *run, const tw_built_kernel *built, uint32_t kernels, tw_error *error) {
+    run->recording = tw_recording_create(run->chip);
+    for (uint32_t kernel = 0; run->recording && kernel < kernels; kernel++) {
+        for (uint32_t i = 0; i < built[kernel].count; i++) {
+            tw_recording_add_binary(run->recording, built[kernel].binaries[i], built[kernel].path,
+                                    built[kernel].lines[i]);
+        }
+    }
+    return run->recording ? TW_OK : tw_out_of_memory(error);
+}
+
 static tw_status status_of(const tw_run *run, tw_error *error) {
     if (run->outcome.ending == TW_ENDED_OUT_OF_MEMORY) {
         return tw_out_of_memory(error);
@@ -63,12 +74,14 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
                         .arithmetic = device->options.arithmetic,
                         .notes_nonfinite = device->options.checks != TW_CHECKS_OFF,
                         .interrupted = &device->interrupted};
+    launch.listeners[launch.listener_count++] = &run->recording->listener;
     tw_listener *print = NULL;
     TW_TRY(tw_print_listener_create(device->spec, &print, error));
     if (print) {
         launch.listeners[launch.listener_count++] = print;
     }
     run->outcome = tw_checker_run(device->checker, &launch, checks, run->findings);
+    tw_recording_finish(run->recording, device->chip, run->outcome.cycles);
     const tw_status printed = tw_print_listener_finish(print, error);
     if (launch.arithmetic == TW_ARITHMETIC_COMPARE) {
         run->precision = tw_precision_gather(device->chip, device->setups, checks->binaries, checks->binaries_count);
@@ -94,6 +107,7 @@ static tw_status build_and_execute(tw_device *device, const tw_program *program,
     run->program_key = program_key(program, built);
     tw_check_options checks = {.mode = device->options.checks, .rules_off = device->rules_off};
     TW_TRY(list_binaries(built, program->kernels_count, &checks, arena, error));
+    TW_TRY(start_recording(run, built, program->kernels_count, error));
     return execute(device, &checks, run, error);
 }
 

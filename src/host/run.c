@@ -28,6 +28,8 @@ tw_run *tw_run_retain(tw_run *run) {
 void tw_run_release(tw_run *run) {
     if (run && atomic_fetch_sub(&run->references, 1) == 1) {
         tw_findings_destroy(run->findings);
+        tw_analysis_destroy(run->analysis);
+        tw_recording_destroy(run->recording);
         tw_precision_destroy(run->precision);
         free(run);
     }

@@ -10,8 +10,6 @@
 #include "report/precision_words.h"
 #include "tensix/vector.h"
 
-enum { MAX_INLINED = 16 };
-
 /* All the calls of one operation on one line. */
 typedef struct {
     const char *file, *text, *operation;
@@ -42,18 +40,6 @@ const tw_loss *tw_precision_at(const tw_precision *precision, size_t index) {
     return index < precision->losses.count ? &precision->losses.items[index] : NULL;
 }
 
-/* The innermost line of the author's, or else the outermost of the API. */
-static tw_source_place place_of(tw_source_lines *lines, uint32_t pc) {
-    tw_source_place places[MAX_INLINED];
-    const size_t count = tw_source_lines_find(lines, pc, places, TW_COUNT_OF(places));
-    for (size_t i = 0; i < count; i++) {
-        if (!places[i].is_api || i + 1 == count) {
-            return places[i];
-        }
-    }
-    return (tw_source_place){.file = "(unknown)"};
-}
-
 /* Kernels that share a line may differ in their settings, and then in what would help. */
 static bool is_alike(const tw_job *a, const tw_job *b) {
     const bool same_function = a->kind != TW_JOB_VECTOR || a->vector.word == b->vector.word;
@@ -62,7 +48,7 @@ static bool is_alike(const tw_job *a, const tw_job *b) {
 }
 
 static line_errors *line_of(tw_precision *precision, const tw_job *job, tw_source_lines *lines) {
-    const tw_source_place place = place_of(lines, job->pc);
+    const tw_source_place place = tw_source_lines_author(lines, job->pc);
     const char *operation = tw_operation_name(job);
     for (size_t i = 0; i < precision->lines.count; i++) {
         line_errors *known = &precision->lines.items[i];

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,6 +19,7 @@ typedef struct source_file {
 } source_file;
 
 struct tw_source_lines {
+    atomic_uint references;
     tw_arena arena;
     char *bytes;
     size_t bytes_count;
@@ -30,6 +32,7 @@ struct tw_source_lines {
 tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory) {
     tw_source_lines *lines = calloc(1, sizeof *lines + elf_bytes + strlen(api_directory) + 1);
     if (lines) {
+        atomic_init(&lines->references, 1);
         lines->bytes = memcpy(lines + 1, elf, elf_bytes);
         lines->bytes_count = elf_bytes;
         lines->api_directory = memcpy(lines->bytes + elf_bytes, api_directory, strlen(api_directory) + 1);
@@ -37,8 +40,13 @@ tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const
     return lines;
 }
 
+tw_source_lines *tw_source_lines_retain(tw_source_lines *lines) {
+    atomic_fetch_add(&lines->references, 1);
+    return lines;
+}
+
 void tw_source_lines_destroy(tw_source_lines *lines) {
-    if (lines) {
+    if (lines && atomic_fetch_sub(&lines->references, 1) == 1) {
         dwarf_end(lines->dwarf);
         elf_end(lines->elf);
         tw_arena_free(&lines->arena);
@@ -164,4 +172,15 @@ const char *tw_source_lines_text(tw_source_lines *lines, const char *file, uint3
     }
     found = found ? found : read_source(lines, file);
     return found && line >= 1 && line <= found->count ? found->lines[line - 1] : NULL;
+}
+
+tw_source_place tw_source_lines_author(tw_source_lines *lines, uint32_t pc) {
+    tw_source_place places[32];
+    const size_t count = tw_source_lines_find(lines, pc, places, sizeof places / sizeof *places);
+    for (size_t i = 0; i < count; i++) {
+        if (!places[i].is_api || i + 1 == count) {
+            return places[i];
+        }
+    }
+    return (tw_source_place){.file = "(unknown)"};
 }

@@ -16,10 +16,15 @@ typedef struct {
 
 /* Copies the ELF file and parses it at the first look-up. Files under `api_directory` are not the author's. */
 tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory);
+/* Each retain takes one more destroy. Returns `lines`. */
+tw_source_lines *tw_source_lines_retain(tw_source_lines *lines);
 void tw_source_lines_destroy(tw_source_lines *lines);
 
 /* The places of one instruction, innermost first, through every inlined call. Returns how many were written. */
 size_t tw_source_lines_find(tw_source_lines *lines, uint32_t pc, tw_source_place *places, size_t capacity);
+
+/* The innermost of those places that is the author's, or else the outermost. */
+tw_source_place tw_source_lines_author(tw_source_lines *lines, uint32_t pc);
 
 /* A line's text with no line ending, or NULL. It works for kernels given as text too. */
 const char *tw_source_lines_text(tw_source_lines *lines, const char *file, uint32_t line);

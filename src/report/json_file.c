@@ -1,0 +1,78 @@
+#include "report/json_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/error.h"
+
+tw_status tw_json_open(tw_json_file *file, const char *path, tw_error *error) {
+    *file = (tw_json_file){0};
+    struct stat old;
+    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "%s is not a regular file", path);
+    }
+    if (asprintf(&file->draft, "%s.%d.part", path, (int)gettid()) < 0) {
+        return tw_out_of_memory(error);
+    }
+    file->out = fopen(file->draft, "we");
+    if (!file->out) {
+        const tw_status status = tw_fail(error, TW_ERROR_SYSTEM, "%s cannot be written: %s", path, strerror(errno));
+        free(file->draft);
+        return status;
+    }
+    return TW_OK;
+}
+
+tw_status tw_json_close(tw_json_file *file, const char *path, tw_error *error) {
+    const bool had_error = ferror(file->out);
+    const bool written = fclose(file->out) == 0 && !had_error;
+    tw_status status = written && file->failed ? tw_out_of_memory(error) : TW_OK;
+    if (status == TW_OK && (!written || rename(file->draft, path) != 0)) {
+        status = tw_fail(error, TW_ERROR_SYSTEM, "%s cannot be written: %s", path, strerror(errno));
+    }
+    if (status != TW_OK) {
+        remove(file->draft);
+    }
+    free(file->draft);
+    return status;
+}
+
+void tw_json_raw(tw_json_file *file, const char *text) {
+    fputs(text, file->out);
+    file->has_items = false;
+}
+
+static int write_escaped(const char *bytes, size_t count, void *out) {
+    for (size_t i = 0; i < count; ++i) {
+        if (bytes[i] == '<') {
+            fputs_unlocked("\\u003c", out);
+        } else {
+            fputc_unlocked(bytes[i], out);
+        }
+    }
+    return 0;
+}
+
+void tw_json_item(tw_json_file *file, json_t *value) {
+    if (file->has_items) {
+        fputs(",\n", file->out);
+    }
+    file->has_items = true;
+    const size_t flags = JSON_COMPACT | JSON_ENCODE_ANY | JSON_REAL_PRECISION(15);
+    file->failed |= !value || json_dump_callback(value, write_escaped, file->out, flags) != 0;
+    json_decref(value);
+}
+
+json_t *tw_json_text(const char *text) {
+    json_t *string = json_string(text);
+    char *ascii = string ? NULL : strdup(text);
+    for (char *at = ascii; at && *at; ++at) {
+        *at = (char)(*at & 0x80 ? '?' : *at);
+    }
+    string = ascii ? json_string(ascii) : string;
+    free(ascii);
+    return string;
+}

@@ -1,0 +1,27 @@
+/* Writing a file of JSON a value at a time, so that a long trace never lies in memory whole. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+#include <stdio.h>
+
+#include "tilewright/status.h"
+
+typedef struct {
+    FILE *out;
+    char *draft; /* its name until it is complete */
+    bool failed; /* for want of memory */
+    bool has_items;
+} tw_json_file;
+
+tw_status tw_json_open(tw_json_file *file, const char *path, tw_error *error);
+/* Gives the file its name, or removes it if anything failed. */
+tw_status tw_json_close(tw_json_file *file, const char *path, tw_error *error);
+
+/* Writes text as it is. The next item is then the first of an array. */
+void tw_json_raw(tw_json_file *file, const char *text);
+/* Takes the reference. `<` is escaped, so the result is safe inside a page's script element too. */
+void tw_json_item(tw_json_file *file, json_t *value);
+
+/* A string for bytes from a kernel, which need not be UTF-8. */
+json_t *tw_json_text(const char *text);
