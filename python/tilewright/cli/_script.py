@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tilewright._alias import replace_ttnn
-from tilewright.cli._settings import add_settings, export_settings
+from tilewright.cli._settings import FLAGS, add_settings, export_settings
 
 
 def run_target(target: Sequence[str]) -> None:
@@ -29,7 +29,7 @@ def _count_settings(arguments: Sequence[str]) -> int:
     """How many words come before the target, whose own options must not be parsed."""
     count = 0
     while count < len(arguments) and arguments[count].startswith("--"):
-        count += 1 if "=" in arguments[count] else 2
+        count += 1 if "=" in arguments[count] or arguments[count] in FLAGS else 2
     return count
 
 

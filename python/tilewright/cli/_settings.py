@@ -5,12 +5,14 @@ from __future__ import annotations
 import argparse
 import contextlib
 import os
+import sys
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import tilewright
 
 if TYPE_CHECKING:
+    from tilewright.run import Run
     from tilewright.ttnn import MeshDevice
 
 _SETTINGS = {
@@ -25,12 +27,27 @@ _SETTINGS = {
     "cxx": ("PATH", "the RV32 compiler"),
     "worker_l1_size": ("BYTES", "of each core's L1 for CBs and tensors"),
 }
+FLAGS = {"--profile": "print where the predicted time of each launch goes"}
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("settings", "Each is also a variable: --cycle-limit is TILEWRIGHT_CYCLE_LIMIT.")
     for name, (metavar, meaning) in _SETTINGS.items():
         group.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=meaning)
+    for flag, meaning in FLAGS.items():
+        parser.add_argument(flag, action="store_true", help=meaning)
+
+
+def apply_flags(args: argparse.Namespace) -> None:
+    if getattr(args, "profile", False):
+        from tilewright.ttnn._device import launch_observers
+
+        launch_observers.append(_print_profile)
+
+
+def _print_profile(run: Run) -> None:
+    if run.cycles:  # a refused launch has none
+        print(f"{run.profile()}\n", file=sys.stderr)
 
 
 def given_settings(args: argparse.Namespace) -> dict[str, str]:
@@ -39,10 +56,12 @@ def given_settings(args: argparse.Namespace) -> dict[str, str]:
 
 def export_settings(args: argparse.Namespace) -> None:
     """For code that opens devices of its own."""
+    apply_flags(args)
     os.environ.update({f"TILEWRIGHT_{name.upper()}": value for name, value in given_settings(args).items()})
 
 
 @contextlib.contextmanager
 def open_device(args: argparse.Namespace) -> Iterator[MeshDevice]:
+    apply_flags(args)
     with tilewright.open_device(**given_settings(args)) as device:
         yield device
