@@ -20,6 +20,8 @@ Tensor = Any
 Progress = Callable[[int, int], None]
 
 WEIGHT_FORMATS = ("bfloat16", "bfloat8_b", "bfloat4_b")
+# Of bf16 operands the fourth phase multiplies only the last three bits by the last one.
+_FIDELITY = ttnn.MathFidelity.HiFi3
 
 
 class Launch(NamedTuple):
@@ -136,12 +138,13 @@ class VisionTransformer:
         """Adds `gate * layer(x)` to `h`, and norms that for branch `following`, whose first weight loads meanwhile."""
         last = following == len(self._branches)
         affine, prefetch = (self._final_norm, None) if last else ([], self._branches[following].inner.weight)
-        options = {"eps": self.checkpoint.eps, "gate": gate, "prefetch": prefetch}
+        options = {"eps": self.checkpoint.eps, "gate": gate, "prefetch": prefetch, "fidelity": _FIDELITY}
         normed, h = run(name, ops.linear_layer_norm, x, *layer, h, *affine, **options)
         return normed, h
 
     def _attend(self, run: _Run, normed: Tensor, layer: _Layer) -> Tensor:
-        heads = run("heads", ops.split_heads, run("q, k, v", ops.linear, normed, *layer), self.checkpoint.heads)
+        qkv = run("q, k, v", ops.linear, normed, *layer, fidelity=_FIDELITY)
+        heads = run("heads", ops.split_heads, qkv, self.checkpoint.heads)
         return run("heads", ops.merge_heads, run("heads", ops.attention, *heads))
 
     def __call__(self, image: Image.Image, progress: Progress | None = None) -> Prediction:
@@ -152,7 +155,7 @@ class VisionTransformer:
             if index % 2 == 0:
                 name, x = "attention out", self._attend(run, normed, inner)
             else:
-                name, x = "MLP out", run("MLP in", ops.linear, normed, *inner, activation="gelu")
+                name, x = "MLP out", run("MLP in", ops.linear, normed, *inner, activation="gelu", fidelity=_FIDELITY)
             normed, h = self._join(run, name, x, outer, h, gate, index + 1)
         logits = None
         if self._classifier:
