@@ -54,21 +54,21 @@ private:
     uint32_t chunk_tile_, tile_ = 0, steps_ = 0;
 };
 
-// With the block's shape known to the compiler, the processors issue faster than the matrix unit works.
-template <uint32_t height, uint32_t width>
-void run_steps(uint32_t left, uint32_t right, uint32_t steps) {
-    for (; height * width != 0 && steps != 0; --steps, left += height, right += width) {
-        matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left, right, 0, false, width, height, 1);
+// Finds the block's shape among those that fit Dest: known to the compiler, it lets the processors issue faster than
+// the matrix unit works. A table of functions would not load on the card, which allows no code address in data.
+template <uint32_t height = 1, uint32_t width = LINEAR_BLOCK_TILES>
+inline void run_steps(const Block& block, uint32_t left, uint32_t right, uint32_t steps) {
+    if (block.rows.count != height) {
+        if constexpr (height < LINEAR_BLOCK_TILES) {
+            run_steps<height + 1, LINEAR_BLOCK_TILES / (height + 1)>(block, left, right, steps);
+        }
+    } else if (block.columns.count == width) {
+        for (; steps != 0; --steps, left += height, right += width) {
+            matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left, right, 0, false, width, height, 1);
+        }
+    } else if constexpr (width > 1) {
+        run_steps<height, width - 1>(block, left, right, steps);
     }
-}
-
-inline auto steps_for(uint32_t height, uint32_t width) {
-    static constexpr decltype(&run_steps<0, 0>) shapes[LINEAR_BLOCK_TILES][LINEAR_BLOCK_TILES] = {
-        {run_steps<1, 1>, run_steps<1, 2>, run_steps<1, 3>, run_steps<1, 4>},
-        {run_steps<2, 1>, run_steps<2, 2>},
-        {run_steps<3, 1>},
-        {run_steps<4, 1>}};
-    return height * width == 0 ? run_steps<0, 0> : shapes[height - 1][width - 1];
 }
 
 class Product {
@@ -132,10 +132,9 @@ private:
             reconfig_data_format<SrcOrder::Reverse>(LINEAR_CB_X, LINEAR_CB_WEIGHT);
             matmul_block_init(LINEAR_CB_X, LINEAR_CB_WEIGHT, false, width, height, 1);
         }
-        const auto run = steps_for(height, width);
         for (uint32_t left = schedule_.steps; left != 0;) {
             const uint32_t steps = tw::least(tw::least(x.wait(), weight.wait()), left);
-            run(x.tile(), weight.tile(), steps);
+            run_steps(block, x.tile(), weight.tile(), steps);
             left -= steps;
             x.pass(steps, height, left == 0);
             weight.pass(steps, width, left == 0);

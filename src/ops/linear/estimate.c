@@ -8,7 +8,8 @@
 enum {
     PHASE = 17,
     BLOCK_CALL = 18,
-    UNPACK_X = 32,
+    UNPACK = 32,
+    UNPACK_BLOCK_FLOAT = 17,
     BLOCK = 250,
     FIRST_READ = 650,
     READ_TRIP = 500,
@@ -67,64 +68,86 @@ static double compute_cycles(const tw_matmul *matmul, const tw_matmul_split *spl
     const double tiles = (double)split->most_rows * split->most_columns;
     const double blocks = (double)schedule->x_strips * schedule->weight_strips;
     const double math = tiles * PHASE * matmul->phases + blocks * BLOCK_CALL;
-    const double unpack_x = (double)split->most_rows * schedule->weight_strips * UNPACK_X;
-    const double unpack_weight =
-        (double)split->most_columns * schedule->x_strips * (matmul->weight_tile_bytes > 1088 ? 32 : 17);
+    const double unpack_x = (double)split->most_rows * schedule->weight_strips * UNPACK;
+    const double unpack_weight = (double)split->most_columns * schedule->x_strips *
+                                 (matmul->weight_tile_bytes < tw_tile_bytes(TW_BFLOAT16) ? UNPACK_BLOCK_FLOAT : UNPACK);
     return matmul->steps * fmax(math, fmax(unpack_x, unpack_weight)) + blocks * BLOCK + tiles * matmul->finish_cycles;
 }
 
-/* For all banks to deliver one tile. */
-static double dram_cycles(const tw_target *target, uint32_t tile_bytes, double tiles_in_a_read, bool sharded) {
-    const double rate = sharded ? SHARDED_BANK_RATE : INTERLEAVED_BANK_RATE;
-    return fmax(tile_bytes / rate, LEAST_BANK_READ / tiles_in_a_read) / target->dram_banks;
+static double weight_reads(const tw_matmul *matmul, double width) {
+    return matmul->shard_lines ? fmin(width, 1 + (width - 1) / matmul->shard_lines) : width;
+}
+
+/* The cycles for which the banks, or the links that all senders share, are busy with one group of x, with the whole
+ * weight and with the whole result. */
+typedef struct {
+    double x, weight, out;
+} traffic;
+
+static traffic traffic_of(const tw_matmul *matmul, const tw_matmul_split *split, double banks) {
+    const tw_weight_split *layout = &split->weight;
+    const double width = (double)split->most_columns / split->schedule.weight_strips;
+    const double bank_rate = matmul->shard_lines ? SHARDED_BANK_RATE : INTERLEAVED_BANK_RATE;
+    const double weight_in_bank =
+        fmax(matmul->weight_tile_bytes / bank_rate, LEAST_BANK_READ * weight_reads(matmul, width) / width);
+    /* Replies reach the weight's senders down their columns, and those of x along their rows. Multicasts along a row
+     * share the links of the banks' replies. */
+    const double sender_columns = layout->across > 1 ? tw_min(layout->senders, layout->across) / 2.0 : layout->width;
+    const double sender_rows = layout->down * layout->bands;
+    const double weight_tile =
+        fmax(matmul->weight_in_dram * weight_in_bank / banks, matmul->weight_tile_bytes / sender_columns / LINK_RATE);
+    const double x_tile =
+        matmul->x_tile_bytes * fmax(matmul->x_in_dram / banks / INTERLEAVED_BANK_RATE, 1 / sender_rows / LINK_RATE);
+    const double out_tile = matmul->out_in_dram * matmul->out_tile_bytes / banks / BANK_WRITE_RATE;
+    return (traffic){x_tile * matmul->steps * matmul->rows * layout->bands / tw_groups_of(&split->schedule),
+                     weight_tile * matmul->steps * matmul->columns, out_tile * matmul->rows * matmul->columns};
+}
+
+/* When the first and the last chunk of a group's operands have come. */
+typedef struct {
+    double first, last_x, last_weight;
+} arrivals;
+
+static arrivals arrivals_of(const tw_matmul *matmul, const tw_matmul_split *split, traffic busy) {
+    const linear_schedule *schedule = &split->schedule;
+    const tw_weight_split *layout = &split->weight;
+    const double height = (double)split->most_rows / schedule->x_strips;
+    const double width = (double)split->most_columns / schedule->weight_strips;
+    const stream x = {&schedule->x_ring,    schedule->group_strips, height,        height,
+                      matmul->x_tile_bytes, split->x_senders,       layout->width, layout->height};
+    const stream weight = {
+        &schedule->weight_ring,    schedule->weight_strips, width,          weight_reads(matmul, width),
+        matmul->weight_tile_bytes, layout->senders,         layout->across, layout->down};
+    const double queue =
+        busy.weight / weight.strips / weight.ring->strip_chunks + busy.x / x.strips / x.ring->strip_chunks;
+    const double x_sends = tw_x_sends(schedule), share_banks = matmul->x_in_dram;
+    return (arrivals){fmax(first_chunk_cycles(&x), first_chunk_cycles(&weight)) + queue,
+                      fmax(x_sends * send_cycles(&x), x_sends * busy.x + share_banks * busy.weight / weight.strips),
+                      fmax(send_cycles(&weight), READ_TRIP + busy.weight + share_banks * x_sends * busy.x)};
+}
+
+/* A group cannot end before each operand has come, and then the work that needs its last chunk. */
+static double first_group_cycles(const linear_schedule *schedule, arrivals come, double work, double block_finish) {
+    const double strip = work / schedule->weight_strips, block = strip / schedule->group_strips;
+    const double after_x = (schedule->x_is_held ? work - strip : 0) + block / schedule->x_ring.strip_chunks;
+    const double after_weight = strip - block + block / schedule->weight_ring.strip_chunks;
+    return fmax(come.first + work, fmax(come.last_x + after_x, come.last_weight + after_weight) + block_finish);
 }
 
 double tw_matmul_estimate(const tw_matmul *matmul, const tw_matmul_split *split, const tw_target *target) {
     const linear_schedule *schedule = &split->schedule;
-    const tw_weight_split *layout = &split->weight;
-    const double groups = tw_groups_of(schedule), x_sends = tw_x_sends(schedule);
-    const double height = (double)split->most_rows / schedule->x_strips;
-    const double width = (double)split->most_columns / schedule->weight_strips;
-    const double weight_reads = matmul->shard_lines ? fmin(width, 1 + (width - 1) / matmul->shard_lines) : width;
-    const stream x = {&schedule->x_ring,    schedule->group_strips, height,        height,
-                      matmul->x_tile_bytes, split->x_senders,       layout->width, layout->height};
-    const stream weight = {&schedule->weight_ring,    schedule->weight_strips, width,          weight_reads,
-                           matmul->weight_tile_bytes, layout->senders,         layout->across, layout->down};
-
-    const double weight_tile = matmul->weight_in_dram ? dram_cycles(target, matmul->weight_tile_bytes,
-                                                                    width / weight_reads, matmul->shard_lines)
-                                                      : 0;
-    const double x_tile = matmul->x_in_dram ? dram_cycles(target, matmul->x_tile_bytes, 1, false) : 0;
-    /* Replies reach the weight's senders down their columns, and share them or the banks' rows with its multicasts. */
-    const double sender_columns = layout->across > 1 ? tw_min(layout->senders, layout->across) : layout->width;
-    const double on_links =
-        matmul->weight_tile_bytes / (double)LINK_RATE * (layout->across > 1 ? 2 : 1) / sender_columns;
-    const double weight_dram = fmax(weight_tile, on_links) * matmul->steps * matmul->columns;
-    const double x_dram = x_tile * matmul->steps * matmul->rows * layout->bands / groups;
-    const double out_dram = matmul->out_in_dram ? (double)matmul->rows * matmul->columns * matmul->out_tile_bytes /
-                                                      BANK_WRITE_RATE / target->dram_banks
-                                                : 0;
-
-    /* A group cannot end sooner than any of its operands has come, and then the work that needs its last chunk. */
-    const double group = compute_cycles(matmul, split) / groups;
-    const double strip_work = group / schedule->weight_strips, block = strip_work / schedule->group_strips;
-    const double queue = weight_dram / schedule->weight_strips / schedule->weight_ring.strip_chunks +
-                         x_dram / schedule->group_strips / schedule->x_ring.strip_chunks;
-    const double start = fmax(first_chunk_cycles(&x), first_chunk_cycles(&weight)) + queue;
-    const double all_dram = READ_TRIP + weight_dram + x_dram * x_sends;
-    const double x_end = fmax(x_sends * send_cycles(&x), x_dram + weight_dram / schedule->weight_strips);
-    const double weight_end = fmax(send_cycles(&weight), all_dram);
-    const double finish = width * height * matmul->finish_cycles;
-    const double after_x =
-        (schedule->x_is_held ? group - strip_work : 0) + finish + block / schedule->x_ring.strip_chunks;
-    const double after_weight = strip_work - block + finish + block / schedule->weight_ring.strip_chunks;
+    const double groups = tw_groups_of(schedule), blocks = (double)schedule->x_strips * schedule->weight_strips;
+    const traffic busy = traffic_of(matmul, split, target->dram_banks);
+    const arrivals come = arrivals_of(matmul, split, busy);
+    const double work = compute_cycles(matmul, split) / groups;
+    const double block_finish = (double)split->most_rows * split->most_columns / blocks * matmul->finish_cycles;
+    const double x_and_out = matmul->x_in_dram * busy.x * tw_x_sends(schedule) + busy.out / groups;
     const double first =
-        fmax(fmax(start + group, all_dram + out_dram / groups), fmax(x_end + after_x, weight_end + after_weight));
-    const double later = fmax(fmax(group, x_dram * x_sends + out_dram / groups),
-                              fmax(x_sends * send_cycles(&x), schedule->weight_is_held ? 0 : weight_end));
-    const double rows =
-        split->most_rows * (matmul->row_cycles + (double)matmul->row_part_cycles * tw_column_parts(layout));
-    const double last_write = LAST_WRITE + out_dram / schedule->x_strips / schedule->weight_strips;
+        fmax(first_group_cycles(schedule, come, work, block_finish), READ_TRIP + busy.weight + x_and_out);
+    const double later =
+        fmax(fmax(work, x_and_out), fmax(come.last_x, schedule->weight_is_held ? 0 : come.last_weight));
+    const double row = matmul->row_cycles + (double)matmul->row_part_cycles * tw_column_parts(&split->weight);
     /* The stages never overlap perfectly, so those that do not set the pace count a little. */
-    return FIRST_READ + first + (groups - 1) * later + rows + last_write + (group + x_end + weight_end) / 16;
+    const double friction = (work + come.last_x + come.last_weight) / 16;
+    return FIRST_READ + first + (groups - 1) * later + split->most_rows * row + LAST_WRITE + friction;
 }
