@@ -25,7 +25,9 @@ def upload(array: np.ndarray) -> ttnn.Tensor:
 
 def report(name: str, result: ttnn.Tensor) -> None:
     error = np.linalg.norm(ttnn.to_numpy(result) - exact) / np.linalg.norm(exact)
-    print(f"{name}: relative error {error:.1e}; linear is predicted at {tilewright.last_run(device).microseconds:.1f} us")
+    print(
+        f"{name}: relative error {error:.1e}; linear is predicted at {tilewright.last_run(device).microseconds:.1f} us"
+    )
 
 
 report("plain", ops.linear(ops.layer_norm(upload(x)), upload(weight), upload(bias)))

@@ -78,7 +78,9 @@ class Problem:
         tiles = math.prod(x.padded_shape) // 1024
         moved = tiles * (4096 if x.dtype == ttnn.float32 else 2048) * (2 + 2 * self.has_sum + 2 * kcat)
         in_dram = x.memory_config().buffer_type == ttnn.BufferType.DRAM
-        return roofline(cores, dram_bytes=moved * in_dram, vector_passes=tiles * (NORM_PASSES + SUM_PASSES * self.has_sum))
+        return roofline(
+            cores, dram_bytes=moved * in_dram, vector_passes=tiles * (NORM_PASSES + SUM_PASSES * self.has_sum)
+        )
 
     def compare(self, note: str, name: str = "", reference: Any = None, cores: int = 0, **options: Any) -> Comparison:
         """`cores` are those that the strategy can use, if it is not the whole grid."""

@@ -55,7 +55,9 @@ def fusion_table(rows: list[Fusion]) -> Table:
     for row in rows:
         fused, unfused = (sum(each) + LAUNCH_GAP_CYCLES * len(each) for each in (row.fused, row.unfused))
         launches = len(row.unfused) - len(row.fused)
-        shown.add_row(row.name, escape(row.case), f"{fused:,}", f"{unfused:,}", str(launches), f"{1 - fused / unfused:.0%}")
+        shown.add_row(
+            row.name, escape(row.case), f"{fused:,}", f"{unfused:,}", str(launches), f"{1 - fused / unfused:.0%}"
+        )
     return shown
 
 

@@ -39,8 +39,6 @@ typedef struct {
     uint32_t narrow;  // bf16; the others are fp32
     uint32_t local;   // no transfer fills or empties it: it is the tensor's own shard
     uint32_t fused;   // the residual, if the compute kernel has made it and pushed it itself
-    // If no row is moved, the reader is left free to start a prefetch at once.
-    uint32_t writer_exchanges;
 } tw_norm_settings;
 
 // The same on all cores.
@@ -54,7 +52,7 @@ typedef struct {
     uint32_t width, inverse_width_bits, eps_bits;
 } tw_norm_shape;
 
-// One core's. An exchanging kernel's is followed by the members' coordinates, as tw::Exchange takes them.
+// One core's. The reader's is followed by the members' coordinates, as tw::Exchange takes them.
 typedef struct {
     uint32_t first_row, rows, first_tile, tiles;
     uint32_t member;

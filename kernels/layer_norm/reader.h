@@ -2,7 +2,8 @@
 #pragma once
 
 #include "api/dataflow/dataflow_api.h"
-#include "layer_norm/peers.h"
+#include "common/exchange.h"
+#include "layer_norm/job.h"
 
 namespace tw::norm {
 
@@ -14,14 +15,16 @@ class Reader : Job<settings> {
 
 public:
     explicit Reader(uint32_t first_common_word = 0, uint32_t first_core_word = 0)
-        : J(first_common_word, first_core_word), exchange_(exchange_of(shape, work, first_core_word)) {}
+        : J(first_common_word, first_core_word),
+          exchange_(TW_NORM_CB_PARTIAL, TW_NORM_CB_GATHERED, 0, shape.members, work.member,
+                    first_core_word + words_in<tw_norm_work>) {}
 
     void run() { run(work.first_row, work.rows); }
 
     void run(uint32_t first_row, uint32_t rows) {
         for (uint32_t row = first_row; row < first_row + rows; ++row) {
             read_row(row);
-            if (J::normalises && !settings.writer_exchanges && shape.members > 1) {
+            if (J::normalises && shape.members > 1) {
                 exchange_.run();
             }
             if (shape.streaming) {
@@ -31,9 +34,7 @@ public:
         noc_async_atomic_barrier();
     }
 
-    uint32_t core_words() const {
-        return words_in<tw_norm_work> + (settings.writer_exchanges ? 0 : tw_norm_peer_words(shape.members));
-    }
+    uint32_t core_words() const { return words_in<tw_norm_work> + tw_norm_peer_words(shape.members); }
 
 private:
     static constexpr bool pushes(uint32_t cb) { return J::is_moved(cb) || J::is_local(cb); }

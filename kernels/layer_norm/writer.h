@@ -4,7 +4,7 @@
 #include "api/dataflow/dataflow_api.h"
 #include "common/routes.h"
 #include "common/tiles.h"
-#include "layer_norm/peers.h"
+#include "layer_norm/job.h"
 
 namespace tw::norm {
 
@@ -19,11 +19,7 @@ public:
 
     void run() {
         read_vectors();
-        if constexpr (settings.writer_exchanges) {
-            exchange_rows();
-        } else {
-            write_rows();
-        }
+        write_rows();
     }
 
     void read_vectors() {
@@ -57,14 +53,6 @@ public:
     }
 
 private:
-    void exchange_rows() {
-        Exchange exchange = exchange_of(shape, work, 0);
-        for (uint32_t row = 0; row < work.rows && shape.members > 1; ++row) {
-            exchange.run();
-        }
-        noc_async_atomic_barrier();
-    }
-
     // Only row 0 of a vector's tile holds anything: a piece of each upper face.
     template <uint32_t cb, uint32_t tensor_index>
     void start_vector_tile(uint32_t first) {
@@ -74,9 +62,12 @@ private:
             const auto vector = tensor<first_tensor + tensor_index>();
             cb_reserve_back(cb, 1);
             const uint32_t base = get_write_ptr(cb);
-            for (uint32_t tile = first; tile < J::end_of(first, TW_NORM_VECTOR_PARTS); ++tile) {
-                const uint64_t from = vector.get_noc_addr(work.first_tile + tile);
-                const uint32_t to = base + element_index((tile - first) * 4, 0) * element_bytes;
+            // The cores of other rows want the same pages. Each starts with another, so as not to queue at one bank.
+            const uint32_t count = J::end_of(first, TW_NORM_VECTOR_PARTS) - first;
+            for (uint32_t i = 0, part = work.first_row % count; i < count;
+                 ++i, part = part + 1 < count ? part + 1 : 0) {
+                const uint64_t from = vector.get_noc_addr(work.first_tile + first + part);
+                const uint32_t to = base + element_index(part * 4, 0) * element_bytes;
                 noc_async_read<row_bytes>(from, to, row_bytes);
                 noc_async_read<row_bytes>(from + face_bytes, to + face_bytes, row_bytes);
             }

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import time
+from typing import Any
 
 from tilewright.cli._settings import add_settings, open_device
 
@@ -27,7 +28,7 @@ def run(args: argparse.Namespace) -> int:
 
     print(f"y = LayerNorm(x + gate * residual) * gamma + beta, {_TOKENS} x {_WIDTH} in fp32", flush=True)
     with open_device(args) as device:
-        tensors = {
+        tensors: dict[str, Any] = {
             name: ttnn.from_numpy(array, dtype=ttnn.float32, layout=ttnn.TILE_LAYOUT, device=device)
             for name, array in arrays.items()
         }

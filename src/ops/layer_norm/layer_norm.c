@@ -7,6 +7,8 @@
 #include "ops/linear/prefetch.h"
 #include "ops/operands.h"
 
+static const tw_prefetch_job no_prefetch = {.weight = &tw_no_operand, .room = &tw_no_operand};
+
 static void check_residual(tw_builder *builder, const tw_norm_stage *stage) {
     const tw_operand *residual = stage->residual;
     tw_tensor_spec wanted = stage->x->spec;
@@ -49,15 +51,26 @@ static tw_tensor_spec kcat_spec(const tw_operand *x) {
     return spec;
 }
 
+static bool moves_rows(const tw_norm_settings *settings) {
+    const uint32_t rows = 1U << TW_NORM_CB_X | 1U << TW_NORM_CB_RESIDUAL | 1U << TW_NORM_CB_Y | 1U << TW_NORM_CB_SUM;
+    return (settings->used & rows) != settings->local;
+}
+
 static void add_program(tw_builder *builder, tw_norm_stage *stage, const tw_prefetch_job *prefetch) {
     tw_norm_add_buffers(builder, stage);
     const tw_words settings = TW_WORDS(stage->settings);
     const tw_compute_config config = {.fp32_dest = true, .unpack_to_dest = stage->unpack_to_dest};
-    tw_kernel_draft *reader = tw_add_reader(builder, "layer_norm/reader.cpp", &stage->cores, settings);
+    /* NoC 0 is the better one for reading DRAM. If no row is moved, the kernel that reads the vectors takes it, and
+     * goes on to the prefetch while the other has the exchange to itself. */
+    const bool swapped = !moves_rows(&stage->settings);
+    tw_kernel_draft *reader =
+        (swapped ? tw_add_writer : tw_add_reader)(builder, "layer_norm/reader.cpp", &stage->cores, settings);
     tw_kernel_draft *compute = tw_add_compute(builder, "layer_norm/compute.cpp", &stage->cores, settings, config);
-    tw_kernel_draft *writer = tw_add_writer(builder, "layer_norm/writer.cpp", &stage->cores, settings);
+    tw_kernel_draft *writer =
+        (swapped ? tw_add_reader : tw_add_writer)(builder, "layer_norm/writer.cpp", &stage->cores, settings);
     tw_norm_pass_arguments(builder, stage, reader, compute, writer);
-    tw_pass_prefetch(builder, reader, prefetch);
+    tw_pass_prefetch(builder, reader, swapped ? &no_prefetch : prefetch);
+    tw_pass_prefetch(builder, writer, swapped ? prefetch : &no_prefetch);
 }
 
 static tw_status plan_norm(const char *op, uint32_t kind, const tw_layer_norm_args *args, const tw_target *target,
@@ -68,7 +81,7 @@ static tw_status plan_norm(const char *op, uint32_t kind, const tw_layer_norm_ar
         .kind = kind, .eps = args->eps, .residual_transposed = args->residual_transposed, .kcat = args->kcat};
     stage.x = tw_add_input(&builder, "x", args->x);
     stage.gamma = stage.beta = stage.residual = stage.gate = stage.sum = &tw_no_operand;
-    tw_prefetch_job prefetch = {.weight = &tw_no_operand, .room = &tw_no_operand};
+    tw_prefetch_job prefetch = no_prefetch;
     if (kind != TW_NORM_NONE) {
         stage.gamma = tw_add_optional_input(&builder, "gamma", args->gamma);
         stage.beta = tw_add_optional_input(&builder, "beta", args->beta);

@@ -18,7 +18,7 @@ typedef struct {
 } buffering;
 
 static uint32_t widest_share(const tw_norm_stage *stage) {
-    uint32_t widest = 0;
+    uint32_t widest = 1;
     for (uint32_t i = 0; i < stage->members; ++i) {
         widest = tw_max(widest, stage->places[i].tiles.count);
     }
@@ -88,7 +88,7 @@ static uint32_t resident_block(const tw_norm_stage *stage) {
         return stage->x->paging.shard_page_columns;
     }
     const uint32_t widest = widest_share(stage);
-    return stage->block ? stage->block : tw_divide_up(widest, tw_divide_up(widest, RESIDENT_BLOCK));
+    return stage->block ? stage->block : tw_divide_up(widest, (widest - 1) / RESIDENT_BLOCK + 1);
 }
 
 /* The fastest buffering that fits `room`, or else the smallest. */
@@ -157,8 +157,6 @@ void tw_norm_add_buffers(tw_builder *builder, tw_norm_stage *stage) {
     stage->settings = (tw_norm_settings){
         .kind = stage->kind, .residual_transposed = stage->residual_transposed, .used = fused, .fused = fused};
     add_cbs(builder, stage, how);
-    const uint32_t rows = 1U << TW_NORM_CB_X | 1U << TW_NORM_CB_RESIDUAL | 1U << TW_NORM_CB_Y | 1U << TW_NORM_CB_SUM;
-    stage->settings.writer_exchanges = (stage->settings.used & rows) == stage->settings.local;
     const uint32_t only_packed = 1U << TW_NORM_CB_PARTIAL | ~0U << TW_NORM_CB_ONES;
     stage->unpack_to_dest = stage->settings.used & ~stage->settings.narrow & ~only_packed;
     for (uint32_t id = 0; id < TW_NORM_SEMAPHORES; ++id) {
@@ -206,6 +204,6 @@ void tw_norm_pass_arguments(tw_builder *builder, const tw_norm_stage *stage, tw_
         }
     }
     for (uint32_t i = 0; i < stage->places_count; ++i) {
-        pass_peers(builder, stage, i, stage->settings.writer_exchanges ? writer : reader);
+        pass_peers(builder, stage, i, reader);
     }
 }

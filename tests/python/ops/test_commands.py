@@ -37,7 +37,14 @@ def saved(array):
 
 @pytest.mark.parametrize(
     "stored",
-    [X, np.asfortranarray(X), X.astype(">f4"), X.astype(np.float16), np.asfortranarray(X.astype(">f8")), X.astype("u1")],
+    [
+        X,
+        np.asfortranarray(X),
+        X.astype(">f4"),
+        X.astype(np.float16),
+        np.asfortranarray(X.astype(">f8")),
+        X.astype("u1"),
+    ],
     ids=["clean", "fortran", "big_endian", "half", "all_at_once", "bytes"],
 )
 def test_any_way_of_saving_gives_the_same_result(stored, capsys):

@@ -12,6 +12,11 @@ from tilewright import ops
 BF16 = ttnn.bfloat16
 BOTH = pytest.mark.parametrize("strategy", ["rows", "columns"])
 HAMER = sharded("block", rectangle(0, 0, 8, 6), (32, 160))
+QUARTERED = sharded("block", rectangle(0, 0, 2, 2), (32, 64))
+
+
+def strategy_for(memory):
+    return "sharded" if memory.is_sharded() else "auto"
 
 
 @BOTH
@@ -167,14 +172,14 @@ def test_in_place(tester, strategy):
     tester.check(tensors["x"], expected[1])
 
 
-@pytest.mark.parametrize("memory", [DRAM, sharded("block", rectangle(0, 0, 2, 2), (32, 64))], ids=["dram", "sharded"])
+@pytest.mark.parametrize("memory", [DRAM, QUARTERED], ids=["dram", "sharded"])
 def test_a_repeated_call_uses_its_own_tensors(tester, memory):
     values = [tester.normal((64, 128)) for _ in range(3)]
     inputs = [tester.upload(x, memory=memory) for x in values]
     outputs = [tester.blank((64, 128), memory=memory) for _ in values]
-    for x, y in zip(inputs, outputs):
-        ops.layer_norm(x, out=y)
-    for x, y in zip(values, outputs):
+    for x, y in zip(inputs, outputs, strict=True):
+        ops.layer_norm(x, strategy=strategy_for(memory), out=y)
+    for x, y in zip(values, outputs, strict=True):
         tester.check(y, normalised(x), 3e-6)
 
 
@@ -202,11 +207,12 @@ def test_kcat_makes_linear_precise(tester):
     assert np.linalg.norm(result - exact) / np.linalg.norm(exact) < 3e-5
 
 
-def test_a_prefetch_is_filled_on_the_side(tester):
+@pytest.mark.parametrize("memory", [DRAM, QUARTERED], ids=["dram", "sharded"])
+def test_a_prefetch_is_filled_on_the_side(tester, memory):
     weight = tester.normal((256, 128), BF16, deviation=1 / 16)
     tensor, x = tester.upload(weight, BF16), tester.upload(tester.normal((64, 256), BF16), BF16)
     prefetch = ops.Prefetch(tensor)
-    Case((40, 64), ()).check(tester, prefetch=prefetch)
+    Case((64, 128), (), memory=memory).check(tester, prefetch=prefetch, strategy=strategy_for(memory))
     assert prefetch.filled
     tester.check(ops.linear(x, prefetch), tester.download(ops.linear(x, tensor)), 2**-6)
 

@@ -56,8 +56,9 @@ CASES = {
     r"out \(y\) is bfloat16 and must be float32": lambda make: {"out": make(dtype=ttnn.bfloat16)},
     r"out has 2 tensors and the limit is 1": lambda make: {"out": (make(), make())},
     r"out must not be the same tensor as another out": lambda make: {"out": (make(),) * 2, "return_sum": True},
-    r"out must not be the same tensor as gamma": lambda make: dict.fromkeys(("gamma", "out"), make(64))
-    | {"x": make(64)},
+    r"out must not be the same tensor as gamma": lambda make: (
+        dict.fromkeys(("gamma", "out"), make(64)) | {"x": make(64)}
+    ),
     r"give out or memory_config, not both": lambda make: {"out": make(), "memory_config": L1},
     r"memory_config is a str and must be a ttnn.MemoryConfig": lambda make: {"memory_config": "L1"},
     r"memory_config \(of y\): .*shards": lambda make: {
