@@ -156,19 +156,6 @@ void tw_add_tensor_cb(tw_builder *builder, const tw_core_set *cores, uint32_t in
     }
 }
 
-void tw_alias_cb(tw_builder *builder, tw_cb_format format) {
-    if (!tw_planning(builder)) {
-        return;
-    }
-    tw_circular_buffer *cb = &builder->cbs[builder->cbs_count - 1];
-    tw_cb_format *formats = TW_ARENA_NEW(&builder->arena, tw_cb_format, cb->formats_count + 1);
-    if (formats) {
-        memcpy(formats, cb->formats, cb->formats_count * sizeof *formats);
-        formats[cb->formats_count++] = format;
-        cb->formats = formats;
-    }
-}
-
 void tw_add_semaphore(tw_builder *builder, const tw_core_set *cores, uint32_t id, uint32_t initial_value) {
     if (tw_require(builder, builder->semaphores_count < TW_PLAN_SEMAPHORES,
                    "the program is past the limit of %d semaphores", TW_PLAN_SEMAPHORES)) {

@@ -75,8 +75,6 @@ void tw_add_cb(tw_builder *builder, const tw_core_set *cores, uint32_t index, tw
 void tw_add_cb_of_pages(tw_builder *builder, const tw_core_set *cores, tw_cb_format format, uint32_t pages);
 /* A CB over each core's shard of a tensor in L1. */
 void tw_add_tensor_cb(tw_builder *builder, const tw_core_set *cores, uint32_t index, const tw_operand *tensor);
-/* Gives the bytes of the CB added last another number. */
-void tw_alias_cb(tw_builder *builder, tw_cb_format format);
 void tw_add_semaphore(tw_builder *builder, const tw_core_set *cores, uint32_t id, uint32_t initial_value);
 
 /* `source` is relative to kernels/, which is on the include path. `settings` are the compile-time arguments.
