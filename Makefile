@@ -13,8 +13,8 @@ BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config python3-venv \
 TEST_PACKAGES := libcmocka-dev
 LINT_PACKAGES := clang-format clang-tidy git
 
-.PHONY: library programs demo test test-c test-python sanitize lint lint-c lint-python format bench bench-kernels \
-	calibrate conformance wheel clean packages test-packages
+.PHONY: library programs demo test test-c test-python sanitize lint clang-format clang-tidy ruff mypy format \
+	bench bench-kernels calibrate conformance wheel clean packages test-packages lint-packages
 
 library: packages
 	cmake -S . -B build -G Ninja --log-level=WARNING
@@ -47,21 +47,23 @@ conformance: library build/python-test
 
 FORMATTED = git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format
 
-lint: lint-c lint-python
+lint: clang-format clang-tidy ruff mypy
 
-lint-c: programs
-	@scripts/apt-install $(LINT_PACKAGES)
+clang-format: lint-packages
 	$(FORMATTED) --dry-run --Werror
+
+clang-tidy: programs lint-packages
 	run-clang-tidy -p build -quiet '$(CURDIR)/(src|tests/c|bench)/' >build/clang-tidy.log 2>&1 || \
 		{ grep -A3 'error: ' build/clang-tidy.log; exit 1; }
 
-lint-python: build/python-lint
-	$(BIN)/ruff check
+ruff: build/python-lint
+	$(BIN)/ruff check --output-format concise
 	$(BIN)/ruff format --check
+
+mypy: build/python-lint
 	$(BIN)/mypy
 
-format: build/python-lint
-	@scripts/apt-install $(LINT_PACKAGES)
+format: lint-packages build/python-lint
 	$(FORMATTED) -i
 	$(BIN)/ruff format
 
@@ -91,6 +93,9 @@ packages:
 
 test-packages: packages
 	@scripts/apt-install $(TEST_PACKAGES)
+
+lint-packages:
+	@scripts/apt-install $(LINT_PACKAGES)
 
 $(BIN)/pip: | packages
 	$(PYTHON) -m venv $(VENV)

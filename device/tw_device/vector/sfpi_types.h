@@ -174,8 +174,7 @@ public:
 
     // Older releases let a function return a condition as a vInt.
     template <typename Type>
-        requires(__is_same(Type, vInt))
-    TW_INLINE operator Type() const {
+    requires(__is_same(Type, vInt)) TW_INLINE operator Type() const {
         return TW_LANES(MERGE, 0, 1, tw_device::Handle{lanes_});
     }
 
