@@ -67,9 +67,14 @@ format: lint-packages build/python-lint
 	$(FORMATTED) -i
 	$(BIN)/ruff format
 
-bench: programs build/python-base
+# PEER is a Python that has the real ttnn, to be timed in the same run.
+PEER_FLAGS = $(if $(PEER),--peer $(PEER) $(addprefix --conformance ,$(wildcard $(CONFORMANCE)/benchmark.py)))
+
+bench: programs build/python-$(if $(PEER),test,base)
 	@set -e; for source in bench/bench_*.c; do echo "== $$source"; build/$$(basename $$source .c); done
-	@set -e; for script in bench/bench_*.py; do echo "== $$script"; $(BIN)/python -m tilewright $$script; done
+	@set -e; for script in $(filter-out %/bench_ops.py,$(wildcard bench/bench_*.py)); do \
+		echo "== $$script"; $(BIN)/python -m tilewright $$script; done
+	$(BIN)/python bench/bench_ops.py $(PEER_FLAGS) $(BENCH_FLAGS)
 
 bench-kernels: library build/python-test
 	$(BIN)/python -m tilewright bench/kernels/main.py

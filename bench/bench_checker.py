@@ -3,64 +3,23 @@
 import resource
 import time
 
-import numpy as np
+from op_cases import Calls
 
 import tilewright
-from tilewright import ops, ttnn
+from tilewright import ttnn
 
 MOST_SLOWDOWN, MOST_MEGABYTES = 3, 1024
 REPEAT_SECONDS = 1.0
 
-
-def normal(*shape, dtype=ttnn.bfloat16, memory=ttnn.DRAM_MEMORY_CONFIG):
-    values = np.random.default_rng(0).standard_normal(shape, dtype=np.float32)
-    return ttnn.from_numpy(values, dtype, layout=ttnn.TILE_LAYOUT, device=device, memory_config=memory)
-
-
-def layer_norm(scale, strategy):
-    x, residual = (normal(321 * scale, 256, dtype=ttnn.float32) for _ in range(2))
-    gamma, beta = normal(1, 256), normal(1, 256)
-    return lambda: ops.layer_norm(x, gamma, beta, residual=residual, strategy=strategy)
-
-
-def linear(scale):
-    x, weight, bias = normal(192 * scale, 1280), normal(1280, 1280, dtype=ttnn.bfloat8_b), normal(1, 1280)
-    return lambda: ops.linear(x, weight, bias, fidelity=ttnn.MathFidelity.LoFi)
-
-
-def linear_layer_norm(scale):
-    x, residual = (normal(321 * scale, 256) for _ in range(2))
-    weight, bias = normal(256, 256), normal(1, 256)
-    return lambda: ops.linear_layer_norm(x, weight, bias, residual)
-
-
-def split_heads(scale):
-    qkv = normal(321 * scale, 3072, memory=ttnn.L1_MEMORY_CONFIG)
-    return lambda: ops.split_heads(qkv, 16)
-
-
-def attention(scale):
-    q, k, v = (normal(8 * scale, 321, 32) for _ in range(3))
-    return lambda: ops.attention(q, k, v)
-
-
-def all_gather(scale, strategy):
-    grid = ttnn.num_cores_to_corerangeset(11 * scale, device.compute_with_storage_grid_size(), row_wise=True)
-    shards = ttnn.ShardSpec(grid, [32, 32], ttnn.ShardOrientation.ROW_MAJOR)
-    memory = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shards)
-    x = normal(32 * 11 * scale, 32, memory=memory)
-    return lambda: ops.all_gather(x, strategy=strategy)
-
-
 CASES = {
-    "layer_norm, rows, 321 x 256 fp32": lambda scale: layer_norm(scale, "rows"),
-    "layer_norm, columns": lambda scale: layer_norm(scale, "columns"),
-    "linear, 192 x 1280 x 1280 LoFi": linear,
-    "linear_layer_norm, 321 x 256 x 256": linear_layer_norm,
-    "split_heads, 321 x 3072 in L1": split_heads,
-    "attention, 8 x 321 x 32": attention,
-    "all_gather, direct, 11 shards to 110": lambda scale: all_gather(scale, "direct"),
-    "all_gather, two_hop": lambda scale: all_gather(scale, "two_hop"),
+    "layer_norm, rows, 321 x 256 fp32": lambda scale: calls.layer_norm(321 * scale, 256, "rows"),
+    "layer_norm, columns": lambda scale: calls.layer_norm(321 * scale, 256, "columns"),
+    "linear, 192 x 1280 x 1280 LoFi": lambda scale: calls.linear(192 * scale, 1280, "bfloat8_b", "LoFi"),
+    "linear_layer_norm, 321 x 256 x 256": lambda scale: calls.linear_layer_norm(321 * scale, 256),
+    "split_heads, 321 x 3072 in L1": lambda scale: calls.split_heads(321 * scale, 16, 64),
+    "attention, 8 x 321 x 32": lambda scale: calls.attention(8 * scale, 321, 32),
+    "all_gather, direct, 11 shards to 110": lambda scale: calls.all_gather(352 * scale, 32, "direct"),
+    "all_gather, two_hop": lambda scale: calls.all_gather(352 * scale, 32, "two_hop"),
 }
 
 
@@ -82,6 +41,7 @@ def verdict(value, target):
 
 
 with tilewright.open_device(threads=1) as device:
+    calls = Calls(ttnn, device)
     print(f"{'CPU ms':38}{'off':>8}{'on':>8}{'ratio':>7}{'10 x: off':>12}{'on':>8}{'ratio':>7}")
     ratios = []
     for name, case in CASES.items():
