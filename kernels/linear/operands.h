@@ -24,6 +24,8 @@ inline void zero_block_float_rows(uint32_t tile, uint32_t rows) {
     }
 }
 
+// Not 0: writes count there too, and the many answers to a multicast leave that count wrong for later launches.
+constexpr uint32_t bias_transaction = 15;
 constexpr uint32_t bias_tile_bytes = get_tile_size(LINEAR_CB_BIAS);
 constexpr uint32_t bias_element_bytes = bias_tile_bytes / tw::tile_elements;
 
@@ -32,6 +34,7 @@ template <typename Bias>
 inline void start_bias(const Bias& bias, uint32_t first, uint32_t tiles) {
     cb_reserve_back(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + tiles);
     const uint32_t base = get_write_ptr(LINEAR_CB_BIAS);
+    noc_async_read_set_trid(bias_transaction);
     for (uint32_t tile = 0; tile < tiles; ++tile) {
         noc_async_read_one_packet(bias.get_noc_addr(first + tile), base + (LINEAR_FIRST_BIAS + tile) * bias_tile_bytes,
                                   (tw::face_elements + tw::face_side) * bias_element_bytes);
@@ -40,11 +43,12 @@ inline void start_bias(const Bias& bias, uint32_t first, uint32_t tiles) {
 
 inline void push_bias(uint32_t tiles) {
     const uint32_t base = get_write_ptr(LINEAR_CB_BIAS);
-    noc_async_read_set_trid(0);
+    noc_async_read_set_trid(bias_transaction);
     if constexpr (bias_element_bytes == 2) {
         tw::start_zeroing(base + LINEAR_ZERO_TILE * bias_tile_bytes, bias_tile_bytes);
     }
-    noc_async_read_barrier_with_trid(0);
+    noc_async_read_barrier_with_trid(bias_transaction);
+    noc_async_read_set_trid(0);
     if constexpr (bias_element_bytes == 4) {
         tw::replicate_first_row<bias_element_bytes>(base + LINEAR_FIRST_BIAS * bias_tile_bytes, tiles);
     }
