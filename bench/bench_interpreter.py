@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+
 import tilewright
 from tilewright import ttnn
 

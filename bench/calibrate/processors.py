@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from tilewright import ttnn
-
 from calibrate.rig import Kernel, Row, Trial, durations, read_rows, rig_of
+from tilewright import ttnn
 
 FOUR = ("a1", "a2", "a3", "a4")
 INCREMENT = ["addi a1, a1, 1"]

@@ -4,9 +4,8 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
-from tilewright import ttnn
-
 from calibrate.rig import Kernel, Trial, data_movement, durations, read_rows, rig_of
+from tilewright import ttnn
 
 UNPACK, MATH = 0, 1
 TILES = 256

@@ -32,14 +32,13 @@ static void hang(tw_agenda *agenda, tw_alarm *alarm) {
     const uint32_t slot = alarm->cycle % TW_WHEEL_SLOTS;
     const uint64_t bit = 1ULL << slot % 64;
     if (agenda->used[slot / 64] & bit) {
-        alarm->next = agenda->last[slot]->next;
-        agenda->last[slot]->next = alarm;
+        agenda->slots[slot].last->next = alarm;
     } else {
-        alarm->next = alarm;
+        agenda->slots[slot].first = alarm;
         agenda->used[slot / 64] |= bit;
         agenda->used_words |= 1ULL << slot / 64;
     }
-    agenda->last[slot] = alarm;
+    agenda->slots[slot].last = alarm;
 }
 
 void tw_agenda_set(tw_agenda *agenda, tw_alarm *alarm, uint64_t cycle) {
@@ -76,10 +75,10 @@ tw_alarm *tw_agenda_take(tw_agenda *agenda) {
         hang(agenda, near);
     }
     const uint32_t slot = agenda->now % TW_WHEEL_SLOTS;
-    tw_alarm *last = agenda->last[slot];
-    tw_alarm *first = last->next;
-    if (first != last) {
-        last->next = first->next;
+    tw_alarm *first = agenda->slots[slot].first;
+    if (first != agenda->slots[slot].last) {
+        agenda->slots[slot].first = first->next;
+        __builtin_prefetch(first->next);
         return first;
     }
     agenda->used[slot / 64] &= ~(1ULL << slot % 64);

@@ -24,7 +24,9 @@ typedef struct {
     uint64_t earliest; /* of those that are set, or TW_NEVER */
     tw_alarm *far;
     uint64_t used_words, used[TW_WHEEL_SLOTS / 64];
-    tw_alarm *last[TW_WHEEL_SLOTS]; /* of a ring, whose next is the first */
+    struct {
+        tw_alarm *first, *last;
+    } slots[TW_WHEEL_SLOTS];
 } tw_agenda;
 
 void tw_agenda_clear(tw_agenda *agenda);

@@ -97,6 +97,7 @@ uint8_t *tw_chip_dram(tw_chip *chip, uint32_t bank, uint32_t bytes) {
     if (!grown || grown == MAP_FAILED) {
         return NULL;
     }
+    madvise(grown, wanted, MADV_HUGEPAGE);
     *dram = (tw_dram_bank){grown, wanted};
     return grown;
 }

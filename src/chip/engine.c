@@ -14,25 +14,6 @@ enum {
     ALARMS_BETWEEN_LOOKS = 1024
 };
 
-void tw_emit(tw_chip *chip, const tw_event *event) {
-    const bool is_call = event->kind == TW_EVENT_CALL || event->kind == TW_EVENT_RETURN;
-    for (uint32_t i = 0; i < chip->launch.listener_count; ++i) {
-        tw_listener *listener = chip->launch.listeners[i];
-        if ((listener->kinds >> event->kind & 1) && (!is_call || (listener->calls >> event->call.number & 1))) {
-            listener->hear(listener, event);
-        }
-    }
-}
-
-void *tw_take_block(tw_chip *chip, uint32_t bytes) {
-    void *block = tw_pool_take(&chip->pool, bytes);
-    if (!block) {
-        tw_end(chip, TW_ENDED_OUT_OF_MEMORY);
-    }
-    ++chip->blocks_out;
-    return block;
-}
-
 void tw_end(tw_chip *chip, tw_ending ending) {
     if (!chip->stopped) {
         chip->stopped = true;

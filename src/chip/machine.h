@@ -138,17 +138,34 @@ static inline tw_cause tw_cause_of(const tw_processor *p) {
 }
 
 static inline bool tw_is_heard(const tw_chip *chip, tw_event_kind kind) { return chip->heard_kinds >> kind & 1; }
-void tw_emit(tw_chip *chip, const tw_event *event);
 
-/* A block of the pool. Gives NULL, and ends the launch, if there is no memory. */
-void *tw_take_block(tw_chip *chip, uint32_t bytes);
-static inline void tw_give_block(tw_chip *chip, void *block, uint32_t bytes) {
-    --chip->blocks_out;
-    tw_pool_give(&chip->pool, block, bytes);
+static inline void tw_emit(tw_chip *chip, const tw_event *event) {
+    const bool is_call = event->kind == TW_EVENT_CALL || event->kind == TW_EVENT_RETURN;
+    for (uint32_t i = 0; i < chip->launch.listener_count; ++i) {
+        tw_listener *listener = chip->launch.listeners[i];
+        if ((listener->kinds >> event->kind & 1) && (!is_call || (listener->calls >> event->call.number & 1))) {
+            listener->hear(listener, event);
+        }
+    }
 }
 
 /* Only the first ending of a launch counts. */
 void tw_end(tw_chip *chip, tw_ending ending);
+
+/* A block of the pool. Gives NULL, and ends the launch, if there is no memory. */
+static inline void *tw_take_block(tw_chip *chip, uint32_t bytes) {
+    void *block = tw_pool_take(&chip->pool, bytes);
+    if (!block) {
+        tw_end(chip, TW_ENDED_OUT_OF_MEMORY);
+    }
+    ++chip->blocks_out;
+    return block;
+}
+
+static inline void tw_give_block(tw_chip *chip, void *block, uint32_t bytes) {
+    --chip->blocks_out;
+    tw_pool_give(&chip->pool, block, bytes);
+}
 
 /* tw_raise and tw_block return false, which is what a call that is not over returns. */
 bool tw_raise(tw_chip *chip, const tw_processor *p, tw_fault fault, const char *format, ...)

@@ -14,15 +14,20 @@ uint32_t tw_latency(uint32_t hops) { return TW_COST_ENTER_AND_LEAVE + hops * TW_
 
 uint16_t tw_flits_of(uint32_t bytes) { return (uint16_t)(1 + tw_divide_up(bytes, TW_COST_FLIT_BYTES)); }
 
-/* `along` is the coordinate of `at` that changes. */
-static void go(tw_route *route, uint32_t noc, tw_xy *at, uint8_t *along, uint8_t to, tw_link link) {
-    const uint8_t size = link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y;
-    const uint8_t edge = noc ? 0 : size - 1;
-    for (uint32_t wrapped = 0; *along != to; *along = tw_step(noc, *along, size)) {
-        wrapped |= *along == edge;
-        route->wrapped |= wrapped << route->count;
-        route->links[route->count++] = tw_link_at(noc, *at, link);
+/* Adds the links of one ring. A packet changes over on the link that leaves the edge of the grid. */
+static inline void go(tw_route *route, uint32_t noc, tw_xy from, tw_link link, uint32_t to) {
+    const uint32_t size = link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y;
+    const uint32_t along = link == TW_LINK_X ? from.x : from.y;
+    const int stride = (noc ? -1 : 1) * (link == TW_LINK_X ? 1 : TW_ROUTERS_X) * TW_LINKS_PER_ROUTER;
+    const uint32_t steps = tw_steps(noc, along, to, size);
+    const uint32_t to_edge = noc ? along : size - 1 - along;
+    const int first = tw_link_at(noc, from, link);
+    uint16_t *links = route->links + route->count;
+    for (uint32_t i = 0; i < steps; ++i) {
+        links[i] = (uint16_t)(first + stride * (int)(i > to_edge ? i - size : i));
     }
+    route->wrapped |= ((1U << steps) - 1) >> to_edge << to_edge << route->count;
+    route->count += steps;
 }
 
 /* NoC 0 goes +x and then +y; NoC 1 goes -y and then -x. */
@@ -31,10 +36,12 @@ void tw_trace_route(tw_route *route, uint32_t noc, tw_xy from, tw_xy to) {
     route->count = 1;
     route->wrapped = 0;
     if (noc) {
-        go(route, noc, &from, &from.y, to.y, TW_LINK_Y);
+        go(route, 1, from, TW_LINK_Y, to.y);
+        go(route, 1, (tw_xy){from.x, to.y}, TW_LINK_X, to.x);
+    } else {
+        go(route, 0, from, TW_LINK_X, to.x);
+        go(route, 0, (tw_xy){to.x, from.y}, TW_LINK_Y, to.y);
     }
-    go(route, noc, &from, &from.x, to.x, TW_LINK_X);
-    go(route, noc, &from, &from.y, to.y, TW_LINK_Y);
     route->links[route->count++] = tw_link_at(noc, to, TW_LINK_EXIT);
 }
 
@@ -58,11 +65,4 @@ uint64_t tw_serve_bank(tw_chip *chip, uint32_t bank, uint32_t bytes, bool writes
     *free = tw_max64(*free, chip->agenda.now) + cycles;
     chip->network.now.load.banks[bank] += cycles;
     return *free;
-}
-
-uint32_t tw_acknowledge(tw_chip *chip, uint32_t noc, tw_xy from, tw_xy to) {
-    tw_route route;
-    tw_trace_route(&route, noc, from, to);
-    tw_carry(chip, route.links, route.count, 1);
-    return tw_latency(route.count - 2);
 }

@@ -58,8 +58,8 @@ struct tw_packet {
     union {
         struct {
             uint8_t head, tail; /* it holds its channel on the links from `tail` up to `head` */
-            uint8_t buddies[TW_MOST_ROUTE_LINKS];
             bool buffered;
+            uint32_t buddies; /* a bit for each link on which a reply took its second channel */
             tw_route route;
         };
         struct {
@@ -151,9 +151,6 @@ uint64_t tw_carry(tw_chip *chip, const uint16_t *links, uint32_t count, uint32_t
 
 /* Queues an access at a bank. Returns the cycle in which the bank is through with it. */
 uint64_t tw_serve_bank(tw_chip *chip, uint32_t bank, uint32_t bytes, bool writes);
-
-/* An acknowledgement takes its share of the links but never waits for them. Returns its latency. */
-uint32_t tw_acknowledge(tw_chip *chip, uint32_t noc, tw_xy from, tw_xy to);
 
 /* The packet starts no sooner than `ready`. */
 void tw_send_unicast(tw_chip *chip, tw_packet *packet, uint64_t ready);

@@ -28,6 +28,7 @@ static inline void *tw_pool_take(tw_pool *pool, uint32_t bytes) {
         return tw_arena_take(&pool->arena, (size_t)1 << (size + TW_POOL_SMALLEST_BITS));
     }
     pool->free[size] = block->next;
+    __builtin_prefetch(block->next);
     return block;
 }
 

@@ -61,12 +61,32 @@ tw_xy tw_dram_physical(uint32_t bank, uint32_t port) {
     return (tw_xy){bank < BANKS_PER_COLUMN ? 0 : 9, rows[bank % BANKS_PER_COLUMN][port]};
 }
 
+/* A number below `bound`, as GNU C++'s uniform_int_distribution draws it from default_random_engine. */
+static uint32_t draw(uint32_t *state, uint32_t bound) {
+    const uint32_t modulus = 2147483647;
+    const uint32_t scale = (modulus - 2) / bound;
+    do {
+        *state = (uint32_t)((uint64_t)*state * 16807 % modulus);
+    } while (*state - 1 >= bound * scale);
+    return (*state - 1) / scale;
+}
+
+static void insert(uint8_t *banks, uint32_t bank, uint32_t place) {
+    banks[bank] = banks[place];
+    banks[place] = (uint8_t)bank;
+}
+
+/* That library's shuffle takes two places from one draw. Every grid has an even number of cores. */
 void tw_l1_bank_cores(const tw_chip_spec *spec, uint8_t cores[TW_MAX_WORKERS]) {
-    uint64_t state = 0;
+    uint8_t banks[TW_MAX_WORKERS] = {0};
+    uint32_t state = 1;
+    insert(banks, 1, draw(&state, 2));
+    for (uint32_t bank = 2; bank < tw_chip_cores(spec); bank += 2) {
+        const uint32_t places = draw(&state, (bank + 1) * (bank + 2));
+        insert(banks, bank, places / (bank + 2));
+        insert(banks, bank + 1, places % (bank + 2));
+    }
     for (uint32_t core = 0; core < tw_chip_cores(spec); ++core) {
-        const uint32_t bank = (uint32_t)(tw_random(&state) % (core + 1));
-        cores[core] = (uint8_t)core;
-        cores[core] = cores[bank];
-        cores[bank] = (uint8_t)core;
+        cores[banks[core]] = (uint8_t)core;
     }
 }

@@ -44,5 +44,5 @@ uint32_t tw_dram_port(uint32_t bank, uint32_t noc);
 tw_xy tw_dram_virtual(uint32_t bank, uint32_t port);
 tw_xy tw_dram_physical(uint32_t bank, uint32_t port);
 
-/* Fills in the core of each L1 bank. The order is shuffled, as on the card, so that no kernel comes to rely on it. */
+/* Fills in the core of each L1 bank. The vendor's host shuffles them; this is its order with GNU C++'s library. */
 void tw_l1_bank_cores(const tw_chip_spec *spec, uint8_t cores[TW_MAX_WORKERS]);

@@ -213,12 +213,8 @@ static void write_lands(tw_chip *chip, tw_alarm *alarm) {
         }
         land(chip, part, part->delivered);
         const tw_endpoint receiver = seen->remotes[part->delivered];
-        uint32_t way_home = receiver.is_dram ? TW_COST_DRAM_WRITE : 0;
-        if (packet->lane == TW_LANE_MULTICAST) {
-            way_home += tw_latency(tw_hops(packet->noc, receiver.router, packet->from));
-        } else if (!is_posted(part->flight)) {
-            way_home += tw_acknowledge(chip, packet->noc, receiver.router, packet->from);
-        }
+        const uint32_t way_home = tw_latency(tw_hops(packet->noc, receiver.router, packet->from)) +
+                                  (receiver.is_dram ? TW_COST_DRAM_WRITE : 0);
         part->answered = tw_max64(part->answered, now + way_home);
     }
     if (part->data) {

@@ -6,16 +6,16 @@
  * effects, and they decide how fast many cores can use DRAM or one another at once. */
 #include "chip/machine.h"
 
-static tw_channel *channel_of(tw_network *network, uint32_t number, const tw_route *route, uint32_t index) {
+static inline tw_channel *channel_of(tw_network *network, uint32_t number, const tw_route *route, uint32_t index) {
     tw_channel *channel = &network->channels[2 * number + (route->wrapped >> index & 1)][route->links[index]];
-    if (channel->launch != network->launch) {
+    if (__builtin_expect(channel->launch != network->launch, 0)) {
         *channel = (tw_channel){.launch = network->launch};
     }
     return channel;
 }
 
-static tw_channel *channel_at(tw_chip *chip, const tw_packet *packet, uint32_t index) {
-    return channel_of(&chip->network, packet->channel + packet->buddies[index], &packet->route, index);
+static inline tw_channel *channel_at(tw_chip *chip, const tw_packet *packet, uint32_t index) {
+    return channel_of(&chip->network, packet->channel + (packet->buddies >> index & 1), &packet->route, index);
 }
 
 static void advance(tw_chip *chip, tw_alarm *alarm);
@@ -26,7 +26,7 @@ static void resume(tw_chip *chip, tw_packet *packet, void (*ring)(tw_chip *, tw_
     tw_agenda_set(&chip->agenda, &packet->alarm, cycle);
 }
 
-static void release(tw_chip *chip, tw_channel *channel, uint64_t cycle) {
+static inline void release(tw_chip *chip, tw_channel *channel, uint64_t cycle) {
     tw_packet *next = channel->waiting.first;
     channel->free = next ? TW_NEVER : cycle;
     if (next) {
@@ -73,14 +73,22 @@ static void stay_in_buffer(tw_chip *chip, tw_packet *packet) {
     close_up(chip, channel);
 }
 
-static void leave_buffer(tw_chip *chip, tw_packet *packet) {
+/* The packet has just been given `ahead`. */
+static void leave_buffer(tw_chip *chip, tw_packet *packet, tw_channel *ahead) {
     tw_channel *channel = channel_at(chip, packet, packet->head - 1U);
+    tw_packet *next = packet->next_buffered;
     packet->buffered = false;
-    channel->buffered.first = packet->next_buffered;
+    channel->buffered.first = next;
     channel->buffered_flits -= packet->flits;
-    if (channel->buffered.first) {
-        close_up(chip, channel);
-        resume(chip, channel->buffered.first, advance, chip->agenda.now + packet->flits);
+    if (!next) {
+        return;
+    }
+    close_up(chip, channel);
+    if (next->lane != TW_LANE_REPLY &&
+        channel_at(chip, next, next->head) == ahead) { /* it would only find that channel taken, so it needs no alarm */
+        TW_APPEND(&ahead->waiting, next, next_waiting);
+    } else {
+        resume(chip, next, advance, chip->agenda.now + packet->flits);
     }
 }
 
@@ -127,23 +135,23 @@ static void reach_end(tw_chip *chip, tw_packet *packet) {
 }
 
 /* A reply may take either of two channels on each link after the first. */
-static tw_channel *choose_channel(tw_chip *chip, tw_packet *packet) {
+static inline tw_channel *choose_channel(tw_chip *chip, tw_packet *packet) {
     tw_channel *channel = channel_of(&chip->network, packet->channel, &packet->route, packet->head);
-    packet->buddies[packet->head] = 0;
+
     if (packet->lane != TW_LANE_REPLY || packet->head == 0 ||
         (channel->free <= chip->agenda.now && !channel->buffered.first)) {
         return channel;
     }
     tw_channel *buddy = channel_of(&chip->network, packet->channel + 1U, &packet->route, packet->head);
     const bool better = buddy->free < channel->free || (buddy->free == channel->free && !buddy->waiting.first);
-    packet->buddies[packet->head] = better;
+    packet->buddies |= (uint32_t)better << packet->head;
     return better ? buddy : channel;
 }
 
 /* Moves the head over the link whose channel it has been given. False if it is then behind others in the buffer. */
-static bool cross(tw_chip *chip, tw_packet *packet, const tw_channel *channel) {
+static inline bool cross(tw_chip *chip, tw_packet *packet, tw_channel *channel) {
     if (packet->buffered) {
-        leave_buffer(chip, packet);
+        leave_buffer(chip, packet, channel);
     }
     ++packet->head;
     if (channel->buffered.first) {
@@ -184,6 +192,7 @@ static void enter(tw_chip *chip, tw_alarm *alarm) {
 
 void tw_send_unicast(tw_chip *chip, tw_packet *packet, uint64_t ready) {
     packet->head = packet->tail = 0;
+    packet->buddies = 0;
     packet->buffered = false;
     tw_trace_route(&packet->route, packet->noc, packet->from, packet->to);
     ++tw_interface_at(&chip->network, packet->noc, packet->from)->unsent[packet->lane];

@@ -1,6 +1,7 @@
 """Runs a few lines of C++ as a data-movement kernel, with no checker listening."""
 
 import numpy as np
+
 from tilewright import ttnn
 
 WORDS = 2048

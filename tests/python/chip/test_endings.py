@@ -1,9 +1,9 @@
 """Whatever a kernel does, the launch ends in a message with its line, and the device can be used again."""
 
 import pytest
-import tilewright
-
 from snippets import FIRST_LINE, run
+
+import tilewright
 
 # One kernel holds them all, each on its own line: the rule, words of the message, the statement.
 FAULTS = [

@@ -3,7 +3,6 @@
 import itertools
 
 import pytest
-
 from snippets import run
 
 EDGES = [0, 1, 2, 31, 33, 0x80, 0x8000, 0x00FF0001, 0x7FFFFFFF, 0x80000000, 0xDEADBEEF, 0xFFFFFFFF]

@@ -2,9 +2,9 @@
 
 import numpy as np
 import pytest
-import tilewright
-
 from snippets import run
+
+import tilewright
 
 IDLE = (0, 0, 0)
 
