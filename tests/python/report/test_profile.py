@@ -123,7 +123,10 @@ def test_a_file_that_cannot_be_written_is_named_and_leaves_nothing(device, tmp_p
 def test_the_profile_flag_prints_every_launch(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
-        f"import sys; sys.path[:0] = {sys.path!r}\nimport ttnn, test_profile\ndevice = ttnn.open_device(device_id=0)\nfor _ in range(2): test_profile.staged(device, 60, 1)"
+        f"import sys; sys.path[:0] = {sys.path!r}\n"
+        "import ttnn, test_profile\n"
+        "device = ttnn.open_device(device_id=0)\n"
+        "for _ in range(2): test_profile.staged(device, 60, 1)"
     )
     result = subprocess.run(
         [sys.executable, "-m", "tilewright", "--profile", script], capture_output=True, text=True, check=True
