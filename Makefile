@@ -14,7 +14,7 @@ TEST_PACKAGES := libcmocka-dev
 LINT_PACKAGES := clang-format clang-tidy git
 
 .PHONY: library programs demo test test-c test-python sanitize lint clang-format clang-tidy ruff mypy format \
-	bench bench-kernels calibrate conformance wheel clean packages test-packages lint-packages
+	bench bench-kernels sweep calibrate conformance wheel clean packages test-packages lint-packages
 
 library: packages
 	cmake -S . -B build -G Ninja --log-level=WARNING
@@ -78,6 +78,10 @@ bench: programs build/python-$(if $(PEER),test,base)
 
 bench-kernels: library build/python-test
 	$(BIN)/python -m tilewright bench/kernels/main.py
+
+# Checks the planners' defaults against every choice that they offer.
+sweep: library build/python-base
+	$(BIN)/python bench/kernels/sweep_defaults.py
 
 # Compares predicted times with measurements from real cards, which are not part of the repository.
 calibrate: library build/python-base

@@ -18,6 +18,7 @@ from tilewright.errors import (
     UsageError,
 )
 from tilewright.run import Finding, Run, Site
+from tilewright.tuning import tune
 
 if TYPE_CHECKING:
     from tilewright.ttnn import MeshDevice
@@ -36,6 +37,7 @@ __all__ = [
     "UsageError",
     "last_run",
     "open_device",
+    "tune",
 ]
 
 

@@ -1,0 +1,111 @@
+"""Runs and judges one candidate of `tune`, in whichever thread or process the executor chooses."""
+
+from __future__ import annotations
+
+import re
+import threading
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from tilewright import ttnn
+from tilewright.errors import CompileError, DeviceFullError, KernelError, NotModelledError
+from tilewright.run import Finding, Run
+from tilewright.ttnn._device import launch_observers
+from tilewright.tuning import Candidate, Parameters
+
+
+class _Launches(threading.local):
+    """Those of the candidate that this thread is running."""
+
+    runs: list[Run] | None = None
+
+    def observe(self, run: Run) -> None:
+        if self.runs is not None:
+            self.runs.append(run)
+
+
+_launches = _Launches()
+launch_observers.append(_launches.observe)
+
+
+def as_array(values: Any) -> Any:
+    if isinstance(values, ttnn.Tensor):
+        values = ttnn.to_numpy(values)
+    elif hasattr(values, "double"):  # numpy cannot read torch's bfloat16
+        values = values.detach().double()
+    return np.asarray(values).astype(np.float64)
+
+
+def _finding_fault(finding: Finding) -> tuple[str, str]:
+    return "finding", f"{finding.rule}: {finding.message}\n{finding.report}"
+
+
+def _exception_fault(error: BaseException) -> tuple[str, str]:
+    if isinstance(error, KernelError) and error.findings:
+        return _finding_fault(error.findings[0])
+    if isinstance(error, CompileError):
+        first_error = re.search(r"error: (.*\n)", str(error))
+        return "does not compile", (first_error[1] if first_error else "") + str(error)
+    if isinstance(error, (ValueError, DeviceFullError, NotModelledError)):
+        return "refused", str(error)
+    if isinstance(error, AssertionError):
+        return "wrong result", str(error).strip() or "an assertion failed"
+    return "failed", f"{type(error).__name__}: {error}\n{''.join(traceback.format_exception(error))}"
+
+
+@dataclass(frozen=True)
+class Trial:
+    launch: Callable[..., Any]
+    expected: Any
+    rtol: float
+    atol: float
+    settings: dict[str, object]
+
+    def run(self, parameters: Parameters) -> Candidate:
+        runs: list[Run] = []
+        _launches.runs = runs
+        try:
+            fault = self._fault(parameters, runs)
+        except Exception as error:
+            fault = _exception_fault(error)
+        finally:
+            _launches.runs = None
+        if fault:
+            return Candidate(parameters, None, *fault)
+        return Candidate(parameters, sum(run.cycles for run in runs))
+
+    def _fault(self, parameters: Parameters, runs: list[Run]) -> tuple[str, str] | None:
+        with ttnn.MeshDevice(0, **self.settings) as device:
+            result = self.launch(device, **parameters)
+            if findings := [finding for run in runs for finding in run.findings]:
+                return _finding_fault(findings[0])
+            if device.ops_warned_of:
+                return "untimed", f"{', '.join(sorted(device.ops_warned_of))} ran on the host"
+            if not runs:
+                return "untimed", "nothing was launched"
+            difference = "" if self.expected is None else self._difference(result)
+            return ("wrong result", difference) if difference else None
+
+    def _difference(self, result: Any) -> str:
+        if result is None:
+            return "the function returned nothing"
+        values = as_array(result)
+        if values.shape != self.expected.shape:
+            return f"the shape is {values.shape}, not {self.expected.shape}"
+        wrong = ~np.isclose(values, self.expected, self.rtol, self.atol)
+        if not wrong.any():
+            return ""
+        first = tuple(int(index) for index in np.unravel_index(wrong.argmax(), wrong.shape))
+        example = f"{list(first)} is {values[first]:.9g}, not {self.expected[first]:.9g}"
+        return f"{wrong.sum():,} of {wrong.size:,} values differ; {example}"
+
+
+def outcome(parameters: Parameters, future: Future[Candidate]) -> Candidate:
+    """An error of the executor's, such as a lost worker, drops its candidates and keeps the others."""
+    error = future.exception()
+    return future.result() if error is None else Candidate(parameters, None, "failed", f"the executor: {error!r}")
