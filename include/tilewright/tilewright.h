@@ -2,6 +2,7 @@
 #pragma once
 
 #include "tilewright/device.h"
+#include "tilewright/inspect.h"
 #include "tilewright/paths.h"
 #include "tilewright/plan.h"
 #include "tilewright/profile.h"

@@ -17,6 +17,7 @@ from tilewright.errors import (
     TilewrightError,
     UsageError,
 )
+from tilewright.inspection import stop_at
 from tilewright.run import Finding, Run, Site
 from tilewright.tuning import tune
 
@@ -38,6 +39,7 @@ __all__ = [
     "last_run",
     "open_device",
     "tune",
+    "stop_at",
 ]
 
 

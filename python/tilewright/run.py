@@ -4,11 +4,17 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tilewright._native import call, ffi, lib, owned_text, text
+from tilewright.inspection import Core, Nonfinite, Position, tensor_writer
 from tilewright.precision import Precision
 from tilewright.profile import Profile, zones_of
+
+if TYPE_CHECKING:
+    from threading import RLock
+
+    from tilewright.ttnn import Tensor
 
 
 class Site(NamedTuple):
@@ -53,9 +59,10 @@ def _finding(finding: Any) -> Finding:
 
 
 class Run:
-    """One launch. It stays valid after later launches and after its device is closed."""
+    """One launch. It outlives later launches and its device, except for `core`, `last_writer` and `nonfinite`."""
 
-    def __init__(self, handle: Any) -> None:
+    def __init__(self, handle: Any, device_lock: RLock, grid: tuple[int, int]) -> None:
+        self.device_lock, self.grid = device_lock, grid
         self.handle = ffi.gc(lib.tw_run_retain(handle), lib.tw_run_release)
 
     @property
@@ -103,6 +110,19 @@ class Run:
     def precision(self) -> Precision:
         """Source lines ranked by the error that they add, if the launch ran with the arithmetic "compare"."""
         return Precision(self)
+
+    def core(self, x: int, y: int) -> Core:
+        """A logical core as the launch left it: processors, CBs, semaphores, Dest and L1."""
+        return Core(self, x, y)
+
+    def last_writer(self, tensor: Tensor, *index: int) -> Position | None:
+        """Who wrote that element last, with checks on. None if no kernel of this launch did."""
+        return tensor_writer(self, tensor, index)
+
+    def nonfinite(self) -> list[Nonfinite]:
+        """Each core's first NaN and first infinity, with checks on. Those made there come before those read from L1."""
+        cores = (self.core(x, y) for y in range(self.grid[1]) for x in range(self.grid[0]))
+        return sorted((first for core in cores for first in core.nonfinite), key=lambda first: first.was_in_l1)
 
     def findings_text(self) -> str:
         return owned_text(lib.tw_findings_text(lib.tw_run_findings(self.handle)))

@@ -21,6 +21,12 @@ tw_tensix *tw_chip_settle(tw_chip *chip, uint32_t core) {
     return jobs ? jobs->tensix : NULL;
 }
 
+tw_dest_window tw_chip_dest_window(const tw_chip *chip, uint32_t core, tw_processor_kind thread) {
+    const tw_compute *compute = &chip->cores[core].compute;
+    const uint32_t half = thread == TW_PACK ? compute->pack_half : compute->math_half;
+    return (tw_dest_window){half * compute->dest_tiles, compute->dest_tiles};
+}
+
 const char *tw_processor_name(tw_processor_kind kind) {
     static const char *const names[TW_PROCESSORS_PER_CORE] = {"brisc", "ncrisc", "unpack", "math", "pack"};
     return names[kind];

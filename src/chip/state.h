@@ -26,6 +26,12 @@ uint32_t tw_chip_polled_words(const tw_chip *chip, uint32_t id, const uint32_t *
 /* Finishes the core's queued tile work, so that its L1 and registers can be read. NULL if it never computed. */
 tw_tensix *tw_chip_settle(tw_chip *chip, uint32_t core);
 
+/* The tiles of Dest that math or pack now addresses, on a core that had a compute kernel. */
+typedef struct {
+    uint32_t first, count;
+} tw_dest_window;
+tw_dest_window tw_chip_dest_window(const tw_chip *chip, uint32_t core, tw_processor_kind thread);
+
 /* Ends the launch after the current call or instruction. */
 void tw_chip_stop(tw_chip *chip);
 

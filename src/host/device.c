@@ -7,6 +7,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "host/inspect.h"
 #include "host/options.h"
 
 enum {
@@ -141,7 +142,9 @@ void tw_device_close(tw_device *device) {
     while (device->newest_tensor) {
         tw_tensor_destroy(device->newest_tensor);
     }
+    tw_outdate_last_run(device, "the closing of its device");
     tw_run_release(device->last_run);
+    free(device->stopper.zone);
     if (device->checker) {
         tw_checker_destroy(device->checker);
     }

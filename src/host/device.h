@@ -5,6 +5,7 @@
 #include "check/checker.h"
 #include "host/allocator.h"
 #include "host/compiler.h"
+#include "host/stop.h"
 #include "tilewright/tensor.h"
 
 /* Where ttnn 0.81 starts the area for code, arguments, semaphores and the CB table. It ends at the first CB. */
@@ -27,6 +28,7 @@ struct tw_device {
 
     tw_core_setup *setups; /* of the latest launch, one for each core */
     tw_run *last_run;
+    tw_stopper stopper;
     volatile sig_atomic_t interrupted;
 };
 

@@ -2,7 +2,7 @@
 #include <xxhash.h>
 
 #include "base/error.h"
-#include "host/device.h"
+#include "host/inspect.h"
 #include "host/placement.h"
 #include "host/precision.h"
 #include "host/run.h"
@@ -64,7 +64,8 @@ static tw_status status_of(const tw_run *run, tw_error *error) {
     if (run->outcome.ending == TW_ENDED_BY_INTERRUPT) {
         return TW_ERROR_INTERRUPTED;
     }
-    return tw_findings_errors(run->findings) > 0 ? TW_ERROR_KERNEL : TW_OK;
+    const bool was_stopped = run->outcome.ending == TW_ENDED_BY_LISTENER;
+    return was_stopped || tw_findings_errors(run->findings) > 0 ? TW_ERROR_KERNEL : TW_OK;
 }
 
 static tw_status execute(tw_device *device, const tw_check_options *checks, tw_run *run, tw_error *error) {
@@ -80,7 +81,11 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
     if (print) {
         launch.listeners[launch.listener_count++] = print;
     }
+    tw_stopper_join(&device->stopper, &launch);
     run->outcome = tw_checker_run(device->checker, &launch, checks, run->findings);
+    run->device = device;
+    run->was_checked = checks->mode != TW_CHECKS_OFF;
+    tw_stopper_report(&device->stopper, run->recording, run->findings);
     tw_recording_finish(run->recording, device->chip, run->outcome.cycles);
     const tw_status printed = tw_print_listener_finish(print, error);
     if (launch.arithmetic == TW_ARITHMETIC_COMPARE) {
@@ -128,6 +133,7 @@ static tw_status explain(tw_status status, const tw_run *run, tw_error *error) {
 }
 
 tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_error *error) {
+    tw_outdate_last_run(device, "a later launch");
     tw_run_release(device->last_run);
     device->last_run = NULL;
     tw_run *run = tw_run_create(device->spec);

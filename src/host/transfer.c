@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "host/inspect.h"
 #include "host/page_format.h"
 #include "host/spec.h"
 #include "host/tensor.h"
@@ -93,6 +94,7 @@ static void read_page(const page_walk *walk, page_part part, uint8_t *to) {
 
 static void note_written(const tw_tensor *tensor) {
     if (tensor->device) {
+        tw_outdate_last_run(tensor->device, "a write to a tensor");
         tw_checker_host_wrote(tensor->device->checker, tensor->spec.memory.buffer, tensor->address);
     }
 }

@@ -125,7 +125,7 @@ class MeshDevice(RefusesUnknownNames):
             status = launch(self.handle, program, error)
             if status not in (lib.TW_OK, lib.TW_ERROR_KERNEL):
                 raise exception(error)
-            run = self.last_run = Run(lib.tw_device_last_run(self.handle))
+            run = self.last_run = Run(lib.tw_device_last_run(self.handle), self.lock, (self._grid.x, self._grid.y))
         for listener in launch_observers:
             listener(run)
         if status == lib.TW_ERROR_KERNEL:
