@@ -3,6 +3,7 @@
 
 #include "tilewright/device.h"
 #include "tilewright/inspect.h"
+#include "tilewright/l1_map.h"
 #include "tilewright/paths.h"
 #include "tilewright/plan.h"
 #include "tilewright/profile.h"

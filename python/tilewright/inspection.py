@@ -6,6 +6,7 @@ import contextlib
 import math
 import os
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tilewright._native import call, ffi, lib, owned_text, text
@@ -30,7 +31,7 @@ class Position(NamedTuple):
     text: str
 
     def __str__(self) -> str:
-        where = f"{os.path.basename(self.file)}:{self.line}  {self.text}" if self.line else self.kernel
+        where = f"{Path(self.file).name}:{self.line}  {self.text}" if self.line else self.kernel
         return f"core ({self.core[0]},{self.core[1]}) {self.processor}, {where}"
 
 
@@ -60,7 +61,8 @@ def _position(at: Any) -> Position:
     return Position((at.core.x, at.core.y), text(at.processor), kernel, file, at.line, text(at.text))
 
 
-def _ask(run: Run, function: Any, *arguments: Any) -> None:
+def ask(run: Run, function: Any, *arguments: Any) -> None:
+    """Calls a function of the library on the run, while no other thread uses its device."""
     try:
         with run.device_lock:
             call(function, run.handle, *arguments)
@@ -70,7 +72,7 @@ def _ask(run: Run, function: Any, *arguments: Any) -> None:
 
 def _writer(run: Run, function: Any, *arguments: Any) -> Position | None:
     writer = ffi.new("tw_position *")
-    _ask(run, function, *arguments, writer)
+    ask(run, function, *arguments, writer)
     return _position(writer) if text(writer.processor) else None
 
 
@@ -101,7 +103,7 @@ class CircularBuffer:
 
         tiled = self._holds_tiles if tiled is None else tiled
         elements, count = ffi.new("uint8_t[]", 8 * self.page_bytes), ffi.new("uint32_t *")
-        _ask(self._run, lib.tw_run_read_page, self._core, self.index, page, tiled, elements, count)
+        ask(self._run, lib.tw_run_read_page, self._core, self.index, page, tiled, elements, count)
         dtype = "float32" if "float" in self.dtype.lower() else self.dtype.lower()
         values: Array = np.frombuffer(ffi.buffer(elements), dtype, count[0]).copy()
         return values.reshape(-1, lib.TW_TILE) if tiled else values
@@ -122,7 +124,7 @@ class Core:
     def __init__(self, run: Run, x: int, y: int) -> None:
         self._run, self.coordinates, self._view = run, (x, y), ffi.new("tw_core_view *")
         view = self._view
-        _ask(run, lib.tw_run_core, (x, y), view)
+        ask(run, lib.tw_run_core, (x, y), view)
         self.processors = {
             text(processor.position.processor): Processor(text(processor.state), _position(processor.position))
             for processor in view.processors[0 : view.processors_count]
@@ -147,7 +149,7 @@ class Core:
         if thread not in ("math", "pack"):
             raise UsageError(f"thread is {thread!r}; it must be math or pack")
         values = np.empty(_TILE, np.float32)
-        _ask(
+        ask(
             self._run,
             lib.tw_run_read_dest,
             self.coordinates,
@@ -161,7 +163,7 @@ class Core:
         """By default up to the end of L1."""
         data = ffi.new("uint8_t[]", self._view.l1_bytes)
         count = max(self._view.l1_bytes - address, 0) if count is None else count
-        _ask(self._run, lib.tw_run_read_l1, self.coordinates, address, data, count)
+        ask(self._run, lib.tw_run_read_l1, self.coordinates, address, data, count)
         return bytes(ffi.buffer(data, count))
 
     def last_writer(self, address: int) -> Position | None:

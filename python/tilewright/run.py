@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from tilewright._native import call, ffi, lib, owned_text, text
 from tilewright.inspection import Core, Nonfinite, Position, tensor_writer
+from tilewright.l1_map import L1Map
 from tilewright.precision import Precision
 from tilewright.profile import Profile, zones_of
 
@@ -123,6 +124,10 @@ class Run:
         """Each core's first NaN and first infinity, with checks on. Those made there come before those read from L1."""
         cores = (self.core(x, y) for y in range(self.grid[1]) for x in range(self.grid[0]))
         return sorted((first for core in cores for first in core.nonfinite), key=lambda first: first.was_in_l1)
+
+    def l1_map(self) -> L1Map:
+        """Each core's CBs, tensors and free bytes, also of a launch whose CBs did not fit."""
+        return L1Map(self)
 
     def findings_text(self) -> str:
         return owned_text(lib.tw_findings_text(lib.tw_run_findings(self.handle)))

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "host/inspect.h"
+#include "host/l1_budget.h"
 #include "host/placement.h"
 #include "host/precision.h"
 #include "host/run.h"
@@ -99,7 +100,8 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
 static tw_status build_and_execute(tw_device *device, const tw_program *program, tw_run *run, tw_arena *arena,
                                    tw_error *error) {
     TW_TRY(tw_validate_program(program, device->spec, error));
-    TW_TRY(tw_place_program(device, program, run->findings, error));
+    TW_TRY(tw_l1_map_begin(&run->l1, device, error));
+    TW_TRY(tw_place_program(device, program, &run->l1, run->findings, error));
     tw_built_kernel *built = TW_ARENA_NEW(arena, tw_built_kernel, program->kernels_count + 1);
     if (!built) {
         return tw_out_of_memory(error);
@@ -108,7 +110,7 @@ static tw_status build_and_execute(tw_device *device, const tw_program *program,
     if (device->interrupted) {
         return TW_ERROR_INTERRUPTED;
     }
-    TW_TRY(tw_place_binaries(device, program, built, run->findings));
+    TW_TRY(tw_place_binaries(device, program, built, &run->l1, run->findings));
     run->program_key = program_key(program, built);
     tw_check_options checks = {.mode = device->options.checks, .rules_off = device->rules_off};
     TW_TRY(list_binaries(built, program->kernels_count, &checks, arena, error));

@@ -2,12 +2,16 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "check/rules.h"
 
 enum { CB_TABLE_ENTRY_BYTES = 16 };
+
+#define LESS_CODE "unroll less, or open the device with a smaller worker_l1_size"
 
 typedef struct {
     uint32_t count;
@@ -75,7 +79,7 @@ static tw_status place_semaphore(tw_device *device, const tw_semaphore *semaphor
     return TW_OK;
 }
 
-static tw_status address_in_tensor(const tw_device *device, const tw_circular_buffer *cb, uint32_t *address,
+static tw_status address_in_tensor(const tw_device *device, const tw_circular_buffer *cb, uint64_t *address,
                                    tw_findings *findings) {
     const tw_block *block = tw_allocator_find(&device->memories[TW_L1], cb->tensor_address);
     if (!block) {
@@ -93,38 +97,65 @@ static tw_status address_in_tensor(const tw_device *device, const tw_circular_bu
 }
 
 /* A CB has one address on all its cores, after the earlier CBs of each. `used` is where those end. */
-static tw_status address_after_others(const tw_device *device, const tw_circular_buffer *cb, const core_list *cores,
-                                      uint32_t *used, uint32_t *address, tw_findings *findings) {
-    const tw_allocator *l1 = &device->memories[TW_L1];
-    *address = l1->start;
+static uint64_t address_after_others(const tw_l1_map *map, const tw_circular_buffer *cb, const core_list *cores,
+                                     uint64_t *used) {
+    uint64_t address = map->start;
     for (uint32_t i = 0; i < cores->count; i++) {
-        *address = tw_max(*address, used[cores->numbers[i]]);
+        address = tw_max64(address, used[cores->numbers[i]]);
     }
-    const unsigned long long end = (unsigned long long)*address + cb->bytes;
-    if (end > l1->end) {
-        return does_not_fit(findings, "make the CBs smaller",
-                            "the CBs up to CB %u take %llu B of a core's L1, which has %u B for them",
-                            cb->formats[0].index, end - l1->start, l1->end - l1->start);
-    }
-    const uint32_t lowest = tw_allocator_lowest(l1);
-    if (end > lowest) {
-        return does_not_fit(findings,
-                            "make the CBs smaller, or free L1 tensors; each takes its addresses on every core",
-                            "the CBs up to CB %u end at 0x%llX, %llu B inside the L1 tensor at 0x%X",
-                            cb->formats[0].index, end, end - lowest, lowest);
-    }
+    const uint64_t end = (address + cb->bytes + TW_BLOCK_ALIGNMENT - 1) / TW_BLOCK_ALIGNMENT * TW_BLOCK_ALIGNMENT;
     for (uint32_t i = 0; i < cores->count; i++) {
-        used[cores->numbers[i]] = tw_round_up((uint32_t)end, TW_BLOCK_ALIGNMENT);
+        used[cores->numbers[i]] = end;
+    }
+    return address;
+}
+
+/* `core` is one of those on which the CB lies. */
+static tw_status report_clash(const tw_l1_map *map, const tw_l1_claim *cb, uint32_t core, tw_findings *findings,
+                              tw_error *error) {
+    const unsigned long long end = cb->address + cb->bytes;
+    const char *advice = map->cbs_limit == map->end
+                             ? "make the CBs smaller"
+                             : "make the CBs smaller, or free L1 tensors; each takes its addresses on every core";
+    char *table = tw_l1_group_text(map, core);
+    tw_arena arena = {0};
+    const char *help = table ? tw_arena_format(&arena, "%s\n  %s", advice, table) : NULL;
+    if (help && end > map->end) {
+        does_not_fit(findings, help, "the CBs up to CB %u take %llu B of a core's L1, which has %u B for them",
+                     cb->number, end - map->start, map->end - map->start);
+    } else if (help) {
+        does_not_fit(findings, help, "the CBs up to CB %u end at 0x%llX, %llu B inside the L1 tensor at 0x%X",
+                     cb->number, end, end - map->cbs_limit, map->cbs_limit);
+    }
+    free(table);
+    tw_arena_free(&arena);
+    return help ? TW_ERROR_KERNEL : tw_out_of_memory(error);
+}
+
+/* Once all CBs are placed, so that the map shows all that would have to fit. */
+static tw_status refuse_clash(const tw_l1_map *map, tw_findings *findings, tw_error *error) {
+    for (size_t i = 0; i < map->claims.count; i++) {
+        const tw_l1_claim *cb = &map->claims.items[i];
+        const bool clashes = cb->kind == TW_REGION_CB && cb->address + cb->bytes > map->cbs_limit;
+        for (uint32_t core = 0; clashes && core < tw_chip_cores(map->chip); core++) {
+            if (tw_claims_core(cb, core)) {
+                return report_clash(map, cb, core, findings, error);
+            }
+        }
     }
     return TW_OK;
 }
 
-static tw_status place_cb(tw_device *device, const tw_circular_buffer *cb, uint32_t *used, tw_findings *findings,
-                          tw_error *error) {
+static tw_status place_cb(tw_device *device, const tw_circular_buffer *cb, uint64_t *used, tw_l1_map *map,
+                          tw_findings *findings, tw_error *error) {
     const core_list cores = list_cores(device, &cb->cores);
-    uint32_t address = 0;
-    TW_TRY(cb->tensor_address ? address_in_tensor(device, cb, &address, findings)
-                              : address_after_others(device, cb, &cores, used, &address, findings));
+    uint64_t address = 0;
+    if (cb->tensor_address) {
+        TW_TRY(address_in_tensor(device, cb, &address, findings));
+    } else {
+        address = address_after_others(map, cb, &cores, used);
+    }
+    TW_TRY(tw_l1_map_add_cb(map, cb, address, cores.numbers, cores.count, error));
     for (uint32_t f = 0; f < cb->formats_count; f++) {
         const tw_cb_format *format = &cb->formats[f];
         for (uint32_t i = 0; i < cores.count; i++) {
@@ -134,13 +165,14 @@ static tw_status place_cb(tw_device *device, const tw_circular_buffer *cb, uint3
                                CORE_XY(device, cores.numbers[i]), format->index);
             }
             setup->cb_mask |= 1ULL << format->index;
-            setup->cbs[format->index] = (tw_cb_setup){address, cb->bytes, format->page_bytes, format->dtype};
+            setup->cbs[format->index] = (tw_cb_setup){(uint32_t)address, cb->bytes, format->page_bytes, format->dtype};
         }
     }
     return TW_OK;
 }
 
-tw_status tw_place_program(tw_device *device, const tw_program *program, tw_findings *findings, tw_error *error) {
+tw_status tw_place_program(tw_device *device, const tw_program *program, tw_l1_map *map, tw_findings *findings,
+                           tw_error *error) {
     memset(device->setups, 0, tw_chip_cores(device->spec) * sizeof *device->setups);
     for (uint32_t i = 0; i < program->kernels_count; i++) {
         TW_TRY(place_kernel(device, program, i, error));
@@ -148,11 +180,11 @@ tw_status tw_place_program(tw_device *device, const tw_program *program, tw_find
     for (uint32_t i = 0; i < program->semaphores_count; i++) {
         TW_TRY(place_semaphore(device, &program->semaphores[i], error));
     }
-    uint32_t used[TW_MAX_WORKERS] = {0};
+    uint64_t used[TW_MAX_WORKERS] = {0};
     for (uint32_t i = 0; i < program->cbs_count; i++) {
-        TW_TRY(place_cb(device, &program->cbs[i], used, findings, error));
+        TW_TRY(place_cb(device, &program->cbs[i], used, map, findings, error));
     }
-    return TW_OK;
+    return refuse_clash(map, findings, error);
 }
 
 /* What the card would keep below the first CB. The vendor's compiler makes code of another size than ours. */
@@ -173,7 +205,37 @@ static uint64_t config_bytes(const tw_core_setup *setup) {
     return bytes;
 }
 
-tw_status tw_place_binaries(tw_device *device, const tw_program *program, const tw_built_kernel *built,
+/* A call of the API takes two instructions here, where the vendor's compiler inlines its whole body. The allowance
+ * for that, half as much code again, is a guess. */
+static uint64_t allowance_bytes(const tw_core_setup *setup) {
+    uint64_t code_bytes = 0;
+    for (uint32_t i = 0; i < TW_PROCESSORS_PER_CORE; i++) {
+        code_bytes += setup->binaries[i] ? tw_binary_image(setup->binaries[i])->instruction_bytes : 0;
+    }
+    return code_bytes / 2;
+}
+
+static void warn_of_estimate(const tw_device *device, const tw_l1_map *map, tw_findings *findings) {
+    const uint32_t room = map->start - map->kernels_start;
+    if (device->options.checks == TW_CHECKS_OFF || device->rules_off >> TW_RULE_OUT_OF_BOUNDS & 1) {
+        return;
+    }
+    for (uint32_t core = 0; core < tw_chip_cores(device->spec); core++) {
+        if (map->kernel_bytes[core] > room) {
+            char message[256];
+            snprintf(message, sizeof message,
+                     "code and arguments of core (%u, %u) may not fit the card's kernel config area of %u B: they take "
+                     "an estimated %u B, from a compiler that is not the vendor's",
+                     CORE_XY(device, core), room, map->kernel_bytes[core]);
+            const tw_finding finding = {
+                .rule = "out-of-bounds", .severity = TW_SEVERITY_WARNING, .message = message, .help = LESS_CODE};
+            tw_findings_add(findings, &finding, TW_NO_CORE);
+            return;
+        }
+    }
+}
+
+tw_status tw_place_binaries(tw_device *device, const tw_program *program, const tw_built_kernel *built, tw_l1_map *map,
                             tw_findings *findings) {
     static const tw_processor_kind first_processor[] = {
         [TW_KERNEL_RISCV_0] = TW_BRISC, [TW_KERNEL_RISCV_1] = TW_NCRISC, [TW_KERNEL_COMPUTE] = TW_UNPACK};
@@ -188,12 +250,14 @@ tw_status tw_place_binaries(tw_device *device, const tw_program *program, const 
             }
         }
         const unsigned long long bytes = config_bytes(setup);
+        map->kernel_bytes[core] = (uint32_t)(bytes + allowance_bytes(setup));
         if (bytes > room) {
-            return does_not_fit(findings, "unroll less, or open the device with a smaller worker_l1_size",
+            return does_not_fit(findings, LESS_CODE,
                                 "code, arguments, semaphores and the CB table of core (%u, %u) take %llu B, and the "
                                 "kernel config area has %u B",
                                 CORE_XY(device, core), bytes, room);
         }
     }
+    warn_of_estimate(device, map, findings);
     return TW_OK;
 }

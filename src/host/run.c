@@ -31,6 +31,7 @@ void tw_run_release(tw_run *run) {
         tw_analysis_destroy(run->analysis);
         tw_recording_destroy(run->recording);
         tw_precision_destroy(run->precision);
+        free(run->l1.claims.items);
         free(run);
     }
 }

@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "chip/chip.h"
+#include "report/l1_map.h"
 #include "report/profile.h"
 #include "tilewright/device.h"
 
@@ -13,6 +14,7 @@ struct tw_run {
     tw_outcome outcome; /* all zero if the launch was refused */
     uint64_t program_key;
     tw_findings *findings;
+    tw_l1_map l1;
     tw_recording *recording; /* NULL if the launch was refused */
     tw_analysis *analysis;   /* NULL until asked for */
     tw_precision *precision; /* NULL unless the launch compared */

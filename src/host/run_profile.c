@@ -70,6 +70,6 @@ tw_status tw_run_save_noc_trace(tw_run *run, const char *path, tw_error *error) 
 tw_status tw_run_save_report(tw_run *run, const char *path, tw_error *error) {
     tw_json_file file;
     TW_TRY(open_picture(run, path, &file, error));
-    tw_write_page(&file, run->recording, run->analysis, run->findings);
+    tw_write_page(&file, run->recording, run->analysis, &run->l1, run->findings);
     return tw_json_close(&file, path, error);
 }

@@ -66,9 +66,10 @@ static tw_status describe(tw_tensor *tensor, tw_device *device, const tw_tensor_
 
 static tw_page_place locate_for_checker(const void *tensor, uint32_t page) { return tw_tensor_locate(tensor, page); }
 
-static bool tell_checker(const tw_tensor *tensor) {
+static bool tell_checker(tw_tensor *tensor) {
+    tensor->number = ++tensor->device->tensors_made;
     char label[32];
-    snprintf(label, sizeof label, "tensor %u", ++tensor->device->tensors_made);
+    snprintf(label, sizeof label, "tensor %u", tensor->number);
     const tw_checked_tensor checked = {.spec = &tensor->spec,
                                        .paging = tensor->paging,
                                        .address = tensor->address,

@@ -6,6 +6,7 @@ struct tw_tensor {
     tw_device *device;
     tw_tensor *older, *newer; /* on that device */
     uint32_t address;
+    uint32_t number;     /* by which messages know it */
     uint8_t *host_bytes; /* the one bank of a tensor that is on no device */
     tw_tensor_spec spec;
     tw_paging paging;

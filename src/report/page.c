@@ -1,5 +1,7 @@
 /* The report is page.html with the launch's data after it, as JSON. The page's script puts that data into the document
  * as text only. */
+#include <stdlib.h>
+
 #include "report/activities.h"
 #include "report/pictures.h"
 
@@ -82,13 +84,37 @@ static void write_timeline(tw_json_file *file, const tw_recording *recording, co
     tw_line_table_free(&table);
 }
 
-void tw_write_page(tw_json_file *file, const tw_recording *recording, const tw_analysis *analysis,
+/* For each group of cores that are alike, its text and its regions. */
+static void write_l1(tw_json_file *file, const tw_l1_map *map) {
+    tw_json_raw(file, "],\"l1\":[");
+    for (uint32_t core = 0; core < tw_chip_cores(map->chip); ++core) {
+        if (!tw_l1_leads_group(map, core)) {
+            continue;
+        }
+        size_t count = 0;
+        tw_region *regions = tw_l1_regions(map, core, &count);
+        char *text = regions ? tw_l1_group_text(map, core) : NULL;
+        json_t *list = json_array();
+        for (size_t i = 0; i < count; ++i) {
+            const tw_region *region = &regions[i];
+            file->failed |= json_array_append_new(
+                                list, json_pack("[s, o, o, s]", tw_region_kind_name(region->kind),
+                                                number(region->address), number(region->bytes), region->name)) != 0;
+        }
+        tw_json_item(file, json_pack("[s, o]", text, list));
+        free(text);
+        free(regions);
+    }
+}
+
+void tw_write_page(tw_json_file *file, const tw_recording *recording, const tw_analysis *analysis, const tw_l1_map *l1,
                    const tw_findings *findings) {
     tw_json_raw(file, tw_page_template);
     tw_json_raw(file, "<script id=\"data\" type=\"application/json\">");
     write_summary(file, recording, &analysis->shown);
     write_floor_plan(file, recording);
     write_timeline(file, recording, &analysis->path);
+    write_l1(file, l1);
     tw_json_raw(file, "],\"zones\":[");
     for (size_t i = 0; i < recording->zones.count; ++i) {
         tw_json_item(file, json_pack("[o, o]", tw_json_text(recording->zones.items[i].name),

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "report/json_file.h"
+#include "report/l1_map.h"
 #include "report/profile.h"
 
 /* The Trace Event format, which Perfetto and chrome://tracing open. */
@@ -11,5 +12,5 @@ void tw_write_trace(tw_json_file *file, const tw_recording *recording);
 void tw_write_noc_trace(tw_json_file *file, const tw_recording *recording);
 
 /* One HTML page that needs nothing else. */
-void tw_write_page(tw_json_file *file, const tw_recording *recording, const tw_analysis *analysis,
+void tw_write_page(tw_json_file *file, const tw_recording *recording, const tw_analysis *analysis, const tw_l1_map *l1,
                    const tw_findings *findings);
