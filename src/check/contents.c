@@ -8,10 +8,14 @@ static void add_piece(tw_check *check, const tw_contact *contact, uint32_t start
     tw_stains *stains = check->stains;
     const tw_piece piece = {start - contact->address, end - contact->address, stain,
                             (anchor - contact->address) % TW_BUCKET_BYTES};
-    tw_piece *last = stains->pieces.count ? &stains->pieces.items[stains->pieces.count - 1] : NULL;
-    if (last && last->end == piece.start && last->stain == stain && last->anchor == piece.anchor) {
-        last->end = piece.end;
-    } else if (stain) {
+    if (stains->pieces.count) {
+        tw_piece *last = &stains->pieces.items[stains->pieces.count - 1];
+        if (last->end == piece.start && last->stain == stain && last->anchor == piece.anchor) {
+            last->end = piece.end;
+            return;
+        }
+    }
+    if (stain) {
         *TW_APPEND(&check->store, &stains->pieces) = piece;
     }
 }

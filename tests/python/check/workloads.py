@@ -28,10 +28,16 @@ def workloads(device):
         extras = {"residual": residual, "gate": vector, "return_sum": True} if fused else {}
         return ops.layer_norm(x, vector, vector, **extras, **options)
 
-    def streamed():
-        ballast = ones(32 * 560, 32, memory=sharded("HEIGHT", grid(1, 1), [32 * 560, 32]))
-        norm((40, 4100), strategy="rows")
-        ttnn.deallocate(ballast)
+    def crowded(free_kilobytes, launch, *arguments, **options):
+        """With so little L1 that operands are streamed."""
+        view = ttnn.get_memory_view(device, ttnn.BufferType.L1)
+        tiles = (view.largest_contiguous_bytes_free_per_bank - 1024 * free_kilobytes) // 2048
+        shape = ttnn.Shape([32 * view.num_banks, 32 * tiles])
+        filler = ttnn.allocate_tensor_on_device(shape, ttnn.bfloat16, ttnn.TILE_LAYOUT, device, ttnn.L1_MEMORY_CONFIG)
+        try:
+            launch(*arguments, **options)
+        finally:
+            ttnn.deallocate(filler)
 
     def scaler():
         """A piece that no op uses."""
@@ -41,8 +47,8 @@ def workloads(device):
         cb = ttnn.CBDescriptor(total_size=2048, core_ranges=grid(1, 1), format_descriptors=[page])
         ttnn.generic_op([ones(1, 1)] * 2, ttnn.ProgramDescriptor(kernels=[kernel], cbs=[cb]))
 
-    def linear(rows, depth, columns):
-        return ops.linear(ones(rows, depth), ones(depth, columns), ones(1, columns))
+    def linear(rows, depth, columns, bias=ttnn.bfloat16):
+        return ops.linear(ones(rows, depth), ones(depth, columns), ones(1, columns, dtype=bias))
 
     def prefetched():
         prefetch = ops.Prefetch(ones(320, 1280))
@@ -66,14 +72,24 @@ def workloads(device):
         "layer_norm": [
             lambda: norm((1000, 70), strategy="columns"),
             lambda: norm((11000, 200), strategy="rows"),
-            streamed,
+            lambda: crowded(300, norm, (40, 4100), strategy="rows"),
             lambda: norm((150, 300), ttnn.bfloat16, sharded("BLOCK", grid(3, 3), [64, 128]), strategy="sharded"),
-            lambda: norm((70, 100), fused=False, kcat=True),
+            lambda: norm((120, 2, 40, 40), fused=False, kcat=True),
             lambda: norm((7200, 64), ttnn.bfloat16, fused=False),
             prefetched,
         ],
-        "linear": [lambda: linear(200, 1300, 700), lambda: linear(3000, 40, 1500), prefetched],
-        "linear_layer_norm": [lambda: fused(200, 300, 300), lambda: fused(3000, 64, 700)],
+        "linear": [
+            lambda: linear(200, 1300, 700),
+            lambda: crowded(88, linear, 1400, 160, 1100, ttnn.float32),
+            lambda: crowded(60, linear, 330, 1500, 330),
+            prefetched,
+        ],
+        "linear_layer_norm": [
+            lambda: fused(200, 300, 300),
+            lambda: crowded(280, fused, 3300, 64, 450),
+            lambda: crowded(280, fused, 140, 4000, 32),
+            lambda: crowded(280, fused, 140, 4000, 450),
+        ],
         "attention": [
             lambda: attention(2, 70, 70, 40, masked=True),
             lambda: attention(120, 100, 40, 32),
