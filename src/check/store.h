@@ -38,7 +38,7 @@ void tw_store_grow(tw_store *store, void *items, uint32_t *capacity, size_t item
      &(array)->items[(array)->count++])
 
 /* Blocks of one size that are used again. */
-typedef struct tw_spare {
+typedef struct __attribute__((may_alias)) tw_spare {
     struct tw_spare *next;
 } tw_spare;
 

@@ -7,7 +7,7 @@ import re
 import shutil
 import sys
 import tempfile
-from contextlib import contextmanager, redirect_stderr
+from contextlib import contextmanager, redirect_stderr, suppress
 from functools import cache
 from io import StringIO
 from pathlib import Path
@@ -97,15 +97,14 @@ def workloads_for(device, mutant):
 
 
 def first_finding(device, mutant):
-    """Of a device with strict checks. None if the mutant survives."""
-    with applied(mutant), redirect_stderr(StringIO()):
-        for launch in workloads_for(device, mutant):
-            try:
-                launch()
-            except tilewright.KernelError as error:
-                return error.findings[0]
-            if findings := tilewright.last_run(device).findings:
-                return findings[0]
+    """On a device with strict checks. None if the mutant survives."""
+    for launch in workloads_for(device, mutant):
+        with applied(mutant), redirect_stderr(StringIO()), suppress(tilewright.KernelError):
+            launch()
+        if findings := tilewright.last_run(device).findings:
+            launch()
+            assert not tilewright.last_run(device).findings, "the unchanged library has a finding too"
+            return findings[0]
     return None
 
 

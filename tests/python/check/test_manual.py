@@ -41,7 +41,7 @@ def output_of(rule, bodies):
     return text
 
 
-@pytest.mark.parametrize("example", EXAMPLE.finditer(PAGE.read_text()), ids=lambda example: example[1])
+@pytest.mark.parametrize("example", list(EXAMPLE.finditer(PAGE.read_text())), ids=lambda example: example[1])
 def test_example(example):
     rule, diff, printed = example.groups()
     assert output_of(rule, bodies_of(diff, left_out="+")) == printed
