@@ -129,8 +129,7 @@ private:
         }
         ones_rows_ = rows;
         const uint64_t to = tensor<first_tensor + TW_NORM_Y>().get_noc_addr((row + 1) * y_row_tiles() - 1);
-        noc_async_write(tile, to, J::tile_bytes(TW_NORM_CB_ONES));
-        noc_async_writes_flushed();
+        noc_async_write(tile, to, J::tile_bytes(TW_NORM_CB_ONES));  // flushed with the row's own tiles
     }
 
     uint32_t ones_rows_ = 0, writes_ = 0;
