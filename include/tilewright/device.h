@@ -50,6 +50,9 @@ TW_API tw_core tw_device_core_near_bank(const tw_device *device, uint32_t bank, 
 TW_API tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_error *error);
 /* The same, but SIGINT ends it with TW_ERROR_INTERRUPTED and then reaches the handler that the process had. */
 TW_API tw_status tw_device_launch_until_sigint(tw_device *device, const tw_program *program, tw_error *error);
+/* For a layer that replays launches, in place of one whose memory is no longer its own. Gives TW_ERROR_KERNEL, and a
+ * last run that has only this `out-of-bounds` error. */
+TW_API tw_status tw_device_refuse_replay(tw_device *device, const char *message, const char *help, tw_error *error);
 /* Ends the launch in progress, or else the next, with TW_ERROR_INTERRUPTED. Safe in a signal handler. */
 TW_API void tw_device_interrupt(tw_device *device);
 

@@ -64,6 +64,10 @@ typedef struct {
 TW_API tw_status tw_run_profile(tw_run *run, const tw_profile **profile, tw_error *error);
 /* For tw_text_free. */
 TW_API tw_status tw_run_profile_text(tw_run *run, char **text, tw_error *error);
+/* The profile's bound, at almost no cost. */
+TW_API tw_status tw_run_bound(const tw_run *run, tw_bound *bound, tw_error *error);
+/* The paths of the kernels, each once, up to `capacity`. Returns how many; 0 for a launch that was refused. */
+TW_API uint32_t tw_run_kernels(const tw_run *run, const char **paths, uint32_t capacity);
 TW_API const char *tw_bound_name(tw_bound bound);
 
 /* In the order in which they ended. They live as long as the run. Refused if the launch had more than are kept. */

@@ -19,6 +19,7 @@ from tilewright.errors import (
 )
 from tilewright.inspection import stop_at
 from tilewright.run import Finding, Run, Site
+from tilewright.summary import Step, Summary
 from tilewright.tuning import tune
 
 if TYPE_CHECKING:
@@ -34,12 +35,15 @@ __all__ = [
     "NotModelledError",
     "Run",
     "Site",
+    "Step",
+    "Summary",
     "TilewrightError",
     "UsageError",
     "last_run",
     "open_device",
-    "tune",
+    "runs",
     "stop_at",
+    "tune",
 ]
 
 
@@ -50,12 +54,22 @@ def open_device(**settings: object) -> MeshDevice:
     return MeshDevice(0, **settings)
 
 
-def last_run(device: MeshDevice) -> Run:
-    """The device's latest launch."""
+def _need_stand_in(device: object, function: str) -> None:
     from tilewright.ttnn import MeshDevice
 
     if not isinstance(device, MeshDevice):
-        raise UsageError(f"last_run takes a device of Tilewright's stand-in for ttnn, not a {type(device).__name__}")
+        raise UsageError(f"{function} takes a device of Tilewright's stand-in for ttnn, not a {type(device).__name__}")
+
+
+def runs(device: MeshDevice) -> list[Step]:
+    """The kernels, time, bound and findings of every launch on the device, failed ones too."""
+    _need_stand_in(device, "runs")
+    return [step for step in device.steps if not step.host_op]
+
+
+def last_run(device: MeshDevice) -> Run:
+    """The device's latest launch."""
+    _need_stand_in(device, "last_run")
     if device.last_run is None:
         raise UsageError("the device has no run to show: nothing was launched, or the last launch did not start")
     return device.last_run

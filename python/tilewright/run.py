@@ -81,6 +81,13 @@ class Run:
         """That the kernels' processors ran, summed over the cores."""
         return int(lib.tw_run_instructions(self.handle))
 
+    @property
+    def kernels(self) -> tuple[str, ...]:
+        """Their paths, each once. Empty for a launch that was refused."""
+        paths = ffi.new("const char *[]", 3 * lib.TW_MAX_CORES)
+        count = lib.tw_run_kernels(self.handle, paths, len(paths))
+        return tuple(os.fsdecode(ffi.string(path)) for path in paths[0:count])
+
     @cached_property
     def findings(self) -> list[Finding]:
         """Errors, then warnings, then notes."""

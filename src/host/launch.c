@@ -100,7 +100,6 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
 static tw_status build_and_execute(tw_device *device, const tw_program *program, tw_run *run, tw_arena *arena,
                                    tw_error *error) {
     TW_TRY(tw_validate_program(program, device->spec, error));
-    TW_TRY(tw_l1_map_begin(&run->l1, device, error));
     TW_TRY(tw_place_program(device, program, &run->l1, run->findings, error));
     tw_built_kernel *built = TW_ARENA_NEW(arena, tw_built_kernel, program->kernels_count + 1);
     if (!built) {
@@ -134,17 +133,21 @@ static tw_status explain(tw_status status, const tw_run *run, tw_error *error) {
     return status;
 }
 
-tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_error *error) {
+/* NULL if there is no memory. */
+static tw_run *begin_run(tw_device *device) {
     tw_outdate_last_run(device, "a later launch");
     tw_run_release(device->last_run);
     device->last_run = NULL;
     tw_run *run = tw_run_create(device->spec);
-    if (!run) {
-        return tw_out_of_memory(error);
+    if (run && tw_l1_map_begin(&run->l1, device, NULL) != TW_OK) {
+        tw_run_release(run);
+        return NULL;
     }
-    tw_arena arena = {0};
-    const tw_status status = explain(build_and_execute(device, program, run, &arena, error), run, error);
-    tw_arena_free(&arena);
+    return run;
+}
+
+static tw_status end_run(tw_device *device, tw_run *run, tw_status status, tw_error *error) {
+    status = explain(status, run, error);
     device->interrupted = 0;
     if (status == TW_OK || status == TW_ERROR_KERNEL) {
         device->last_run = run;
@@ -152,6 +155,28 @@ tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_erro
         tw_run_release(run);
     }
     return status;
+}
+
+tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_error *error) {
+    tw_run *run = begin_run(device);
+    if (!run) {
+        return tw_out_of_memory(error);
+    }
+    tw_arena arena = {0};
+    const tw_status status = build_and_execute(device, program, run, &arena, error);
+    tw_arena_free(&arena);
+    return end_run(device, run, status, error);
+}
+
+tw_status tw_device_refuse_replay(tw_device *device, const char *message, const char *help, tw_error *error) {
+    tw_run *run = begin_run(device);
+    if (!run) {
+        return tw_out_of_memory(error);
+    }
+    const tw_finding finding = {
+        .rule = "out-of-bounds", .severity = TW_SEVERITY_ERROR, .message = message, .help = help};
+    tw_findings_add(run->findings, &finding, TW_NO_CORE);
+    return end_run(device, run, TW_ERROR_KERNEL, error);
 }
 
 void tw_device_interrupt(tw_device *device) { device->interrupted = 1; }

@@ -1,4 +1,6 @@
 /* A run's profile, zones and pictures. */
+#include <string.h>
+
 #include "base/error.h"
 #include "host/run.h"
 #include "report/pictures.h"
@@ -28,6 +30,26 @@ tw_status tw_run_profile_text(tw_run *run, char **text, tw_error *error) {
     TW_TRY(analyse(run, error));
     *text = tw_profile_text(run->recording, &run->analysis->shown);
     return *text ? TW_OK : tw_out_of_memory(error);
+}
+
+tw_status tw_run_bound(const tw_run *run, tw_bound *bound, tw_error *error) {
+    TW_TRY(need_recording(run, error));
+    return tw_find_bound(run->recording, bound) ? TW_OK : tw_out_of_memory(error);
+}
+
+uint32_t tw_run_kernels(const tw_run *run, const char **paths, uint32_t capacity) {
+    uint32_t count = 0;
+    for (size_t i = 0; run->recording && i < run->recording->binaries.count && count < capacity; i++) {
+        const char *path = run->recording->binaries.items[i].kernel;
+        bool is_new = path != NULL;
+        for (uint32_t known = 0; is_new && known < count; known++) {
+            is_new = strcmp(paths[known], path) != 0;
+        }
+        if (is_new) {
+            paths[count++] = path;
+        }
+    }
+    return count;
 }
 
 tw_status tw_run_zones(const tw_run *run, const tw_zone **zones, size_t *count, tw_error *error) {

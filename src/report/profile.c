@@ -10,11 +10,12 @@ const char *tw_bound_name(tw_bound bound) {
     return names[bound];
 }
 
-static bool is_tighter(tw_analysis *analysis, tw_bound bound, uint64_t cycles) {
+/* Raises a limit, and returns whether it then needs a new name. */
+static bool tighten(tw_analysis *analysis, tw_bound bound, uint64_t cycles) {
     tw_limit *limit = &analysis->shown.limits[bound];
     const bool tighter = cycles > limit->cycles;
     limit->cycles = tighter ? cycles : limit->cycles;
-    return tighter;
+    return tighter && !analysis->is_nameless;
 }
 
 static void time_processors(const tw_recording *recording, tw_analysis *analysis) {
@@ -31,12 +32,12 @@ static void time_processors(const tw_recording *recording, tw_analysis *analysis
         const uint64_t busy = processor->end - processor->blocked;
         times[profile->processors_count++] = (tw_processor_time){core, tw_processor_name(kind), processor->kernel,
                                                                  busy, processor->blocked,      processor->unit};
-        if (is_tighter(analysis, TW_BOUND_PROCESSOR, busy - processor->unit)) {
+        if (tighten(analysis, TW_BOUND_PROCESSOR, busy - processor->unit)) {
             profile->limits[TW_BOUND_PROCESSOR].where =
                 tw_arena_format(&analysis->arena, "%s", tw_processor_label(recording, id).text);
         }
         const tw_bound unit = TW_BOUND_UNPACK + kind - TW_UNPACK;
-        if (kind >= TW_UNPACK && is_tighter(analysis, unit, processor->unit)) {
+        if (kind >= TW_UNPACK && tighten(analysis, unit, processor->unit)) {
             profile->limits[unit].where = tw_arena_format(&analysis->arena, "%s", tw_core_label(core, NULL).text);
         }
     }
@@ -47,14 +48,14 @@ static void time_network(const tw_chip_load *load, tw_analysis *analysis) {
                                                                     {"-x from", "-y from", "into", "out of"}};
     tw_limit *limits = analysis->shown.limits;
     for (uint32_t bank = 0; bank < TW_MAX_DRAM_BANKS; ++bank) {
-        if (is_tighter(analysis, TW_BOUND_DRAM, load->banks[bank])) {
+        if (tighten(analysis, TW_BOUND_DRAM, load->banks[bank])) {
             limits[TW_BOUND_DRAM].where = tw_arena_format(&analysis->arena, "bank %u", bank);
         }
     }
     for (uint32_t noc = 0; noc < TW_NOCS; ++noc) {
         for (uint32_t router = 0; router < TW_ROUTERS; ++router) {
             for (uint32_t link = 0; link < TW_LINKS_PER_ROUTER; ++link) {
-                if (is_tighter(analysis, TW_BOUND_NOC_LINK, load->links[noc][router][link])) {
+                if (tighten(analysis, TW_BOUND_NOC_LINK, load->links[noc][router][link])) {
                     limits[TW_BOUND_NOC_LINK].where =
                         tw_arena_format(&analysis->arena, "NoC %u, %s router (%u,%u)", noc, links[noc][link],
                                         router % TW_ROUTERS_X, router / TW_ROUTERS_X);
@@ -110,11 +111,7 @@ static bool share_by_line(const tw_recording *recording, tw_analysis *analysis) 
     return !table.failed;
 }
 
-tw_analysis *tw_analyse(tw_recording *recording) {
-    tw_analysis *analysis = calloc(1, sizeof *analysis);
-    if (!analysis) {
-        return NULL;
-    }
+static void find_limits(const tw_recording *recording, tw_analysis *analysis) {
     tw_profile *profile = &analysis->shown;
     profile->cycles = recording->cycles;
     for (tw_bound bound = TW_BOUND_DRAM; bound < TW_BOUND_WAITING; ++bound) {
@@ -124,6 +121,23 @@ tw_analysis *tw_analyse(tw_recording *recording) {
     time_network(&recording->load, analysis);
     qsort(profile->limits, TW_BOUND_WAITING, sizeof *profile->limits, by_tightness);
     profile->bound = 2 * profile->limits[0].cycles > profile->cycles ? profile->limits[0].bound : TW_BOUND_WAITING;
+}
+
+bool tw_find_bound(const tw_recording *recording, tw_bound *bound) {
+    tw_analysis analysis = {.is_nameless = true};
+    find_limits(recording, &analysis);
+    *bound = analysis.shown.bound;
+    const bool complete = !analysis.arena.failed;
+    tw_arena_free(&analysis.arena);
+    return complete;
+}
+
+tw_analysis *tw_analyse(tw_recording *recording) {
+    tw_analysis *analysis = calloc(1, sizeof *analysis);
+    if (!analysis) {
+        return NULL;
+    }
+    find_limits(recording, analysis);
     const bool walked = tw_recording_sort(recording) &&
                         (recording->dropped_events || tw_find_critical_path(recording, &analysis->path));
     if (!walked || !share_by_line(recording, analysis) || analysis->arena.failed) {

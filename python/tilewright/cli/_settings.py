@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import contextlib
 import os
 import sys
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import tilewright
@@ -27,7 +29,10 @@ _SETTINGS = {
     "cxx": ("PATH", "the RV32 compiler"),
     "worker_l1_size": ("BYTES", "of each core's L1 for CBs and tensors"),
 }
-FLAGS = {"--profile": "print where the predicted time of each launch goes"}
+FLAGS = {
+    "--profile": "print where the predicted time of each launch goes",
+    "--summary": "end with a table of all launches, and of the ops computed on the host",
+}
 
 
 def add_settings(parser: argparse.ArgumentParser) -> None:
@@ -36,6 +41,15 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
         group.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=meaning)
     for flag, meaning in FLAGS.items():
         parser.add_argument(flag, action="store_true", help=meaning)
+    parser.add_argument("--save-summary", metavar="FILE", type=_file_to_write, help="as JSON, for `tilewright diff`")
+
+
+def _file_to_write(name: str) -> Path:
+    """Refused before the script runs, and fixed before that can change directory."""
+    path = Path(name).absolute()
+    if path.is_dir() or not path.parent.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
+        raise argparse.ArgumentTypeError(f"{name} cannot be written")
+    return path
 
 
 def apply_flags(args: argparse.Namespace) -> None:
@@ -43,6 +57,21 @@ def apply_flags(args: argparse.Namespace) -> None:
         from tilewright.ttnn._device import launch_observers
 
         launch_observers.append(_print_profile)
+    prints, path = getattr(args, "summary", False), getattr(args, "save_summary", None)
+    if prints or path:
+        from tilewright.ttnn._device import step_observers
+
+        summary = tilewright.Summary([])
+        step_observers.append(summary.steps.append)
+        atexit.register(_end_with_summary, summary, prints, path)
+
+
+def _end_with_summary(summary: tilewright.Summary, prints: bool, path: Path | None) -> None:
+    if prints:
+        sys.stdout.flush()
+        print(summary, file=sys.stderr)
+    if path:
+        summary.save(path)
 
 
 def _print_profile(run: Run) -> None:

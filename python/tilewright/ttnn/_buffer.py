@@ -34,6 +34,16 @@ class Buffer:
             raise UsageError("the tensor is not allocated: it was deallocated, or its device was closed")
         return self._handle
 
+    @property
+    def is_in_l1(self) -> bool:
+        return bool(native_spec(self.spec).memory.buffer == lib.TW_L1)
+
+    @property
+    def addresses(self) -> range:
+        """Those that it takes in each bank."""
+        with self.lock:
+            return range(self.address, self.address + lib.tw_tensor_paging(self.handle).bank_bytes)
+
     def allocate(self) -> None:
         made = ffi.new("tw_tensor **")
         with self.lock:

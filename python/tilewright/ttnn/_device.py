@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from tilewright._native import call, exception, ffi, lib, text
 from tilewright.errors import KernelError, UsageError
 from tilewright.run import Run
+from tilewright.summary import Step
 from tilewright.ttnn._cores import CoreCoord, CoreGrid
 from tilewright.ttnn._enums import NOC, Arch
 from tilewright.ttnn._mesh import MeshShape
@@ -23,9 +24,12 @@ if TYPE_CHECKING:
     from tilewright.ttnn._trace import Trace
 
 _serial_numbers = itertools.count()
+_BOUNDS = [text(lib.tw_bound_name(bound)) for bound in range(lib.TW_BOUND_WAITING + 1)]
 
 # Each is told of every run on every device, failed ones too.
 launch_observers: list[Callable[[Run], None]] = []
+# And of every line of a summary.
+step_observers: list[Callable[[Step], None]] = []
 
 
 def _encoded(settings: Mapping[str, object]) -> list[tuple[bytes, Any]]:
@@ -61,6 +65,8 @@ class MeshDevice(RefusesUnknownNames):
         self.is_open = True
         self._device_id, self._serial_number = device_id, next(_serial_numbers)
         self.last_run: Run | None = None
+        self.steps: list[Step] = []
+        self._kernels_by_key: dict[int, tuple[str, ...]] = {}
         self.ops_warned_of: set[str] = set()
         self._printed: set[object] = set()
         self.buffers: set[Buffer] = set()
@@ -118,21 +124,44 @@ class MeshDevice(RefusesUnknownNames):
 
     def launch(self, program: Any) -> None:
         """Runs a `tw_program *` now."""
+        self._run(lib.tw_device_launch_until_sigint if _ctrl_c_raises_here() else lib.tw_device_launch, program)
+
+    def refuse_replay(self, message: str, advice: str) -> None:
+        """Raises as a launch with an `out-of-bounds` error does."""
+        self._run(lib.tw_device_refuse_replay, message.encode(), advice.encode())
+
+    def _run(self, launch: Any, *arguments: Any) -> None:
         error = ffi.new("tw_error *")
-        launch = lib.tw_device_launch_until_sigint if _ctrl_c_raises_here() else lib.tw_device_launch
         with self.lock:
             self.last_run = None
-            status = launch(self.handle, program, error)
+            status = launch(self.handle, *arguments, error)
             if status not in (lib.TW_OK, lib.TW_ERROR_KERNEL):
                 raise exception(error)
             run = self.last_run = Run(lib.tw_device_last_run(self.handle), self.lock, (self._grid.x, self._grid.y))
+        key = lib.tw_run_program_key(run.handle)
+        self.add_step(self._summarise(run, key, error))
         for listener in launch_observers:
             listener(run)
         if status == lib.TW_ERROR_KERNEL:
             raise KernelError(run.findings_text(), run.findings)
         self._print_new_findings(run)
         if self.caches_programs:
-            self._program_keys.add(lib.tw_run_program_key(run.handle))
+            self._program_keys.add(key)
+
+    def _summarise(self, run: Run, key: int, error: Any) -> Step:
+        """A step keeps a few numbers, where a run keeps megabytes."""
+        if key not in self._kernels_by_key:
+            self._kernels_by_key[key] = run.kernels
+        kernels, bound = self._kernels_by_key[key], ffi.new("tw_bound *")
+        if kernels and lib.tw_run_bound(run.handle, bound, error) != lib.TW_OK:
+            raise exception(error)
+        findings = tuple(f"{finding.severity}: {finding.rule}" for finding in run.findings)
+        return Step(kernels, run.cycles, run.microseconds, _BOUNDS[bound[0]] if kernels else "", findings)
+
+    def add_step(self, step: Step) -> None:
+        self.steps.append(step)
+        for observer in step_observers:
+            observer(step)
 
     def _print_new_findings(self, run: Run) -> None:
         for finding in run.findings:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
 import warnings
 from collections.abc import Callable, Sequence
@@ -10,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from tilewright.errors import DeviceFullError, HostComputedWarning, NotModelledError, UsageError
+from tilewright.summary import Step
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
 from tilewright.ttnn._memory import MemoryConfig
@@ -103,6 +105,7 @@ def on_host(
     else:
         write(out, values, pad_value or None)
     if device:
+        enqueue(device, functools.partial(device.add_step, Step(host_op=op)))
         _warn_once(op, device)
     return out
 

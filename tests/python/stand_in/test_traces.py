@@ -72,12 +72,23 @@ def test_a_later_tensor_that_the_card_would_overwrite_stops_the_replay(device):
     x = rows(device)
     trace, y = capture(device, lambda: increment(increment(x)))
     late = rows(device, 7)
-    with pytest.raises(tilewright.UsageError, match="the card would overwrite it"):
+    with pytest.raises(tilewright.KernelError, match="out-of-bounds.*the card would overwrite it"):
         ttnn.execute_trace(device, trace)
     assert holds(late, 7)
     late.deallocate()
     ttnn.execute_trace(device, trace)
     assert holds(y, 2)
+
+
+def test_a_replay_over_a_freed_tensor_is_a_finding_unless_the_trace_never_used_it(device):
+    x, unused = rows(device), rows(device)
+    trace, (y, _) = capture(device, lambda: (increment(x), unused.deallocate()))
+    ttnn.execute_trace(device, trace)
+    x.deallocate()
+    with pytest.raises(tilewright.KernelError, match="has been freed"):
+        ttnn.execute_trace(device, trace)
+    assert [finding.rule for finding in tilewright.last_run(device).findings] == ["out-of-bounds"]
+    assert holds(y, 1)
 
 
 @pytest.mark.parametrize(

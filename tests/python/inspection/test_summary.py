@@ -1,0 +1,89 @@
+"""The table of a whole script, and the difference between two."""
+
+import os
+import subprocess
+import sys
+import weakref
+from pathlib import Path
+
+import pytest
+from bugs import buffer_cases
+
+import tilewright
+from tilewright import Step, Summary
+from tilewright.cli import main
+
+SCRIPT = """
+import numpy as np, ttnn
+device = ttnn.open_device(device_id=0)
+x = ttnn.from_numpy(np.ones((32, 32), np.float32), device=device)
+trace = ttnn.begin_trace_capture(device)
+y = ttnn.exp(x)
+ttnn.end_trace_capture(device, trace)
+ttnn.execute_trace(device, trace)
+ttnn.execute_trace(device, trace)
+idle = ttnn.KernelDescriptor(
+    kernel_source="void kernel_main() {}",
+    source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE,
+    core_ranges=ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(0, 0))]),
+    config=ttnn.ReaderConfigDescriptor(),
+)
+ttnn.generic_op([x, y], ttnn.ProgramDescriptor(kernels=[idle], semaphores=[], cbs=[]))
+ttnn.close_device(device)
+raise SystemExit(3)
+"""
+
+
+def test_every_launch_is_listed_and_none_is_kept_alive(device):
+    buffer_cases.push_after_its_wait.run(device, False)
+    run = tilewright.last_run(device)
+    expected, reference = (run.cycles, run.microseconds, run.profile().bound, ()), weakref.ref(run)
+    del run
+    for case in (buffer_cases.push_after_its_wait, buffer_cases.buffers_meet_l1_tensor):
+        with pytest.raises(tilewright.KernelError):
+            case.run(device, True)
+    mended, hung, refused = tilewright.runs(device)
+    assert reference() is None
+    assert mended[1:5] == expected
+    assert [Path(path).name for path in hung.kernels] == ["reader.cpp", "push_after_its_wait.cpp", "writer.cpp"]
+    assert "error: deadlock" in hung.findings
+    assert refused == Step(findings=("error: out-of-bounds",))
+
+
+def test_a_script_ends_with_its_table_however_it_ends(tmp_path):
+    (tmp_path / "script.py").write_text(SCRIPT)
+    command = [sys.executable, "-m", "tilewright", "--summary", "--save-summary", "saved.json", "script.py"]
+    environment = {**os.environ, "PYTHONPATH": str(Path(tilewright.__file__).parents[1])}
+    done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=False)
+    saved = Summary.load(tmp_path / "saved.json")
+    assert done.returncode == 3
+    assert [step.host_op for step in saved.steps] == ["exp", "exp", ""]
+    assert done.stderr.endswith(f"{saved}\n")
+    assert done.stderr.endswith("Computed on the host, and so not timed: ttnn.exp x 2.\n")
+
+
+def test_diff_matches_launches_across_an_insertion_and_a_move_of_the_project(tmp_path, capsys):
+    def launch(root, name, microseconds, bound="DRAM", *findings):
+        return Step((f"/{root}/ops/{name}.cpp",), int(1350 * microseconds), microseconds, bound, findings)
+
+    old = [launch("a", "norm", 2.0), Step(host_op="exp"), launch("a", "same", 1.0), launch("a", "matmul", 8.0)]
+    new = [launch("b", "norm", 2.0), launch("b", "exp", 1.0), launch("b", "same", 1.0)]
+    new.append(launch("b", "matmul", 4.0, "math", "warning: precision"))
+    paths = [str(tmp_path / name) for name in ("old.json", "new.json")]
+    Summary(old).save(paths[0])
+    Summary(new).save(paths[1])
+    assert main(["diff", *paths]) == 0
+    assert [" ".join(line.split()) for line in capsys.readouterr().out.splitlines()[1:]] == [
+        "2 ttnn.exp host removed",
+        "2 ops: exp 1.00 added",
+        "4 ops: matmul 8.00 4.00 -50.0% bound: DRAM -> math; findings: none -> warning: precision",
+        "total 11.00 8.00 -27.3%",
+    ]
+    assert Summary(old).diff(Summary.load(paths[0])) == "No change: 11.00 us predicted."
+
+
+@pytest.mark.parametrize("contents", [b"", b"\xff\xfe\xfd", b"[]", b'{"format": "tilewright summary 1", "steps": [1]}'])
+def test_diff_names_a_file_that_is_no_summary(tmp_path, capsys, contents):
+    (tmp_path / "bad.json").write_bytes(contents)
+    assert main(["diff", str(tmp_path / "bad.json"), str(tmp_path / "bad.json")]) == 1
+    assert "bad.json is not a summary" in capsys.readouterr().err
