@@ -7,7 +7,6 @@ from __future__ import annotations
 
 import argparse
 import functools
-import math
 from collections.abc import Iterator
 from typing import Any
 
@@ -71,18 +70,13 @@ def describe(shape: Shape, dtype: str, shards: Shards) -> str:
     return f"{shape[0]} x {shape[1]}, {dtype}, " + (f"on {shards[0]} x {shards[1]} cores" if shards else "in DRAM")
 
 
-def group_sizes(tiles: int) -> list[int]:
-    """The smallest group for each number of tiles on a core."""
-    return sorted({math.ceil(tiles / each) for each in range(1, tiles)})
-
-
 def sweep_layer_norm() -> Iterator[tuple[str, Tuning]]:
     for shape, dtype, shards in NORM_CASES:
         x, residual, gamma, beta = (array.astype(np.float64) for array in norm_operands(shape))
         h = x + residual
         exact = (h - h.mean(-1, keepdims=True)) / np.sqrt(h.var(-1, keepdims=True) + 1e-5) * gamma + beta
         space: list[dict[str, Any]] = [{"strategy": name} for name in ("auto", "rows", "sharded")]
-        space += [{"strategy": "columns", "cores_per_row": size} for size in group_sizes(shape[1] // 32)]
+        space += [{"strategy": "columns", "cores_per_row": size} for size in range(2, shape[1] // 32 + 1)]
         launch = functools.partial(layer_norm, shape, dtype, shards)
         rtol = 2**-8 if dtype == "bfloat16" else 0
         yield describe(shape, dtype, shards), tilewright.tune(launch, space, expected=exact, rtol=rtol, atol=1e-5)
