@@ -13,8 +13,8 @@ BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config python3-venv \
 TEST_PACKAGES := libcmocka-dev
 LINT_PACKAGES := clang-format clang-tidy git
 
-.PHONY: library programs demo test test-c test-python sanitize lint clang-format clang-tidy ruff mypy format \
-	bench bench-kernels sweep calibrate conformance wheel clean packages test-packages lint-packages
+.PHONY: library programs demo test test-c test-python sanitize sanitize-threads lint clang-format clang-tidy ruff mypy \
+	format bench bench-kernels sweep calibrate conformance wheel clean packages test-packages lint-packages
 
 library: packages
 	cmake -S . -B build -G Ninja --log-level=WARNING
@@ -40,6 +40,11 @@ sanitize: test-packages
 		-DTILEWRIGHT_SANITIZE=address,undefined
 	cmake --build build-sanitize --target c_tests
 	ctest --test-dir build-sanitize --output-on-failure --parallel $$(nproc)
+
+sanitize-threads: test-packages
+	cmake -S . -B build-threads -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON -DTILEWRIGHT_SANITIZE=thread
+	cmake --build build-threads --target test_threads
+	setarch -R build-threads/test_threads
 
 # The suite is not part of the repository. FOLDERS picks some of it.
 conformance: library build/python-test
