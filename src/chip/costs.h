@@ -24,9 +24,9 @@
     X(CB_WAKE, 12, "assumed: half a turn of the loop, and leaving it")                                   \
     X(SEMAPHORE_WAIT, 14, "assumed: a fence, an L1 load and a branch")                                   \
     X(READ_INTERVAL, 34, "noc.csv: small reads back to back, other than by the page calls")              \
-    X(WRITE_ISSUE, 19, "noc.csv: small writes back to back")                                             \
+    X(WRITE_ISSUE, 20, "noc.csv: small writes back to back")                                             \
     X(ISSUE, 14, "noc.csv: reads, the page calls and stateful writes")                                   \
-    X(PACKET_LOOP, 8, "nocbench: small writes of a length given at run time")                            \
+    X(PACKET_LOOP, 6, "nocbench: small writes of a length given at run time")                            \
     X(NOC_WAIT, 12, "assumed: a register load, a fence and a branch")                                    \
     X(ZONE_MARK, 15, "noc.csv: single transfers against the slope of many")                              \
     X(MAILBOX, 4, "assumed")                                                                             \
