@@ -17,7 +17,7 @@ _FORMAT = "tilewright summary 1"
 
 
 class Step(NamedTuple):
-    """A launch, or with `host_op` an op that had no time. A finding is its severity and rule, as in "error: deadlock"."""
+    """A launch, or with `host_op` an op that had no time. A finding reads like "error: deadlock"."""
 
     kernels: tuple[str, ...] = ()
     cycles: int = 0

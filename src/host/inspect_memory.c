@@ -13,11 +13,14 @@ enum { FACE = 16, TILE_ELEMENTS = TW_TILE * TW_TILE, BLOCK_EXPONENT_BYTES = TILE
 
 static bool is_block_float(tw_dtype dtype) { return dtype == TW_BFLOAT8_B || dtype == TW_BFLOAT4_B; }
 
-/* Of the byte that holds an element, in a page of rows or of whole tiles. */
+/* Of one element, without a block float's shared exponent. */
+static uint32_t stored_bytes(tw_dtype dtype) { return tw_max(tw_tile_bytes(dtype) / TILE_ELEMENTS, 1); }
+
+/* Of the first byte of an element, in a page of rows or of whole tiles. */
 static uint32_t offset_of(tw_dtype dtype, bool tiled, uint32_t element) {
     const uint32_t tile_bytes = tw_tile_bytes(dtype);
     if (!tiled) {
-        return element * (tile_bytes / TILE_ELEMENTS);
+        return element * stored_bytes(dtype);
     }
     const uint32_t row = element / TW_TILE % TW_TILE;
     const uint32_t column = element % TW_TILE;
@@ -89,16 +92,21 @@ tw_status tw_run_read_page(tw_run *run, tw_core core, uint32_t cb, uint32_t page
     return TW_OK;
 }
 
-static tw_status find_writer(const tw_run *run, tw_buffer_type buffer, uint32_t bank, uint32_t address,
+/* Of the first of `bytes` that a kernel wrote. */
+static tw_status find_writer(const tw_run *run, tw_buffer_type buffer, uint32_t bank, uint32_t address, uint32_t bytes,
                              tw_position *position, tw_error *error) {
     if (!run->was_checked) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "only a launch with checks on knows who wrote what");
     }
-    tw_writer writer;
-    *position = tw_checker_last_writer(run->device->checker, buffer, bank, address, &writer)
-                    ? tw_position_at(run->recording, writer.core * TW_PROCESSORS_PER_CORE + writer.kind, writer.pc,
-                                     writer.callers, writer.depth)
-                    : (tw_position){.processor = "", .kernel = "", .file = "", .text = ""};
+    *position = (tw_position){.processor = "", .kernel = "", .file = "", .text = ""};
+    for (uint32_t i = 0; i < bytes; i++) {
+        tw_writer writer;
+        if (tw_checker_last_writer(run->device->checker, buffer, bank, address + i, &writer)) {
+            const uint32_t processor = writer.core * TW_PROCESSORS_PER_CORE + writer.kind;
+            *position = tw_position_at(run->recording, processor, writer.pc, writer.callers, writer.depth);
+            break;
+        }
+    }
     return TW_OK;
 }
 
@@ -106,7 +114,7 @@ tw_status tw_run_l1_writer(tw_run *run, tw_core core, uint32_t address, tw_posit
     uint32_t number = 0;
     TW_TRY(tw_need_live_core(run, core, &number, error));
     TW_TRY(need_bytes(address, 1, error));
-    return find_writer(run, TW_L1, number, address, writer, error);
+    return find_writer(run, TW_L1, number, address, 1, writer, error);
 }
 
 tw_status tw_run_page_writer(tw_run *run, tw_core core, uint32_t cb, uint32_t page, bool tiled, uint32_t element,
@@ -117,7 +125,8 @@ tw_status tw_run_page_writer(tw_run *run, tw_core core, uint32_t cb, uint32_t pa
         return tw_fail(error, TW_ERROR_ARGUMENT, "a page of CB %u has no element %u: it has %u", cb, element,
                        found.elements);
     }
-    return find_writer(run, TW_L1, found.core, found.address + offset_of(found.dtype, tiled, element), writer, error);
+    return find_writer(run, TW_L1, found.core, found.address + offset_of(found.dtype, tiled, element),
+                       stored_bytes(found.dtype), writer, error);
 }
 
 static tw_page_place locate_element(const tw_tensor *tensor, uint64_t element) {
@@ -126,7 +135,7 @@ static tw_page_place locate_element(const tw_tensor *tensor, uint64_t element) {
     const uint32_t height = spec->rank > 1 ? spec->shape[spec->rank - 2] : 1;
     const bool tiled = spec->layout == TW_TILE_LAYOUT;
     const uint32_t page_height = tiled ? TW_TILE : 1;
-    const uint32_t page_width = tiled ? TW_TILE : tensor->paging.page_bytes / offset_of(spec->dtype, false, 1);
+    const uint32_t page_width = tiled ? TW_TILE : tensor->paging.page_bytes / stored_bytes(spec->dtype);
     const uint32_t column = (uint32_t)(element % width);
     const uint32_t row = (uint32_t)(element / width % height);
     const uint32_t page_row =
@@ -147,5 +156,6 @@ tw_status tw_run_tensor_writer(tw_run *run, const tw_tensor *tensor, uint64_t el
                        (unsigned long long)element, tw_spec_elements(&tensor->spec));
     }
     const tw_page_place place = locate_element(tensor, element);
-    return find_writer(run, tensor->spec.memory.buffer, place.bank, tensor->address + place.offset, writer, error);
+    return find_writer(run, tensor->spec.memory.buffer, place.bank, tensor->address + place.offset,
+                       stored_bytes(tensor->spec.dtype), writer, error);
 }

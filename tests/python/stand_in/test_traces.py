@@ -72,7 +72,7 @@ def test_a_later_tensor_that_the_card_would_overwrite_stops_the_replay(device):
     x = rows(device)
     trace, y = capture(device, lambda: increment(increment(x)))
     late = rows(device, 7)
-    with pytest.raises(tilewright.KernelError, match="out-of-bounds.*the card would overwrite it"):
+    with pytest.raises(tilewright.KernelError, match=r"out-of-bounds.*the card would overwrite it"):
         ttnn.execute_trace(device, trace)
     assert holds(late, 7)
     late.deallocate()
