@@ -35,8 +35,8 @@
     X(PACKET_BYTES, 16384, "ISA documents")                                                              \
     X(FLITS_PER_IDLE_CYCLE, 40, "noc.csv: one long stream")                                              \
     X(HOP, 9, "ISA documents; noc.csv: 12 hops against 29")                                              \
-    X(ENTER_AND_LEAVE, 18, "noc.csv: one write and its barrier")                                         \
-    X(READ_TURNAROUND, 11, "noc.csv: one read and its barrier")                                          \
+    X(ENTER_AND_LEAVE, 19, "noc.csv: one write and its barrier")                                         \
+    X(READ_TURNAROUND, 8, "noc.csv: one read and its barrier")                                           \
     X(RESERVE_PER_HOP, 16, "noc.csv: unlinked multicasts against the depth of their tree")               \
     X(RESERVE, 8, "noc.csv: the same")                                                                   \
     /* DRAM. */                                                                                          \
@@ -50,7 +50,8 @@
     X(TAKE_REQUEST, 10, "noc.csv: every core reading from one")                                          \
     X(TAKE_WRITE, 4, "noc.csv: every core writing to one")                                               \
     X(TAKE_INCREMENT, 11, "noc.csv: handshake")                                                          \
-    X(RETRY_QUARTERS, 4, "noc.csv: row_to_row")                                                          \
+    X(CONTESTED_PERCENT, 14, "noc.csv: row_to_row")                                                      \
+    X(RETRY_QUARTERS, 3, "noc.csv: row_to_row")                                                          \
     X(DRAM_READ, 105, "noc.csv: one DRAM read against one L1 read")                                      \
     X(DRAM_WRITE, 28, "noc.csv: one DRAM write against one L1 write")                                    \
     X(DRAM_WRITE_BUFFER, 400, "noc.csv: four large writes to one bank against many")                     \

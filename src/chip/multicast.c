@@ -64,7 +64,9 @@ static void free_stuck_ports(tw_chip *chip, uint32_t noc, uint64_t cycle) {
 static bool reserve(tw_chip *chip, tw_multicast_port *port, const branches *tree) {
     uint64_t clear = 0;
     for (uint32_t i = 0; i < tree->count; ++i) {
-        clear = tw_max64(clear, chip->network.now.reserved_until[tree->links[i]]);
+        const uint64_t until = chip->network.now.reserved_until[tree->links[i]];
+        chip->network.now.contested[tree->links[i]] |= until > chip->agenda.now;
+        clear = tw_max64(clear, until);
     }
     port->clashes += clear > chip->agenda.now;
     if (clear == TW_NEVER) {
@@ -74,6 +76,20 @@ static bool reserve(tw_chip *chip, tw_multicast_port *port, const branches *tree
         tw_agenda_set(&chip->agenda, &port->alarm, clear + 1); /* so a holder with more to send keeps the tree */
     }
     return clear <= chip->agenda.now;
+}
+
+/* After a clash the card waits for a random and growing time. Others' failed tries slow the tree's holder too. */
+static uint32_t cost_of_rivals(tw_chip *chip, tw_multicast_port *port, const branches *tree, uint32_t reserving,
+                               uint32_t cycles) {
+    bool contested = false;
+    for (uint32_t i = 0; i < tree->count; ++i) {
+        contested |= chip->network.now.contested[tree->links[i]];
+        chip->network.now.contested[tree->links[i]] &= port->waiting.first->linked;
+    }
+    const uint32_t retrying = reserving * tw_min(port->clashes, TW_COST_RETRY_QUARTERS) / 4;
+    const uint32_t slowed = contested && !port->clashes ? (reserving + cycles) * TW_COST_CONTESTED_PERCENT / 100 : 0;
+    port->clashes = 0;
+    return retrying + slowed;
 }
 
 static void send_first(tw_chip *chip, tw_alarm *alarm) {
@@ -86,12 +102,9 @@ static void send_first(tw_chip *chip, tw_alarm *alarm) {
     }
     const uint32_t depth = farthest(packet->tree.columns) + farthest(packet->tree.rows);
     const uint32_t reserving = port->holds_tree ? 0 : TW_COST_RESERVE + depth * TW_COST_RESERVE_PER_HOP;
-    const uint32_t cycles =
-        packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2) / TW_COST_FLITS_PER_IDLE_CYCLE;
-    /* After a clash the card waits for a random and growing time, and failed tries hold parts of the tree. */
-    const uint32_t retrying = reserving * tw_min(port->clashes, TW_COST_RETRY_QUARTERS) / 4;
-    const uint64_t through = tw_carry(chip, tree.links, tree.count, cycles) + reserving + retrying;
-    port->clashes = 0;
+    const uint32_t cycles = tw_cycles_of(packet);
+    const uint64_t through = tw_carry(chip, tree.links, tree.count, cycles) + reserving +
+                             cost_of_rivals(chip, port, &tree, reserving, cycles);
     port->free = tw_max64(through, carry_acknowledgements(chip, packet));
     for (uint32_t i = 0; i < tree.count; ++i) {
         chip->network.now.reserved_until[tree.links[i]] = packet->linked ? TW_NEVER : port->free;

@@ -14,6 +14,10 @@ uint32_t tw_latency(uint32_t hops) { return TW_COST_ENTER_AND_LEAVE + hops * TW_
 
 uint16_t tw_flits_of(uint32_t bytes) { return (uint16_t)(1 + tw_divide_up(bytes, TW_COST_FLIT_BYTES)); }
 
+uint32_t tw_cycles_of(const tw_packet *packet) {
+    return packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2U) / TW_COST_FLITS_PER_IDLE_CYCLE;
+}
+
 /* Adds the links of one ring. A packet changes over on the link that leaves the edge of the grid. */
 static inline void go(tw_route *route, uint32_t noc, tw_xy from, tw_link link, uint32_t to) {
     const uint32_t size = link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y;

@@ -98,6 +98,7 @@ typedef struct {
     tw_channel channels[TW_CHANNELS_PER_LINK][TW_LINKS];
     struct {
         uint64_t link_free[TW_LINKS], reserved_until[TW_LINKS];
+        bool contested[TW_LINKS]; /* a multicast has failed to reserve it since it was last let go */
         uint64_t bank_free[TW_MAX_DRAM_BANKS];
         tw_interface interfaces[TW_NOCS][TW_ROUTERS];
         uint32_t stuck_ports;
@@ -144,6 +145,8 @@ static inline uint32_t tw_hops(uint32_t noc, tw_xy from, tw_xy to) {
 
 uint32_t tw_latency(uint32_t hops);
 uint16_t tw_flits_of(uint32_t bytes);
+/* For which it occupies each link. */
+uint32_t tw_cycles_of(const tw_packet *packet);
 void tw_trace_route(tw_route *route, uint32_t noc, tw_xy from, tw_xy to);
 
 /* Adds flits to what each link still has to carry. Returns the cycle by which the slowest is through with them. */

@@ -96,8 +96,7 @@ static void leave_buffer(tw_chip *chip, tw_packet *packet, tw_channel *ahead) {
 static void stream(tw_chip *chip, tw_alarm *alarm) {
     tw_packet *packet = (tw_packet *)alarm;
     const uint64_t now = chip->agenda.now;
-    const uint32_t cycles =
-        packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2) / TW_COST_FLITS_PER_IDLE_CYCLE;
+    const uint32_t cycles = tw_cycles_of(packet);
     const uint64_t shared = tw_carry(chip, packet->route.links, packet->route.count, cycles);
     /* Channels take turns by the flit, so a short packet does not wait for the whole of a long one. */
     uint64_t through = tw_min64(shared, now + (uint64_t)TW_COST_MOST_SHARERS * cycles);
