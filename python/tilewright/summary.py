@@ -9,7 +9,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from tilewright.errors import UsageError
 
@@ -39,8 +39,9 @@ class Step(NamedTuple):
 def _step(fields: object) -> Step:
     if not isinstance(fields, dict) or fields.keys() != set(Step._fields):
         raise ValueError(f"a step must have the fields {', '.join(Step._fields)}")
-    step = Step(**{name: tuple(value) if isinstance(value, list) else value for name, value in fields.items()})
-    kinds = (tuple, int, (int, float), str, tuple, str)
+    values: list[Any] = [fields[name] for name in Step._fields]
+    step = Step._make(tuple(value) if isinstance(value, list) else value for value in values)
+    kinds: tuple[Any, ...] = (tuple, int, (int, float), str, tuple, str)
     if not all(map(isinstance, step, kinds)) or not all(isinstance(it, str) for it in step.kernels + step.findings):
         raise ValueError("a field of a step has the wrong type")
     return step

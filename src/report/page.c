@@ -95,7 +95,7 @@ static void write_l1(tw_json_file *file, const tw_l1_map *map) {
         tw_region *regions = tw_l1_regions(map, core, &count);
         char *text = regions ? tw_l1_group_text(map, core) : NULL;
         json_t *list = json_array();
-        for (size_t i = 0; i < count; ++i) {
+        for (size_t i = 0; regions && i < count; ++i) {
             const tw_region *region = &regions[i];
             file->failed |= json_array_append_new(
                                 list, json_pack("[s, o, o, s]", tw_region_kind_name(region->kind),
