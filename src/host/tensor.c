@@ -33,17 +33,14 @@ uint8_t *tw_tensor_bank(const tw_tensor *tensor, uint32_t bank) {
     return start ? start + address : NULL;
 }
 
-static void list_banks(tw_tensor *tensor) {
-    const bool in_dram = tensor->spec.memory.buffer == TW_DRAM;
+static void list_banks(tw_tensor *tensor, const tw_device *device) {
     tw_core cores[TW_MAX_CORES];
-    if (tw_is_sharded(&tensor->spec)) {
-        tw_spec_shard_cores(&tensor->spec, cores);
-    }
+    const uint32_t shards = tw_is_sharded(&tensor->spec) ? tw_spec_shard_cores(&tensor->spec, cores) : 0;
     for (uint32_t i = 0; i < tensor->paging.banks; i++) {
-        if (tw_is_sharded(&tensor->spec)) {
-            tensor->banks[i] = (uint8_t)tw_core_number(tensor->device->spec, cores[i]);
+        if (i < shards) {
+            tensor->banks[i] = (uint8_t)tw_core_number(device->spec, cores[i]);
         } else {
-            tensor->banks[i] = in_dram ? (uint8_t)i : tensor->device->l1_bank_cores[i];
+            tensor->banks[i] = tensor->spec.memory.buffer == TW_DRAM ? (uint8_t)i : device->l1_bank_cores[i];
         }
     }
 }
@@ -60,7 +57,9 @@ static tw_status describe(tw_tensor *tensor, tw_device *device, const tw_tensor_
     tw_paging paging;
     TW_TRY(tw_spec_paging(&tensor->spec, &target, &paging, error));
     tensor->paging = paging;
-    list_banks(tensor);
+    if (device) {
+        list_banks(tensor, device);
+    }
     return TW_OK;
 }
 

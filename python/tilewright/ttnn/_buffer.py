@@ -52,6 +52,11 @@ class Buffer:
             self._handle = made[0]
             self.address = lib.tw_tensor_address(self._handle)
 
+    def adopt_contents(self) -> None:
+        """Has the checker take what lies at the address as written."""
+        with self.lock:
+            call(lib.tw_tensor_copy_pages, self.handle, self.handle)
+
     def take_over(self, other: Buffer) -> None:
         self._handle, other._handle = other._handle, None
 

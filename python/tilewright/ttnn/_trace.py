@@ -95,6 +95,7 @@ class Trace:
                 # An input that the trace frees may lie under one of its results; it is then deallocated.
                 with contextlib.suppress(DeviceFullError):
                     buffer.allocate()
+                    buffer.adopt_contents()
 
 
 def _known(device: MeshDevice, trace_id: Trace) -> Trace:
