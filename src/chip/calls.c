@@ -45,11 +45,20 @@ static void announce_return(tw_chip *chip, const tw_processor *p, tw_call number
     announce(chip, p, TW_EVENT_RETURN, number, calls[number].has_result ? args : tw_arguments(p));
 }
 
+static void end_lanes_run(tw_chip *chip, tw_processor *p) {
+    p->lanes_run.end = tw_unit_free(p);
+    tw_emit(chip, &(tw_event){TW_EVENT_LANES_RUN, &p->seen, p->seen.cycle, .lanes_run = p->lanes_run});
+}
+
 bool tw_make_call(tw_chip *chip, tw_processor *p) {
     const tw_call number = (tw_call)p->seen.binary->instructions[(p->seen.pc - TW_CODE_BASE) / 4].imm;
     const bool is_heard = chip->heard_calls >> number & 1;
     if (!p->announced) {
         await_arguments(p, number);
+    }
+    if (p->last_call == TW_CALL_LANES) {
+        end_lanes_run(chip, p);
+        p->last_call = number;
     }
     if (calls[number].is_shared && tw_is_ahead(chip, p)) {
         tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);

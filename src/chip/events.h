@@ -93,6 +93,7 @@ typedef enum {
     TW_EVENT_STALL,       /* `stall`: a processor waited until `cycle` */
     TW_EVENT_JOB,         /* `job` is queued, between its call's CALL and RETURN */
     TW_EVENT_LANES,       /* `lanes`: an SFPI instruction has run; only the first of a run has CALL and RETURN */
+    TW_EVENT_LANES_RUN,   /* `lanes_run`: such instructions kept the unit busy; sent at the next other call */
     TW_EVENT_ISSUED,      /* `transfer` begins, between CALL and RETURN, before its addresses are checked */
     TW_EVENT_SOURCE_READ, /* `transfer`: all its source has been read */
     TW_EVENT_LANDED,      /* `transfer`: all of it is in place at one destination */
@@ -129,8 +130,12 @@ typedef struct {
 typedef struct {
     tw_lanes *lanes;
     const tw_lanes_result *result;
-    uint64_t start, end;
 } tw_lanes_event;
+
+typedef struct {
+    uint64_t start, end;
+    uint32_t pc; /* of the first */
+} tw_lanes_run_event;
 
 typedef struct {
     tw_transfer *transfer;
@@ -146,6 +151,7 @@ typedef struct {
         tw_stall_event stall;
         tw_job_event job;
         tw_lanes_event lanes;
+        tw_lanes_run_event lanes_run;
         tw_transfer_event transfer;
     };
 } tw_event;

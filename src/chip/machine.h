@@ -61,6 +61,7 @@ typedef struct {
     uint64_t stores_done_quarters;
     uint32_t free_lanes_calls;
     tw_lanes_context lanes_context;
+    tw_lanes_run_event lanes_run;
     tw_processor_state seen;
     tw_poller poller;
     tw_noc_counters noc[TW_NOCS];

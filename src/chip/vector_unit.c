@@ -88,11 +88,12 @@ bool tw_run_lanes(tw_chip *chip, tw_processor *p) {
     }
     p->x[TW_A0] = result.value;
     p->tags[TW_A0] = (tw_tag){0};
-    const uint64_t start = result.cycles ? occupy(p, result.cycles) : *unit_of(p);
+    if (result.cycles) {
+        occupy(p, result.cycles);
+    }
     p->last_call_cycle = p->seen.cycle;
     if (tw_is_heard(chip, TW_EVENT_LANES)) {
-        tw_emit(chip,
-                &(tw_event){TW_EVENT_LANES, &p->seen, p->seen.cycle, .lanes = {p->lanes, &result, start, *unit_of(p)}});
+        tw_emit(chip, &(tw_event){TW_EVENT_LANES, &p->seen, p->seen.cycle, .lanes = {p->lanes, &result}});
     }
     return !chip->stopped;
 }
@@ -112,5 +113,6 @@ bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
         .registers = p->x,
         .private_ram = p->private_ram,
         .private_bytes = p->private_bytes};
+    p->lanes_run = (tw_lanes_run_event){.start = tw_max64(p->seen.cycle, *unit_of(p)), .pc = p->seen.pc};
     return tw_run_lanes(chip, p);
 }

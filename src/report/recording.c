@@ -22,30 +22,34 @@ static void note_start(tw_recording *recording, const tw_processor_state *state)
     }
 }
 
-static bool continues(const tw_span *last, const tw_span *span) {
-    /* Each SFPI operator has a pc of its own, and a span for each would drown the rest. */
-    const bool same_work =
-        last->pc == span->pc || (span->kind == TW_SPAN_VECTOR && span->end - span->start <= SEAM_CYCLES);
-    return span->kind != TW_SPAN_STALL && last->kind == span->kind && same_work &&
-           span->start <= last->end + SEAM_CYCLES;
-}
-
-static void add_span(tw_recording *recording, const tw_processor_state *state, tw_span span) {
+/* A pc of 0 stands for the processor's own. */
+static inline void add_span(tw_recording *recording, const tw_processor_state *state, const tw_span *span) {
     tw_recorded_processor *processor = &recording->processors[state->id];
-    span.start = tw_max64(span.start, processor->spans_end); /* the two unpackers work side by side */
-    if (span.end <= span.start) {
+    const uint64_t start = tw_max64(span->start, processor->spans_end); /* the two unpackers work side by side */
+    const uint32_t pc = span->pc ? span->pc : state->pc;
+    if (span->end <= start) {
         return;
     }
-    span.pc = state->pc;
-    span.processor = (uint16_t)state->id;
-    processor->spans_end = span.end;
-    *(span.kind == TW_SPAN_STALL ? &processor->blocked : &processor->unit) += span.end - span.start;
-    tw_span *last = processor->last_span ? &recording->spans.items[processor->last_span - 1] : NULL;
-    if (last && continues(last, &span)) {
-        last->end = span.end;
+    const bool continues = span->kind != TW_SPAN_STALL && span->kind == processor->last_kind &&
+                           pc == processor->last_pc && start <= processor->spans_end + SEAM_CYCLES;
+    processor->spans_end = span->end;
+    *(span->kind == TW_SPAN_STALL ? &processor->blocked : &processor->unit) += span->end - start;
+    if (continues) {
+        recording->spans.items[processor->last_span].end = span->end;
     } else if (HAS_ROOM(recording, &recording->spans, dropped_events)) {
-        recording->spans.items[recording->spans.count++] = span;
         processor->last_span = (uint32_t)recording->spans.count;
+        processor->last_kind = span->kind;
+        processor->last_pc = pc;
+        recording->spans.items[recording->spans.count++] = (tw_span){start,
+                                                                     span->end,
+                                                                     pc,
+                                                                     (uint16_t)state->id,
+                                                                     span->kind,
+                                                                     span->wait,
+                                                                     span->cause_transfer,
+                                                                     span->cause_pc,
+                                                                     span->cause_processor,
+                                                                     span->object};
     }
 }
 
@@ -53,14 +57,14 @@ static void note_stall(tw_recording *recording, const tw_event *event) {
     const tw_stall_event *stall = &event->stall;
     const bool is_kept = stall->cause.transfer <= recording->transfers.count;
     add_span(recording, event->processor,
-             (tw_span){.start = stall->since,
-                       .end = event->cycle,
-                       .kind = TW_SPAN_STALL,
-                       .wait = (uint8_t)stall->wait.kind,
-                       .cause_transfer = is_kept ? (uint32_t)stall->cause.transfer : 0,
-                       .cause_pc = stall->cause.pc,
-                       .cause_processor = (uint16_t)stall->cause.processor,
-                       .object = (uint16_t)stall->wait.object});
+             &(tw_span){.start = stall->since,
+                        .end = event->cycle,
+                        .kind = TW_SPAN_STALL,
+                        .wait = (uint8_t)stall->wait.kind,
+                        .cause_transfer = is_kept ? (uint32_t)stall->cause.transfer : 0,
+                        .cause_pc = stall->cause.pc,
+                        .cause_processor = (uint16_t)stall->cause.processor,
+                        .object = (uint16_t)stall->wait.object});
 }
 
 static void note_job(tw_recording *recording, const tw_event *event) {
@@ -70,7 +74,7 @@ static void note_job(tw_recording *recording, const tw_event *event) {
                                     [TW_JOB_PACK] = TW_SPAN_PACK};
     if (event->job.job->kind != TW_JOB_CLEAR) {
         add_span(recording, event->processor,
-                 (tw_span){.start = event->job.start, .end = event->job.end, .kind = kinds[event->job.job->kind]});
+                 &(tw_span){.start = event->job.start, .end = event->job.end, .kind = kinds[event->job.job->kind]});
     }
 }
 
@@ -138,9 +142,10 @@ static void hear(tw_listener *self, const tw_event *event) {
     tw_recording *recording = (tw_recording *)self;
     if (event->kind == TW_EVENT_JOB) {
         note_job(recording, event);
-    } else if (event->kind == TW_EVENT_LANES) {
+    } else if (event->kind == TW_EVENT_LANES_RUN) {
+        const tw_lanes_run_event *run = &event->lanes_run;
         add_span(recording, event->processor,
-                 (tw_span){.start = event->lanes.start, .end = event->lanes.end, .kind = TW_SPAN_VECTOR});
+                 &(tw_span){.start = run->start, .end = run->end, .pc = run->pc, .kind = TW_SPAN_VECTOR});
     } else if (event->kind == TW_EVENT_STALL) {
         note_stall(recording, event);
     } else if (event->kind == TW_EVENT_ISSUED) {
@@ -161,8 +166,8 @@ tw_recording *tw_recording_create(const tw_chip_spec *chip) {
         recording->chip = chip;
         recording->processor_count = processors;
         recording->listener = (tw_listener){.kinds = 1U << TW_EVENT_START | 1U << TW_EVENT_CALL | 1U << TW_EVENT_STALL |
-                                                     1U << TW_EVENT_JOB | 1U << TW_EVENT_LANES | 1U << TW_EVENT_ISSUED |
-                                                     1U << TW_EVENT_LANDED,
+                                                     1U << TW_EVENT_JOB | 1U << TW_EVENT_LANES_RUN |
+                                                     1U << TW_EVENT_ISSUED | 1U << TW_EVENT_LANDED,
                                             .calls = 1ULL << TW_CALL_ZONE_BEGIN | 1ULL << TW_CALL_ZONE_END,
                                             .hear = hear};
     }
@@ -206,11 +211,11 @@ void tw_recording_finish(tw_recording *recording, const tw_chip *chip, uint64_t 
         }
         if (state->wait.kind != TW_WAITS_FOR_NOTHING) { /* the launch failed, and it waited to the end */
             add_span(recording, state,
-                     (tw_span){.start = state->cycle,
-                               .end = cycles,
-                               .wait = (uint8_t)state->wait.kind,
-                               .cause_processor = (uint16_t)id,
-                               .object = (uint16_t)state->wait.object});
+                     &(tw_span){.start = state->cycle,
+                                .end = cycles,
+                                .wait = (uint8_t)state->wait.kind,
+                                .cause_processor = (uint16_t)id,
+                                .object = (uint16_t)state->wait.object});
         }
         processor->end = tw_max64(state->cycle, processor->spans_end);
         processor->end_pc = state->pc;

@@ -43,7 +43,8 @@ typedef struct {
     uint64_t end, blocked, unit;
     uint64_t spans_end;
     uint32_t end_pc;
-    uint32_t last_span; /* 1 + its index, or 0 */
+    uint32_t last_span, last_pc;
+    uint8_t last_kind;
     uint32_t open_zones;
     struct tw_open_zone {
         const char *name;
