@@ -146,6 +146,7 @@ static void dispatch(tw_check *check, const tw_event *event) {
         break;
     case TW_EVENT_START:
     case TW_EVENT_STALL:
+    case TW_EVENT_LANES_RUN:
     case TW_EVENT_SOURCE_READ:
         break;
     }
