@@ -7,7 +7,7 @@ from typing import Any
 
 from tilewright.cli._runners import Job, Runner
 
-_PRODUCT = {"x": "[..., K]", "weight": "[K, N]"}
+_PRODUCT = {"input": "[..., K]", "weight": "[K, N]"}
 
 
 def _add_product_options(parser: argparse.ArgumentParser) -> None:
@@ -30,7 +30,7 @@ def _product(job: Job) -> dict[str, Any]:
     from tilewright import ttnn
 
     return {
-        "x": job.tensor("x"),
+        "x": job.tensor("input"),
         "weight": job.tensor("weight", job.args.weight_dtype),
         "bias": job.tensor("bias"),
         "fidelity": job.args.fidelity and getattr(ttnn.MathFidelity, job.args.fidelity),
@@ -63,7 +63,7 @@ RUNNERS = [
         _linear,
         inputs=_PRODUCT,
         optional_inputs={"bias": "[N]"},
-        outputs={"out": "[..., N]"},
+        outputs={"output": "[..., N]"},
         add_options=_add_linear_options,
     ),
     Runner(
@@ -72,7 +72,7 @@ RUNNERS = [
         _linear_layer_norm,
         inputs=_PRODUCT | {"residual": "[..., N]"},
         optional_inputs=dict.fromkeys(("bias", "gamma", "beta", "gate"), "[N]"),
-        outputs={"out": "the LayerNorm of h"},
+        outputs={"output": "the LayerNorm of h"},
         optional_outputs={"sum": "h"},
         add_options=_add_norm_options,
     ),
