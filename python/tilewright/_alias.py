@@ -25,5 +25,8 @@ def replace_ttnn() -> None:
         raise UsageError("the real ttnn is already imported, so it is too late to put the stand-in in its place")
     replace_in_this_process()
     folder = str(Path(__file__).resolve().parent / "_import_path")
+    # pytest-xdist and multiprocessing hand their children sys.path, whose first entry is the script's.
+    if folder not in sys.path:
+        sys.path.insert(1, folder)
     others = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path and path != folder]
     os.environ["PYTHONPATH"] = os.pathsep.join([folder, *others])

@@ -51,6 +51,12 @@ def test_a_script_runs_as_under_python_and_its_children_get_the_stand_in(tmp_pat
     assert (result.returncode, result.stderr) == (3, "")
 
 
+def test_workers_that_take_over_the_import_path_get_the_stand_in(tmp_path):
+    write(tmp_path / "test_suite.py", "import ttnn\ndef test_name(): assert ttnn.__name__ == 'tilewright.ttnn'")
+    result = python("-m", "tilewright", "-m", "pytest", "-p", "xdist.plugin", "-n", "1", cwd=tmp_path)
+    assert "1 passed" in result.stdout, result.stdout + result.stderr
+
+
 def test_importing_the_package_or_its_ops_leaves_ttnn_alone(tmp_path):
     result = python("-c", "import sys, tilewright.ops, tilewright.ttnn; print('ttnn' in sys.modules)", cwd=tmp_path)
     assert result.stdout == "False\n"
