@@ -44,7 +44,7 @@ tw_status tw_need_live_core(const tw_run *run, tw_core core, uint32_t *number, t
 }
 
 static void describe_wait(char *text, size_t room, tw_wait wait) {
-    const tw_label label = tw_span_label(&(tw_span){.wait = (uint8_t)wait.kind, .object = (uint16_t)wait.object});
+    const tw_label label = tw_span_label(&(tw_time_span){.wait = (uint8_t)wait.kind, .object = (uint16_t)wait.object});
     if (wait.kind == TW_WAITS_FOR_PAGES || wait.kind == TW_WAITS_FOR_ROOM) {
         snprintf(text, room, "%s: wants %u, finds %u", label.text, wait.wanted, wait.found);
     } else if (wait.kind == TW_WAITS_FOR_VALUE || wait.kind == TW_WAITS_FOR_AT_LEAST) {

@@ -38,7 +38,7 @@ static const char *wait_name(tw_wait_kind kind) {
     return "a mailbox";
 }
 
-tw_label tw_span_label(const tw_span *span) {
+tw_label tw_span_label(const tw_time_span *span) {
     tw_label label;
     if (span->kind != TW_SPAN_STALL) {
         snprintf(label.text, sizeof label.text, "%s", tw_unit_name(span->kind));
@@ -71,7 +71,7 @@ tw_label tw_core_label(tw_core core, const char *processor) {
 }
 
 tw_label tw_processor_label(const tw_recording *recording, uint32_t id) {
-    return tw_core_label(tw_core_of(recording->chip, id / TW_PROCESSORS_PER_CORE),
+    return tw_core_label(tw_logical_core(recording->chip, id / TW_PROCESSORS_PER_CORE),
                          tw_processor_name(id % TW_PROCESSORS_PER_CORE));
 }
 

@@ -10,7 +10,7 @@ typedef struct {
 } tw_label;
 
 const char *tw_unit_name(tw_span_kind kind);
-tw_label tw_span_label(const tw_span *span);
+tw_label tw_span_label(const tw_time_span *span);
 const char *tw_transfer_name(const tw_recorded_transfer *transfer);
 /* "core (x,y)", with " name" if a processor's name is given. */
 tw_label tw_core_label(tw_core core, const char *processor);

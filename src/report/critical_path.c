@@ -26,7 +26,7 @@ static void step_back(walk *w, uint64_t to, const char *activity) {
 }
 
 /* The processor's last span that starts before the walk's cycle. */
-static const tw_span *span_before(const walk *w) {
+static const tw_time_span *span_before(const walk *w) {
     const uint32_t first = w->recording->firsts[w->processor];
     uint32_t low = first;
     for (uint32_t high = w->recording->firsts[w->processor + 1]; low < high;) {
@@ -37,7 +37,7 @@ static const tw_span *span_before(const walk *w) {
     return low > first ? tw_span_at(w->recording, low - 1) : NULL;
 }
 
-static void follow_cause(walk *w, const tw_span *stall) {
+static void follow_cause(walk *w, const tw_time_span *stall) {
     if (stall->cause_transfer) {
         const tw_recorded_transfer *transfer = &w->recording->transfers.items[stall->cause_transfer - 1];
         w->processor = transfer->processor;
@@ -62,7 +62,7 @@ bool tw_find_critical_path(const tw_recording *recording, tw_path *path) {
         }
     }
     while (w.cycle && !w.failed) {
-        const tw_span *span = span_before(&w);
+        const tw_time_span *span = span_before(&w);
         step_back(&w, span ? span->end : 0, "instructions");
         if (span) {
             w.pc = span->pc;

@@ -132,7 +132,7 @@ static uint32_t print_cores(FILE *out, const tw_l1_map *map, uint32_t core) {
         const bool opens = i == 0 || !are_alike(map, i - 1, core);
         const bool closes = i + 1 == cores || !are_alike(map, i + 1, core);
         if (are_alike(map, i, core) && (opens || closes)) {
-            const tw_core at = tw_core_of(map->chip, i);
+            const tw_core at = tw_logical_core(map->chip, i);
             fprintf(out, "%s(%u,%u)", opens ? " " : "-", at.x, at.y);
         }
     }

@@ -3,7 +3,7 @@
 #include "report/pictures.h"
 
 static json_t *event_of(const tw_recording *recording, uint32_t id, uint64_t cycle) {
-    const tw_core core = tw_core_of(recording->chip, id / TW_PROCESSORS_PER_CORE);
+    const tw_core core = tw_logical_core(recording->chip, id / TW_PROCESSORS_PER_CORE);
     const tw_xy router = tw_worker_physical(recording->chip, core.x, core.y);
     return json_pack("{s:s, s:i, s:i, s:i, s:I}", "proc", id % TW_PROCESSORS_PER_CORE == TW_BRISC ? "BRISC" : "NCRISC",
                      "src_device_id", 0, "sx", router.x, "sy", router.y, "timestamp", (json_int_t)cycle);

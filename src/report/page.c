@@ -31,7 +31,7 @@ static void write_floor_plan(tw_json_file *file, const tw_recording *recording) 
     const tw_chip_spec *chip = recording->chip;
     tw_json_raw(file, "],\"cores\":[");
     for (uint32_t index = 0; index < tw_chip_cores(chip); ++index) {
-        const tw_core core = tw_core_of(chip, index);
+        const tw_core core = tw_logical_core(chip, index);
         const tw_xy router = tw_worker_physical(chip, core.x, core.y);
         tw_json_item(file, json_pack("[i, i, i, i]", core.x, core.y, router.x, router.y));
     }
@@ -64,7 +64,7 @@ static void write_timeline(tw_json_file *file, const tw_recording *recording, co
     }
     tw_json_raw(file, "],\"spans\":[");
     for (uint32_t place = 0; place < recording->spans.count; ++place) {
-        const tw_span *span = tw_span_at(recording, place);
+        const tw_time_span *span = tw_span_at(recording, place);
         tw_json_item(file,
                      json_pack("[i, o, o, s, i]", span->processor, number(span->start), number(span->end),
                                tw_span_label(span).text, tw_line_index(&table, recording, span->processor, span->pc)));

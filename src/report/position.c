@@ -6,7 +6,7 @@
 
 tw_position tw_position_of(const tw_recording *recording, uint32_t processor) {
     const char *kernel = recording->processors[processor].kernel;
-    return (tw_position){.core = tw_core_of(recording->chip, processor / TW_PROCESSORS_PER_CORE),
+    return (tw_position){.core = tw_logical_core(recording->chip, processor / TW_PROCESSORS_PER_CORE),
                          .processor = tw_processor_name(processor % TW_PROCESSORS_PER_CORE),
                          .kernel = kernel ? kernel : "",
                          .file = "",

@@ -28,7 +28,7 @@ static void time_processors(const tw_recording *recording, tw_analysis *analysis
         if (!processor->kernel) {
             continue;
         }
-        const tw_core core = tw_core_of(recording->chip, id / TW_PROCESSORS_PER_CORE);
+        const tw_core core = tw_logical_core(recording->chip, id / TW_PROCESSORS_PER_CORE);
         const uint64_t busy = processor->end - processor->blocked;
         times[profile->processors_count++] = (tw_processor_time){core, tw_processor_name(kind), processor->kernel,
                                                                  busy, processor->blocked,      processor->unit};

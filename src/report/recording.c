@@ -23,7 +23,7 @@ static void note_start(tw_recording *recording, const tw_processor_state *state)
 }
 
 /* A pc of 0 stands for the processor's own. */
-static inline void add_span(tw_recording *recording, const tw_processor_state *state, const tw_span *span) {
+static inline void add_span(tw_recording *recording, const tw_processor_state *state, const tw_time_span *span) {
     tw_recorded_processor *processor = &recording->processors[state->id];
     const uint64_t start = tw_max64(span->start, processor->spans_end); /* the two unpackers work side by side */
     const uint32_t pc = span->pc ? span->pc : state->pc;
@@ -40,16 +40,16 @@ static inline void add_span(tw_recording *recording, const tw_processor_state *s
         processor->last_span = (uint32_t)recording->spans.count;
         processor->last_kind = span->kind;
         processor->last_pc = pc;
-        recording->spans.items[recording->spans.count++] = (tw_span){start,
-                                                                     span->end,
-                                                                     pc,
-                                                                     (uint16_t)state->id,
-                                                                     span->kind,
-                                                                     span->wait,
-                                                                     span->cause_transfer,
-                                                                     span->cause_pc,
-                                                                     span->cause_processor,
-                                                                     span->object};
+        recording->spans.items[recording->spans.count++] = (tw_time_span){start,
+                                                                          span->end,
+                                                                          pc,
+                                                                          (uint16_t)state->id,
+                                                                          span->kind,
+                                                                          span->wait,
+                                                                          span->cause_transfer,
+                                                                          span->cause_pc,
+                                                                          span->cause_processor,
+                                                                          span->object};
     }
 }
 
@@ -57,14 +57,14 @@ static void note_stall(tw_recording *recording, const tw_event *event) {
     const tw_stall_event *stall = &event->stall;
     const bool is_kept = stall->cause.transfer <= recording->transfers.count;
     add_span(recording, event->processor,
-             &(tw_span){.start = stall->since,
-                        .end = event->cycle,
-                        .kind = TW_SPAN_STALL,
-                        .wait = (uint8_t)stall->wait.kind,
-                        .cause_transfer = is_kept ? (uint32_t)stall->cause.transfer : 0,
-                        .cause_pc = stall->cause.pc,
-                        .cause_processor = (uint16_t)stall->cause.processor,
-                        .object = (uint16_t)stall->wait.object});
+             &(tw_time_span){.start = stall->since,
+                             .end = event->cycle,
+                             .kind = TW_SPAN_STALL,
+                             .wait = (uint8_t)stall->wait.kind,
+                             .cause_transfer = is_kept ? (uint32_t)stall->cause.transfer : 0,
+                             .cause_pc = stall->cause.pc,
+                             .cause_processor = (uint16_t)stall->cause.processor,
+                             .object = (uint16_t)stall->wait.object});
 }
 
 static void note_job(tw_recording *recording, const tw_event *event) {
@@ -73,8 +73,9 @@ static void note_job(tw_recording *recording, const tw_event *event) {
                                     [TW_JOB_VECTOR] = TW_SPAN_VECTOR,
                                     [TW_JOB_PACK] = TW_SPAN_PACK};
     if (event->job.job->kind != TW_JOB_CLEAR) {
-        add_span(recording, event->processor,
-                 &(tw_span){.start = event->job.start, .end = event->job.end, .kind = kinds[event->job.job->kind]});
+        add_span(
+            recording, event->processor,
+            &(tw_time_span){.start = event->job.start, .end = event->job.end, .kind = kinds[event->job.job->kind]});
     }
 }
 
@@ -133,8 +134,8 @@ static void note_zone(tw_recording *recording, const tw_event *event) {
     } else if (HAS_ROOM(recording, &recording->zones, dropped_zones)) {
         const struct tw_open_zone *open = &processor->zones[depth];
         recording->zones.items[recording->zones.count++] =
-            (tw_zone){open->name, tw_core_of(recording->chip, state->core), tw_processor_name(state->kind), open->start,
-                      event->cycle - open->start};
+            (tw_zone){open->name, tw_logical_core(recording->chip, state->core), tw_processor_name(state->kind),
+                      open->start, event->cycle - open->start};
     }
 }
 
@@ -145,7 +146,7 @@ static void hear(tw_listener *self, const tw_event *event) {
     } else if (event->kind == TW_EVENT_LANES_RUN) {
         const tw_lanes_run_event *run = &event->lanes_run;
         add_span(recording, event->processor,
-                 &(tw_span){.start = run->start, .end = run->end, .pc = run->pc, .kind = TW_SPAN_VECTOR});
+                 &(tw_time_span){.start = run->start, .end = run->end, .pc = run->pc, .kind = TW_SPAN_VECTOR});
     } else if (event->kind == TW_EVENT_STALL) {
         note_stall(recording, event);
     } else if (event->kind == TW_EVENT_ISSUED) {
@@ -211,11 +212,11 @@ void tw_recording_finish(tw_recording *recording, const tw_chip *chip, uint64_t 
         }
         if (state->wait.kind != TW_WAITS_FOR_NOTHING) { /* the launch failed, and it waited to the end */
             add_span(recording, state,
-                     &(tw_span){.start = state->cycle,
-                                .end = cycles,
-                                .wait = (uint8_t)state->wait.kind,
-                                .cause_processor = (uint16_t)id,
-                                .object = (uint16_t)state->wait.object});
+                     &(tw_time_span){.start = state->cycle,
+                                     .end = cycles,
+                                     .wait = (uint8_t)state->wait.kind,
+                                     .cause_processor = (uint16_t)id,
+                                     .object = (uint16_t)state->wait.object});
         }
         processor->end = tw_max64(state->cycle, processor->spans_end);
         processor->end_pc = state->pc;

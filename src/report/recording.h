@@ -24,7 +24,7 @@ typedef struct {
     uint32_t cause_pc;
     uint16_t cause_processor;
     uint16_t object; /* the CB */
-} tw_span;
+} tw_time_span;
 
 typedef struct {
     uint64_t issued, landed;
@@ -59,7 +59,7 @@ typedef struct {
     bool failed; /* for want of memory */
     bool dropped_events, dropped_zones;
     uint64_t cycles;
-    TW_LIST(tw_span) spans;
+    TW_LIST(tw_time_span) spans;
     TW_LIST(tw_recorded_transfer) transfers;
     TW_LIST(tw_zone) zones;
     TW_LIST(struct tw_recorded_binary {
@@ -92,10 +92,10 @@ void tw_recording_finish(tw_recording *recording, const tw_chip *chip, uint64_t 
  * 1]]. False if there is no memory. */
 bool tw_recording_sort(tw_recording *recording);
 
-static inline const tw_span *tw_span_at(const tw_recording *recording, uint32_t place) {
+static inline const tw_time_span *tw_span_at(const tw_recording *recording, uint32_t place) {
     return &recording->spans.items[recording->order[place]];
 }
 
-static inline tw_core tw_core_of(const tw_chip_spec *chip, uint32_t core) {
+static inline tw_core tw_logical_core(const tw_chip_spec *chip, uint32_t core) {
     return (tw_core){(uint8_t)(core % chip->grid_x), (uint8_t)(core / chip->grid_x)};
 }

@@ -41,7 +41,7 @@ static void name_lane(trace *t, lane at) {
     }
     const bool is_dram = at.process == TW_MAX_WORKERS;
     if (!t->named[at.process]) {
-        const tw_label core = tw_core_label(tw_core_of(t->recording->chip, at.process), NULL);
+        const tw_label core = tw_core_label(tw_logical_core(t->recording->chip, at.process), NULL);
         describe(t, at, "process_name", json_pack("{s:s}", "name", is_dram ? "DRAM" : core.text));
         describe(t, at, "process_sort_index", json_pack("{s:i}", "sort_index", at.process));
     }
@@ -84,7 +84,7 @@ static void write_processor(trace *t, uint32_t id) {
     slice(t, lane_of(id), tw_json_text(tw_file_name(processor->kernel)), 0, processor->end,
           json_pack("{s:I}", "cycles", (json_int_t)processor->end));
     for (uint32_t place = recording->firsts[id]; place < recording->firsts[id + 1]; ++place) {
-        const tw_span *span = tw_span_at(recording, place);
+        const tw_time_span *span = tw_span_at(recording, place);
         slice(t, lane_of(id), json_string(tw_span_label(span).text), span->start, span->end,
               line_arguments(t, id, span->pc, "cycles", span->end - span->start));
     }
