@@ -50,6 +50,7 @@ static inline uint64_t tw_time_l1_store(tw_processor *p, uint64_t cycle, uint32_
 
 static inline void tw_tag_private(tw_processor *p, uint32_t offset, tw_tag tag) {
     p->private_tags[offset / 4] = tag;
+    // NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): private RAM has at most 64 chunks
     p->tagged_chunks |= (uint64_t)((tag.origin | tag.taint) != 0) << offset / TW_TAG_CHUNK_BYTES;
 }
 

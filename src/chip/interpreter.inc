@@ -162,7 +162,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
     }
 
 #define HANDLER(name, ...) &&name,
-#define PLAIN_HANDLER(name) &&name,
+#define PLAIN_HANDLER(name) &&name, /* NOLINT(bugprone-macro-parentheses): a label takes none */
 #define HANDLER_PAIR(name, ...) &&name, &&name##_I,
 
 /* NOLINTNEXTLINE(readability-function-size,readability-function-cognitive-complexity): one label for each opcode */

@@ -96,10 +96,10 @@ static void write_l1(tw_json_file *file, const tw_l1_map *map) {
         char *text = regions ? tw_l1_group_text(map, core) : NULL;
         json_t *list = json_array();
         for (size_t i = 0; regions && i < count; ++i) {
-            const tw_region *region = &regions[i];
-            file->failed |= json_array_append_new(
-                                list, json_pack("[s, o, o, s]", tw_region_kind_name(region->kind),
-                                                number(region->address), number(region->bytes), region->name)) != 0;
+            const tw_region region = regions[i];
+            file->failed |=
+                json_array_append_new(list, json_pack("[s, o, o, s]", tw_region_kind_name(region.kind),
+                                                      number(region.address), number(region.bytes), region.name)) != 0;
         }
         tw_json_item(file, json_pack("[s, o]", text, list));
         free(text);
