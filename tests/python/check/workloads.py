@@ -80,6 +80,7 @@ def workloads(device):
         ],
         "linear": [
             lambda: linear(200, 1300, 700),
+            lambda: linear(96, 3072, 768),  # with several senders in a team
             lambda: crowded(88, linear, 1400, 160, 1100, ttnn.float32),
             lambda: crowded(60, linear, 330, 1500, 330),
             prefetched,
