@@ -96,6 +96,9 @@ static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_err
         return tw_fail(error, TW_ERROR_SYSTEM, "cannot read what %s made of %s: %s", build->process.command[0],
                        build->request->path, strerror(errno));
     }
+    /* A file that was cut short must not reach the cache, where it would fail every later launch. */
+    tw_elf_image elf;
+    TW_TRY(tw_elf_image_read(result->contents, result->bytes, &elf, error));
     build->can_be_kept = tw_includes_list(build->request, &build->files, files, &result->dependencies) &&
                          !changed_since(&result->dependencies, start);
     return TW_OK;
