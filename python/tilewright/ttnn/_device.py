@@ -10,6 +10,7 @@ import threading
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
+from tilewright._forking import lock_that_forks_wait_for
 from tilewright._native import call, exception, ffi, lib, text
 from tilewright.errors import KernelError, UsageError
 from tilewright.run import Run
@@ -59,7 +60,7 @@ class MeshDevice(RefusesUnknownNames):
 
     def __init__(self, device_id: int, /, **settings: object) -> None:
         # A tensor can be collected on any thread, and C calls run without the interpreter's lock.
-        self.lock = threading.RLock()
+        self.lock = lock_that_forks_wait_for()
         self.is_open = False
         self._handle = _open(settings)
         self.is_open = True
