@@ -11,6 +11,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tilewright._files import write_whole
 from tilewright.errors import UsageError
 
 _FORMAT = "tilewright summary 1"
@@ -82,7 +83,7 @@ class Summary:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         steps = [step._asdict() for step in self.steps]
-        Path(path).write_text(json.dumps({"format": _FORMAT, "steps": steps}, indent=1) + "\n")
+        write_whole({Path(path): json.dumps({"format": _FORMAT, "steps": steps}, indent=1).encode() + b"\n"})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Summary:

@@ -8,20 +8,37 @@
 
 #include "base/error.h"
 
+static tw_status cannot_write(const char *path, tw_error *error) {
+    return tw_fail(error, TW_ERROR_SYSTEM, "%s cannot be written: %s", path, strerror(errno));
+}
+
+/* The draft lies beside the file that a link leads to, under a name that fits however long that file's is. */
+static bool choose_names(tw_json_file *file, const char *path, bool exists) {
+    if (exists ? !realpath(path, file->target) : snprintf(file->target, PATH_MAX, "%s", path) >= PATH_MAX) {
+        return false;
+    }
+    const char *slash = strrchr(file->target, '/');
+    const int folder_bytes = slash ? (int)(slash + 1 - file->target) : 0;
+    snprintf(file->draft, sizeof file->draft, "%.*s.tilewright-%d", folder_bytes, file->target, (int)gettid());
+    return true;
+}
+
 tw_status tw_json_open(tw_json_file *file, const char *path, tw_error *error) {
     *file = (tw_json_file){0};
     struct stat old;
-    if (stat(path, &old) == 0 && !S_ISREG(old.st_mode)) {
+    const bool exists = stat(path, &old) == 0;
+    if (exists && !S_ISREG(old.st_mode)) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "%s is not a regular file", path);
     }
-    if (asprintf(&file->draft, "%s.%d.part", path, (int)gettid()) < 0) {
-        return tw_out_of_memory(error);
+    if ((exists && access(path, W_OK) != 0) || !choose_names(file, path, exists)) {
+        return cannot_write(path, error);
     }
     file->out = fopen(file->draft, "we");
     if (!file->out) {
-        const tw_status status = tw_fail(error, TW_ERROR_SYSTEM, "%s cannot be written: %s", path, strerror(errno));
-        free(file->draft);
-        return status;
+        return cannot_write(path, error);
+    }
+    if (exists) {
+        fchmod(fileno(file->out), old.st_mode & ACCESSPERMS);
     }
     return TW_OK;
 }
@@ -30,13 +47,12 @@ tw_status tw_json_close(tw_json_file *file, const char *path, tw_error *error) {
     const bool had_error = ferror(file->out);
     const bool written = fclose(file->out) == 0 && !had_error;
     tw_status status = written && file->failed ? tw_out_of_memory(error) : TW_OK;
-    if (status == TW_OK && (!written || rename(file->draft, path) != 0)) {
-        status = tw_fail(error, TW_ERROR_SYSTEM, "%s cannot be written: %s", path, strerror(errno));
+    if (status == TW_OK && (!written || rename(file->draft, file->target) != 0)) {
+        status = cannot_write(path, error);
     }
     if (status != TW_OK) {
         remove(file->draft);
     }
-    free(file->draft);
     return status;
 }
 

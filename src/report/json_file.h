@@ -2,6 +2,7 @@
 #pragma once
 
 #include <jansson.h>
+#include <limits.h>
 #include <stdbool.h>
 #include <stdio.h>
 
@@ -9,8 +10,9 @@
 
 typedef struct {
     FILE *out;
-    char *draft; /* its name until it is complete */
-    bool failed; /* for want of memory */
+    char target[PATH_MAX];
+    char draft[PATH_MAX + 32]; /* its name until it is complete */
+    bool failed;               /* for want of memory */
     bool has_items;
 } tw_json_file;
 

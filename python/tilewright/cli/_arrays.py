@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import os
-from collections.abc import Mapping, Sequence
+import io
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 from numpy.typing import NDArray
 
+from tilewright._files import write_whole
 from tilewright.errors import UsageError
 
 
@@ -30,31 +31,12 @@ def load(path: Path) -> NDArray[np.float32]:
         raise UsageError(f"{path} holds a number too large for float32") from cause
 
 
-def check_targets(paths: Sequence[Path]) -> None:
-    """Finds before the work what would stop `save` after it."""
-    for index, path in enumerate(paths):
-        if path.is_dir():
-            raise UsageError(f"{path} is a directory")
-        if path.exists() and not path.is_file():
-            raise UsageError(f"{path} is not a regular file")
-        if not path.resolve().parent.is_dir():
-            raise UsageError(f"{path} cannot be written, as there is no directory {path.parent}")
-        if path.resolve() in (earlier.resolve() for earlier in paths[:index]):
-            raise UsageError(f"{path} is named for two outputs")
+def _as_bytes(array: NDArray[np.generic]) -> bytes:
+    """Given a real file, numpy does not notice a disk that fills during its last write."""
+    file = io.BytesIO()
+    np.save(file, array)
+    return file.getvalue()
 
 
 def save(arrays: Mapping[Path, NDArray[np.generic]]) -> None:
-    """No file is replaced until all have been written."""
-    targets = [path.resolve() for path in arrays]
-    drafts = [target.with_name(f".tilewright-{os.getpid()}-{index}.npy") for index, target in enumerate(targets)]
-    try:
-        for draft, (path, array) in zip(drafts, arrays.items(), strict=True):
-            try:
-                np.save(draft, array)
-            except OSError as cause:
-                raise UsageError(f"{path} cannot be written: {cause.strerror or cause}") from cause
-        for draft, target in zip(drafts, targets, strict=True):
-            draft.replace(target)
-    finally:
-        for draft in drafts:
-            draft.unlink(missing_ok=True)
+    write_whole({path: _as_bytes(array) for path, array in arrays.items()})

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tilewright._alias import replace_ttnn
-from tilewright.cli._settings import FLAGS, add_settings, export_settings
+from tilewright.cli._settings import FLAGS, add_settings, export_settings, observing
 
 
 def run_target(target: Sequence[str]) -> None:
@@ -37,7 +37,7 @@ def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="tilewright", usage=usage)
     add_settings(parser)
     count = _count_settings(arguments)
-    export_settings(parser.parse_args(arguments[:count]))
+    settings = parser.parse_args(arguments[:count])
     target = list(arguments[count:])
     if target in ([], ["-m"]):
         parser.error("a script or a module is missing")
@@ -45,5 +45,7 @@ def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
         parser.error(f"settings go after the command '{target[0]}'")
     if target[0] != "-m" and not Path(target[0]).exists():
         parser.error(f"'{target[0]}' is neither a file nor one of the commands: {', '.join(commands)}")
-    run_target(target)
+    export_settings(settings)
+    with observing(settings):
+        run_target(target)
     return 0

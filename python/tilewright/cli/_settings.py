@@ -12,6 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import tilewright
+from tilewright._files import check_targets
+from tilewright.errors import TilewrightError, UsageError
 
 if TYPE_CHECKING:
     from tilewright.run import Run
@@ -47,31 +49,47 @@ def add_settings(parser: argparse.ArgumentParser) -> None:
 def _file_to_write(name: str) -> Path:
     """Refused before the script runs, and fixed before that can change directory."""
     path = Path(name).absolute()
-    if path.is_dir() or not path.parent.is_dir() or not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise argparse.ArgumentTypeError(f"{name} cannot be written")
+    try:
+        check_targets([path])
+    except UsageError as error:
+        raise argparse.ArgumentTypeError(str(error)) from None
     return path
 
 
-def apply_flags(args: argparse.Namespace) -> None:
-    if getattr(args, "profile", False):
+@contextlib.contextmanager
+def observing(args: argparse.Namespace) -> Iterator[None]:
+    """Serves --profile, --summary and --save-summary."""
+    if args.profile:
         from tilewright.ttnn._device import launch_observers
 
         launch_observers.append(_print_profile)
-    prints, path = getattr(args, "summary", False), getattr(args, "save_summary", None)
-    if prints or path:
+    summary = tilewright.Summary([])
+    if args.summary or args.save_summary:
         from tilewright.ttnn._device import step_observers
 
-        summary = tilewright.Summary([])
         step_observers.append(summary.steps.append)
-        atexit.register(_end_with_summary, summary, prints, path)
+    if args.summary:
+        atexit.register(_print_summary, summary)
+    try:
+        yield
+    finally:
+        if args.save_summary:
+            _save_summary(summary, args.save_summary)
 
 
-def _end_with_summary(summary: tilewright.Summary, prints: bool, path: Path | None) -> None:
-    if prints:
-        sys.stdout.flush()
-        print(summary, file=sys.stderr)
-    if path:
+def _print_summary(summary: tilewright.Summary) -> None:
+    sys.stdout.flush()
+    print(summary, file=sys.stderr)
+
+
+def _save_summary(summary: tilewright.Summary, path: Path) -> None:
+    """Now, while a failure can still set the exit status; and at exit, if a script's threads have launched more."""
+    saved = len(summary.steps)
+    try:
         summary.save(path)
+    except TilewrightError as error:
+        sys.exit(f"tilewright: {error}")
+    atexit.register(lambda: summary.save(path) if len(summary.steps) > saved else None)
 
 
 def _print_profile(run: Run) -> None:
@@ -85,12 +103,10 @@ def given_settings(args: argparse.Namespace) -> dict[str, str]:
 
 def export_settings(args: argparse.Namespace) -> None:
     """For code that opens devices of its own."""
-    apply_flags(args)
     os.environ.update({f"TILEWRIGHT_{name.upper()}": value for name, value in given_settings(args).items()})
 
 
 @contextlib.contextmanager
 def open_device(args: argparse.Namespace) -> Iterator[MeshDevice]:
-    apply_flags(args)
-    with tilewright.open_device(**given_settings(args)) as device:
+    with observing(args), tilewright.open_device(**given_settings(args)) as device:
         yield device

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from tilewright._files import check_targets
 from tilewright.cli._settings import add_settings, open_device
 from tilewright.errors import UsageError
 
@@ -65,7 +66,7 @@ def run(args: argparse.Namespace) -> int:
         raise UsageError(f"classify needs {error.name}: pip install 'tilewright[models]'") from error
 
     image = models.read_image(args.photo)
-    _arrays.check_targets([args.features] if args.features else [])
+    check_targets([args.features] if args.features else [])
     checkpoint = models.Checkpoint(args.model)
     with open_device(args) as device, Progress(console=Console(stderr=True)) as bars:
         weights = _FORMATS.get(args.weights, args.weights)

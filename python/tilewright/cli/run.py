@@ -7,6 +7,7 @@ import importlib
 import pkgutil
 from pathlib import Path
 
+from tilewright._files import check_targets
 from tilewright.cli import _runners as runners
 from tilewright.cli._settings import add_settings, open_device
 from tilewright.errors import UsageError
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
     sources = {name: path for name in (*runner.inputs, *runner.optional_inputs) if (path := getattr(args, name))}
     targets = [path for name in (*runner.outputs, *runner.optional_outputs) if (path := getattr(args, name))]
     arrays = {name: _arrays.load(path) for name, path in sources.items()}
-    _arrays.check_targets(targets)
+    check_targets(targets)
     with open_device(args) as device:
         try:
             tensors = runner.run(runners.Job(args, device, arrays))

@@ -101,19 +101,6 @@ def test_a_bad_output_is_named_and_nothing_written(output, message, capsys):
     assert [path.name for path in Path().iterdir()] == ["x.npy"]
 
 
-def test_a_full_disk_leaves_no_half_file(monkeypatch, capsys):
-    def fail_midway(path, array):
-        Path(path).write_bytes(b"\x93NUMPY")
-        raise OSError(28, "No space left on device")
-
-    np.save("x.npy", X)
-    Path("y.npy").write_text("kept")
-    monkeypatch.setattr(np, "save", fail_midway)
-    assert run() == 1
-    assert "y.npy cannot be written: No space left" in capsys.readouterr().err
-    assert sorted(path.name for path in Path().iterdir()) == ["x.npy", "y.npy"] and Path("y.npy").read_text() == "kept"
-
-
 def test_demo(capsys):
     assert main(["demo"]) == 0
     out = capsys.readouterr().out

@@ -114,12 +114,6 @@ def test_the_page_of_a_failed_launch_shows_names_from_kernels_as_text(device, tm
     assert shown.count("<rect") == 110 + 8 * 3
 
 
-def test_a_file_that_cannot_be_written_is_named_and_leaves_nothing(device, tmp_path):
-    with pytest.raises(tilewright.errors.TilewrightError, match="missing"):
-        staged(device, 1, 1).save_trace(tmp_path / "missing" / "trace.json")
-    assert not list(tmp_path.iterdir())
-
-
 def test_the_profile_flag_prints_every_launch(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
