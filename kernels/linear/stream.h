@@ -127,6 +127,8 @@ private:
         advance(cursor);
     }
 
+    // The flush frees the count's word, and the slot of the chunk before. That is soon enough for the slot, as a
+    // segment is at most half of the ring.
     void write(uint32_t address, uint32_t bytes, uint32_t chunks) const {
         const uint32_t count = chunk_count(team_.place);
         noc_async_writes_flushed();
@@ -149,9 +151,6 @@ private:
     void push() {
         ++pushed_;
         for_other_senders([&](uint32_t sender) { noc_semaphore_wait_min(word(chunk_count(sender)), pushed_); });
-        if (is_sender()) {
-            noc_async_writes_flushed();
-        }
         cb_push_back(cb, ring_.chunk_tiles);
     }
 

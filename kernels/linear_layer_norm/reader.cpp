@@ -18,9 +18,8 @@ void kernel_main() {
 
     linear::for_groups(schedule, part, [&](uint32_t first_strip, tw::Lines rows) {
         sender.send_group(first_strip);
-        norm.run(part.first_row + rows.first, rows.count);
+        norm.run(part.first_row + rows.first, rows.count);  // its atomic barrier covers the sender's too
     });
     tw::prefetch<3>(prefetch_at);
     noc_async_write_barrier();
-    noc_async_atomic_barrier();
 }

@@ -17,8 +17,7 @@ void kernel_main() {
         if (first_strip == 0) {
             norm.read_vectors();
         }
-        norm.write_rows(args.part.first_row + rows.first, rows.count);
+        norm.write_rows(args.part.first_row + rows.first, rows.count);  // its write barrier covers the sender's too
     });
-    noc_async_write_barrier();
     noc_async_atomic_barrier();
 }
