@@ -107,7 +107,7 @@ def test_the_page_of_a_failed_launch_shows_names_from_kernels_as_text(device, tm
         [*command, (tmp_path / "report.html").as_uri()], capture_output=True, text=True, check=True
     ).stdout
     shown = re.sub(r"<script.*?</script>| title=\".*?\"", "", page, flags=re.DOTALL)
-    assert "predicted on a p150" in shown and "error[deadlock]" in shown
+    assert re.search(r"The launch failed, after \S+ µs predicted on a p150", shown) and "error[deadlock]" in shown
     assert "&lt;b&gt;whole&lt;/b&gt;&lt;/script&gt;&lt;!--" in shown
     assert "the read &lt;/script&gt;&lt;img src=x&gt; é" in shown
     assert "<img" not in shown and "<b>" not in shown
