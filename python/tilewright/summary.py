@@ -37,14 +37,21 @@ class Step(NamedTuple):
         return "; ".join(names) or "(no kernel ran)"
 
 
+def _is_in_range(value: object) -> bool:
+    if isinstance(value, tuple):
+        return all(isinstance(item, str) for item in value)
+    return not isinstance(value, (int, float)) or 0 <= value < 2**64
+
+
 def _step(fields: object) -> Step:
     if not isinstance(fields, dict) or fields.keys() != set(Step._fields):
         raise ValueError(f"a step must have the fields {', '.join(Step._fields)}")
     values: list[Any] = [fields[name] for name in Step._fields]
     step = Step._make(tuple(value) if isinstance(value, list) else value for value in values)
     kinds: tuple[Any, ...] = (tuple, int, (int, float), str, tuple, str)
-    if not all(map(isinstance, step, kinds)) or not all(isinstance(it, str) for it in step.kernels + step.findings):
-        raise ValueError("a field of a step has the wrong type")
+    for name, value, kind in zip(Step._fields, step, kinds, strict=True):
+        if not isinstance(value, kind) or not _is_in_range(value):
+            raise ValueError(f"a step's {name} cannot be {json.dumps(value):.80}")
     return step
 
 
@@ -92,7 +99,7 @@ class Summary:
             if not isinstance(saved, dict) or saved.get("format") != _FORMAT or type(saved.get("steps")) is not list:
                 raise ValueError(f"it needs the format '{_FORMAT}' and a list of steps")
             return cls(map(_step, saved["steps"]))
-        except ValueError as error:
+        except (ValueError, RecursionError) as error:
             raise UsageError(f"{path} is not a summary: {error}") from None
 
     def _pairs(self, other: Summary) -> Iterator[tuple[str, int, Step | None, Step | None]]:

@@ -27,6 +27,8 @@ def read_image(path: str | os.PathLike[str]) -> Image.Image:
 
 def as_rgb(image: Image.Image) -> Image.Image:
     upright = ImageOps.exif_transpose(image)
+    if upright.mode in ("I", "F"):
+        raise UsageError("the image has 32-bit pixels, whose range is not known; save it as a PNG")
     if upright.mode.startswith("I;16"):  # convert() would clip it to white
         upright = Image.fromarray((np.asarray(upright) >> 8).astype(np.uint8))
     return upright.convert("RGB")

@@ -1,5 +1,7 @@
 """The table of a whole script, and the difference between two."""
 
+import json
+import math
 import os
 import subprocess
 import sys
@@ -80,6 +82,21 @@ def test_diff_matches_launches_across_an_insertion_and_a_move_of_the_project(tmp
         "total 11.00 8.00 -27.3%",
     ]
     assert Summary(old).diff(Summary.load(paths[0])) == "No change: 11.00 us predicted."
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_a_summary_that_windows_has_saved_again_is_the_same(tmp_path, encoding):
+    path, steps = tmp_path / "a summary.json", [Step(("/crème/a.cpp",), 1350, 1.0, "DRAM")]
+    Summary(steps).save(path)
+    path.write_text(json.dumps(json.loads(path.read_text()), ensure_ascii=False, indent=4), encoding, newline="\r\n")
+    assert Summary.load(path).steps == steps
+
+
+@pytest.mark.parametrize("time", [math.nan, math.inf, -1, "1.0", None])
+def test_a_time_that_is_none_is_named(tmp_path, time):
+    Summary([Step(microseconds=time)]).save(tmp_path / "saved.json")
+    with pytest.raises(tilewright.UsageError, match=f"microseconds cannot be {json.dumps(time)}"):
+        Summary.load(tmp_path / "saved.json")
 
 
 @pytest.mark.parametrize("contents", [b"", b"\xff\xfe\xfd", b"[]", b'{"format": "tilewright summary 1", "steps": [1]}'])

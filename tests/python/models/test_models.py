@@ -86,11 +86,20 @@ def test_photographs_as_they_are_saved(tmp_path):
     for saved, options, expected in [
         (colour.convert("RGBA"), {}, colour),
         (colour.rotate(90, expand=True), {"exif": turned}, colour),
+        (Image.fromarray(grey).convert("LA"), {}, np.dstack([grey] * 3)),
+        (Image.fromarray(grey).convert("P"), {}, np.dstack([grey] * 3)),
         (Image.fromarray(grey), {}, np.dstack([grey] * 3)),
         (Image.fromarray(grey.astype(np.uint16) * 257), {}, np.dstack([grey] * 3)),
     ]:
         saved.save(tmp_path / "photo.png", compress_level=0, **options)
         assert np.array_equal(models.read_image(tmp_path / "photo.png"), expected)
+
+
+@pytest.mark.parametrize("dtype", [np.int32, np.float32])
+def test_pixels_of_an_unknown_range_are_refused(tmp_path, dtype):
+    Image.fromarray(np.ones((8, 8), dtype)).save(tmp_path / "photo.tiff")
+    with pytest.raises(tilewright.UsageError, match="32-bit pixels"):
+        models.read_image(tmp_path / "photo.tiff")
 
 
 def test_classify(tiny_vit, tmp_path, capsys):
