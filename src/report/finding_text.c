@@ -1,6 +1,5 @@
 /* Findings as text for people and as JSON for programs. */
-#include <jansson.h>
-
+#include "report/json_file.h"
 #include "report/text_stream.h"
 #include "tilewright/finding.h"
 
@@ -59,8 +58,9 @@ static json_t *sites_json(const tw_finding *finding) {
     json_t *sites = json_array();
     for (uint32_t i = 0; sites && i < finding->sites_count; i++) {
         const tw_site *site = &finding->sites[i];
-        json_t *object = json_pack("{s:s, s:I, s:s, s:s, s:b}", "file", site->file, "line", (json_int_t)site->line,
-                                   "text", site->text, "label", site->label, "is_caller", site->is_caller);
+        json_t *object = json_pack("{s:o, s:I, s:o, s:o, s:b}", "file", tw_json_text(site->file), "line",
+                                   (json_int_t)site->line, "text", tw_json_text(site->text), "label",
+                                   tw_json_text(site->label), "is_caller", site->is_caller);
         if (json_array_append_new(sites, object) != 0) {
             json_decref(sites);
             return NULL;
@@ -70,9 +70,9 @@ static json_t *sites_json(const tw_finding *finding) {
 }
 
 static json_t *finding_json(const tw_finding *finding) {
-    return json_pack("{s:s, s:s, s:s, s:s, s:I, s:o}", "rule", finding->rule, "severity",
-                     tw_severity_name(finding->severity), "message", finding->message, "help", finding->help, "cores",
-                     (json_int_t)finding->cores, "sites", sites_json(finding));
+    return json_pack("{s:s, s:s, s:o, s:o, s:I, s:o}", "rule", finding->rule, "severity",
+                     tw_severity_name(finding->severity), "message", tw_json_text(finding->message), "help",
+                     tw_json_text(finding->help), "cores", (json_int_t)finding->cores, "sites", sites_json(finding));
 }
 
 char *tw_findings_json(const tw_findings *findings) {
