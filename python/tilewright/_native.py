@@ -54,9 +54,17 @@ def _load_declarations(path: Path) -> Any:
     return namespace["ffi"]
 
 
+def _open_library(path: Path) -> Any:
+    try:
+        return ffi.dlopen(str(path), ffi.RTLD_LAZY)
+    except OSError as error:
+        packages = "libelf-dev libdw-dev libjansson-dev libxxhash-dev libsleef-dev"
+        raise ImportError(f"{error}\nOn Debian or Ubuntu: sudo apt-get install {packages}") from None
+
+
 library_path = _library_directory() / _LIBRARY
 ffi = _load_declarations(library_path.with_name("tilewright.cdef"))
-lib = ffi.dlopen(str(library_path), ffi.RTLD_LAZY)
+lib = _open_library(library_path)
 
 _EXCEPTIONS: dict[int, type[BaseException]] = {
     lib.TW_ERROR_ARGUMENT: UsageError,

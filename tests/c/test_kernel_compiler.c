@@ -130,6 +130,10 @@ static void faults_of_this_computer_are_named(void **state) {
     assert_fails(shop, text, TW_ERROR_SYSTEM, "killed", ".cpp");
     workshop_restart(shop, "#!/bin/sh\necho 'as: No space left on device' >&2; exit 1\n");
     assert_fails(shop, text, TW_ERROR_SYSTEM, "lacks the room", "No space left");
+    workshop_restart(shop, "#!/bin/bash\nexec riscv64-unknown-elf-g++ \"${@/#-idirafter*/-w}\"\n");
+    assert_fails(shop, text, TW_ERROR_SYSTEM, "lacks its libraries", "libstdc++-12-dev-riscv64-cross");
+    workshop_restart(shop, "#!/bin/sh\nexec cc \"$@\"\n");
+    assert_fails(shop, text, TW_ERROR_SYSTEM, "no g++ for RISC-V", "apt-get install gcc-riscv64-unknown-elf");
 
     workshop_restart(shop, NULL);
     setenv("TMPDIR", workshop_path(shop, "absent"), 1);

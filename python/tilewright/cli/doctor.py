@@ -32,7 +32,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def _files(_: argparse.Namespace) -> str:
     kernels = lib.tw_kernels_directory()
-    if kernels == ffi.NULL or not Path(text(kernels)).is_dir():
+    if kernels == ffi.NULL or not any(Path(text(kernels)).glob("*/*.cpp")):
         raise TilewrightError(f"device/ and kernels/ are not with {library_path}; install Tilewright again")
     return str(Path(text(kernels)).parent)
 
