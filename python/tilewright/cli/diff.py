@@ -1,4 +1,4 @@
-"""Shows what changed between two summaries that --save-summary wrote."""
+"""Show what changed between two saved summaries."""
 
 from __future__ import annotations
 

@@ -1,6 +1,7 @@
 """Against `transformers` in fp32, on photographs that scikit-image ships. The real models come from Hugging Face."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -116,6 +117,17 @@ def test_classify(tiny_vit, tmp_path, capsys):
     assert "in 16 launches" in output
     assert all(op in output for op in ("linear_layer_norm", "split_heads", "attention", "merge_heads"))
     assert np.load(features).shape == (37, 64)
+
+
+def test_the_manuals_example(tiny_vit, tmp_path, monkeypatch):
+    page = (Path(__file__).resolve().parents[3] / "docs" / "models.md").read_text()
+    monkeypatch.chdir(tmp_path)
+    Image.fromarray(skimage.data.chelsea()).save("photo.jpg")
+    names = {}
+    exec(page.split("```python")[1].split("```")[0].replace(VIT, str(tiny_vit)), names)
+    np.testing.assert_allclose(
+        names["prediction"].logits, reference_logits(tiny_vit, Image.open("photo.jpg")), atol=0.06
+    )
 
 
 def test_classify_names_a_file_that_is_no_image(tmp_path, capsys):
