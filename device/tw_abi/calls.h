@@ -8,7 +8,8 @@
 #pragma once
 
 /* X(NAME, number of arguments, has a result, order). A SHARED call waits for the chip's clock to reach the
- * processor's; a LOCAL one concerns no other processor and need not. */
+ * processor's; a LOCAL one concerns no other processor and need not. Nor need one that only WAITS for
+ * something that stays true once it is. */
 #define TW_CALLS(X)                                                                                                 \
     X(EXIT, 0, 0, SHARED)                                                                                           \
     /* Transfers. `low` and `high` are the halves of a NoC address, `flags` are TW_NOC_*. */                        \
@@ -16,13 +17,13 @@
     X(NOC_WRITE, 6, 0, SHARED)        /* low, high, L1 address, bytes, flags, num_dests (1 if unicast) */           \
     X(NOC_WRITE_INLINE, 6, 0, SHARED) /* low, high, value, byte enables, flags, num_dests */                        \
     X(NOC_INCREMENT, 6, 0, SHARED)    /* low, high, amount, unused, flags, num_dests */                             \
-    X(NOC_WAIT, 3, 0, SHARED)         /* tw_noc_milestone, NoC, transaction id or TW_ANY_TRANSACTION */             \
+    X(NOC_WAIT, 3, 0, WAITS)          /* tw_noc_milestone, NoC, transaction id or TW_ANY_TRANSACTION */             \
     X(NOC_TEST, 3, 1, SHARED)         /* the same; gives 1 if the wait would be over */                             \
     X(SEMAPHORE_WAIT, 3, 0, SHARED)   /* L1 address, value, 0 for equality or 1 for at least */                     \
     /* Circular buffers: CB, pages. On a compute kernel only the thread concerned calls. */                         \
-    X(CB_RESERVE, 2, 0, SHARED)                                                                                     \
+    X(CB_RESERVE, 2, 0, WAITS)                                                                                      \
     X(CB_PUSH, 2, 0, SHARED)                                                                                        \
-    X(CB_WAIT, 2, 0, SHARED)                                                                                        \
+    X(CB_WAIT, 2, 0, WAITS)                                                                                         \
     X(CB_POP, 2, 0, SHARED)                                                                                         \
     X(CB_TEST_RESERVE, 2, 1, SHARED)                                                                                \
     X(CB_TEST_WAIT, 2, 1, SHARED)                                                                                   \
@@ -34,7 +35,7 @@
     X(MATH_START, 0, 0, SHARED)                                                                                     \
     X(MATH_INIT, 1, 0, LOCAL) /* operation, with its fidelity and switches */                                       \
     X(MATH, 2, 0, SHARED)     /* operation, Dest index */                                                           \
-    X(DEST_ACQUIRE, 0, 0, SHARED)                                                                                   \
+    X(DEST_ACQUIRE, 0, 0, WAITS)                                                                                    \
     X(DEST_COMMIT, 0, 0, SHARED)                                                                                    \
     /* The vector unit, from the math or the pack thread. */                                                        \
     X(VECTOR_INIT, 1, 0, LOCAL) /* word made by TW_VECTOR_WORD */                                                   \
@@ -45,7 +46,7 @@
     X(PACK_SETTING, 2, 0, LOCAL) /* tw_pack_setting, value */                                                       \
     X(PACK, 3, 0, SHARED)        /* Dest index, CB, tile or TW_NEXT_TILE */                                         \
     X(PACK_ROWS, 5, 0, SHARED)   /* Dest index, CB, tile row, tile column, tiles in a row: untilized */             \
-    X(DEST_WAIT, 0, 0, SHARED)                                                                                      \
+    X(DEST_WAIT, 0, 0, WAITS)                                                                                       \
     X(DEST_RELEASE, 0, 0, SHARED)                                                                                   \
     /* Any thread. */                                                                                               \
     X(UNIT_SYNC, 0, 0, LOCAL)      /* waits until this thread's unit is idle */                                     \

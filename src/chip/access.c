@@ -11,10 +11,10 @@ enum { STACK_OVERSHOOT_BYTES = 0x10000 };
 static tw_window between(uint32_t first, uint32_t end) { return (tw_window){first, end > first ? end - first : 0}; }
 
 tw_windows tw_windows_of(const tw_chip *chip, const tw_processor *p) {
-    if (p->poller.armed) {
+    if (p->is_watched) {
         return (tw_windows){0};
     }
-    tw_windows windows = {.private_stores = {TW_PRIVATE_BASE, p->private_bytes}};
+    tw_windows windows = {.l1 = p->core->l1, .private_stores = {TW_PRIVATE_BASE, p->private_bytes}};
     if (!chip->watcher) {
         /* No job is ever pending below TW_ARGUMENTS_END. Semaphores lie below both windows. */
         const uint32_t end = tw_jobs_pending(p->core->jobs) ? TW_ARGUMENTS_END : TW_L1_BYTES;
@@ -55,6 +55,7 @@ static tw_access_result deliver(tw_processor *p, const tw_instruction *at, uint3
     p->x[at->rd] = value;
     p->tags[at->rd] = tag;
     p->ready[at->rd] = p->seen.cycle + latency;
+    p->all_ready = tw_max64(p->all_ready, p->ready[at->rd]);
     ++p->seen.cycle;
     return TW_ACCESS_DONE;
 }
@@ -74,7 +75,7 @@ static tw_access_result load_shared(tw_chip *chip, tw_processor *p, const tw_ins
         if (!tw_poll(p, access->address, access->value)) {
             return TW_ACCESS_HALTS;
         }
-    } else if (p->poller.armed && !is_argument(access->address)) {
+    } else if (p->is_watched && !is_argument(access->address)) {
         tw_poll_note_read(p, access->address);
     }
     const tw_tag tag = chip->watcher ? chip->watcher->memory->load(chip->watcher, access) : (tw_tag){0};

@@ -9,6 +9,7 @@ typedef struct {
 } tw_window;
 
 typedef struct {
+    uint8_t *l1;
     tw_window l1_loads, l1_stores, private_stores;
 } tw_windows;
 
@@ -18,7 +19,7 @@ typedef enum {
     TW_ACCESS_HALTS  /* the processor is parked, or the launch is over */
 } tw_access_result;
 
-/* They hold until the processor's next slow access or call. */
+/* They hold until the processor's next slow access or call. Most turns never touch L1, and so start without. */
 tw_windows tw_windows_of(const tw_chip *chip, const tw_processor *p);
 
 /* Both start at p->seen.cycle and move it on. A load sets its register, its tag and its ready time, and zero-extends.

@@ -4,7 +4,7 @@
 #include "chip/polling.h"
 
 enum { CALL_BYTES = 8, CALL_JITTER_CYCLES = 600 };
-enum { LOCAL, SHARED };
+typedef enum { LOCAL, WAITS, SHARED } call_order;
 
 #define BIT(name) (1ULL << TW_CALL_##name)
 
@@ -15,7 +15,8 @@ static const uint64_t changes_nothing = BIT(NOC_WAIT) | BIT(NOC_TEST) | BIT(SEMA
 
 static const struct {
     bool (*handle)(tw_chip *chip, tw_processor *p);
-    bool has_result, is_shared;
+    bool has_result;
+    call_order order;
 } calls[] = {
 #define ROW(name, arguments, result, order) {tw_call_##name, result, order},
     TW_CALLS(ROW)
@@ -51,20 +52,20 @@ static void end_lanes_run(tw_chip *chip, tw_processor *p) {
 }
 
 bool tw_make_call(tw_chip *chip, tw_processor *p) {
-    const tw_call number = (tw_call)p->seen.binary->instructions[(p->seen.pc - TW_CODE_BASE) / 4].imm;
+    const tw_call number = p->call;
     const bool is_heard = chip->heard_calls >> number & 1;
-    if (!p->announced) {
+    if (!p->announced && p->all_ready > p->seen.cycle) {
         await_arguments(p, number);
     }
     if (p->last_call == TW_CALL_LANES) {
         end_lanes_run(chip, p);
         p->last_call = number;
     }
-    if (calls[number].is_shared && tw_is_ahead(chip, p)) {
-        tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);
-        return false;
-    }
-    if (calls[number].is_shared) {
+    if (calls[number].order == SHARED) {
+        if (tw_is_ahead(chip, p)) {
+            tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);
+            return false;
+        }
         tw_agenda_advance(&chip->agenda, p->seen.cycle);
     }
     if (!p->announced && is_heard) {
@@ -91,7 +92,7 @@ bool tw_make_call(tw_chip *chip, tw_processor *p) {
     }
     p->in_call = p->announced = p->was_blocked = false;
     p->seen.pc += CALL_BYTES;
-    p->seen.cycle += chip->launch.seed && calls[number].is_shared ? tw_jitter(chip, CALL_JITTER_CYCLES) : 0;
+    p->seen.cycle += chip->launch.seed && calls[number].order != LOCAL ? tw_jitter(chip, CALL_JITTER_CYCLES) : 0;
     p->last_call_cycle = p->seen.cycle;
     p->last_call = number;
     return true;

@@ -44,7 +44,7 @@ tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_erro
     made->simd = options->simd;
     tw_workers_init(&made->workers, options->threads);
     made->l1 = map(cores * TW_L1_BYTES);
-    made->cores = calloc(cores, sizeof *made->cores);
+    made->cores = map(cores * sizeof *made->cores);
     if (!made->l1 || !made->cores) {
         tw_chip_destroy(made);
         return tw_out_of_memory(error);
@@ -76,7 +76,7 @@ void tw_chip_destroy(tw_chip *chip) {
     unmap(chip->l1, cores * TW_L1_BYTES);
     tw_pool_free(&chip->pool);
     tw_workers_destroy(&chip->workers);
-    free(chip->cores);
+    unmap(chip->cores, cores * sizeof *chip->cores);
     free(chip);
 }
 

@@ -2,28 +2,6 @@
 #include "chip/calls.h"
 #include "chip/polling.h"
 
-uint64_t tw_unit_free(const tw_processor *p) {
-    const tw_compute *compute = &p->core->compute;
-    switch (p->seen.kind) {
-    case TW_UNPACK:
-        return tw_max64(compute->src[TW_SRC_A].unpacker_free, compute->src[TW_SRC_B].unpacker_free);
-    case TW_MATH:
-        return compute->math_free;
-    case TW_PACK:
-        return compute->pack_free;
-    case TW_BRISC:
-    case TW_NCRISC:
-        break;
-    }
-    return 0;
-}
-
-bool tw_on_thread(tw_chip *chip, const tw_processor *p, tw_processor_kind kind) {
-    return (p->seen.kind == kind && p->core->setup->kernels[TW_KERNEL_COMPUTE]) ||
-           tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "a call of the %s thread on %s is not modelled",
-                    tw_processor_name(kind), tw_processor_name(p->seen.kind));
-}
-
 bool tw_dest_index(tw_chip *chip, const tw_processor *p, uint32_t index, uint64_t count, uint8_t *place) {
     const tw_compute *compute = &p->core->compute;
     if (count > compute->dest_tiles || index > compute->dest_tiles - count) {
@@ -41,7 +19,8 @@ uint64_t tw_tile_span(tw_dtype dtype, uint64_t row_bytes) {
     return row_bytes ? (TW_TILE - 1) * row_bytes + tw_tile_bytes(dtype) / TW_TILE : tw_tile_bytes(dtype);
 }
 
-bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes, tw_job_event event) {
+bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes,
+                  const tw_job_event *event) {
     tw_core_state *core = p->core;
     job->fp32_dest = core->compute.config->fp32_dest;
     job->processor = (uint8_t)p->seen.kind;
@@ -52,42 +31,20 @@ bool tw_queue_job(tw_chip *chip, tw_processor *p, tw_job *job, uint64_t address,
     }
     if (address + bytes > TW_L1_BYTES) {
         return tw_raise(chip, p, TW_FAULT_ADDRESS, "tile %u of CB %u would lie at 0x%llX, past the end of L1",
-                        event.tile, event.cb, (unsigned long long)address);
+                        event->tile, event->cb, (unsigned long long)address);
     }
     if (tw_is_heard(chip, TW_EVENT_JOB)) {
-        event.job = job;
-        event.bytes = (uint32_t)bytes;
-        tw_emit(chip, &(tw_event){TW_EVENT_JOB, &p->seen, p->seen.cycle, .job = event});
+        const tw_job_event queued = {job, event->cb, event->tile, (uint32_t)bytes, event->start, event->end};
+        tw_emit(chip, &(tw_event){TW_EVENT_JOB, &p->seen, p->seen.cycle, .job = queued});
     }
     tw_jobs_add(&chip->workers, core->jobs, job, (uint32_t)address, (uint32_t)bytes);
     if (bytes && address < TW_ARGUMENTS_END) { /* processors read there without asking */
         tw_jobs_finish(&chip->workers, core->jobs);
     }
     if (job->kind == TW_JOB_PACK && core->watchers) {
-        tw_wake_watchers(chip, core, (uint32_t)address, (uint32_t)bytes, event.end, tw_cause_of(p));
+        tw_wake_watchers(chip, core, (uint32_t)address, (uint32_t)bytes, event->end, tw_cause_of(p));
     }
     return true;
-}
-
-void tw_await_handover(tw_chip *chip, tw_processor *p, tw_wait wait, const tw_handover *handover, uint64_t *unit_free) {
-    tw_announce_stall(chip, p, wait, tw_max64(p->was_blocked ? p->blocked_since : p->seen.cycle, tw_unit_free(p)),
-                      handover->cycle, handover->cause);
-    *unit_free = tw_max64(*unit_free, handover->cycle);
-}
-
-void tw_hand_over(tw_chip *chip, tw_processor *p, tw_handover *handover, uint64_t cycle, tw_processor_kind to,
-                  tw_wait wait) {
-    *handover = (tw_handover){cycle, tw_cause_of(p)};
-    tw_processor *other = &p->core->processors[to];
-    if (tw_waits_for(other, wait.kind, wait.object)) {
-        tw_resume(chip, other, p->seen.cycle);
-    }
-}
-
-void tw_issue_to_unit(tw_processor *p, uint64_t start) {
-    uint64_t *oldest = &p->unit_starts[p->unit_operations++ % TW_COST_OPERATIONS_AHEAD];
-    p->seen.cycle = tw_max64(p->seen.cycle + TW_COST_COMPUTE_ISSUE, *oldest);
-    *oldest = start;
 }
 
 static const tw_wait for_free_dest = {.kind = TW_WAITS_FOR_FREE_DEST};
@@ -155,7 +112,7 @@ bool tw_call_DEST_RELEASE(tw_chip *chip, tw_processor *p) {
     const uint64_t done = tw_max64(p->seen.cycle, compute->pack_free) + TW_COST_DEST_HANDOVER;
     tw_job clear = {.kind = TW_JOB_CLEAR,
                     .clear = {(uint8_t)(compute->pack_half * compute->dest_tiles), (uint8_t)compute->dest_tiles}};
-    if (!tw_queue_job(chip, p, &clear, 0, 0, (tw_job_event){.start = done, .end = done})) {
+    if (!tw_queue_job(chip, p, &clear, 0, 0, &(tw_job_event){.start = done, .end = done})) {
         return false;
     }
     compute->pack_half ^= !compute->config->full_sync;

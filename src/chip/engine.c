@@ -11,7 +11,8 @@ enum {
     QUANTUM_CYCLES = 1000,
     SOLITARY_CYCLES = 100000, /* with no call and no load from L1, after which nobody else's progress can matter */
     SOLITARY_QUANTUM_CYCLES = 1000000,
-    ALARMS_BETWEEN_LOOKS = 1024
+    ALARMS_BETWEEN_LOOKS = 1024,
+    PREFETCHED_BYTES = 384
 };
 
 void tw_end(tw_chip *chip, tw_ending ending) {
@@ -34,40 +35,6 @@ bool tw_raise(tw_chip *chip, const tw_processor *p, tw_fault fault, const char *
         tw_end(chip, TW_ENDED_BY_FAULT);
     }
     return false;
-}
-
-bool tw_block(tw_processor *p, tw_wait wait) {
-    p->blocked = p->was_blocked = true;
-    p->blocked_since = tw_max64(p->seen.cycle, tw_unit_free(p));
-    p->seen.wait = wait;
-    return false;
-}
-
-void tw_announce_stall(tw_chip *chip, const tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle,
-                       tw_cause cause) {
-    if (cycle > since && tw_is_heard(chip, TW_EVENT_STALL)) {
-        tw_emit(chip, &(tw_event){TW_EVENT_STALL, &p->seen, cycle, .stall = {wait, since, cause}});
-    }
-}
-
-void tw_resume(tw_chip *chip, tw_processor *p, uint64_t cycle) {
-    p->seen.cycle = tw_max64(p->seen.cycle, cycle);
-    p->blocked = false;
-    p->seen.wait.kind = TW_WAITS_FOR_NOTHING;
-    tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);
-}
-
-void tw_wake(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause) {
-    tw_announce_stall(chip, p, p->seen.wait, p->blocked_since, cycle, cause);
-    tw_resume(chip, p, cycle);
-}
-
-uint32_t tw_jitter(tw_chip *chip, uint32_t most) {
-    if (!chip->launch.seed) {
-        return 0;
-    }
-    const uint64_t random = tw_random(&chip->random);
-    return (uint32_t)(random >> 32) % (most + 1) >> (random & 15);
 }
 
 static bool is_interrupted(tw_chip *chip) {
@@ -115,9 +82,18 @@ void tw_run_processor(tw_chip *chip, tw_alarm *alarm) {
     }
 }
 
+/* Tiles stream through the cache between two rings of an alarm. What a ring reads first lies just after the alarm. */
+static inline void prefetch_owner(const void *alarm) {
+#pragma GCC unroll 8
+    for (uintptr_t offset = 0; offset < PREFETCHED_BYTES; offset += TW_CACHE_LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)alarm + offset));  // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
 static void run_agenda(tw_chip *chip) {
     for (uint32_t rung = 1; !chip->stopped && chip->agenda.earliest != TW_NEVER; ++rung) {
         tw_alarm *alarm = tw_agenda_take(&chip->agenda);
+        prefetch_owner(tw_agenda_peek(&chip->agenda));
         alarm->ring(chip, alarm);
         if (rung % ALARMS_BETWEEN_LOOKS == 0 && !is_interrupted(chip) && tw_pollers_are_starved(chip)) {
             tw_end(chip, TW_ENDED_BY_DEADLOCK);

@@ -53,12 +53,12 @@ typedef struct {
     const tw_firmware *firmware;
     const uint32_t *registers;
     uint32_t pc;
-    uint32_t depth;                      /* of calls that were not inlined; may exceed the array */
-    uint32_t callers[TW_MAX_CALL_DEPTH]; /* the pc of each, outermost first */
     uint64_t cycle;
     bool finished;
     tw_wait wait;
     uint32_t waypoint;
+    uint32_t depth;                      /* of calls that were not inlined; may exceed the array */
+    uint32_t callers[TW_MAX_CALL_DEPTH]; /* the pc of each, outermost first */
 } tw_processor_state;
 
 typedef enum { TW_TRANSFER_READ, TW_TRANSFER_WRITE, TW_TRANSFER_INLINE_WRITE, TW_TRANSFER_INCREMENT } tw_transfer_kind;

@@ -1,6 +1,11 @@
 /* The body of both interpreters. The includer defines INTERPRET, the function's name, and CHECKED.
  *
  * The processor is in order: an instruction starts when its operands are ready and takes one cycle. */
+#ifndef __clang__
+/* Merging the handlers' tails would add a jump to each instruction. */
+#pragma GCC optimize("no-crossjumping", "no-gcse", "no-tree-tail-merge", "no-tree-slp-vectorize")
+#endif
+
 #include <string.h>
 
 #include "chip/access.h"
@@ -48,16 +53,20 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
 }
 
 /* clang-format off */
-#define DISPATCH() do { ++executed; goto *handlers[at->opcode]; } while (0)
+#define DISPATCH() goto *handlers[at->opcode]
 #define NEXT() do { ++at; DISPATCH(); } while (0)
-#define SAVE() (p->seen.pc = pc_of(code, at), p->seen.cycle = cycle)
-#define STOP(reason) do { SAVE(); chip->outcome.instructions += executed; return reason; } while (0)
-#define GO_TO(index) do { at = code + (index); if (cycle >= until) { STOP(TW_STOPPED_IN_TIME); } DISPATCH(); } while (0)
-#define AWAIT(reg) (cycle = tw_max64(cycle, p->ready[reg]))
+#define SAVE() (p->seen.pc = pc_of(code, at), p->seen.cycle = cycle, p->all_ready = all_ready)
+#define STOP(reason) do { SAVE(); chip->outcome.instructions += (skipped + (uintptr_t)(at + 1)) / sizeof *at; return reason; } while (0)
+#define GO_TO(index) do { skipped += (uintptr_t)(at + 1); at = code + (index); skipped -= (uintptr_t)at; \
+    if (cycle >= until) { STOP(TW_STOPPED_IN_TIME); } DISPATCH(); } while (0)
+/* The branch keeps the clock off a chain of loads and comparisons. */
+#define AWAIT(first, second) do { if (__builtin_expect(cycle < all_ready, 0)) { \
+    cycle = tw_max64(cycle, tw_max64(p->ready[first], p->ready[second])); } } while (0)
+#define DELIVER_IN(cycles) do { p->ready[at->rd] = cycle + (cycles); all_ready = tw_max64(all_ready, cycle + (cycles)); ++cycle; } while (0)
 #define TAG(value) do { if (CHECKED) { p->tags[at->rd] = (value); } } while (0)
 #define USE(reg, how) do { if (CHECKED && p->tags[reg].taint) { \
     SAVE(); chip->watcher->memory->use(chip->watcher, &p->seen, p->tags[reg].taint, how); } } while (0)
-#define OPERANDS() const uint32_t a = p->x[at->rs1]; const uint32_t b = p->x[at->rs2]; AWAIT(at->rs1); AWAIT(at->rs2)
+#define OPERANDS() const uint32_t a = p->x[at->rs1]; const uint32_t b = p->x[at->rs2]; AWAIT(at->rs1, at->rs2)
 
 #define ARITHMETIC(name, result) \
     name: { \
@@ -70,7 +79,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
     name##_I: { \
         const uint32_t a = p->x[at->rs1]; \
         const uint32_t b = at->imm; \
-        AWAIT(at->rs1); \
+        AWAIT(at->rs1, at->rs1); \
         TAG(combine_immediate(TW_OP_##name, p->tags[at->rs1], b)); \
         p->x[at->rd] = (result); \
         ++cycle; \
@@ -82,7 +91,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
         OPERANDS(); \
         TAG(combine(TW_OP_##name, p->tags[at->rs1], p->tags[at->rs2])); \
         p->x[at->rd] = (result); \
-        p->ready[at->rd] = cycle++ + TW_COST_MULTIPLY; \
+        DELIVER_IN(TW_COST_MULTIPLY); \
         NEXT(); \
     }
 
@@ -111,6 +120,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
         SAVE(); \
         const tw_access_result result = access(chip, p, at, bytes); \
         cycle = p->seen.cycle; \
+        all_ready = p->all_ready; \
         if (result != TW_ACCESS_DONE || chip->stopped) { \
             STOP(result == TW_ACCESS_EARLY ? TW_STOPPED_EARLY : TW_STOPPED_HALTED); \
         } \
@@ -121,16 +131,16 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
     name: { \
         const uint32_t address = p->x[at->rs1] + at->imm; \
         type value = 0; \
-        AWAIT(at->rs1); \
+        AWAIT(at->rs1, at->rs1); \
         USE(at->rs1, TW_USE_AS_ADDRESS); \
         if (inside(private_loads, address, sizeof value)) { \
             memcpy(&value, p->private_ram + (address - TW_PRIVATE_BASE), sizeof value); \
             TAG(p->private_tags[(address - TW_PRIVATE_BASE) / 4]); \
-            p->ready[at->rd] = cycle++ + TW_COST_PRIVATE_LOAD; \
+            DELIVER_IN(TW_COST_PRIVATE_LOAD); \
         } else if (inside(windows.l1_loads, address, sizeof value) && !(at->flags & TW_ACCESS_POLLS)) { \
-            memcpy(&value, l1 + address, sizeof value); \
+            memcpy(&value, windows.l1 + address, sizeof value); \
             cycle = tw_time_l1_load(p, cycle); \
-            p->ready[at->rd] = cycle++ + TW_COST_L1_LOAD; \
+            DELIVER_IN(TW_COST_L1_LOAD); \
         } else { \
             SLOWLY(tw_slow_load, sizeof value); \
             value = (type)p->x[at->rd]; \
@@ -153,7 +163,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
             } \
             ++cycle; \
         } else if (inside(windows.l1_stores, address, sizeof value)) { \
-            memcpy(l1 + address, &value, sizeof value); \
+            memcpy(windows.l1 + address, &value, sizeof value); \
             cycle = tw_time_l1_store(p, cycle, address) + 1; \
         } else { \
             SLOWLY(tw_slow_store, sizeof value); \
@@ -170,13 +180,13 @@ tw_stop INTERPRET(tw_chip *chip, tw_processor *p, uint64_t until) {
     static const void *const handlers[] = {
         TW_OTHER_OPCODES(PLAIN_HANDLER) TW_ARITHMETIC(HANDLER_PAIR) TW_MULTIPLIES(HANDLER) TW_DIVIDES(HANDLER)
         TW_BRANCHES(HANDLER) TW_LOADS(HANDLER) TW_STORES(HANDLER)};
-    const tw_instruction *const code = p->seen.binary->instructions;
+    const tw_instruction *const code = p->code;
     const tw_instruction *at = code + (p->seen.pc - TW_CODE_BASE) / 4;
     const tw_window private_loads = {TW_PRIVATE_BASE, p->private_bytes};
-    uint8_t *const l1 = p->core->l1;
-    tw_windows windows = tw_windows_of(chip, p);
+    tw_windows windows = {.private_stores = {TW_PRIVATE_BASE, p->is_watched ? 0 : p->private_bytes}};
     uint64_t cycle = p->seen.cycle;
-    uint64_t executed = 0;
+    uint64_t all_ready = p->all_ready;
+    uintptr_t skipped = -(uintptr_t)at; /* plus `at`, it measures what has run, so only jumps need count */
     uint32_t new_sp = 0;
     DISPATCH();
 
@@ -202,7 +212,7 @@ JAL:
     GO_TO(at->imm);
 JALR: {
     const uint32_t target = (p->x[at->rs1] + at->imm) & ~1U;
-    AWAIT(at->rs1);
+    AWAIT(at->rs1, at->rs1);
     USE(at->rs1, TW_USE_IN_BRANCH);
     if (target % 4 != 0 || (target - TW_CODE_BASE) / 4 >= p->seen.binary->count) {
         tw_raise(chip, p, TW_FAULT_ADDRESS, "a jump to address 0x%X, which is not in the kernel's code", target);
@@ -249,6 +259,7 @@ NOTE:
     NEXT();
 CALL:
     if (at->imm != TW_CALL_LANES || p->last_call != TW_CALL_LANES) {
+        p->call = (tw_call)at->imm;
         STOP(TW_STOPPED_AT_CALL);
     }
     SAVE();
@@ -257,6 +268,7 @@ CALL:
     }
     cycle = p->seen.cycle;
     at += 2;
+    skipped -= sizeof *at;
     DISPATCH();
 ILLEGAL: {
     uint32_t word = 0;

@@ -96,6 +96,7 @@ static void prepare_processor(tw_chip *chip, tw_core_state *core, tw_processor_k
     memset(p, 0, offsetof(tw_processor, tags));
     p->alarm.ring = tw_run_processor;
     p->core = core;
+    p->code = binary->instructions;
     p->private_bytes = TW_FIRMWARE_BYTES + ram_bytes;
     p->stack_floor = TW_DATA_BASE + image->static_bytes;
     p->x[TW_SP] = TW_PRIVATE_BASE + p->private_bytes;

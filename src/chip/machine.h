@@ -24,7 +24,6 @@ enum {
 
 /* One turn of a polling loop is watched at a time: see polling.c. */
 typedef struct {
-    bool armed;
     bool polls_cbs;
     uint32_t anchor_pc, polls, patience;
     uint32_t registers[32];
@@ -41,28 +40,32 @@ typedef struct {
 
 typedef struct tw_core_state tw_core_state;
 
+/* What every turn needs comes first, where the engine prefetches it. */
 typedef struct {
-    tw_alarm alarm;
+    alignas(TW_CACHE_LINE) tw_alarm alarm;
     tw_core_state *core;
+    const tw_instruction *code;
     bool in_call, announced, blocked;
     bool was_blocked; /* in this call */
     bool used_lanes;  /* in this launch */
+    bool is_watched;  /* a turn of its polling loop is */
     uint32_t private_bytes, stack_floor;
-    tw_call last_call;
+    tw_call call, last_call;
     uint64_t last_call_cycle, last_update_cycle, blocked_since;
+    uint64_t all_ready; /* the latest of `ready` */
     uint32_t x[TW_REGISTER_SLOTS];
+    tw_processor_state seen;
     uint64_t ready[TW_REGISTER_SLOTS]; /* when a load or a multiply delivers */
     uint64_t l1_loads[4];              /* when the last four began */
     uint32_t l1_load_count;
     uint32_t store_block;
     uint32_t unit_operations;
+    uint32_t free_lanes_calls;
     uint64_t unit_starts[TW_COST_OPERATIONS_AHEAD]; /* of the last few */
     uint64_t next_read_cycle;
     uint64_t stores_done_quarters;
-    uint32_t free_lanes_calls;
     tw_lanes_context lanes_context;
     tw_lanes_run_event lanes_run;
-    tw_processor_state seen;
     tw_poller poller;
     tw_noc_counters noc[TW_NOCS];
     tw_tag tags[TW_REGISTER_SLOTS];
@@ -168,22 +171,65 @@ static inline void tw_give_block(tw_chip *chip, void *block, uint32_t bytes) {
     tw_pool_give(&chip->pool, block, bytes);
 }
 
+static inline uint64_t tw_unit_free(const tw_processor *p) {
+    const tw_compute *compute = &p->core->compute;
+    if (p->seen.kind == TW_UNPACK) {
+        return tw_max64(compute->src[TW_SRC_A].unpacker_free, compute->src[TW_SRC_B].unpacker_free);
+    }
+    return p->seen.kind == TW_MATH ? compute->math_free : p->seen.kind == TW_PACK ? compute->pack_free : 0;
+}
+
 /* tw_raise and tw_block return false, which is what a call that is not over returns. */
 bool tw_raise(tw_chip *chip, const tw_processor *p, tw_fault fault, const char *format, ...)
-    __attribute__((format(printf, 4, 5)));
-bool tw_block(tw_processor *p, tw_wait wait);
-void tw_wake(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause);
+    __attribute__((format(printf, 4, 5), cold));
+
+static inline bool tw_block(tw_processor *p, tw_wait wait) {
+    p->blocked = p->was_blocked = true;
+    p->blocked_since = tw_max64(p->seen.cycle, tw_unit_free(p));
+    p->seen.wait = wait;
+    return false;
+}
+
 static inline bool tw_waits_for(const tw_processor *p, tw_wait_kind kind, uint32_t object) {
     return p->blocked && p->seen.wait.kind == kind && p->seen.wait.object == object;
 }
 
+/* A processor may block while it is ahead. If the clock has yet to reach it, it never had to wait. */
+static inline bool tw_has_waited(const tw_chip *chip, const tw_processor *p) {
+    return chip->agenda.now >= p->seen.cycle;
+}
+
 /* The two halves of tw_wake, for a wait that holds up a unit for longer than its processor. */
-void tw_resume(tw_chip *chip, tw_processor *p, uint64_t cycle);
-void tw_announce_stall(tw_chip *chip, const tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle,
-                       tw_cause cause);
+static inline void tw_resume(tw_chip *chip, tw_processor *p, uint64_t cycle) {
+    p->was_blocked = tw_has_waited(chip, p);
+    p->seen.cycle = p->was_blocked ? tw_max64(p->seen.cycle, cycle) : p->seen.cycle;
+    p->blocked = false;
+    p->seen.wait.kind = TW_WAITS_FOR_NOTHING;
+    tw_agenda_set(&chip->agenda, &p->alarm, p->seen.cycle);
+}
+
+static inline void tw_announce_stall(tw_chip *chip, const tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle,
+                                     tw_cause cause) {
+    if (cycle > since && tw_is_heard(chip, TW_EVENT_STALL)) {
+        tw_emit(chip, &(tw_event){TW_EVENT_STALL, &p->seen, cycle, .stall = {wait, since, cause}});
+    }
+}
+
+static inline void tw_wake(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause) {
+    if (tw_has_waited(chip, p)) {
+        tw_announce_stall(chip, p, p->seen.wait, p->blocked_since, cycle, cause);
+    }
+    tw_resume(chip, p, cycle);
+}
 
 /* With a seed, a random delay that is mostly short and now and then near `most`. Without one, 0. */
-uint32_t tw_jitter(tw_chip *chip, uint32_t most);
+static inline uint32_t tw_jitter(tw_chip *chip, uint32_t most) {
+    if (!chip->launch.seed) {
+        return 0;
+    }
+    const uint64_t random = tw_random(&chip->random);
+    return (uint32_t)(random >> 32) % (most + 1) >> (random & 15);
+}
 
 /* The ring of a processor's alarm. */
 void tw_run_processor(tw_chip *chip, tw_alarm *alarm);

@@ -127,7 +127,7 @@ bool tw_call_MATH(tw_chip *chip, tw_processor *p) {
     }
     const uint64_t start = tw_max64(p->seen.cycle, compute->math_free);
     compute->math_free = start + matrix_cycles(word);
-    if (!tw_queue_job(chip, p, &job, 0, 0, (tw_job_event){.start = start, .end = compute->math_free})) {
+    if (!tw_queue_job(chip, p, &job, 0, 0, &(tw_job_event){.start = start, .end = compute->math_free})) {
         return false;
     }
     for (tw_src src = TW_SRC_A; src <= TW_SRC_B; ++src) {

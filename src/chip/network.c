@@ -6,58 +6,68 @@
 #include "chip/machine.h"
 
 void tw_network_reset(tw_network *network) {
-    ++network->launch;
+    for (; network->used_channels; network->used_channels &= network->used_channels - 1) {
+        const size_t pair = 2U << TW_LINK_BITS;
+        memset(&network->channels[pair * __builtin_ctz(network->used_channels)], 0, pair * sizeof(tw_channel));
+    }
     memset(&network->now, 0, sizeof network->now);
 }
 
-uint32_t tw_latency(uint32_t hops) { return TW_COST_ENTER_AND_LEAVE + hops * TW_COST_HOP; }
-
-uint16_t tw_flits_of(uint32_t bytes) { return (uint16_t)(1 + tw_divide_up(bytes, TW_COST_FLIT_BYTES)); }
-
-uint32_t tw_cycles_of(const tw_packet *packet) {
-    return packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2U) / TW_COST_FLITS_PER_IDLE_CYCLE;
+void tw_network_load(const tw_network *network, tw_chip_load *load) {
+    for (uint32_t noc = 0; noc < TW_NOCS; ++noc) {
+        for (tw_xy place = {0, 0}; place.y < TW_ROUTERS_Y; ++place.y) {
+            for (place.x = 0; place.x < TW_ROUTERS_X; ++place.x) {
+                for (tw_link link = 0; link < TW_LINKS_PER_ROUTER; ++link) {
+                    load->links[noc][tw_router_of(place)][link] =
+                        network->now.links[tw_link_at(noc, place, link)].flits;
+                }
+            }
+        }
+    }
+    memcpy(load->banks, network->now.bank_cycles, sizeof load->banks);
 }
 
 /* Adds the links of one ring. A packet changes over on the link that leaves the edge of the grid. */
-static inline void go(tw_route *route, uint32_t noc, tw_xy from, tw_link link, uint32_t to) {
-    const uint32_t size = link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y;
-    const uint32_t along = link == TW_LINK_X ? from.x : from.y;
-    const int stride = (noc ? -1 : 1) * (link == TW_LINK_X ? 1 : TW_ROUTERS_X) * TW_LINKS_PER_ROUTER;
-    const uint32_t steps = tw_steps(noc, along, to, size);
-    const uint32_t to_edge = noc ? along : size - 1 - along;
-    const int first = tw_link_at(noc, from, link);
-    uint16_t *links = route->links + route->count;
-    for (uint32_t i = 0; i < steps; ++i) {
-        links[i] = (uint16_t)(first + stride * (int)(i > to_edge ? i - size : i));
+static inline void go(tw_route *route, uint32_t noc, uint32_t channel_bits, tw_xy from, tw_link link, uint32_t to) {
+    typedef int16_t eight __attribute__((vector_size(16)));
+    const int16_t size = link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y;
+    const int16_t along = link == TW_LINK_X ? from.x : from.y;
+    const int16_t stride = noc ? -1 : 1;
+    const int16_t to_edge = (int16_t)(noc ? along : size - 1 - along);
+    const int16_t first = (int16_t)(channel_bits + tw_link_at(noc, from, link));
+    for (int16_t done = 0; done < TW_MOST_RING_STEPS; done += 8) {
+        const eight steps = (eight){0, 1, 2, 3, 4, 5, 6, 7} + done;
+        const eight hops =
+            first + stride * (steps - ((steps > to_edge) & size)) + ((steps >= to_edge) & 1 << TW_LINK_BITS);
+        memcpy(route->hops + route->count + done, &hops, sizeof hops);
     }
-    route->wrapped |= ((1U << steps) - 1) >> to_edge << to_edge << route->count;
-    route->count += steps;
+    route->count += tw_steps(noc, along, to, size);
 }
 
 /* NoC 0 goes +x and then +y; NoC 1 goes -y and then -x. */
-void tw_trace_route(tw_route *route, uint32_t noc, tw_xy from, tw_xy to) {
-    route->links[0] = tw_link_at(noc, from, TW_LINK_ENTRY);
+void tw_trace_route(tw_route *route, uint32_t noc, uint32_t channel, tw_xy from, tw_xy to) {
+    const uint32_t channel_bits = 2 * channel << TW_LINK_BITS;
+    route->hops[0] = (uint16_t)(channel_bits + tw_link_at(noc, from, TW_LINK_ENTRY));
     route->count = 1;
-    route->wrapped = 0;
     if (noc) {
-        go(route, 1, from, TW_LINK_Y, to.y);
-        go(route, 1, (tw_xy){from.x, to.y}, TW_LINK_X, to.x);
+        go(route, 1, channel_bits, from, TW_LINK_Y, to.y);
+        go(route, 1, channel_bits, (tw_xy){from.x, to.y}, TW_LINK_X, to.x);
     } else {
-        go(route, 0, from, TW_LINK_X, to.x);
-        go(route, 0, (tw_xy){to.x, from.y}, TW_LINK_Y, to.y);
+        go(route, 0, channel_bits, from, TW_LINK_X, to.x);
+        go(route, 0, channel_bits, (tw_xy){to.x, from.y}, TW_LINK_Y, to.y);
     }
-    route->links[route->count++] = tw_link_at(noc, to, TW_LINK_EXIT);
+    route->hops[route->count++] = (uint16_t)(channel_bits + tw_link_at(noc, to, TW_LINK_EXIT));
 }
 
-uint64_t tw_carry(tw_chip *chip, const uint16_t *links, uint32_t count, uint32_t flits) {
-    uint64_t *free = chip->network.now.link_free;
-    uint64_t *load = (uint64_t *)chip->network.now.load.links;
+uint64_t tw_carry(tw_chip *chip, const uint16_t *hops, uint32_t count, uint32_t flits) {
     const uint64_t now = chip->agenda.now;
     uint64_t through = now;
     for (uint32_t i = 0; i < count; ++i) {
-        free[links[i]] = tw_max64(free[links[i]], now) + flits;
-        load[links[i]] += flits;
-        through = tw_max64(through, free[links[i]]);
+        const uint32_t link = hops[i] % (1U << TW_LINK_BITS);
+        const uint64_t free = tw_max64(chip->network.now.links[link].free, now) + flits;
+        chip->network.now.links[link].free = free;
+        chip->network.now.links[link].flits += flits;
+        through = tw_max64(through, free);
     }
     return through;
 }
@@ -67,6 +77,6 @@ uint64_t tw_serve_bank(tw_chip *chip, uint32_t bank, uint32_t bytes, bool writes
     const uint32_t cycles = tw_max(streaming, writes ? TW_COST_DRAM_LEAST_WRITE : TW_COST_DRAM_LEAST_READ);
     uint64_t *free = &chip->network.now.bank_free[bank];
     *free = tw_max64(*free, chip->agenda.now) + cycles;
-    chip->network.now.load.banks[bank] += cycles;
+    chip->network.now.bank_cycles[bank] += cycles;
     return *free;
 }

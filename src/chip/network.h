@@ -6,6 +6,7 @@
 #pragma once
 
 #include "chip/agenda.h"
+#include "chip/costs.h"
 #include "chip/state.h"
 
 /* Each has virtual channels of its own, so one never blocks another. They share the links' bandwidth. */
@@ -13,18 +14,20 @@ typedef enum { TW_LANE_UNICAST, TW_LANE_MULTICAST, TW_LANE_REPLY, TW_LANES } tw_
 
 enum {
     TW_LINKS = TW_NOCS * TW_ROUTERS * TW_LINKS_PER_ROUTER,
-    TW_MOST_ROUTE_LINKS = TW_ROUTERS_X + TW_ROUTERS_Y,
     TW_REQUEST_CHANNELS = 4,
     TW_REPLY_CHANNELS = 2,
     /* Each is doubled: a packet changes over where its ring wraps, so that no circle of waits can form. */
     TW_CHANNELS_PER_LINK = 2 * (TW_REQUEST_CHANNELS + TW_REPLY_CHANNELS)
 };
 
-/* Links are numbered as in tw_chip_load. */
+/* A hop is a link and, above TW_LINK_BITS, which of its virtual channels. */
+enum { TW_LINK_BITS = 11, TW_HOPS = TW_CHANNELS_PER_LINK << TW_LINK_BITS, TW_MOST_RING_STEPS = 16 };
+_Static_assert(TW_LINKS <= 1 << TW_LINK_BITS, "a hop has room for its link");
+_Static_assert(TW_ROUTERS_X - 1 <= TW_MOST_RING_STEPS && TW_ROUTERS_Y - 1 <= TW_MOST_RING_STEPS, "a route has room");
+
 typedef struct {
-    uint16_t links[TW_MOST_ROUTE_LINKS];
-    uint32_t count;
-    uint32_t wrapped; /* a bit for each link on which the packet has changed over */
+    uint16_t count;
+    uint16_t hops[2 + 2 * TW_MOST_RING_STEPS]; /* each ring is written whole, whatever part of it is used */
 } tw_route;
 
 /* A multicast's rectangle: a bit for each distance from the sender, along the NoC's direction, that lies inside. */
@@ -59,7 +62,6 @@ struct tw_packet {
         struct {
             uint8_t head, tail; /* it holds its channel on the links from `tail` up to `head` */
             bool buffered;
-            uint32_t buddies; /* a bit for each link on which a reply took its second channel */
             tw_route route;
         };
         struct {
@@ -72,10 +74,16 @@ struct tw_packet {
 /* A virtual channel of a link, with the buffer at its far end. */
 typedef struct {
     uint64_t free; /* TW_NEVER while a packet holds it whose end is not yet known */
-    tw_packet_list waiting, buffered;
     uint32_t buffered_flits;
-    uint32_t launch; /* it is empty if this is not the current one, which saves clearing them all */
+    bool has_waiting;
 } tw_channel;
+
+/* Who waits for a channel or in its buffer. It is apart, as most hops never look; it is stale unless the channel says
+ * that someone does. */
+typedef struct {
+    tw_packet_list waiting;
+    tw_packet *last_buffered;
+} tw_crowd;
 
 /* Where a router's interface sends multicasts from. */
 typedef struct {
@@ -94,24 +102,30 @@ typedef struct {
 } tw_interface;
 
 typedef struct {
-    uint32_t launch;
-    tw_channel channels[TW_CHANNELS_PER_LINK][TW_LINKS];
+    uint32_t used_channels; /* a bit for each pair that a launch has used, which saves clearing them all */
+    tw_channel channels[TW_HOPS];
+    tw_crowd crowds[TW_HOPS];
     struct {
-        uint64_t link_free[TW_LINKS], reserved_until[TW_LINKS];
+        struct {
+            uint64_t free, flits;
+        } links[TW_LINKS];
+        uint64_t reserved_until[TW_LINKS];
         bool contested[TW_LINKS]; /* a multicast has failed to reserve it since it was last let go */
-        uint64_t bank_free[TW_MAX_DRAM_BANKS];
+        uint64_t bank_free[TW_MAX_DRAM_BANKS], bank_cycles[TW_MAX_DRAM_BANKS];
         tw_interface interfaces[TW_NOCS][TW_ROUTERS];
         uint32_t stuck_ports;
-        tw_chip_load load;
     } now;
 } tw_network;
 
 void tw_network_reset(tw_network *network);
+void tw_network_load(const tw_network *network, tw_chip_load *load);
 
 static inline uint32_t tw_router_of(tw_xy place) { return place.y * TW_ROUTERS_X + place.x; }
 
+/* The links of a ring are neighbours in memory. */
 static inline uint16_t tw_link_at(uint32_t noc, tw_xy place, tw_link link) {
-    return (uint16_t)((noc * TW_ROUTERS + tw_router_of(place)) * TW_LINKS_PER_ROUTER + link);
+    const uint32_t router = link == TW_LINK_Y ? (uint32_t)place.x * TW_ROUTERS_Y + place.y : tw_router_of(place);
+    return (uint16_t)((noc * TW_LINKS_PER_ROUTER + link) * TW_ROUTERS + router);
 }
 
 static inline tw_interface *tw_interface_at(tw_network *network, uint32_t noc, tw_xy place) {
@@ -143,14 +157,19 @@ static inline uint32_t tw_hops(uint32_t noc, tw_xy from, tw_xy to) {
         (list)->last = (packet);                                            \
     } while (0)
 
-uint32_t tw_latency(uint32_t hops);
-uint16_t tw_flits_of(uint32_t bytes);
+static inline uint32_t tw_latency(uint32_t hops) { return TW_COST_ENTER_AND_LEAVE + hops * TW_COST_HOP; }
+
+static inline uint16_t tw_flits_of(uint32_t bytes) { return (uint16_t)(1 + tw_divide_up(bytes, TW_COST_FLIT_BYTES)); }
+
 /* For which it occupies each link. */
-uint32_t tw_cycles_of(const tw_packet *packet);
-void tw_trace_route(tw_route *route, uint32_t noc, tw_xy from, tw_xy to);
+static inline uint32_t tw_cycles_of(const tw_packet *packet) {
+    return packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2U) / TW_COST_FLITS_PER_IDLE_CYCLE;
+}
+
+void tw_trace_route(tw_route *route, uint32_t noc, uint32_t channel, tw_xy from, tw_xy to);
 
 /* Adds flits to what each link still has to carry. Returns the cycle by which the slowest is through with them. */
-uint64_t tw_carry(tw_chip *chip, const uint16_t *links, uint32_t count, uint32_t flits);
+uint64_t tw_carry(tw_chip *chip, const uint16_t *hops, uint32_t count, uint32_t flits);
 
 /* Queues an access at a bank. Returns the cycle in which the bank is through with it. */
 uint64_t tw_serve_bank(tw_chip *chip, uint32_t bank, uint32_t bytes, bool writes);

@@ -60,7 +60,7 @@ static bool pack(tw_chip *chip, tw_processor *p, uint32_t tile, uint64_t address
     compute->pack_free = start + TW_COST_PACK + (job.pack.accumulate ? TW_COST_PACK_ACCUMULATE : 0);
     const tw_job_event event = {.cb = tw_arguments(p)[1], .tile = tile, .start = start, .end = compute->pack_free};
     if (!tw_dest_index(chip, p, tw_arguments(p)[0], 1, &job.pack.dest) ||
-        !tw_queue_job(chip, p, &job, address, tw_tile_span((tw_dtype)job.pack.dtype, row_bytes), event)) {
+        !tw_queue_job(chip, p, &job, address, tw_tile_span((tw_dtype)job.pack.dtype, row_bytes), &event)) {
         return false;
     }
     tw_issue_to_unit(p, start);

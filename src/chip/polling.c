@@ -15,27 +15,20 @@ enum { FIRST_PATIENCE = 8, MOST_PATIENCE = 512 };
 #define STARVED_CYCLES 1000000U
 #define RECENT_POLL_CYCLES 200000U
 
-static uint8_t watcher_bit(const tw_processor *p) { return (uint8_t)(1U << p->seen.kind); }
-
 static tw_wait polling_wait(const tw_poller *poller) {
     return (tw_wait){.kind = TW_WAITS_POLLING, .object = poller->last_address, .found = poller->last_value};
 }
 
-void tw_poll_disarm(tw_processor *p) {
-    p->poller.armed = false;
-    p->core->watchers &= (uint8_t)~watcher_bit(p);
-}
-
 static void drop_anchor(tw_processor *p) {
     tw_poller *poller = &p->poller;
-    poller->patience = poller->armed ? tw_min(2 * poller->patience, MOST_PATIENCE) : FIRST_PATIENCE;
-    poller->armed = true;
+    poller->patience = p->is_watched ? tw_min(2 * poller->patience, MOST_PATIENCE) : FIRST_PATIENCE;
+    p->is_watched = true;
     poller->anchor_pc = p->seen.pc;
     poller->polls = 0;
     poller->word_count = 0;
     poller->polls_cbs = false;
     memcpy(poller->registers, p->x, sizeof poller->registers);
-    p->core->watchers |= watcher_bit(p);
+    p->core->watchers |= tw_watcher_bit(p);
 }
 
 void tw_poll_note_read(tw_processor *p, uint32_t address) {
@@ -63,11 +56,11 @@ bool tw_poll(tw_processor *p, uint32_t address, uint32_t value) {
     poller->last_address = address;
     poller->last_value = value;
     poller->last_cycle = p->seen.cycle + 1;
-    if (poller->armed && poller->anchor_pc == p->seen.pc &&
+    if (p->is_watched && poller->anchor_pc == p->seen.pc &&
         memcmp(poller->registers, p->x, sizeof poller->registers) == 0) {
         return tw_block(p, polling_wait(poller));
     }
-    if (!poller->armed || ++poller->polls == poller->patience) {
+    if (!p->is_watched || ++poller->polls == poller->patience) {
         drop_anchor(p);
     }
     tw_poll_note_read(p, address);
@@ -98,7 +91,7 @@ bool tw_call_SEMAPHORE_WAIT(tw_chip *chip, tw_processor *p) {
                           word_at(p->core, address)};
     tw_poll_disarm(p);
     if (!is_satisfied(&wait)) {
-        p->core->watchers |= watcher_bit(p);
+        p->core->watchers |= tw_watcher_bit(p);
         return tw_block(p, wait);
     }
     p->seen.cycle += TW_COST_SEMAPHORE_WAIT;
@@ -130,7 +123,7 @@ void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint
     for (uint32_t left = core->watchers; left; left &= left - 1) {
         tw_processor *p = &core->processors[__builtin_ctz(left)];
         tw_wait *wait = &p->seen.wait;
-        if (p->poller.armed) {
+        if (p->is_watched) {
             if (polls_within(&p->poller, address, bytes)) {
                 disturb_poller(chip, p, cycle, cause);
             }
@@ -138,7 +131,7 @@ void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint
             tw_jobs_before_access(&chip->workers, core->jobs, wait->object, 4, false);
             wait->found = word_at(core, wait->object);
             if (is_satisfied(wait)) {
-                core->watchers &= (uint8_t)~watcher_bit(p);
+                core->watchers &= (uint8_t)~tw_watcher_bit(p);
                 tw_wake(chip, p, cycle, cause);
             }
         }
@@ -148,7 +141,7 @@ void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint
 void tw_wake_cb_pollers(tw_chip *chip, tw_core_state *core, uint64_t cycle, tw_cause cause) {
     for (uint32_t left = core->watchers; left; left &= left - 1) {
         tw_processor *p = &core->processors[__builtin_ctz(left)];
-        if (p->poller.armed && p->poller.polls_cbs) {
+        if (p->is_watched && p->poller.polls_cbs) {
             disturb_poller(chip, p, cycle, cause);
         }
     }
@@ -158,7 +151,7 @@ uint32_t tw_watched_limit(const tw_core_state *core) {
     uint32_t limit = 0;
     for (uint32_t left = core->watchers; left; left &= left - 1) {
         const tw_processor *p = &core->processors[__builtin_ctz(left)];
-        if (!p->poller.armed) {
+        if (!p->is_watched) {
             limit = tw_max(limit, p->seen.wait.object + 4);
             continue;
         }

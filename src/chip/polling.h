@@ -8,7 +8,15 @@ bool tw_poll(tw_processor *p, uint32_t address, uint32_t value);
 
 /* While a turn is watched, every word that it reads is noted, and a change that it makes ends the watch. */
 void tw_poll_note_read(tw_processor *p, uint32_t address);
-void tw_poll_disarm(tw_processor *p);
+
+static inline uint8_t tw_watcher_bit(const tw_processor *p) { return (uint8_t)(1U << p->seen.kind); }
+
+static inline void tw_poll_disarm(tw_processor *p) {
+    if (p->is_watched) {
+        p->is_watched = false;
+        p->core->watchers &= (uint8_t)~tw_watcher_bit(p);
+    }
+}
 
 /* Tells those who watch that these bytes of L1, or a CB's counters, have been written. */
 void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint32_t bytes, uint64_t cycle,

@@ -5,6 +5,7 @@
 
 #include "base/arena.h"
 
+enum { TW_CACHE_LINE = 64 };
 enum { TW_POOL_SMALLEST_BITS = 6, TW_POOL_SIZES = 9 }; /* 64 B to 16 KiB */
 
 typedef struct tw_pool_block {
@@ -20,12 +21,15 @@ static inline uint32_t tw_pool_size_of(uint32_t bytes) {
     return bytes <= 1U << TW_POOL_SMALLEST_BITS ? 0 : 32 - TW_POOL_SMALLEST_BITS - (uint32_t)__builtin_clz(bytes - 1);
 }
 
-/* Not cleared. NULL if there is no memory. */
+/* Gives one block, and keeps others of its size beside it. */
+void *tw_pool_grow(tw_pool *pool, uint32_t size);
+
+/* Aligned to a cache line, and not cleared. NULL if there is no memory. */
 static inline void *tw_pool_take(tw_pool *pool, uint32_t bytes) {
     const uint32_t size = tw_pool_size_of(bytes);
     tw_pool_block *block = pool->free[size];
     if (!block) {
-        return tw_arena_take(&pool->arena, (size_t)1 << (size + TW_POOL_SMALLEST_BITS));
+        return tw_pool_grow(pool, size);
     }
     pool->free[size] = block->next;
     __builtin_prefetch(block->next);

@@ -7,7 +7,7 @@ const tw_processor_state *tw_chip_processor(const tw_chip *chip, uint32_t id) {
 
 tw_cb_counters tw_chip_cb(const tw_chip *chip, uint32_t core, uint32_t cb) { return chip->cores[core].cbs[cb]; }
 
-const tw_chip_load *tw_chip_load_of(const tw_chip *chip) { return &chip->network.now.load; }
+void tw_chip_load_of(const tw_chip *chip, tw_chip_load *load) { tw_network_load(&chip->network, load); }
 
 uint32_t tw_chip_polled_words(const tw_chip *chip, uint32_t id, const uint32_t **addresses) {
     const tw_poller *poller = &tw_processor_at(chip, id)->poller;

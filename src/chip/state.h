@@ -18,7 +18,7 @@ typedef struct {
 /* NULL for a processor that had no kernel. */
 const tw_processor_state *tw_chip_processor(const tw_chip *chip, uint32_t id);
 tw_cb_counters tw_chip_cb(const tw_chip *chip, uint32_t core, uint32_t cb);
-const tw_chip_load *tw_chip_load_of(const tw_chip *chip);
+void tw_chip_load_of(const tw_chip *chip, tw_chip_load *load);
 
 /* The L1 words that a polling processor has been reading. Returns how many. */
 uint32_t tw_chip_polled_words(const tw_chip *chip, uint32_t id, const uint32_t **addresses);

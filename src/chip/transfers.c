@@ -19,8 +19,9 @@ typedef struct {
     uint64_t through, answered;
     tw_alarm departure;
 } piece;
+_Static_assert(sizeof(piece) <= 256, "the pool would double its size");
 
-static void announce(tw_chip *chip, tw_event_kind kind, tw_flight *flight, uint32_t remote) {
+static inline void announce(tw_chip *chip, tw_event_kind kind, tw_flight *flight, uint32_t remote) {
     if (tw_is_heard(chip, kind)) {
         tw_emit(chip, &(tw_event){kind, &flight->issuer->seen, chip->agenda.now, .transfer = {&flight->seen, remote}});
     }

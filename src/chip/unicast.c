@@ -6,17 +6,7 @@
  * effects, and they decide how fast many cores can use DRAM or one another at once. */
 #include "chip/machine.h"
 
-static inline tw_channel *channel_of(tw_network *network, uint32_t number, const tw_route *route, uint32_t index) {
-    tw_channel *channel = &network->channels[2 * number + (route->wrapped >> index & 1)][route->links[index]];
-    if (__builtin_expect(channel->launch != network->launch, 0)) {
-        *channel = (tw_channel){.launch = network->launch};
-    }
-    return channel;
-}
-
-static inline tw_channel *channel_at(tw_chip *chip, const tw_packet *packet, uint32_t index) {
-    return channel_of(&chip->network, packet->channel + (packet->buddies >> index & 1), &packet->route, index);
-}
+enum { BUDDY = 2 << TW_LINK_BITS };
 
 static void advance(tw_chip *chip, tw_alarm *alarm);
 static void enter(tw_chip *chip, tw_alarm *alarm);
@@ -26,13 +16,25 @@ static void resume(tw_chip *chip, tw_packet *packet, void (*ring)(tw_chip *, tw_
     tw_agenda_set(&chip->agenda, &packet->alarm, cycle);
 }
 
-static inline void release(tw_chip *chip, tw_channel *channel, uint64_t cycle) {
-    tw_packet *next = channel->waiting.first;
-    channel->free = next ? TW_NEVER : cycle;
-    if (next) {
-        channel->waiting.first = next->next_waiting;
-        resume(chip, next, enter, cycle);
+static void wait_for(tw_network *network, uint32_t hop, tw_packet *packet) {
+    tw_packet_list *waiting = &network->crowds[hop].waiting;
+    packet->next_waiting = NULL;
+    *(network->channels[hop].has_waiting ? &waiting->last->next_waiting : &waiting->first) = packet;
+    waiting->last = packet;
+    network->channels[hop].has_waiting = true;
+}
+
+static inline void release(tw_chip *chip, uint32_t hop, uint64_t cycle) {
+    tw_channel *channel = &chip->network.channels[hop];
+    if (!channel->has_waiting) {
+        channel->free = cycle;
+        return;
     }
+    tw_packet_list *waiting = &chip->network.crowds[hop].waiting;
+    tw_packet *next = waiting->first;
+    channel->has_waiting = next != waiting->last;
+    waiting->first = next->next_waiting;
+    resume(chip, next, enter, cycle);
 }
 
 static void admit_request(tw_chip *chip, tw_interface *interface, uint64_t cycle);
@@ -40,9 +42,10 @@ static void admit_request(tw_chip *chip, tw_interface *interface, uint64_t cycle
 /* The tail passes every link before `index` by `cycle`. */
 static void pull_tail(tw_chip *chip, tw_packet *packet, uint32_t index, uint64_t cycle) {
     const bool leaves = packet->tail == 0 && index > 0;
-    for (; packet->tail < index; ++packet->tail) {
-        release(chip, channel_at(chip, packet, packet->tail), cycle);
+    for (uint32_t passed = packet->tail; passed < index; ++passed) {
+        release(chip, packet->route.hops[passed], cycle);
     }
+    packet->tail = (uint8_t)tw_max(packet->tail, index);
     if (leaves) {
         tw_interface *interface = tw_interface_at(&chip->network, packet->noc, packet->from);
         --interface->unsent[packet->lane];
@@ -54,9 +57,9 @@ static void pull_tail(tw_chip *chip, tw_packet *packet, uint32_t index, uint64_t
 }
 
 /* The last packet in a buffer draws in as much of its tail as there is room for. */
-static void close_up(tw_chip *chip, const tw_channel *channel) {
-    tw_packet *packet = channel->buffered.last;
-    const uint32_t held = (channel->buffered_flits - 1) / TW_COST_BUFFER_FLITS;
+static void close_up(tw_chip *chip, uint32_t hop) {
+    tw_packet *packet = chip->network.crowds[hop].last_buffered;
+    const uint32_t held = (chip->network.channels[hop].buffered_flits - 1) / TW_COST_BUFFER_FLITS;
     if (packet->head > packet->tail + held) {
         pull_tail(chip, packet, packet->head - held, chip->agenda.now + packet->flits);
     }
@@ -66,27 +69,32 @@ static void stay_in_buffer(tw_chip *chip, tw_packet *packet) {
     if (packet->buffered || packet->head == 0) {
         return;
     }
-    tw_channel *channel = channel_at(chip, packet, packet->head - 1U);
+    const uint32_t hop = packet->route.hops[packet->head - 1];
+    tw_channel *channel = &chip->network.channels[hop];
+    tw_packet **last = &chip->network.crowds[hop].last_buffered;
+    if (channel->buffered_flits) {
+        (*last)->next_buffered = packet;
+    }
+    *last = packet;
+    packet->next_buffered = NULL;
     packet->buffered = true;
-    TW_APPEND(&channel->buffered, packet, next_buffered);
     channel->buffered_flits += packet->flits;
-    close_up(chip, channel);
+    close_up(chip, hop);
 }
 
-/* The packet has just been given `ahead`. */
-static void leave_buffer(tw_chip *chip, tw_packet *packet, tw_channel *ahead) {
-    tw_channel *channel = channel_at(chip, packet, packet->head - 1U);
+/* The packet has just been given the channel `ahead`. */
+static void leave_buffer(tw_chip *chip, tw_packet *packet, uint32_t ahead) {
+    const uint32_t hop = packet->route.hops[packet->head - 1];
     tw_packet *next = packet->next_buffered;
     packet->buffered = false;
-    channel->buffered.first = next;
-    channel->buffered_flits -= packet->flits;
+    chip->network.channels[hop].buffered_flits -= packet->flits;
     if (!next) {
         return;
     }
-    close_up(chip, channel);
-    if (next->lane != TW_LANE_REPLY &&
-        channel_at(chip, next, next->head) == ahead) { /* it would only find that channel taken, so it needs no alarm */
-        TW_APPEND(&ahead->waiting, next, next_waiting);
+    close_up(chip, hop);
+    /* One that would only find that channel taken needs no alarm. */
+    if (next->lane != TW_LANE_REPLY && next->head < next->route.count && next->route.hops[next->head] == ahead) {
+        wait_for(&chip->network, ahead, next);
     } else {
         resume(chip, next, advance, chip->agenda.now + packet->flits);
     }
@@ -97,7 +105,7 @@ static void stream(tw_chip *chip, tw_alarm *alarm) {
     tw_packet *packet = (tw_packet *)alarm;
     const uint64_t now = chip->agenda.now;
     const uint32_t cycles = tw_cycles_of(packet);
-    const uint64_t shared = tw_carry(chip, packet->route.links, packet->route.count, cycles);
+    const uint64_t shared = tw_carry(chip, packet->route.hops, packet->route.count, cycles);
     /* Channels take turns by the flit, so a short packet does not wait for the whole of a long one. */
     uint64_t through = tw_min64(shared, now + (uint64_t)TW_COST_MOST_SHARERS * cycles);
     if (packet->bank >= 0) {
@@ -133,67 +141,86 @@ static void reach_end(tw_chip *chip, tw_packet *packet) {
     }
 }
 
-/* A reply may take either of two channels on each link after the first. */
-static inline tw_channel *choose_channel(tw_chip *chip, tw_packet *packet) {
-    tw_channel *channel = channel_of(&chip->network, packet->channel, &packet->route, packet->head);
+static inline bool is_clear(const tw_channel *channel, uint64_t now) {
+    return (channel->free <= now) & !channel->buffered_flits;
+}
 
-    if (packet->lane != TW_LANE_REPLY || packet->head == 0 ||
-        (channel->free <= chip->agenda.now && !channel->buffered.first)) {
-        return channel;
+/* A reply may take either of two channels on each link after the first. */
+static inline uint32_t choose_channel(const tw_network *network, tw_packet *packet) {
+    uint16_t *hop = &packet->route.hops[packet->head];
+    if (packet->lane == TW_LANE_REPLY && packet->head > 0) {
+        const tw_channel *usual = &network->channels[*hop];
+        const tw_channel *buddy = usual + BUDDY;
+        *hop += BUDDY * ((buddy->free < usual->free) | ((buddy->free == usual->free) & !buddy->has_waiting));
     }
-    tw_channel *buddy = channel_of(&chip->network, packet->channel + 1U, &packet->route, packet->head);
-    const bool better = buddy->free < channel->free || (buddy->free == channel->free && !buddy->waiting.first);
-    packet->buddies |= (uint32_t)better << packet->head;
-    return better ? buddy : channel;
+    return *hop;
 }
 
 /* Moves the head over the link whose channel it has been given. False if it is then behind others in the buffer. */
-static inline bool cross(tw_chip *chip, tw_packet *packet, tw_channel *channel) {
+static inline bool cross(tw_chip *chip, tw_packet *packet, uint32_t hop) {
     if (packet->buffered) {
-        leave_buffer(chip, packet, channel);
+        leave_buffer(chip, packet, hop);
     }
     ++packet->head;
-    if (channel->buffered.first) {
+    if (chip->network.channels[hop].buffered_flits) {
         stay_in_buffer(chip, packet);
         return false;
     }
     return true;
 }
 
+/* Most hops meet nobody. */
+static inline void cross_clear_links(tw_network *network, tw_packet *packet, uint64_t now) {
+    uint32_t head = packet->head;
+    for (; head < packet->route.count && is_clear(&network->channels[packet->route.hops[head]], now); ++head) {
+        network->channels[packet->route.hops[head]].free = TW_NEVER;
+    }
+    packet->head = (uint8_t)head;
+}
+
 static void advance(tw_chip *chip, tw_alarm *alarm) {
     tw_packet *packet = (tw_packet *)alarm;
-    while (packet->head < packet->route.count) {
-        tw_channel *channel = choose_channel(chip, packet);
-        const uint64_t free = channel->free;
-        channel->free = TW_NEVER;
-        if (free > chip->agenda.now) {
+    tw_network *network = &chip->network;
+    const uint64_t now = chip->agenda.now;
+    for (;;) {
+        if (!packet->buffered) {
+            cross_clear_links(network, packet, now);
+        }
+        if (packet->head == packet->route.count) {
+            reach_end(chip, packet);
+            return;
+        }
+        uint32_t hop = packet->route.hops[packet->head];
+        hop = is_clear(&network->channels[hop], now) ? hop : choose_channel(network, packet);
+        const uint64_t free = network->channels[hop].free;
+        network->channels[hop].free = TW_NEVER;
+        if (free > now) {
             if (free == TW_NEVER) {
-                TW_APPEND(&channel->waiting, packet, next_waiting);
+                wait_for(network, hop, packet);
             } else {
                 resume(chip, packet, enter, free);
             }
             stay_in_buffer(chip, packet);
             return;
         }
-        if (!cross(chip, packet, channel)) {
+        if (!cross(chip, packet, hop)) {
             return;
         }
     }
-    reach_end(chip, packet);
 }
 
 static void enter(tw_chip *chip, tw_alarm *alarm) {
     tw_packet *packet = (tw_packet *)alarm;
-    if (cross(chip, packet, channel_at(chip, packet, packet->head))) {
+    if (cross(chip, packet, packet->route.hops[packet->head])) {
         advance(chip, alarm);
     }
 }
 
 void tw_send_unicast(tw_chip *chip, tw_packet *packet, uint64_t ready) {
     packet->head = packet->tail = 0;
-    packet->buddies = 0;
     packet->buffered = false;
-    tw_trace_route(&packet->route, packet->noc, packet->from, packet->to);
+    chip->network.used_channels |= (packet->lane == TW_LANE_REPLY ? 3U : 1U) << packet->channel;
+    tw_trace_route(&packet->route, packet->noc, packet->channel, packet->from, packet->to);
     ++tw_interface_at(&chip->network, packet->noc, packet->from)->unsent[packet->lane];
     if (ready > chip->agenda.now) {
         resume(chip, packet, advance, ready);

@@ -86,7 +86,7 @@ static bool unpack_tile(tw_chip *chip, tw_processor *p, tw_src src, const uint8_
                   .unpack = {(uint32_t)address, (uint32_t)row_bytes, (uint8_t)dtype, (uint8_t)src, (uint8_t)bank,
                              direct && only_moves(word)}};
     const tw_job_event event = {.cb = cb, .tile = tile, .start = start, .end = end};
-    if (!tw_queue_job(chip, p, &job, address, tw_tile_span(dtype, row_bytes), event)) {
+    if (!tw_queue_job(chip, p, &job, address, tw_tile_span(dtype, row_bytes), &event)) {
         return false;
     }
     queue->unpacker_free = end;

@@ -52,7 +52,7 @@ bool tw_call_VECTOR(tw_chip *chip, tw_processor *p) {
         }
     }
     const uint64_t start = occupy(p, (uint32_t)tiles * tw_vector_cycles(args[0], fp32_dest));
-    return tw_queue_job(chip, p, &job, 0, 0, (tw_job_event){.start = start, .end = tw_unit_free(p)});
+    return tw_queue_job(chip, p, &job, 0, 0, &(tw_job_event){.start = start, .end = tw_unit_free(p)});
 }
 
 static bool prepare_lanes(tw_chip *chip, tw_processor *p) {

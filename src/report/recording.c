@@ -203,7 +203,7 @@ void tw_recording_add_binary(tw_recording *recording, const tw_binary *binary, c
 
 void tw_recording_finish(tw_recording *recording, const tw_chip *chip, uint64_t cycles) {
     recording->cycles = cycles;
-    recording->load = *tw_chip_load_of(chip);
+    tw_chip_load_of(chip, &recording->load);
     for (uint32_t id = 0; id < recording->processor_count; ++id) {
         tw_recorded_processor *processor = &recording->processors[id];
         const tw_processor_state *state = processor->kernel ? tw_chip_processor(chip, id) : NULL;
