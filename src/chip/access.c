@@ -72,7 +72,7 @@ static tw_access_result load_shared(tw_chip *chip, tw_processor *p, const tw_ins
         if (tw_is_ahead(chip, p)) {
             return TW_ACCESS_EARLY;
         }
-        if (!tw_poll(p, access->address, access->value)) {
+        if (!tw_poll(chip, p, access->address, access->value)) {
             return TW_ACCESS_HALTS;
         }
     } else if (p->is_watched && !is_argument(access->address)) {

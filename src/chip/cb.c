@@ -87,7 +87,7 @@ static bool test_pages(tw_chip *chip, tw_processor *p, tw_wait_kind kind) {
     }
     const bool tests_pages = kind == TW_WAITS_FOR_PAGES;
     const uint32_t offset = cb * TW_CB_REGISTERS_STRIDE + (tests_pages ? TW_CB_PUSHED_OFFSET : TW_CB_POPPED_OFFSET);
-    if (!tw_poll(p, TW_CB_REGISTERS_BASE + offset, *tw_cb_register(p->core, offset))) {
+    if (!tw_poll(chip, p, TW_CB_REGISTERS_BASE + offset, *tw_cb_register(p->core, offset))) {
         return false;
     }
     p->x[TW_A0] = pages_found(p, kind, cb) >= tw_arguments(p)[1];

@@ -22,12 +22,18 @@ enum {
     TW_MAILBOX_DEPTH = 4
 };
 
+typedef struct {
+    uint32_t addresses[TW_POLLED_WORDS], count;
+} tw_word_set;
+
 /* One turn of a polling loop is watched at a time: see polling.c. */
 typedef struct {
     bool polls_cbs;
     uint32_t anchor_pc, polls, patience;
     uint32_t registers[32];
-    uint32_t words[TW_POLLED_WORDS], word_count;
+    tw_word_set words;  /* that the watched turn has read */
+    tw_word_set recent; /* polled since `progress_cycle`, to name them if the loop is starved in mid-turn */
+    uint64_t progress_cycle;
     uint32_t last_pc, last_address, last_value;
     uint64_t last_cycle; /* 1 + that of the last poll, or 0 */
 } tw_poller;

@@ -25,33 +25,44 @@ static void drop_anchor(tw_processor *p) {
     p->is_watched = true;
     poller->anchor_pc = p->seen.pc;
     poller->polls = 0;
-    poller->word_count = 0;
+    poller->words.count = 0;
     poller->polls_cbs = false;
     memcpy(poller->registers, p->x, sizeof poller->registers);
     p->core->watchers |= tw_watcher_bit(p);
 }
 
-void tw_poll_note_read(tw_processor *p, uint32_t address) {
-    tw_poller *poller = &p->poller;
-    if (address >= TW_L1_BYTES) {
-        poller->polls_cbs = true;
-        return;
-    }
+/* False if there is no room. */
+static bool add_word(tw_word_set *set, uint32_t address) {
     const uint32_t word = address & ~3U;
-    for (uint32_t i = 0; i < poller->word_count; ++i) {
-        if (poller->words[i] == word) {
-            return;
+    for (uint32_t i = 0; i < set->count; ++i) {
+        if (set->addresses[i] == word) {
+            return true;
         }
     }
-    if (poller->word_count == TW_POLLED_WORDS) {
+    if (set->count == TW_POLLED_WORDS) {
+        return false;
+    }
+    set->addresses[set->count++] = word;
+    return true;
+}
+
+void tw_poll_note_read(tw_processor *p, uint32_t address) {
+    if (address >= TW_L1_BYTES) {
+        p->poller.polls_cbs = true;
+    } else if (!add_word(&p->poller.words, address)) {
         tw_poll_disarm(p);
-    } else {
-        poller->words[poller->word_count++] = word;
     }
 }
 
-bool tw_poll(tw_processor *p, uint32_t address, uint32_t value) {
+bool tw_poll(const tw_chip *chip, tw_processor *p, uint32_t address, uint32_t value) {
     tw_poller *poller = &p->poller;
+    if (poller->progress_cycle != chip->progress_cycle) {
+        poller->progress_cycle = chip->progress_cycle;
+        poller->recent.count = 0;
+    }
+    if (address < TW_L1_BYTES) {
+        add_word(&poller->recent, address);
+    }
     poller->last_pc = p->seen.pc;
     poller->last_address = address;
     poller->last_value = value;
@@ -103,8 +114,8 @@ static bool overlaps(uint32_t word, uint32_t address, uint32_t bytes) {
 }
 
 static bool polls_within(const tw_poller *poller, uint32_t address, uint32_t bytes) {
-    for (uint32_t i = 0; i < poller->word_count; ++i) {
-        if (overlaps(poller->words[i], address, bytes)) {
+    for (uint32_t i = 0; i < poller->words.count; ++i) {
+        if (overlaps(poller->words.addresses[i], address, bytes)) {
             return true;
         }
     }
@@ -155,8 +166,8 @@ uint32_t tw_watched_limit(const tw_core_state *core) {
             limit = tw_max(limit, p->seen.wait.object + 4);
             continue;
         }
-        for (uint32_t i = 0; i < p->poller.word_count; ++i) {
-            limit = tw_max(limit, p->poller.words[i] + 4);
+        for (uint32_t i = 0; i < p->poller.words.count; ++i) {
+            limit = tw_max(limit, p->poller.words.addresses[i] + 4);
         }
     }
     return limit;
@@ -180,6 +191,7 @@ bool tw_pollers_are_starved(tw_chip *chip) {
         tw_processor *p = tw_processor_at(chip, id);
         if (is_running(p)) {
             p->seen.pc = p->poller.last_pc;
+            p->poller.words = p->poller.recent;
             p->seen.wait = polling_wait(&p->poller);
         }
     }

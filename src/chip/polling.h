@@ -4,7 +4,7 @@
 #include "chip/machine.h"
 
 /* A polling load, or a call that only looks, is about to happen. False if the processor has been parked instead. */
-bool tw_poll(tw_processor *p, uint32_t address, uint32_t value);
+bool tw_poll(const tw_chip *chip, tw_processor *p, uint32_t address, uint32_t value);
 
 /* While a turn is watched, every word that it reads is noted, and a change that it makes ends the watch. */
 void tw_poll_note_read(tw_processor *p, uint32_t address);

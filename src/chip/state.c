@@ -11,8 +11,8 @@ void tw_chip_load_of(const tw_chip *chip, tw_chip_load *load) { tw_network_load(
 
 uint32_t tw_chip_polled_words(const tw_chip *chip, uint32_t id, const uint32_t **addresses) {
     const tw_poller *poller = &tw_processor_at(chip, id)->poller;
-    *addresses = poller->words;
-    return poller->word_count;
+    *addresses = poller->words.addresses;
+    return poller->words.count;
 }
 
 tw_tensix *tw_chip_settle(tw_chip *chip, uint32_t core) {

@@ -60,7 +60,7 @@ def test_that_receiver_starved_is_a_deadlock(rig):
         (finding,) = rig.run(bug=True, reader=RECEIVER % turn, writer=CONSUMER, cores=4)
         assert finding.rule == "deadlock"
         assert "core (0,0) ncrisc waits for ever for a change in" in finding.message
-        assert "(now 4)" in finding.message
+        assert finding.message.count("(now 5)") == 2 and finding.message.count("(now 4)") == 1
 
 
 # CBs 0, 1 and 2 are neighbours of two pages each. Every processor turns CB 0 into five pages and CB 1 into the last.
