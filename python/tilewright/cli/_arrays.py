@@ -15,11 +15,13 @@ from tilewright.errors import UsageError
 
 def load(path: Path) -> NDArray[np.float32]:
     """Real numbers of any type, byte order and element order."""
-    with path.open("rb") as file:
-        try:
+    try:
+        with path.open("rb") as file:
             array = np.lib.format.read_array(file, allow_pickle=False)
-        except (ValueError, MemoryError) as cause:
-            raise UsageError(f"{path} is not a whole .npy file of numbers: {cause}") from cause
+    except OSError as cause:
+        raise UsageError(f"{path} cannot be read: {cause.strerror or cause}") from cause
+    except (ValueError, MemoryError) as cause:
+        raise UsageError(f"{path} is not a whole .npy file of numbers: {cause}") from cause
     if array.dtype.kind not in "fiub":
         raise UsageError(f"{path} holds {array.dtype} and must hold real numbers; save it as float32")
     if array.size == 0 or array.ndim == 0:

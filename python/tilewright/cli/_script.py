@@ -9,7 +9,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tilewright._alias import replace_ttnn
-from tilewright.cli._settings import FLAGS, add_settings, export_settings, observing
+from tilewright.cli._observing import FLAGS, observing
+from tilewright.cli._settings import add_settings, export_settings
 
 
 def run_target(target: Sequence[str]) -> None:
