@@ -56,6 +56,8 @@ class Preprocessing:
         edge = size.get("shortest_edge") if isinstance(size, Mapping) and crop else None
         rescale = config.get("rescale_factor", 1 / 255) if config.get("do_rescale", True) else 1
         mean, deviation = (config["image_mean"], config["image_std"]) if config.get("do_normalize", True) else (0, 1)
+        if not (np.isfinite(np.hstack([rescale, mean, deviation])).all() and np.all(deviation)):
+            raise UsageError("rescale_factor, image_mean and image_std must be finite, and image_std not 0")
         return Preprocessing(
             size=(edge, edge) if edge else _width_and_height(size),
             shortest_edge=edge,

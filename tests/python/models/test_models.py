@@ -1,6 +1,7 @@
 """Against `transformers` in fp32, on photographs that scikit-image ships. The real models come from Hugging Face."""
 
 import json
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -101,6 +102,14 @@ def test_pixels_of_an_unknown_range_are_refused(tmp_path, dtype):
     Image.fromarray(np.ones((8, 8), dtype)).save(tmp_path / "photo.tiff")
     with pytest.raises(tilewright.UsageError, match="32-bit pixels"):
         models.read_image(tmp_path / "photo.tiff")
+
+
+@pytest.mark.parametrize("changes", [{"image_mean": [0, np.nan, 0]}, {"image_std": [1, 0, 1]}])
+def test_a_normalisation_that_gives_no_numbers_is_refused(tiny_vit, tmp_path, changes):
+    settings = Path(shutil.copytree(tiny_vit, tmp_path / "model")) / "preprocessor_config.json"
+    settings.write_text(json.dumps(json.loads(settings.read_text()) | changes))
+    with pytest.raises(tilewright.UsageError, match="must be finite"):
+        models.Checkpoint(settings.parent)
 
 
 def test_classify(tiny_vit, tmp_path, capsys):
