@@ -7,7 +7,7 @@
 #include "base/numbers.h"
 
 /* A weight is roughly a tenth of a microsecond of this computer's time. */
-enum { MATMUL_PHASE_WEIGHT = 8, WEIGHT_WORTH_SHARING = 200, JOBS_WHILE_WAITING = 8, YIELDS_BEFORE_SLEEP = 200 };
+enum { MATMUL_PHASE_WEIGHT = 8, WEIGHT_WORTH_SHARING = 140, YIELDS_BEFORE_SLEEP = 200 };
 
 void tw_workers_init(tw_workers *workers, uint32_t threads) {
     *workers = (tw_workers){.wanted = tw_min(tw_max(threads, 1), TW_MAX_THREADS) - 1};
@@ -35,19 +35,25 @@ tw_job_queue *tw_job_queue_create(tw_tensix *tensix, uint8_t *l1) {
 void tw_job_queue_destroy(tw_job_queue *queue) {
     if (queue) {
         tw_tensix_destroy(queue->tensix);
+        free(queue->copies);
         free(queue);
     }
 }
 
-/* Runs the queue up to job `last`, or as far as it is filled. False if another thread is running it. */
+/* Runs the queue to the end of the batch with job `last`, or as far as it is filled. False if another thread is running
+ * it. */
 static bool try_to_run(tw_job_queue *queue, uint64_t last) {
     if (atomic_exchange_explicit(&queue->running, true, memory_order_acquire)) {
         return false;
     }
     uint64_t done = atomic_load_explicit(&queue->done, memory_order_relaxed);
-    while (done < last && done < atomic_load_explicit(&queue->queued, memory_order_acquire)) {
-        tw_tensix_run(queue->tensix, &queue->jobs[done % TW_QUEUE_JOBS], queue->l1);
-        atomic_store_explicit(&queue->done, ++done, memory_order_release);
+    for (uint64_t queued;
+         done < last && done < (queued = atomic_load_explicit(&queue->queued, memory_order_acquire));) {
+        const uint32_t first = done % TW_QUEUE_JOBS;
+        const uint32_t count = tw_min(tw_min((uint32_t)(queued - done), TW_QUEUE_JOBS - first), TW_MOST_BATCH_JOBS);
+        tw_tensix_run_batch(queue->tensix, &queue->jobs[first], count);
+        done += count;
+        atomic_store_explicit(&queue->done, done, memory_order_release);
     }
     atomic_store_explicit(&queue->running, false, memory_order_release);
     return true;
@@ -137,7 +143,7 @@ static void help_elsewhere(tw_workers *workers) {
         other->listed = false;
     }
     pthread_mutex_unlock(&workers->lock);
-    if (!other || !try_to_run(other, other->done + JOBS_WHILE_WAITING)) {
+    if (!other || !try_to_run(other, other->done + 1)) {
         sched_yield();
     }
 }
@@ -156,28 +162,64 @@ static uint32_t weight_of(const tw_job *job) {
     return TW_MATRIX_OP_OF(word) == TW_MATRIX_MATMUL ? MATMUL_PHASE_WEIGHT * TW_MATRIX_PHASES_OF(word) : 2;
 }
 
+static uint64_t last_to_touch(const uint64_t *last, uint32_t address, uint32_t bytes) {
+    uint64_t job = 0;
+    for (uint32_t granule = address / TW_GRANULE_BYTES; granule * TW_GRANULE_BYTES < address + bytes; ++granule) {
+        job = tw_max64(job, last[granule]);
+    }
+    return job;
+}
+
+/* NULL if every copy is still in use. */
+static uint8_t *copy_tile(tw_job_queue *queue, uint64_t reader, uint32_t address, uint32_t bytes) {
+    uint64_t *last_reader = &queue->copy_readers[queue->next_copy];
+    if (*last_reader > queue->known_done) {
+        queue->known_done = atomic_load_explicit(&queue->done, memory_order_acquire);
+    }
+    if (*last_reader > queue->known_done || last_to_touch(queue->last_write, address, bytes) > queue->known_done) {
+        return NULL;
+    }
+    *last_reader = reader;
+    void *copy = memcpy(&queue->copies[queue->next_copy], queue->l1 + address, bytes);
+    queue->next_copy = (queue->next_copy + 1) % TW_TILE_COPIES;
+    return copy;
+}
+
 void tw_jobs_add(tw_workers *workers, tw_job_queue *queue, const tw_job *job, uint32_t address, uint32_t bytes) {
-    const uint64_t number = atomic_load_explicit(&queue->queued, memory_order_relaxed) + 1;
+    const uint64_t number = queue->last_added + 1;
     if (number - queue->known_done > TW_QUEUE_JOBS) {
         wait_for(workers, queue, number - TW_QUEUE_JOBS * 3 / 4);
     }
-    queue->jobs[(number - 1) % TW_QUEUE_JOBS] = *job;
+    tw_batch_job *added = &queue->jobs[(number - 1) % TW_QUEUE_JOBS];
+    const bool may_copy = queue->copies_tiles && job->kind == TW_JOB_UNPACK && !job->unpack.row_bytes;
+    uint8_t *copy = may_copy ? copy_tile(queue, number, address, bytes) : NULL;
+    *added = (tw_batch_job){*job, copy ? copy : queue->l1};
+    if (copy) {
+        added->job.unpack.address = 0;
+        bytes = 0;
+    }
+    queue->last_added = number;
     atomic_store_explicit(&queue->queued, number, memory_order_release);
-    for (uint32_t granule = address / TW_GRANULE_BYTES; granule * TW_GRANULE_BYTES < address + bytes; ++granule) {
+    for (uint32_t granule = address / TW_GRANULE_BYTES; bytes && granule * TW_GRANULE_BYTES < address + bytes;
+         ++granule) {
         queue->last_use[granule] = number;
         if (job->kind == TW_JOB_PACK) {
             queue->last_write[granule] = number;
         }
     }
-    queue->weight += weight_of(job);
-    if (workers->wanted && queue->weight >= WEIGHT_WORTH_SHARING) {
-        share(workers, queue);
+    if (workers->wanted) {
+        queue->weight += weight_of(job);
+        queue->multiplies =
+            job->kind == TW_JOB_MATRIX ? TW_MATRIX_OP_OF(job->matrix.word) == TW_MATRIX_MATMUL : queue->multiplies;
+        if (queue->weight >= WEIGHT_WORTH_SHARING && job->kind != TW_JOB_UNPACK) {
+            share(workers, queue);
+        }
     }
 }
 
 void tw_jobs_finish(tw_workers *workers, tw_job_queue *queue) {
     if (queue) {
-        wait_for(workers, queue, atomic_load_explicit(&queue->queued, memory_order_relaxed));
+        wait_for(workers, queue, queue->last_added);
         queue->weight = 0;
     }
 }
@@ -186,10 +228,11 @@ void tw_jobs_before_access(tw_workers *workers, tw_job_queue *queue, uint32_t ad
     if (!tw_jobs_pending(queue)) {
         return;
     }
-    const uint64_t *last = writes ? queue->last_use : queue->last_write;
-    uint64_t needed = 0;
-    for (uint32_t granule = address / TW_GRANULE_BYTES; granule * TW_GRANULE_BYTES < address + bytes; ++granule) {
-        needed = tw_max64(needed, last[granule]);
+    const uint64_t needed = last_to_touch(writes ? queue->last_use : queue->last_write, address, bytes);
+    if (needed > queue->known_done && writes && queue->multiplies && !queue->copies_tiles && needed > queue->done) {
+        queue->copies =
+            queue->copies ? queue->copies : aligned_alloc(alignof(tw_tile), TW_TILE_COPIES * sizeof(tw_tile));
+        queue->copies_tiles = queue->copies != NULL;
     }
     wait_for(workers, queue, needed);
 }

@@ -2,6 +2,7 @@
  *
  * A job's cost never depends on its data, so the engine only queues it. Each core has one queue, which runs in order.
  * Whoever touches L1 first waits for the jobs that use those bytes, so an unpack sees its page as it was at the call.
+ * Where that wait would leave the engine to do matmuls that a worker could, unpacks take copies of their tiles instead.
  * Running a core's jobs in a batch also keeps its registers in the cache. */
 #pragma once
 
@@ -11,7 +12,7 @@
 #include "tensix/job.h"
 #include "tw_abi/memory_map.h"
 
-enum { TW_QUEUE_JOBS = 512, TW_GRANULE_BYTES = 1024, TW_MAX_THREADS = 64 };
+enum { TW_QUEUE_JOBS = 512, TW_GRANULE_BYTES = 1024, TW_MAX_THREADS = 64, TW_TILE_COPIES = 16 };
 
 /* Jobs are numbered from 1. */
 typedef struct {
@@ -19,10 +20,16 @@ typedef struct {
     uint8_t *l1;
     uint64_t known_done; /* the engine's copy of `done`, which may lag */
     uint32_t weight;     /* of the jobs that the workers have not been told of */
-    _Atomic uint64_t queued;
+    bool multiplies;     /* its latest matrix job is a matmul */
+    bool copies_tiles;
+    uint32_t next_copy;
+    tw_tile *copies;
+    uint64_t copy_readers[TW_TILE_COPIES];
+    uint64_t last_added; /* the engine's copy of `queued` */
+    alignas(64) _Atomic uint64_t queued;
     alignas(64) _Atomic uint64_t done;
     atomic_bool running, listed;
-    alignas(64) tw_job jobs[TW_QUEUE_JOBS];
+    alignas(64) tw_batch_job jobs[TW_QUEUE_JOBS];
     uint64_t last_use[TW_L1_BYTES / TW_GRANULE_BYTES], last_write[TW_L1_BYTES / TW_GRANULE_BYTES];
 } tw_job_queue;
 
@@ -51,7 +58,7 @@ void tw_job_queue_destroy(tw_job_queue *queue);
 void tw_jobs_add(tw_workers *workers, tw_job_queue *queue, const tw_job *job, uint32_t address, uint32_t bytes);
 
 static inline bool tw_jobs_pending(const tw_job_queue *queue) {
-    return queue && queue->known_done != atomic_load_explicit(&queue->queued, memory_order_relaxed);
+    return queue && queue->known_done != queue->last_added;
 }
 
 /* These accept a NULL queue. */

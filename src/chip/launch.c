@@ -40,7 +40,9 @@ static void prepare_compute(tw_chip *chip, tw_core_state *core) {
     }
     if (!core->jobs || !tw_tensix_begin(core->jobs->tensix, chip->launch.arithmetic, chip->launch.notes_nonfinite)) {
         tw_end(chip, TW_ENDED_OUT_OF_MEMORY);
+        return;
     }
+    core->jobs->copies_tiles = false;
 }
 
 static void prepare_firmware(const tw_chip *chip, tw_processor *p) {

@@ -1,13 +1,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "tensix/matrix_words.h"
 #include "tensix/registers.h"
 #include "tensix/vector.h"
 
 const tw_tile tw_zero_tile;
 
 static void reset(tw_tensix *tensix, tw_simd simd) {
-    memset(tensix, 0, offsetof(tw_tensix, sources));
+    memset(tensix, 0, offsetof(tw_tensix, dest));
     tensix->form = &tw_forms_of(simd)->card;
     tensix->simd = simd;
 }
@@ -73,8 +74,9 @@ tw_late_refusal tw_tensix_take_refusal(tw_tensix *tensix) {
 static void unpack(tw_tensix *tensix, const tw_unpack_job *job, bool fp32_dest, const uint8_t *l1) {
     const bool direct = job->direct || !tw_is_float(job->dtype);
     const uint32_t kept_bits = direct ? TW_FP32_BITS : tw_kept_bits(tensix, job->dtype, fp32_dest);
-    tensix->form->unpack(&tensix->sources[job->src][job->bank], l1, job, kept_bits);
-    tensix->banks[job->src][job->bank] = (tw_bank){.filled = true, .direct = direct};
+    tw_operand_room *room = tensix->lent_room ? tensix->lent_room : &tensix->rooms[job->src][job->bank];
+    tensix->form->unpack(&room->tile, l1, job, kept_bits);
+    tensix->banks[job->src][job->bank] = (tw_bank){.room = room, .direct = direct};
 }
 
 void tw_job_compute(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
@@ -107,5 +109,41 @@ void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1) {
         tw_job_watch(tensix, job, l1, run);
     } else {
         run(tensix, job, l1);
+    }
+}
+
+/* A bit for each unpack whose tile a later job of the batch is the last to read. */
+static uint32_t find_passing_tiles(const tw_batch_job *jobs, uint32_t count) {
+    bool is_spent[2][TW_SRC_BANKS] = {{false}};
+    uint32_t passing = 0;
+    for (uint32_t i = count; i-- > 0;) {
+        const tw_job *job = &jobs[i].job;
+        if (job->kind == TW_JOB_UNPACK) {
+            passing |= (uint32_t)is_spent[job->unpack.src][job->unpack.bank] << i;
+            is_spent[job->unpack.src][job->unpack.bank] = false;
+        }
+        for (tw_src src = TW_SRC_A; job->kind == TW_JOB_MATRIX && src <= TW_SRC_B; src++) {
+            is_spent[src][job->matrix.bank[src]] |= tw_spends_bank(job->matrix.word, src);
+        }
+    }
+    return passing;
+}
+
+/* A core's own rooms have left the cache since its last batch, and the stack has not. */
+void tw_tensix_run_batch(tw_tensix *tensix, const tw_batch_job *jobs, uint32_t count) {
+    tw_operand_room rooms[2][TW_SRC_BANKS];
+    const uint32_t passing = find_passing_tiles(jobs, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const tw_job *job = &jobs[i].job;
+        tensix->lent_room = passing >> i & 1 ? &rooms[job->unpack.src][job->unpack.bank] : NULL;
+        tw_tensix_run(tensix, job, jobs[i].memory);
+    }
+    tensix->lent_room = NULL;
+    for (tw_src src = TW_SRC_A; src <= TW_SRC_B; src++) {
+        for (uint32_t bank = 0; bank < TW_SRC_BANKS; bank++) {
+            if (tensix->banks[src][bank].room == &rooms[src][bank]) {
+                tensix->banks[src][bank] = (tw_bank){0};
+            }
+        }
     }
 }

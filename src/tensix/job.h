@@ -79,6 +79,16 @@ bool tw_tensix_begin(tw_tensix *tensix, tw_arithmetic arithmetic, bool notes_non
 
 void tw_tensix_run(tw_tensix *tensix, const tw_job *job, uint8_t *l1);
 
+typedef struct {
+    tw_job job;
+    uint8_t *memory; /* from which its address counts: L1, or a copy of an unpack's tile */
+} tw_batch_job;
+
+enum { TW_MOST_BATCH_JOBS = 32 };
+
+/* The same as one by one, but faster. */
+void tw_tensix_run_batch(tw_tensix *tensix, const tw_batch_job *jobs, uint32_t count);
+
 /* A Dest tile to read or change. One that was empty holds zeros from then on. */
 tw_tile *tw_tensix_dest(tw_tensix *tensix, uint32_t index);
 /* The same to read only, which leaves an empty one empty. */

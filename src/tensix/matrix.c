@@ -71,7 +71,7 @@ static tw_math_mode mode_of(const tw_job *job) {
 /* An operand that stays in its bank is prepared only once. */
 static const tw_factor *factor(tw_tensix *tensix, const tw_matrix_job *job, tw_src src, const tw_tile *tile) {
     tw_bank *bank = &tensix->banks[src][job->bank[src]];
-    tw_factor *prepared = &tensix->factors[src][job->bank[src]];
+    tw_factor *prepared = &(bank->room ? bank->room : &tensix->rooms[src][job->bank[src]])->factor;
     const bool turned = src == TW_SRC_A && job->word & TW_MATRIX_TRANSPOSE_A;
     if (!bank->has_factor || bank->factor_is_turned != turned) {
         tensix->form->prepare_factor(prepared, tile, src);

@@ -28,6 +28,11 @@ static inline bool tw_reads_bank(uint32_t word, tw_src src) {
     return uses[TW_MATRIX_OP_OF(word)][src] && !tw_takes_from_dest(word, src);
 }
 
+/* Whether it is the last to read that bank's tile. */
+static inline bool tw_spends_bank(uint32_t word, tw_src src) {
+    return tw_reads_bank(word, src) && !(word & (src == TW_SRC_A ? TW_MATRIX_KEEP_A : TW_MATRIX_KEEP_B));
+}
+
 static inline bool tw_reuses_dest(uint32_t word) { return word & (TW_MATRIX_DEST_TO_A | TW_MATRIX_DEST_TO_B); }
 
 /* Whether the result is added to what Dest holds. */

@@ -6,8 +6,13 @@
 #include "tensix/records.h"
 
 typedef struct {
-    bool filled; /* one that never was reads as zeros */
-    bool direct; /* its tile goes to Dest as it is */
+    tw_tile tile;
+    tw_factor factor;
+} tw_operand_room;
+
+typedef struct {
+    tw_operand_room *room; /* NULL in an empty bank, which reads as zeros */
+    bool direct;           /* its tile goes to Dest as it is */
     bool has_factor, factor_is_turned;
 } tw_bank;
 
@@ -31,9 +36,9 @@ struct tw_tensix {
     bool keeps_all_bits; /* of operands and of Dest */
     bool filled_vector_registers;
     tw_bank banks[2][TW_SRC_BANKS];
-    tw_tile sources[2][TW_SRC_BANKS];
+    tw_operand_room *lent_room; /* that the next unpack takes in place of its bank's own, or NULL */
     tw_tile dest[TW_DEST_TILES];
-    tw_factor factors[2][TW_SRC_BANKS];
+    tw_operand_room rooms[2][TW_SRC_BANKS];
     tw_tile vector_registers;
 };
 
@@ -42,7 +47,7 @@ static inline bool tw_dest_is_empty(const tw_tensix *tensix, uint32_t index) {
 }
 
 static inline const tw_tile *tw_source(const tw_tensix *tensix, tw_src src, uint32_t bank) {
-    return tensix->banks[src][bank].filled ? &tensix->sources[src][bank] : &tw_zero_tile;
+    return tensix->banks[src][bank].room ? &tensix->banks[src][bank].room->tile : &tw_zero_tile;
 }
 
 /* A Dest tile of which the caller writes every element. */
