@@ -112,7 +112,10 @@ bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
         .simd = chip->simd,
         .registers = p->x,
         .private_ram = p->private_ram,
-        .private_bytes = p->private_bytes};
+        .private_bytes = p->private_bytes,
+        .private_base = TW_PRIVATE_BASE,
+        .first_static = TW_FIRMWARE_BYTES,
+        .end_static = (p->stack_floor - TW_PRIVATE_BASE) & ~3U};
     p->lanes_run = (tw_lanes_run_event){.start = tw_max64(p->seen.cycle, *unit_of(p)), .pc = p->seen.pc};
     return tw_run_lanes(chip, p);
 }

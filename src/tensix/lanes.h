@@ -1,7 +1,7 @@
 /* Hand-written vector code (SFPI), one instruction at a time. tw_abi/lanes.h lists the instructions.
  *
  * A kernel's vFloat is a handle to 32 lanes that live here and never change. When the pool runs out, the values that
- * no register and no word of private RAM names are reused, so a kernel frees nothing. Each processor that runs such
+ * no register, static or word of the stack names are reused, so a kernel frees nothing. Each processor that runs such
  * code therefore needs a tw_lanes of its own. */
 #pragma once
 
@@ -18,6 +18,8 @@ typedef struct {
     const uint32_t *registers; /* the processor's 32 */
     const uint8_t *private_ram;
     uint32_t private_bytes;
+    uint32_t private_base;             /* the address of its first byte */
+    uint32_t first_static, end_static; /* offsets; only these bytes and the stack can hold handles */
 } tw_lanes_context;
 
 /* For the checker: masks of lanes, which follow a value through every instruction. A computed lane has the marks of

@@ -4,7 +4,7 @@
 
 #include "tensix/formats.h"
 
-enum { FIRST_SIZE = 64 };
+enum { FIRST_SIZE = 64, REGISTERS = 32, STACK_POINTER = 2 };
 
 /* A stale word may name a free value, so such a one must not lead anywhere. */
 static void release(tw_lane_pool *pool, uint32_t first, uint32_t end) {
@@ -44,7 +44,7 @@ static void keep(tw_lane_pool *pool, const tw_lane_value *value) {
     }
 }
 
-void tw_pool_keep_named(tw_lane_pool *pool, const void *words, size_t count) {
+static void keep_named(tw_lane_pool *pool, const void *words, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t word;
         memcpy(&word, (const uint8_t *)words + i * sizeof word, sizeof word);
@@ -55,7 +55,7 @@ void tw_pool_keep_named(tw_lane_pool *pool, const void *words, size_t count) {
     }
 }
 
-void tw_pool_sweep(tw_lane_pool *pool) {
+static void sweep(tw_lane_pool *pool) {
     memset(pool->kept, true, TW_LANE_CONSTANTS);
     for (uint32_t i = 0; i < 3 && pool->staged[i]; i++) {
         keep(pool, pool->staged[i]);
@@ -67,4 +67,13 @@ void tw_pool_sweep(tw_lane_pool *pool) {
         pool->size *= 2;
     }
     memset(pool->kept, false, pool->size);
+}
+
+void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context) {
+    const uint32_t top = (context->registers[STACK_POINTER] - context->private_base) & ~3U;
+    const uint32_t stack = top <= context->private_bytes ? top : context->end_static;
+    keep_named(pool, context->registers, REGISTERS);
+    keep_named(pool, context->private_ram + context->first_static, (context->end_static - context->first_static) / 4);
+    keep_named(pool, context->private_ram + stack, (context->private_bytes - stack) / 4);
+    sweep(pool);
 }

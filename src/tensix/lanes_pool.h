@@ -27,9 +27,8 @@ typedef struct {
 /* Leaves only the card's constants. */
 void tw_pool_reset(tw_lane_pool *pool);
 
-/* A collection: each place that may hold handles is shown to the first, and the second frees all other values. */
-void tw_pool_keep_named(tw_lane_pool *pool, const void *words, size_t count);
-void tw_pool_sweep(tw_lane_pool *pool);
+/* Frees the values that the processor no longer names. */
+void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context);
 
 /* There must be a free one. Its lanes are not set. */
 static inline tw_lane_value *tw_pool_take(tw_lane_pool *pool) {

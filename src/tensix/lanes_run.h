@@ -56,29 +56,10 @@ TW_INLINE const tw_lane_value *execute(const call *now, tw_lane_instruction inst
     return NULL;
 }
 
-OUT_OF_LINE void collect(tw_lane_pool *pool, const tw_lanes_context *context) {
-    enum { REGISTERS = 32, RUN_BYTES = 4 * sizeof(vbits) };
-    tw_pool_keep_named(pool, context->registers, REGISTERS);
-    const uint8_t *run = context->private_ram;
-    const uint8_t *end = run + context->private_bytes;
-    for (; end - run >= RUN_BYTES; run += RUN_BYTES) {
-        vbits nearest = v_splat(~TW_SIGN);
-        TW_UNROLL
-        for (size_t at = 0; at < RUN_BYTES; at += sizeof(vbits)) {
-            nearest = (vbits)v_min((vint)nearest, v_magnitude(v_load(run + at) ^ TW_FIRST_HANDLE));
-        }
-        if (v_any((vint)nearest < TW_POOL_VALUES)) {
-            tw_pool_keep_named(pool, run, RUN_BYTES / sizeof(uint32_t));
-        }
-    }
-    tw_pool_keep_named(pool, run, (size_t)(end - run) / sizeof(uint32_t));
-    tw_pool_sweep(pool);
-}
-
 tw_lanes_result TW_LANES_FORM(tw_lanes *lanes, const tw_lanes_context *context, const uint32_t args[4]) {
     enum { MOST_VALUES_A_CALL_TAKES = 4 };
     if (lanes->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
-        collect(&lanes->pool, context);
+        tw_pool_collect(&lanes->pool, context);
         if (lanes->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
             return (tw_lanes_result){.fault =
                                          "hundreds of vectors are alive at once, and the card has registers for eight"};
