@@ -114,7 +114,8 @@ class DeviceApi:
             return "Refused"
         if self.homes[name].startswith("api/debug/"):
             return "Modelled"
-        return "Bounded" if self.is_bounded(name) else "Bit-exact"
+        is_elementary = re.search(r"reciprocal\(|exponential\(|logarithm\(|square_root<|_tangent\(|_exp_21f", body)
+        return "Bounded" if is_elementary or self.is_bounded(name) else "Bit-exact"
 
     def refused_forms(self) -> list[str]:
         named = re.findall(r'\.asciz \\""\s*"([^"]* [^"]*)"', "".join(self.bodies.values()))

@@ -56,7 +56,7 @@ inline namespace tw_kernel {}
 #ifdef TW_STANDARD_LIBRARY
 #include "tw_device/vector/tile_ops.h"
 #ifndef TRISC_UNPACK
-#include "tw_device/vector/sfpu_calls.h"
+#include "ckernel_sfpu.h"
 #endif
 #endif
 

@@ -82,3 +82,18 @@ private:
 
     uint32_t common_offset_ = 0;
 };
+
+namespace tensor_accessor::detail {
+
+// Where the arguments of a tensor start, given how many tensors come before it from `first` on.
+template <uint32_t earlier, uint32_t first>
+constexpr uint32_t get_tensor_accessor_args_cta_offset() {
+    if constexpr (earlier == 0) {
+        return first;
+    } else {
+        constexpr uint32_t second = TensorAccessorArgs<first>::next_compile_time_args_offset();
+        return get_tensor_accessor_args_cta_offset<earlier - 1, second>();
+    }
+}
+
+}  // namespace tensor_accessor::detail

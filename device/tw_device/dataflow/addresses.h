@@ -83,6 +83,24 @@ TW_INLINE uint32_t page_bytes(const Generator& generator) {
 
 }  // namespace tw_device
 
+template <typename Generator>
+constexpr bool has_get_noc_addr_v = tw_device::GivesPageAddresses<Generator>;
+
+template <typename Generator>
+constexpr bool has_get_aligned_page_size_v = requires(Generator generator) {
+    generator.get_aligned_page_size();
+};
+
+template <typename Generator>
+constexpr bool has_page_size_v = requires(Generator generator) {
+    generator.page_size;
+};
+
+template <typename Generator>
+constexpr bool has_log_base_2_of_page_size_v = requires(Generator generator) {
+    generator.log_base_2_of_page_size;
+};
+
 // The firmware's tables, for kernels that make addresses by hand. No bank has an offset.
 constexpr tw_device::BankTable<true> dram_bank_to_noc_xy;
 constexpr tw_device::BankTable<false> l1_bank_to_noc_xy;

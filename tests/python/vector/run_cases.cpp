@@ -90,6 +90,7 @@
 #include "api/compute/xlogy.h"
 
 #ifdef TRISC_MATH
+#include "ckernel_sfpu_exp.h"
 #include "llk_math_eltwise_unary_sfpu_macros.h"
 #include "sfpi.h"
 

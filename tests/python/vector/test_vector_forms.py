@@ -27,6 +27,10 @@ FORMS = [
         ALL,
     ),
     ("exp_tile_init<true>(); exp_tile<true, false, InputClamping::None, 16>(0, VectorMode::None)", np.exp, TOP),
+    ("MATH((llk_math_eltwise_unary_sfpu_tanh<false, true>(0, (int)VectorMode::C)))", np.tanh, LEFT),
+    ("MATH((llk_math_eltwise_unary_sfpu_log<false, false, true>(0, VectorMode::R)))", np.log, TOP),
+    (f"MATH((llk_math_eltwise_unary_sfpu_binop_with_scalar<false, RSUB_UNARY>(0, {TWO})))", lambda x: 2 - x, ALL),
+    ("MATH((llk_math_eltwise_binary_sfpu_binop<false, BinaryOp::MUL>(0, 0, 0, VectorMode::R)))", np.square, TOP),
     (f"fmod_tile_init({HALF}, {TWO}); fmod_tile(0, {HALF}, {TWO})", lambda x: x % 0.5, ALL),
     ("SFPI(vFloat, return int32_to_float(float_to_int16(x * -8.0f, 0), 0))", lambda x: -np.floor(8 * x + 0.5), ALL),
     (
@@ -47,6 +51,34 @@ def test_older_spellings_and_face_modes(device):
     for (statement, function, part), (tile, *_), got in zip(FORMS, tiles.astype(np.float64), results, strict=True):
         tile[part] = function(tile[part])
         np.testing.assert_allclose(got, tile, rtol=3e-7, err_msg=statement)
+
+
+ELEMENTARY = {
+    "_sfpu_reciprocal_<2>(x)": np.reciprocal,
+    "_sfpu_exp_21f_bf16_<true>(x)": np.exp,
+    "_calculate_log_body_no_init_(x)": np.log,
+    "_calculate_sqrt_body_(x)": np.sqrt,
+    "_calculate_sqrt_body_<false, true>(x)": lambda x: x**-0.5,
+    "_sfpu_sigmoid_(x)": lambda x: 1 / (1 + np.exp(-x)),
+    "_sfpu_tanh_fp32_accurate_(x)": np.tanh,
+    "PolynomialEvaluator::eval(x, 0.0f, 2.0f)": lambda x: 2 * x,
+}
+
+
+def test_elementary_functions_of_a_vector_over_the_range_of_floats(device):
+    rng = np.random.default_rng(0)
+    sizes = np.concatenate([10 ** rng.uniform(-30, 30, 256), rng.uniform(0, 2, 512), rng.uniform(0, 85, 256)])
+    x = (sizes * rng.choice([-1, 1], 1024)).astype(FLOAT).reshape(32, 32)
+    x[0, :5] = 0, 1, np.inf, -200, np.nan
+    statements = [f"SFPI(vFloat, return sfpu::{call})" for call in ELEMENTARY]
+    tiles = np.broadcast_to(x, (len(statements), 3, 32, 32)).copy()
+    results = run_statements(device, statements, tiles.view(UINT)).view(FLOAT)
+    for (call, function), got in zip(ELEMENTARY.items(), results, strict=True):
+        with np.errstate(all="ignore"):
+            want = function(x.astype(np.float64)).astype(FLOAT)
+        if "reciprocal" in call or "sigmoid" in call:
+            want[0, 4] = 0  # The instruction that starts a reciprocal takes NaN for a large number.
+        np.testing.assert_allclose(got, want, rtol=5e-7, atol=2e-38, err_msg=call)
 
 
 def test_an_operation_that_is_not_modelled_is_refused_by_name(device):

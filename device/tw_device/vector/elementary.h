@@ -1,0 +1,191 @@
+// Elementary functions of one vector, under the names of the vendor's ckernel_sfpu_*.h. Each is within a few units of
+// fp32's last place, even where the card's is an approximation.
+#pragma once
+
+#include "sfpi.h"
+
+namespace tw_device {
+
+constexpr float infinity = __builtin_bit_cast(float, exponent_field);
+constexpr float not_a_number = __builtin_bit_cast(float, exponent_field | 1U << 22);
+constexpr float ln2_high = 0.693359375F, ln2_low = -2.12194440e-4F;
+
+// Adding it leaves a float's nearest integer in the low bits.
+constexpr float rounding_offset = 0x1.8p23F;
+
+TW_INLINE sfpi::vFloat nearest_integer(sfpi::vFloat x, sfpi::vInt& as_integer) {
+    const sfpi::vFloat shifted = x + rounding_offset;
+    as_integer = sfpi::as<sfpi::vInt>(shifted) - __builtin_bit_cast(int, rounding_offset);
+    return shifted - rounding_offset;
+}
+
+TW_INLINE sfpi::vFloat reciprocal(sfpi::vFloat x, int refinements) {
+    sfpi::vFloat y = sfpi::approx_recip(x);
+    v_if(sfpi::is_normal(y)) {
+        for (int i = 0; i < refinements; ++i) {
+            y = y * (1.0F - x * y) + y;
+        }
+    }
+    v_endif;
+    return y;
+}
+
+TW_INLINE sfpi::vFloat exponential(sfpi::vFloat x) {
+    const sfpi::vFloat bounded = sfpi::clamp(x, -89.0F, 89.0F);
+    sfpi::vInt power;
+    const sfpi::vFloat whole = nearest_integer(bounded * 1.44269504F, power);
+    const sfpi::vFloat rest = bounded - whole * ln2_high - whole * ln2_low;
+    sfpi::vFloat y = sfpi::polynomial(rest, 1.0F, 1.0F, 0.5F, 1.0F / 6, 1.0F / 24, 1.0F / 120, 1.0F / 720, 1.0F / 5040);
+    // In two steps, as 2^128 is no float.
+    const sfpi::vInt half = power >> 1;
+    y = sfpi::ldexp(sfpi::ldexp(y, half), power - half);
+    v_if(sfpi::is_nan(x)) { y = x; }
+    v_endif;
+    return y;
+}
+
+TW_INLINE sfpi::vFloat logarithm(sfpi::vFloat x) {
+    sfpi::vFloat mantissa = sfpi::setexp(x, 127);
+    sfpi::vFloat power = sfpi::convert<sfpi::vFloat>(sfpi::exexp(x), sfpi::RoundMode::Nearest);
+    v_if(mantissa > 1.41421356F) {
+        mantissa *= 0.5F;
+        power += 1.0F;
+    }
+    v_endif;
+    // log(m) is 2 atanh((m - 1) / (m + 1)).
+    const sfpi::vFloat ratio = (mantissa - 1.0F) * reciprocal(mantissa + 1.0F, 2);
+    const sfpi::vFloat series = sfpi::polynomial(ratio * ratio, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
+    sfpi::vFloat y = power * ln2_high + (power * ln2_low + ratio * series);
+    v_if(sfpi::exexp_nodebias(x) == 0) { y = -infinity; }
+    v_elseif(sfpi::is_neg(x)) { y = not_a_number; }
+    v_elseif(!sfpi::is_finite(x)) { y = x; }
+    v_endif;
+    return y;
+}
+
+template <bool inverted>
+TW_INLINE sfpi::vFloat square_root(sfpi::vFloat x) {
+    // Halving and negating the bits does that to the exponent, which is close enough for Newton's method.
+    sfpi::vFloat y = sfpi::as<sfpi::vFloat>(sfpi::vUInt(0x5F400000) - (sfpi::as<sfpi::vUInt>(x) >> 1));
+    for (int i = 0; i < 4; ++i) {
+        y = y * (0.5F - x * y * y * 0.5F) + y;
+    }
+    if constexpr (!inverted) {
+        y *= x;
+    }
+    v_if(sfpi::exexp_nodebias(x) == 0) { y = inverted ? infinity : 0.0F; }
+    v_elseif(sfpi::is_neg(x) || sfpi::is_nan(x)) { y = not_a_number; }
+    v_elseif(sfpi::is_inf(x)) { y = inverted ? 0.0F : infinity; }
+    v_endif;
+    return y;
+}
+
+TW_INLINE sfpi::vFloat hyperbolic_tangent(sfpi::vFloat x) {
+    const sfpi::vFloat size = sfpi::abs(x);
+    sfpi::vFloat y = 1.0F - 2.0F * reciprocal(exponential(size + size) + 1.0F, 2);
+    // There the subtraction would cancel.
+    v_if(size < 0.3F) {
+        y = size * sfpi::polynomial(x * x, 1.0F, -1.0F / 3, 2.0F / 15, -17.0F / 315, 62.0F / 2835, -1382.0F / 155925);
+    }
+    v_elseif(sfpi::is_nan(x)) { y = x; }
+    v_endif;
+    return sfpi::copysgn(y, x);
+}
+
+template <bool fp32_dest>
+TW_INLINE sfpi::vFloat rounded_for_dest(sfpi::vFloat x) {
+    return fp32_dest ? x : sfpi::float_to_fp16b(x, sfpi::RoundMode::Nearest);
+}
+
+}  // namespace tw_device
+
+// The routines here keep nothing in the programmable constants, so their inits have nothing to set.
+#define TW_NO_CONSTANTS(name) \
+    template <auto...>        \
+    TW_INLINE void name() {}
+
+#define TW_ELEMENTARY(name, ...)                  \
+    template <auto...>                            \
+    TW_INLINE sfpi::vFloat name(sfpi::vFloat x) { \
+        return __VA_ARGS__;                       \
+    }
+
+namespace ckernel::sfpu {
+
+TW_NO_CONSTANTS(_init_reciprocal_)
+TW_NO_CONSTANTS(_init_sfpu_reciprocal_)
+TW_NO_CONSTANTS(sfpu_reciprocal_init)
+TW_NO_CONSTANTS(_init_log_)
+TW_NO_CONSTANTS(log_init)
+TW_NO_CONSTANTS(_init_sqrt_)
+TW_NO_CONSTANTS(sqrt_init)
+TW_NO_CONSTANTS(rsqrt_init)
+TW_NO_CONSTANTS(sigmoid_init)
+TW_NO_CONSTANTS(tanh_init)
+
+template <int refinements = 2, bool = false>
+TW_INLINE sfpi::vFloat sfpu_reciprocal_iter(sfpi::vFloat x) {
+    return tw_device::reciprocal(x, refinements);
+}
+
+template <int refinements = 2>
+TW_INLINE sfpi::vFloat _sfpu_reciprocal_(sfpi::vFloat x) {
+    return tw_device::reciprocal(x, refinements);
+}
+
+template <bool approximate = false, bool = true>
+TW_INLINE sfpi::vFloat sfpu_reciprocal(sfpi::vFloat x) {
+    return tw_device::reciprocal(x, approximate ? 0 : 2);
+}
+
+// As on the card, this one drops the sign.
+TW_ELEMENTARY(_reciprocal_compat_, tw_device::reciprocal(sfpi::abs(x), 2))
+TW_ELEMENTARY(_sfpu_exp_fp32_accurate_, tw_device::exponential(x))
+TW_ELEMENTARY(_sfpu_exp_fp32_accurate_unsafe_, tw_device::exponential(x))
+TW_ELEMENTARY(_calculate_log_body_no_init_, tw_device::logarithm(x))
+TW_ELEMENTARY(sfpu_sqrt_custom, tw_device::square_root<false>(x))
+TW_ELEMENTARY(_sfpu_sigmoid_, tw_device::reciprocal(tw_device::exponential(-x) + 1.0F, 2))
+TW_ELEMENTARY(_sfpu_tanh_fp32_accurate_, tw_device::hyperbolic_tangent(x))
+
+template <bool fp32_dest>
+TW_INLINE sfpi::vFloat _sfpu_exp_21f_bf16_(sfpi::vFloat x) {
+    return tw_device::rounded_for_dest<fp32_dest>(tw_device::exponential(x));
+}
+
+template <bool fp32_dest = false>
+TW_INLINE sfpi::vFloat _sfpu_exp_21f_(sfpi::vFloat x) {
+    return _sfpu_exp_21f_bf16_<fp32_dest>(x);
+}
+
+template <bool fp32_dest>
+TW_INLINE sfpi::vFloat _sfpu_exp_accurate_(sfpi::vFloat x) {
+    return _sfpu_exp_21f_bf16_<fp32_dest>(x);
+}
+
+template <bool = false, bool inverted = false, bool = false>
+TW_INLINE sfpi::vFloat _calculate_sqrt_body_(sfpi::vFloat x) {
+    return tw_device::square_root<inverted>(x);
+}
+
+TW_INLINE sfpi::vFloat _sfpu_round_to_nearest_int32_(sfpi::vFloat x, sfpi::vInt& as_integer) {
+    return tw_device::nearest_integer(x, as_integer);
+}
+
+TW_INLINE sfpi::vFloat float32_to_bf16_rne(sfpi::vFloat x) {
+    const sfpi::vUInt bits = sfpi::as<sfpi::vUInt>(x);
+    return sfpi::as<sfpi::vFloat>((bits + (bits >> 16 & 1) + 0x7FFF) & 0xFFFF0000U);
+}
+
+// The constant comes first.
+struct PolynomialEvaluator {
+    template <typename Value>
+    static TW_INLINE Value eval(Value x, const auto& constant, const auto&... higher) {
+        if constexpr (sizeof...(higher) == 0) {
+            return constant;
+        } else {
+            return x * eval(x, higher...) + constant;
+        }
+    }
+};
+
+}  // namespace ckernel::sfpu

@@ -1,0 +1,74 @@
+// Older releases have a low-level call for each vector operation. Kernels use them to choose the faces, the width that
+// the result is rounded for, or the thread.
+#pragma once
+
+#include "api/compute/eltwise_unary/binop_with_scalar.h"
+
+#define TW_OLDER_INIT(name, op)                 \
+    template <auto...>                          \
+    ALWI void name##_init() {                   \
+        tw_device::vector_init(TW_VECTOR_##op); \
+    }
+
+// The variable arguments are the template's, of which `approximate` and `fp32_dest` count.
+#define TW_OLDER_UNARY(name, op, ...)                                                                          \
+    TW_OLDER_INIT(llk_math_eltwise_unary_sfpu_##name, op)                                                      \
+    template <bool approximate, __VA_ARGS__>                                                                   \
+    ALWI void llk_math_eltwise_unary_sfpu_##name(uint32_t tile, int vector_mode = VectorMode::RC) {            \
+        tw_device::vector_on_faces(TW_VECTOR_##op | TW_FORM_ACCURATE, tw_device::faces_of(vector_mode), tile); \
+    }
+
+#define TW_OLDER_BINARY(name, rounds)                                                                                  \
+    template <bool approximate, BinaryOp op, bool fp32_dest = false>                                                   \
+    ALWI void llk_math_eltwise_binary_sfpu_##name(uint32_t left, uint32_t right, uint32_t result,                      \
+                                                  int vector_mode = VectorMode::RC) {                                  \
+        tw_device::vector_binary(tw_device::word_of(op) | tw_device::vector_form(false, fp32_dest || !(rounds)), left, \
+                                 right, result, 0, 0, vector_mode);                                                    \
+    }
+
+namespace ckernel {
+enum class BinaryOp : uint8_t { ADD, SUB, MUL, DIV, RSUB, POW, XLOGY };
+}
+
+namespace tw_device {
+
+constexpr uint32_t word_of(ckernel::BinaryOp op) {
+    constexpr tw_vector_op words[] = {TW_VECTOR_ADD,  TW_VECTOR_SUB,   TW_VECTOR_MUL,  TW_VECTOR_DIV,
+                                      TW_VECTOR_RSUB, TW_VECTOR_POWER, TW_VECTOR_XLOGY};
+    return words[static_cast<int>(op)];
+}
+
+}  // namespace tw_device
+
+namespace ckernel {
+
+TW_OLDER_UNARY(abs, ABS, TW_FOR_DEST)
+TW_OLDER_UNARY(square, SQUARE, TW_FOR_DEST)
+TW_OLDER_UNARY(exp2, EXP2, TW_FOR_DEST)
+TW_OLDER_UNARY(expm1, EXPM1, TW_FOR_DEST)
+TW_OLDER_UNARY(sigmoid, SIGMOID, TW_FOR_DEST)
+TW_OLDER_UNARY(silu, SILU, TW_FOR_DEST)
+TW_OLDER_UNARY(tanh, TANH, TW_FOR_DEST)
+TW_OLDER_UNARY(log, LOG, bool, TW_FOR_DEST)
+TW_OLDER_UNARY(rsqrt, RSQRT, TW_FOR_DEST, bool = false, bool = false)
+
+TW_OLDER_INIT(llk_math_eltwise_unary_sfpu_binop_with_scalar, ADD_SCALAR)
+
+template <bool, int op>
+ALWI void llk_math_eltwise_unary_sfpu_binop_with_scalar(uint32_t tile, uint32_t scalar,
+                                                        int vector_mode = VectorMode::RC) {
+    constexpr tw_vector_op words[] = {TW_VECTOR_ADD_SCALAR, TW_VECTOR_SUB_SCALAR, TW_VECTOR_MUL_SCALAR,
+                                      TW_VECTOR_DIV_SCALAR, TW_VECTOR_RSUB_SCALAR};
+    tw_device::vector_on_faces(words[op], tw_device::faces_of(vector_mode), tile, scalar);
+}
+
+template <bool, BinaryOp op>
+ALWI void llk_math_eltwise_binary_sfpu_binop_init() {
+    tw_device::vector_init(tw_device::word_of(op));
+}
+
+TW_OLDER_BINARY(binop, false)
+TW_OLDER_BINARY(binop_mul, true)
+TW_OLDER_BINARY(binop_div, true)
+
+}  // namespace ckernel
