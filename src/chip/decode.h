@@ -128,6 +128,7 @@ struct tw_binary {
 
 static inline bool tw_is_branch(uint32_t opcode) { return opcode >= TW_OP_BEQ && opcode <= TW_OP_BGEU; }
 static inline bool tw_is_load(uint32_t opcode) { return opcode >= TW_OP_LB && opcode <= TW_OP_LHU; }
+static inline bool tw_is_store(uint32_t opcode) { return opcode >= TW_OP_SB && opcode <= TW_OP_SW; }
 static inline bool tw_is_arithmetic(uint32_t opcode) { return opcode >= TW_OP_ADD && opcode <= TW_OP_REMU; }
 
 void tw_decode(const uint8_t *code, uint32_t count, tw_instruction *instructions);
