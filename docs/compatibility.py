@@ -34,7 +34,7 @@ registers, Ethernet, fabric, PCIe, sockets, and kernels with generated bindings 
 Known differences from ttnn 0.81:
 
 - With a 32-bit Dest, `fast_tilize_block` treats fp32 as `tilize_block` does, where the card cuts it to bf16.
-- `pack_tile` packs a proper tile even if `tilize_uninit` or `pack_untilize_uninit` was forgotten.
+- With checks off, `pack_tile` packs a proper tile even if `tilize_uninit` or `pack_untilize_uninit` was forgotten.
 - In SFPI, a product whose first use is a sum is fused into it. The vendor's compiler fuses it only if that is its one
   use, so such a sum may differ in the last bit.
 - Another operation's init does not overwrite `vConstFloatPrgm0` and its kin, or the vector unit's running statistics.

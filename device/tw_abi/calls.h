@@ -4,7 +4,7 @@
  * A call with a result overwrites a0; no other register changes. Memory may change, the tw_firmware included.
  *
  * A note is `.insn r 0x0B, KIND, 0, rd, rs1, rs2`. It changes nothing and takes no time: it tells the checker where
- * the value in rd came from. */
+ * the value in rd came from, or of state that the card has and the model does not need. */
 #pragma once
 
 /* X(NAME, number of arguments, has a result, order). A SHARED call waits for the chip's clock to reach the
@@ -63,8 +63,16 @@
 typedef enum { TW_CALLS(TW_CALL_ENUMERATOR) TW_CALL_COUNT } tw_call;
 #undef TW_CALL_ENUMERATOR
 
-/* For both: rd is the address of a page within its bank, rs1 the tensor's address and rs2 the page's number. */
-typedef enum { TW_NOTE_DRAM_PAGE, TW_NOTE_L1_PAGE } tw_note;
+typedef enum {
+    /* rd is the address of a page within its bank, rs1 the tensor's address and rs2 the page's number. */
+    TW_NOTE_DRAM_PAGE,
+    TW_NOTE_L1_PAGE,
+    /* The order in which the packer now takes a tile from Dest. */
+    TW_NOTE_PACKS_TILES,
+    TW_NOTE_PACKS_TILIZED,
+    TW_NOTE_PACKS_ROWS,
+    TW_NOTE_KINDS
+} tw_note;
 
 #define TW_NOC_INDEX_MASK 0x1U
 #define TW_NOC_MULTICAST 0x2U

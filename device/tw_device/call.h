@@ -148,6 +148,11 @@ TW_INLINE uint32_t note_page(bool is_dram, uint32_t address, uint32_t base, uint
     return address;
 }
 
+template <tw_note kind>
+TW_INLINE void note() {
+    asm volatile(".insn r 0x0B, %0, 0, x0, x0, x0" : : "i"(kind));
+}
+
 // A member for the API's objects. GCC 12 leaves a const object in memory, to be loaded again after every call, unless
 // its class has a mutable member.
 struct Nothing {};

@@ -20,6 +20,8 @@ typedef struct tw_core_compute {
 
     uint32_t math_init;
     tw_spot math_init_spot, format_spots[2], pack_format_spot;
+    tw_spot pack_order_spot; /* the init of a tilize or an untilize that has had no uninit */
+    bool packs_rows;         /* and it is an untilize */
     bool is_acquired, is_waited;
 } tw_core_compute;
 

@@ -44,6 +44,7 @@ void tw_check_compute_call(tw_check *check, const tw_processor_state *processor,
         break;
     case TW_CALL_PACK_FORMAT:
         compute->pack_format_spot = tw_spot_of(check, processor);
+        compute->pack_order_spot = call->args[1] ? TW_NOWHERE : compute->pack_order_spot;
         break;
     case TW_CALL_MATH_INIT:
         compute->math_init = call->args[0];
@@ -97,7 +98,26 @@ bool tw_check_unpack_format(tw_check *check, tw_spot spot, const tw_job_event *e
     return false;
 }
 
+void tw_set_pack_order(tw_check *check, const tw_processor_state *processor, tw_note order) {
+    tw_core_compute *compute = tw_compute_of(check, processor->core);
+    compute->pack_order_spot = order == TW_NOTE_PACKS_TILES ? TW_NOWHERE : tw_spot_of(check, processor);
+    compute->packs_rows = order == TW_NOTE_PACKS_ROWS;
+}
+
+static void check_pack_order(tw_check *check, tw_spot spot, const tw_pack_job *job) {
+    const tw_core_compute *compute = check->cores[tw_core_of(spot.processor)].compute;
+    const bool rows = compute->packs_rows;
+    if (compute->pack_order_spot.site && !job->row_bytes && (rows || !compute->registers.dest[job->dest].is_tilized)) {
+        TW_ERROR_AT(
+            check, COMPUTE_STATE, spot, compute->pack_order_spot,
+            .message = TW_SAY(check, "a tile is packed while the packer is still set up to %s, which scrambles it",
+                              rows ? "untilize" : "tilize"),
+            .help = TW_SAY(check, "call %s_uninit() first", rows ? "pack_untilize" : "tilize"), .second = "the init");
+    }
+}
+
 bool tw_check_pack_format(tw_check *check, tw_spot spot, const tw_job_event *event) {
+    check_pack_order(check, spot, &event->job->pack);
     const uint32_t core = tw_core_of(spot.processor);
     const tw_dtype held = check->setups[core].cbs[event->cb].dtype;
     if (is_same_format(held, event->job->pack.dtype)) {

@@ -7,6 +7,8 @@
 /* A call of a compute thread is over. */
 void tw_check_compute_call(tw_check *check, const tw_processor_state *processor, const tw_call_event *call);
 
+void tw_set_pack_order(tw_check *check, const tw_processor_state *processor, tw_note order);
+
 /* Each returns whether the job's format is that of its CB. */
 bool tw_check_unpack_format(tw_check *check, tw_spot spot, const tw_job_event *event);
 bool tw_check_pack_format(tw_check *check, tw_spot spot, const tw_job_event *event);

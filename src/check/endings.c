@@ -2,6 +2,7 @@
 
 #include "check/names.h"
 #include "check/reporter.h"
+#include "chip/decode.h"
 
 static const char *fault_rule(tw_fault fault) {
 #define RULE(name, rule) rule,
@@ -40,6 +41,28 @@ static void report_at(tw_check *check, uint32_t processor, const char *rule, con
     tw_report_ending(check, rule, message, help, &side, state ? 1 : 0);
 }
 
+/* All that is left of a polling loop whose load the compiler has moved out. */
+static bool is_in_empty_loop(const tw_processor_state *processor) {
+    const uint32_t index = tw_index_of(processor->pc);
+    const tw_instruction *at = &processor->binary->instructions[index];
+    return at->opcode == TW_OP_STAY || (tw_is_branch(at->opcode) && at->imm == index);
+}
+
+static void explain_cycle_limit(tw_check *check, const tw_outcome *outcome) {
+    const tw_processor_state *state = tw_chip_processor(check->chip, outcome->processor);
+    const char *name = tw_name_processor(check, outcome->processor);
+    if (state && is_in_empty_loop(state)) {
+        report_at(check, outcome->processor, "cycle-limit",
+                  TW_SAY(check, "%s spins in a loop that loads nothing, and would reach any cycle limit", name),
+                  "if it polls, make the pointer volatile and call invalidate_l1_cache() in the loop");
+    } else {
+        report_at(check, outcome->processor, "cycle-limit",
+                  TW_SAY(check, "%s is still running at the cycle limit, after %llu cycles", name,
+                         (unsigned long long)outcome->cycles),
+                  "look for a loop that never ends; if the launch really is this long, raise the cycle limit");
+    }
+}
+
 void tw_explain_ending(tw_check *check, const tw_outcome *outcome) {
     switch (outcome->ending) {
     case TW_ENDED_BY_FAULT:
@@ -49,10 +72,7 @@ void tw_explain_ending(tw_check *check, const tw_outcome *outcome) {
         tw_explain_deadlock(check);
         break;
     case TW_ENDED_BY_CYCLE_LIMIT:
-        report_at(check, outcome->processor, "cycle-limit",
-                  TW_SAY(check, "%s is still running at the cycle limit, after %llu cycles",
-                         tw_name_processor(check, outcome->processor), (unsigned long long)outcome->cycles),
-                  "look for a loop that never ends; if the launch really is this long, raise the cycle limit");
+        explain_cycle_limit(check, outcome);
         break;
     case TW_ENDED_NORMALLY:
     case TW_ENDED_BY_LISTENER:

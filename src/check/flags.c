@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "check/names.h"
+#include "check/polls.h"
 #include "check/races.h"
 #include "check/reporter.h"
 #include "check/stand_ins.h"
@@ -194,6 +195,23 @@ void tw_flags_landed(tw_check *check, tw_act *transfer, uint32_t core, uint32_t 
     }
 }
 
+void tw_flags_overwritten(tw_check *check, const tw_act *read) {
+    const uint32_t core = tw_core_of(read->spot.processor);
+    core_flags *flags = check->cores[core].flags;
+    if (!flags || read->local_address > flags->all.items[flags->all.count - 1].address) {
+        return;
+    }
+    for (uint32_t i = count_below(flags, read->local_address);
+         i < flags->all.count && flags->all.items[i].address < read->local_address + read->bytes; i++) {
+        flag *word = &flags->all.items[i];
+        if (word->updates.count) {
+            forget_updates(check, word, word->updates.count);
+        }
+        word->first_value = word_at(check, core, word->address);
+        word->era = ++flags->eras;
+    }
+}
+
 /* The first of the updates that the value after `count` of them is made of, but no earlier than `known`. */
 static uint32_t start_of_value(const flag *word, uint32_t count, uint32_t known) {
     uint32_t first = count;
@@ -272,6 +290,28 @@ void tw_flags_fetched(tw_check *check, const tw_act *read) {
         const uint32_t first = start_of_value(word, word->updates.count, 0);
         learn_updates(check, processor, core, &word->updates.items[first], word->updates.count - first);
         tw_close_log(check, tw_core_of(processor));
+    }
+}
+
+static tw_act *writer_of_source(const tw_check *check, const tw_act *read) {
+    uint32_t end = 0;
+    return tw_shadow_at(check, read->remote, read->remote_address, &end)->writer;
+}
+
+bool tw_polls_dram(const tw_check *check, const tw_processor_state *processor, const tw_act *read) {
+    if (!tw_may_be_dram_flag(read) || !tw_read_feeds_poll(processor)) {
+        return false;
+    }
+    const tw_act *writer = writer_of_source(check, read);
+    return !writer || tw_may_be_dram_flag(writer);
+}
+
+void tw_dram_flag_fetched(tw_check *check, const tw_act *read) {
+    tw_act *writer = writer_of_source(check, read);
+    if (writer && tw_may_be_dram_flag(writer)) {
+        const tw_update update = {.clock = writer->clock, .act = writer, .all_landed = true};
+        learn_updates(check, read->spot.processor, read->remote, &update, 1);
+        tw_close_log(check, tw_core_of(read->spot.processor));
     }
 }
 

@@ -33,6 +33,9 @@ void tw_flag_stored(tw_check *check, tw_act *store, uint32_t address, uint32_t v
 /* A transfer's bytes have arrived in a core, whether or not any are flags. */
 void tw_flags_landed(tw_check *check, tw_act *transfer, uint32_t core, uint32_t amount);
 
+/* A read's bytes have arrived. Flags among them start afresh. */
+void tw_flags_overwritten(tw_check *check, const tw_act *read);
+
 /* A wait is over, or a flag is loaded. Returns where an update that was news to the processor was made. */
 tw_spot tw_flag_seen(tw_check *check, const tw_processor_state *processor, tw_flag_wait wait);
 
@@ -44,6 +47,13 @@ static inline bool tw_fetches_flag(const tw_check *check, const tw_contact *sour
     return tw_may_fetch_flag(source->act) && tw_is_flag(check, source->memory, source->address);
 }
 void tw_flags_fetched(tw_check *check, const tw_act *read);
+
+/* DRAM takes no increments, so a flag there needs no history: it is whatever short write a short read polls. */
+static inline bool tw_may_be_dram_flag(const tw_act *act) {
+    return act->bytes <= TW_FLAG_FETCH_BYTES && tw_buffer_of(act->remote) == TW_DRAM;
+}
+bool tw_polls_dram(const tw_check *check, const tw_processor_state *processor, const tw_act *read);
+void tw_dram_flag_fetched(tw_check *check, const tw_act *read);
 
 /* Whether `later` lies in the 16 bytes, which land together, around a flag that it saw `earlier` write. */
 bool tw_shares_unit_with_seen_flag(const tw_check *check, const tw_contact *earlier, const tw_contact *later);

@@ -52,6 +52,7 @@ static void hear_call(tw_check *check, const tw_processor_state *processor, cons
     case TW_CALL_NOC_TEST:
         if (args[1] < TW_NOCS) {
             tw_check_noc_wait(check, processor, args[1]);
+            tw_check_transaction_wait(check, processor, args[0], args[1], args[2]);
         }
         break;
     case TW_CALL_CB_RESERVE:
@@ -174,8 +175,17 @@ static void use(tw_listener *self, const tw_processor_state *processor, uint32_t
     tw_check_use(check, processor, taint, uses[how], how == TW_USE_IN_PRIVATE_STORE);
 }
 
+static void note_packer(tw_listener *self, const tw_processor_state *processor, tw_note order) {
+    ENTER(check, self)
+    tw_set_pack_order(check, processor, order);
+}
+
 static uint32_t note(tw_listener *self, const tw_processor_state *processor, tw_note kind, uint32_t base,
                      uint32_t page) {
+    if (kind >= TW_NOTE_PACKS_TILES) {
+        note_packer(self, processor, kind);
+        return 0;
+    }
     return tw_origin_of_page((tw_check *)self, processor->id, kind == TW_NOTE_DRAM_PAGE ? TW_DRAM : TW_L1, base, page);
 }
 

@@ -1,5 +1,7 @@
 #include "check/noc_rules.h"
 
+#include <string.h>
+
 #include "check/names.h"
 #include "check/races.h"
 #include "check/reporter.h"
@@ -127,6 +129,9 @@ bool tw_check_transfer(tw_check *check, const tw_transfer *transfer, const tw_ac
     }
     check_alignment(check, transfer, act);
     check_link(check, transfer, act);
+    if (transfer->kind == TW_TRANSFER_WRITE && transfer->remote_count > 1 && !(transfer->flags & TW_NOC_POSTED)) {
+        check->issuers[transfer->issuer]->miscounted[noc][act->transaction] = act->spot;
+    }
     return !(transfer->flags & TW_NOC_MULTICAST) ||
            (check_corners(check, transfer, act) && check_receivers(check, transfer, act));
 }
@@ -148,6 +153,24 @@ void tw_check_noc_wait(tw_check *check, const tw_processor_state *processor, uin
     }
 }
 
+/* An id's counter goes up once for a request and down once for each acknowledgement. */
+void tw_check_transaction_wait(tw_check *check, const tw_processor_state *processor, tw_noc_milestone milestone,
+                               uint32_t noc, uint32_t transaction) {
+    if (transaction >= TW_NOC_TRANSACTIONS || milestone == TW_WRITES_SENT) {
+        return;
+    }
+    const tw_spot multicast = tw_issuer_of(check, processor->id)->miscounted[noc][transaction];
+    if (multicast.site) {
+        const tw_spot spot = tw_spot_of(check, processor);
+        TW_ERROR_AT(
+            check, MULTICAST, spot, multicast,
+            .message = TW_SAY(check, "a barrier on transaction id %u follows a multicast under that id, so it hangs",
+                              transaction),
+            .help = "use an id that no multicast has; one that is given none has id 0",
+            .second = "is counted once, and acknowledged by each receiver");
+    }
+}
+
 /* Of a list of increments, one whose effect no peer has shown the issuer, or NULL. */
 static const tw_act *find_unanswered(const tw_check *check, tw_act *act) {
     while (act && tw_find_sighting(check, &(tw_contact){act, act->remote, act->remote_address, true},
@@ -157,6 +180,19 @@ static const tw_act *find_unanswered(const tw_check *check, tw_act *act) {
     return act;
 }
 
+/* As with a system header, a user cannot mend what comes with the vendor's package. */
+static bool is_stock(const tw_kernel *kernel) {
+    return !kernel->source_is_text && strstr(kernel->source, "ttnn/cpp/ttnn/operations/");
+}
+
+/* The one to blame if the transfers that wait for a milestone are an error, or NULL if they are only a warning. */
+static const tw_act *find_harmful(const tw_check *check, tw_act *newest, tw_noc_milestone milestone) {
+    if (milestone == TW_ATOMICS_ACKNOWLEDGED && is_stock(tw_kernel_of(check, newest->spot.processor))) {
+        return find_unanswered(check, newest);
+    }
+    return milestone == TW_WRITES_ACKNOWLEDGED ? NULL : newest;
+}
+
 static void report_unfinished(tw_check *check, tw_act *newest, tw_noc_milestone milestone) {
     static const char *const words[TW_NOC_MILESTONES][2] = {
         [TW_READS_LANDED] = {"a read that had no barrier", "noc_async_read_barrier"},
@@ -164,10 +200,7 @@ static void report_unfinished(tw_check *check, tw_act *newest, tw_noc_milestone 
         [TW_WRITES_ACKNOWLEDGED] = {"a write that was flushed but not acknowledged", "noc_async_write_barrier"},
         [TW_POSTED_WRITES_SENT] = {"a posted write that was never flushed", "noc_async_posted_writes_flushed"},
         [TW_ATOMICS_ACKNOWLEDGED] = {"an increment that had no barrier", "noc_async_atomic_barrier"}};
-    /* With only an acknowledgement outstanding the harm is slight, and the vendor's own kernels leave such. */
-    const tw_act *harmful = milestone == TW_ATOMICS_ACKNOWLEDGED  ? find_unanswered(check, newest)
-                            : milestone == TW_WRITES_ACKNOWLEDGED ? NULL
-                                                                  : newest;
+    const tw_act *harmful = find_harmful(check, newest, milestone);
     const tw_act *act = harmful ? harmful : newest;
     const tw_severity severity = harmful ? TW_SEVERITY_ERROR : TW_SEVERITY_WARNING;
     TW_REPORT(check, TW_RULE_UNFINISHED_AT_EXIT, severity, act->spot, TW_NOWHERE,

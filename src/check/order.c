@@ -66,7 +66,7 @@ tw_channel *tw_channel_of(tw_check *check, uint32_t processor, uint32_t noc_flag
 
 tw_route *tw_route_of(tw_check *check, tw_channel *channel, uint32_t core) {
     if (!channel->routes) {
-        channel->routes = TW_NEW(&check->store, tw_route, check->cores_count);
+        channel->routes = TW_NEW(&check->store, tw_route, TW_MEMORIES);
     }
     return &channel->routes[core];
 }
@@ -125,9 +125,7 @@ const tw_sighting *tw_find_sighting(const tw_check *check, const tw_contact *con
     }
     if (contact->writes || !tw_is_multicast(act)) {
         const uint32_t memory = contact->writes ? contact->memory : act->remote;
-        return tw_buffer_of(memory) == TW_L1
-                   ? search_route(&act->channel->routes[memory], 2 * act->time + contact->writes, clock)
-                   : NULL;
+        return search_route(&act->channel->routes[memory], 2 * act->time + contact->writes, clock);
     }
     const tw_sighting *found = NULL;
     for (uint32_t core = 0; core < check->cores_count && !found; core++) {

@@ -30,7 +30,7 @@ typedef struct tw_witness {
     TW_ARRAY(tw_sighting) sightings;
 } tw_witness;
 
-/* A channel's way to one core. */
+/* A channel's way to one memory. */
 typedef struct {
     tw_witness *witnesses;
     uint32_t landed; /* the issuer's time of the last transfer that has in fact arrived */
@@ -40,12 +40,12 @@ typedef struct {
 typedef struct tw_channel {
     struct tw_channel *next;
     uint32_t flags;   /* the TW_NOC_* bits that tell channels apart */
-    tw_route *routes; /* by core; NULL until something goes to one */
+    tw_route *routes; /* by memory; NULL until something goes to one */
 } tw_channel;
 
 /* One access, a run of them by one instruction, or a transfer with both its ends. */
 typedef struct tw_act {
-    tw_clock clock; /* of a store or a write to L1, in case its word turns out to be a flag */
+    tw_clock clock; /* of a store, a write to L1 or a short one to DRAM, in case its word turns out to be a flag */
     tw_channel *channel;
     struct tw_act *next; /* that waits for the same barrier */
     tw_spot spot;
@@ -56,6 +56,7 @@ typedef struct tw_act {
     uint8_t remote; /* the memory; of a multicast, the first */
     uint8_t kind;   /* tw_act_kind */
     uint8_t transaction;
+    bool polls_dram;
     bool is_blamed; /* a finding has named it, so what follows from it is not reported */
 } tw_act;
 

@@ -112,6 +112,18 @@ tw_flag_wait tw_wait_of_load(const tw_access *access) {
                : seen;
 }
 
+bool tw_load_starts_update(const tw_access *access) {
+    const tw_instruction *load = &access->processor->binary->instructions[tw_index_of(access->processor->pc)];
+    if (access->flags & TW_ACCESS_DECIDES) {
+        return false;
+    }
+    const tw_instruction *at = load + 1;
+    while (tw_is_arithmetic(at->opcode) && at - load < TURN_REACH) {
+        at++;
+    }
+    return tw_is_store(at->opcode) && at->rs1 == load->rs1 && at->imm == load->imm;
+}
+
 bool tw_read_feeds_poll(const tw_processor_state *processor) {
     return next_poll(processor->binary, tw_index_of(processor->pc), FETCH_REACH) != NULL;
 }

@@ -10,6 +10,7 @@ void tw_clear_dest(tw_registers *registers, uint32_t first, uint32_t count) {
         tile->marks.planes = 0;
         tile->cut_at = TW_NOWHERE;
         tile->is_filled = false;
+        tile->is_tilized = false;
     }
 }
 
@@ -109,6 +110,7 @@ void tw_follow_matrix_job(const tw_step *step, tw_registers *registers, const tw
     }
     dest->cut_at = op < TW_MATRIX_ADD ? inputs[op == TW_MATRIX_BROADCAST]->cut_at : TW_NOWHERE;
     dest->is_filled = true;
+    dest->is_tilized = op == TW_MATRIX_TILIZE;
 }
 
 /* An operation that is not known to add, multiply or choose. It is taken to mask padding, so as to stay silent. */

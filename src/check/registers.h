@@ -6,7 +6,8 @@
 typedef struct {
     tw_marks marks;
     tw_spot cut_at; /* where an fp32 value lost bits on its way here, if it has only been moved or in the vector unit */
-    bool is_filled; /* of Dest: written since it was cleared */
+    bool is_tilized; /* of Dest: a tilize wrote it */
+    bool is_filled;  /* of Dest: written since it was cleared */
 } tw_tile_state;
 
 typedef struct {

@@ -62,15 +62,20 @@ void tw_check_use(tw_check *check, const tw_processor_state *processor, uint32_t
                 .help = "give the core that argument, or return before it is used", .second = "fetches it");
 }
 
-/* What a read or a pack delivers is data, even to a loop that tests it. */
+/* What a read or a pack delivers is data, even to a loop that tests it, except that a finished read may clear a flag.
+ */
 static bool is_flag_access(const tw_check *check, const tw_access *access, bool polls) {
     const uint32_t core = access->processor->core;
-    if (!polls && !tw_is_flag(check, core, access->address)) {
+    const bool is_flag = tw_is_flag(check, core, access->address);
+    if (!polls && !is_flag) {
         return false;
     }
     uint32_t end = 0;
-    const tw_act *writer = tw_shadow_at(check, core, access->address, &end)->writer;
-    return !writer || (writer->kind != TW_ACT_READ && writer->kind != TW_ACT_PACK);
+    tw_act *writer = tw_shadow_at(check, core, access->address, &end)->writer;
+    if (writer && writer->kind == TW_ACT_READ) {
+        return (is_flag || access->value == 0) && tw_is_over(writer, true, tw_clock_of(check, access->processor->id));
+    }
+    return !writer || writer->kind != TW_ACT_PACK;
 }
 
 static void load_flag(tw_check *check, const tw_access *access) {
@@ -102,7 +107,9 @@ tw_tag tw_follow_load(tw_check *check, const tw_access *access) {
         return (tw_tag){0};
     }
     if (is_flag_access(check, access, access->flags & TW_ACCESS_POLLS)) {
-        load_flag(check, access);
+        if (!tw_load_starts_update(access)) {
+            load_flag(check, access);
+        }
     } else if (tw_record_read(check, &contact, access->bytes)) {
         return (tw_tag){0};
     }
@@ -148,6 +155,12 @@ void tw_follow_store(tw_check *check, const tw_access *access) {
 void tw_follow_semaphore_wait(tw_check *check, const tw_processor_state *processor, const tw_call_event *call) {
     const tw_flag_wait wait = {call->args[0], call->args[2] ? TW_UNTIL_AT_LEAST : TW_UNTIL_EQUAL, call->args[1]};
     const tw_contact load = {tw_act_of_access(check, processor, TW_ACT_LOAD), processor->core, wait.address, false};
-    tw_check_bounds(check, &load, sizeof wait.value, call->tags[0].origin);
+    if (tw_check_bounds(check, &load, sizeof wait.value, call->tags[0].origin) && !tw_is_semaphore(wait.address)) {
+        tw_find_pieces(check, &load, sizeof wait.value);
+        const uint32_t stain = tw_stain_of_pieces(check, sizeof wait.value);
+        if (stain) {
+            tw_check_use(check, processor, stain, "a semaphore wait", false);
+        }
+    }
     tw_flag_seen(check, processor, wait);
 }

@@ -34,7 +34,9 @@ static tw_act *create_act(tw_check *check, const tw_processor_state *processor, 
     act->bytes = transfer->bytes;
     act->remote = (uint8_t)(transfer->remote_count ? memory_of(transfer->remotes) : processor->core);
     act->transaction = (uint8_t)((transfer->flags >> TW_NOC_TRANSACTION_SHIFT) % TW_NOC_TRANSACTIONS);
-    if (act->kind != TW_ACT_READ && tw_buffer_of(act->remote) == TW_L1) {
+    if (act->kind == TW_ACT_READ) {
+        act->polls_dram = tw_polls_dram(check, processor, act);
+    } else if (tw_buffer_of(act->remote) == TW_L1 || tw_may_be_dram_flag(act)) {
         act->clock = tw_clock_copy(tw_clock_of(check, processor->id));
     }
     return act;
@@ -45,7 +47,7 @@ static void read_source(tw_check *check, const tw_contact *source, uint32_t orig
     const uint32_t bytes = source->act->bytes;
     tw_clear_pieces(check);
     if (tw_check_bounds(check, source, bytes, origin) && !tw_fetches_flag(check, source) &&
-        !tw_record_read(check, source, bytes)) {
+        (source->act->polls_dram || !tw_record_read(check, source, bytes))) {
         tw_find_pieces(check, source, bytes);
     }
 }
@@ -119,7 +121,11 @@ void tw_transfer_issued(tw_check *check, const tw_processor_state *processor, tw
 
 void tw_transfer_landed(tw_check *check, const tw_transfer_event *event) {
     const tw_transfer *transfer = event->transfer;
-    if (transfer->kind == TW_TRANSFER_READ || transfer->remotes[event->remote].is_dram) {
+    if (transfer->kind == TW_TRANSFER_READ) {
+        tw_flags_overwritten(check, act_of(check, transfer));
+        return;
+    }
+    if (transfer->remotes[event->remote].is_dram) {
         return;
     }
     const uint32_t core = transfer->remotes[event->remote].index;
@@ -149,6 +155,8 @@ static void finish(tw_check *check, tw_act *act, tw_noc_milestone milestone, uin
     act->done = milestone == TW_POSTED_WRITES_SENT ? 0 : now;
     if (tw_may_fetch_flag(act)) {
         tw_flags_fetched(check, act);
+    } else if (act->polls_dram) {
+        tw_dram_flag_fetched(check, act);
     }
     tw_act_drop(check, act);
 }

@@ -8,8 +8,9 @@ typedef struct tw_issuer {
     tw_act *open[TW_NOCS][TW_NOC_MILESTONES]; /* by the milestone that each waits for next */
     uint32_t remote_origin, local_origin;     /* of the addresses in the call that is being made */
     uint32_t value_taint;
-    tw_spot issued[TW_NOCS], waited[TW_NOCS]; /* the first of each */
-    tw_spot linked[TW_NOCS];                  /* a linked multicast that is still open */
+    tw_spot issued[TW_NOCS], waited[TW_NOCS];         /* the first of each */
+    tw_spot linked[TW_NOCS];                          /* a linked multicast that is still open */
+    tw_spot miscounted[TW_NOCS][TW_NOC_TRANSACTIONS]; /* a multicast that was acknowledged several times under an id */
     tw_xy linked_corners[TW_NOCS][2];
 } tw_issuer;
 

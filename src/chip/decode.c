@@ -156,7 +156,7 @@ static tw_instruction decode_word(uint32_t word, uint32_t next_word, uint32_t in
     case MAJOR_SYSTEM:
         return decode_system(f);
     case MAJOR_NOTE:
-        return make(f.funct3 <= TW_NOTE_L1_PAGE ? TW_OP_NOTE : TW_OP_ILLEGAL, f.rd, f.rs1, f.rs2, f.funct3);
+        return make(f.funct3 < TW_NOTE_KINDS ? TW_OP_NOTE : TW_OP_ILLEGAL, f.rd, f.rs1, f.rs2, f.funct3);
     default:
         return illegal;
     }

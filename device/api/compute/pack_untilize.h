@@ -27,12 +27,13 @@ template <uint32_t block_tiles = 8, uint32_t row_tiles = block_tiles, bool narro
 ALWI void pack_untilize_dest_init(uint32_t out_cb, uint32_t face_rows = 16, uint32_t faces = 4) {
     TW_REFUSE_IF(narrow || dense || face_rows != 16 || faces != 4, "untilizing part of a tile");
     pack_reconfig_data_format(out_cb);
+    PACK(tw_device::note<TW_NOTE_PACKS_ROWS>());
 }
 
 template <uint32_t block_tiles = 8, uint32_t row_tiles = block_tiles, bool = DST_ACCUM_MODE>
 ALWI void pack_untilize_init(uint32_t, uint32_t out_cb) {
     tw_device::init_matrix(tw_device::untilize_word);
-    pack_reconfig_data_format(out_cb);
+    pack_untilize_dest_init<block_tiles, row_tiles>(out_cb);
 }
 
 template <uint32_t block_tiles = 8, uint32_t row_tiles = block_tiles, bool = DST_ACCUM_MODE>
@@ -71,6 +72,7 @@ ALWI void pack_untilize_dest(uint32_t out_cb, uint32_t rows, uint32_t block, uin
 template <bool = DST_ACCUM_MODE>
 ALWI void pack_untilize_uninit(uint32_t out_cb) {
     pack_reconfig_data_format(out_cb);
+    PACK(tw_device::note<TW_NOTE_PACKS_TILES>());
 }
 
 }  // namespace ckernel

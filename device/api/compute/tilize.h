@@ -8,6 +8,7 @@ namespace ckernel {
 template <bool = DST_ACCUM_MODE>
 ALWI void tilize_init(uint32_t, uint32_t, uint32_t, TW_CALL_LINE) {
     tw_device::init_matrix(tw_device::matrix_word(TW_MATRIX_TILIZE));
+    PACK(tw_device::note<TW_NOTE_PACKS_TILIZED>());
 }
 
 template <bool = DST_ACCUM_MODE>
@@ -23,8 +24,7 @@ ALWI void tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb, uint
     }
 }
 
-// The next init sets all that this would restore.
-ALWI void tilize_uninit(uint32_t, uint32_t) {}
+ALWI void tilize_uninit(uint32_t, uint32_t) { PACK(tw_device::note<TW_NOTE_PACKS_TILES>()); }
 
 template <bool = DST_ACCUM_MODE>
 ALWI void tilize_init_short_with_dt(uint32_t old_cb, uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
@@ -32,7 +32,10 @@ ALWI void tilize_init_short_with_dt(uint32_t old_cb, uint32_t in_cb, uint32_t ro
     tilize_init(in_cb, row_tiles, out_cb);
 }
 
-ALWI void tilize_uninit_with_dt(uint32_t old_cb, uint32_t cb, uint32_t) { reconfig_data_format_srca(old_cb, cb); }
+ALWI void tilize_uninit_with_dt(uint32_t old_cb, uint32_t cb, uint32_t out_cb) {
+    tilize_uninit(old_cb, out_cb);
+    reconfig_data_format_srca(old_cb, cb);
+}
 
 // The fast forms run as the plain ones, as they do in ttnn 0.68. In 0.81 they cut fp32 to bf16 even for a 32-bit Dest.
 template <bool = DST_ACCUM_MODE>
@@ -63,7 +66,9 @@ ALWI void fast_tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb,
 }
 
 template <bool = DST_ACCUM_MODE>
-ALWI void fast_tilize_uninit(uint32_t, uint32_t, uint32_t = 0) {}
+ALWI void fast_tilize_uninit(uint32_t in_cb, uint32_t out_cb, uint32_t = 0) {
+    tilize_uninit(in_cb, out_cb);
+}
 
 TW_REFUSED_FUNCTION(tilizeA_B_reduce_init)
 TW_REFUSED_FUNCTION(unpack_tilizeA_B_block)

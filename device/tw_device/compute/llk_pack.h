@@ -15,6 +15,7 @@ ALWI void llk_pack_hw_configure(uint32_t cb) {
 template <auto mode = false, auto...>
 ALWI void llk_pack_init(uint32_t = 16, uint32_t = 1) {
     TW_REFUSE_IF(static_cast<bool>(mode), "llk_pack_init for a tilize or an untilize");
+    tw_device::note<TW_NOTE_PACKS_TILES>();
 }
 
 // llk_pack_hw_configure has already returned the packer to Dest's first half.

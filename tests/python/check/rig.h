@@ -14,8 +14,10 @@ constexpr uint32_t TILE = 2048;
 #include "api/compute/eltwise_unary/exp.h"
 #include "api/compute/eltwise_unary/fill.h"
 #include "api/compute/matmul.h"
+#include "api/compute/pack_untilize.h"
 #include "api/compute/reduce.h"
 #include "api/compute/tile_move_copy.h"
+#include "api/compute/tilize.h"
 
 // Ends an acquire by appending Dest 0 to a CB.
 ALWI void emit(uint32_t cb = 16) {

@@ -37,6 +37,15 @@ def mover(processor, noc, dynamic=False):
 class Rig:
     def __init__(self, device):
         self.device = device
+        self.folder = None  # for the kernels' files; without one they are given as text
+
+    def source(self, role, body):
+        text = f'#include "rig.h"\nvoid kernel_main() {{\n{textwrap.dedent(body)}\n}}\n'
+        if not self.folder:
+            return text, ttnn.KernelDescriptor.SourceType.SOURCE_CODE
+        self.folder.mkdir(parents=True, exist_ok=True)
+        (self.folder / f"{role}.cpp").write_text(text)
+        return str(self.folder / f"{role}.cpp"), ttnn.KernelDescriptor.SourceType.FILE_PATH
 
     def tensor(self, values, dtype=ttnn.bfloat16, memory=ttnn.DRAM_MEMORY_CONFIG, layout=ttnn.TILE_LAYOUT):
         values = np.asarray(values, dtype=np.float32)
@@ -55,8 +64,7 @@ class Rig:
             numbers[core][0] = [core]
         kernels = [
             ttnn.KernelDescriptor(
-                kernel_source=f'#include "rig.h"\nvoid kernel_main() {{\n{textwrap.dedent(body)}\n}}\n',
-                source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE,
+                *self.source(role, body),
                 core_ranges=rect(0, 0, cores - 1, 0),
                 compile_time_args=[] if role == "compute" else accessor_args(input, output),
                 runtime_args=numbers,

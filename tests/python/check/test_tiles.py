@@ -184,6 +184,29 @@ def test_a_matrix_operation_under_anothers_init(rig, init, says):
     rig.finds("compute-state", says=says, reader=FEED_TWO, compute=compute)
 
 
+@pytest.mark.parametrize(
+    ("init", "block", "uninit"),
+    [
+        ("tilize_init(0, 1, 2)", "tilize_block(0, 1, 2)", "tilize_uninit(0, 2)"),
+        ("pack_untilize_init<1>(0, 2)", "pack_untilize_block<1>(0, 1, 2)", "pack_untilize_uninit(2)"),
+        ("tilize_init(0, 1, 2)", "tilize_block(0, 1, 2)", "compute_kernel_hw_startup(0, 16)"),
+    ],
+    ids=["tilize", "untilize", "start-up again"],
+)
+def test_a_change_of_layout_needs_its_uninit(rig, init, block, uninit):
+    compute = f"""
+        {START}
+        {init};  // here
+        cb_reserve_back(2, 1), {block}, cb_push_back(2, 1);
+        if (!bug) {uninit};
+        copy_init(0);
+        tile_regs_acquire();
+        copy_tile(0, 0, 0);
+        emit();  // here
+    """
+    rig.finds("compute-state", says=init.partition("_init")[0] + "_uninit()", reader=FEED_TWO, compute=compute)
+
+
 def test_formats_are_state_and_a_matmul_swaps_its_operands(rig):
     compute = """
         compute_kernel_hw_startup(0, 1, 16);  // here

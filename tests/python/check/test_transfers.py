@@ -145,21 +145,23 @@ ANSWERED = """
 """
 
 
-def test_a_write_that_a_peer_saw_still_needs_its_flush(rig):
-    write = "noc_semaphore_set_remote(get_semaphore(1), on(1, get_semaphore(0)))"
-    rig.finds("unfinished-at-exit", reader=ANSWERED % write, cores=2)
+SET = "noc_semaphore_set_remote(get_semaphore(1), on(1, get_semaphore(0)))"
+INCREMENT = "noc_semaphore_inc(on(1, get_semaphore(0)), 1)"
 
 
-@pytest.mark.parametrize(
-    "transfer",
-    [
-        "noc_semaphore_set_remote(get_semaphore(1), on(1, get_semaphore(0))); noc_async_writes_flushed()",
-        "noc_semaphore_inc(on(1, get_semaphore(0)), 1)",
-    ],
-    ids=["flushed write", "answered increment"],
-)
-def test_an_outstanding_acknowledgement_is_a_warning(rig, transfer):
-    rig.finds("unfinished-at-exit", "warning", reader=ANSWERED % transfer, cores=2)
+@pytest.mark.parametrize("transfer", [SET, INCREMENT], ids=["write", "increment"])
+def test_a_transfer_that_a_peer_saw_is_still_unfinished(rig, transfer):
+    rig.finds("unfinished-at-exit", reader=ANSWERED % transfer, cores=2)
+
+
+def test_a_flushed_write_is_a_warning(rig):
+    rig.finds("unfinished-at-exit", "warning", reader=ANSWERED % f"{SET}; noc_async_writes_flushed()", cores=2)
+
+
+def test_so_is_an_answered_increment_in_a_kernel_of_the_vendors_package(rig, tmp_path):
+    rig.folder = tmp_path / "ttnn/cpp/ttnn/operations/matmul"
+    rig.finds("unfinished-at-exit", "warning", reader=ANSWERED % INCREMENT, cores=2)
+    rig.always_finds("unfinished-at-exit", reader=f"if (me == 0) {INCREMENT};  // here", cores=2)
 
 
 def test_a_reset_must_come_before_the_peers_are_released(rig):
@@ -255,6 +257,18 @@ def test_a_multicast_on_noc_1_starts_at_the_highest_corner_and_may_cross_columns
         noc_async_write_barrier();
     """
     rig.finds("multicast", also=["deadlock"], writer=writer, owners=9)
+
+
+def test_a_multicast_spoils_the_count_of_its_transaction_id(rig):
+    reader = """
+        fetch(at(0));
+        noc_async_write_multicast(at(0), on_all(1, 2, at(1)), TILE, 2);  // here
+        noc_async_write_barrier();
+        noc_async_read_set_trid(!bug);
+        noc_async_read_page(0, input, at(1));
+        noc_async_read_barrier_with_trid(!bug);  // here
+    """
+    rig.finds("multicast", says="transaction id 0", reader=reader, owners=3)
 
 
 def test_a_link_must_be_closed_before_another_target(rig):
