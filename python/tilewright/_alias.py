@@ -5,15 +5,37 @@ from __future__ import annotations
 import os
 import sys
 from pathlib import Path
+from typing import Any
 
 from tilewright.errors import UsageError
 
 _STAND_IN = "tilewright.ttnn"
 
 
+class _Release:
+    """Answers `importlib.metadata.version("ttnn")`, which scripts put in their reports."""
+
+    def find_spec(self, *_: object) -> None:
+        return None
+
+    def find_distributions(self, context: Any) -> list[Any]:
+        import importlib.metadata
+
+        class StandIn(importlib.metadata.Distribution):
+            def read_text(self, filename: str) -> str | None:
+                return "Name: ttnn\nVersion: 0.81.1+tilewright\n" if filename == "METADATA" else None
+
+            def locate_file(self, path: Any) -> Any:
+                return Path(__file__).parent / path
+
+        return [StandIn()] if context.name == "ttnn" else []
+
+
 def replace_in_this_process() -> None:
     import tilewright.ttnn  # noqa: F401
 
+    if not any(isinstance(finder, _Release) for finder in sys.meta_path):
+        sys.meta_path.insert(0, _Release())
     for name, module in list(sys.modules.items()):
         if name == _STAND_IN or name.startswith(_STAND_IN + "."):
             sys.modules[name.removeprefix("tilewright.")] = module

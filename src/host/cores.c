@@ -67,8 +67,9 @@ tw_status tw_core_set_check(const tw_core_set *set, uint32_t grid_x, uint32_t gr
                            start.x, start.y, end.x, end.y);
         }
         if (end.x >= tw_min(grid_x, TW_MAX_GRID_SIDE) || end.y >= tw_min(grid_y, TW_MAX_GRID_SIDE)) {
-            return tw_fail(error, TW_ERROR_ARGUMENT, "%s names core (%u, %u), outside the %u x %u grid", owner, end.x,
-                           end.y, grid_x, grid_y);
+            return tw_fail(error, TW_ERROR_ARGUMENT,
+                           "%s names core (%u, %u), outside the %u x %u grid; the chip setting chooses the grid", owner,
+                           end.x, end.y, grid_x, grid_y);
         }
         const uint32_t columns = (2U << end.x) - (1U << start.x);
         for (uint32_t y = start.y; y <= end.y; y++) {

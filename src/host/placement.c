@@ -110,7 +110,8 @@ static uint64_t address_after_others(const tw_l1_map *map, const tw_circular_buf
     return address;
 }
 
-/* `core` is one of those on which the CB lies. */
+/* `core` is one of those on which the CB lies. Launchers that retry with smaller blocks look for the vendor's phrases
+ * "circular buffers" and "clash with L1 buffers". */
 static tw_status report_clash(const tw_l1_map *map, const tw_l1_claim *cb, uint32_t core, tw_findings *findings,
                               tw_error *error) {
     const unsigned long long end = cb->address + cb->bytes;
@@ -121,10 +122,13 @@ static tw_status report_clash(const tw_l1_map *map, const tw_l1_claim *cb, uint3
     tw_arena arena = {0};
     const char *help = table ? tw_arena_format(&arena, "%s\n  %s", advice, table) : NULL;
     if (help && end > map->end) {
-        does_not_fit(findings, help, "the CBs up to CB %u take %llu B of a core's L1, which has %u B for them",
-                     cb->number, end - map->start, map->end - map->start);
+        does_not_fit(findings, help,
+                     "the circular buffers up to CB %u take %llu B of a core's L1, which has %u B for them", cb->number,
+                     end - map->start, map->end - map->start);
     } else if (help) {
-        does_not_fit(findings, help, "the CBs up to CB %u end at 0x%llX, %llu B inside the L1 tensor at 0x%X",
+        does_not_fit(findings, help,
+                     "circular buffers clash with L1 buffers: "
+                     "those up to CB %u end at 0x%llX, %llu B inside the L1 tensor at 0x%X",
                      cb->number, end, end - map->cbs_limit, map->cbs_limit);
     }
     free(table);

@@ -40,6 +40,12 @@ class RuntimeArgsColProxy:
     def __setitem__(self, y: int, values: Iterable[int]) -> None:
         self._by_core[self._x, y] = as_words(values)
 
+    def append(self, y: int, value: int) -> None:
+        self.extend(y, [value])
+
+    def extend(self, y: int, values: Iterable[int]) -> None:
+        self._by_core.setdefault((self._x, y), as_words()).extend(as_words(values))
+
 
 class RuntimeArgs:
     """Each core's own arguments, as `args[x][y]`."""

@@ -65,6 +65,22 @@ def full_like(
     return _filled(optional_tensor or empty_like(tensor, dtype, layout, device, memory_config), fill_value)
 
 
+def arange(
+    start: int,
+    end: int | None = None,
+    step: int = 1,
+    *,
+    dtype: DataType | None = None,
+    layout: Layout | None = None,
+    device: MeshDevice | None = None,
+    memory_config: MemoryConfig | None = None,
+) -> Tensor:
+    numbers = range(start) if end is None else range(start, end, step)
+    made = empty([len(numbers)], dtype, layout, device, memory_config)
+    enqueue(device, lambda target: write(target, np.arange(numbers.start, numbers.stop, numbers.step)), made)
+    return made
+
+
 def zeros(shape: Sequence[int], *arguments: Any, **options: Any) -> Tensor:
     return full(shape, 0, *arguments, **options)
 

@@ -183,6 +183,14 @@ class KernelDescriptor(_Descriptor):
             self._compiler_include_paths,
         )
 
+    def clear_runtime_args(self) -> None:
+        self._runtime_args.clear()
+
+    def extend_runtime_args_uniform(self, values: Iterable[int]) -> None:
+        more = as_words(values)
+        for _, words in self._runtime_args:
+            words.extend(more)
+
     SourceType = SourceType
 
 

@@ -216,6 +216,12 @@ class MeshDevice(RefusesUnknownNames):
             raise UsageError(f"core {logical_core} is outside the {self._grid.x} x {self._grid.y} grid")
         return self._virtual_cores[logical_core]
 
+    def logical_core_from_worker_core(self, virtual_core: CoreCoord) -> CoreCoord:
+        for logical, virtual in self._virtual_cores.items():
+            if virtual == virtual_core:
+                return CoreCoord(logical)
+        raise UsageError(f"no worker has the virtual coordinates {virtual_core}")
+
     def get_optimal_dram_bank_to_logical_worker_assignment(self, noc: NOC) -> list[CoreCoord]:
         with self.lock:
             cores = [lib.tw_device_core_near_bank(self.handle, bank, noc.value) for bank in range(self._dram_grid.x)]

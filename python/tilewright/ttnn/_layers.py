@@ -35,7 +35,8 @@ def _product(
     refuse_options(op, options)
     inputs = [input_tensor_a, input_tensor_b, bias]
     asked = (getattr(program_config, "fused_activation", None), activation)
-    activations = [activation_name(each) for each in asked if each is not None]
+    activations = [each for each in asked if each is not None]
+    names = [activation_name(each).lower() for each in activations]
     output: dict[str, Any] = {"dtype": dtype, "memory_config": memory_config or DRAM_MEMORY_CONFIG}
     if optional_output_tensor is not None:
         output = {"out": optional_output_tensor}
@@ -46,7 +47,7 @@ def _product(
         result: Tensor | None = from_library(
             "linear",
             *inputs,
-            activation=activations[0].lower() if activations else None,
+            activation=names[0] if names else None,
             fidelity=None if fidelity is MathFidelity.Invalid else fidelity,
             **output,
         )

@@ -98,6 +98,16 @@ def to_layout(
     return _copy_as(tensor, dtype, layout, memory_config)
 
 
+def tilize(
+    input_tensor: Tensor, *, memory_config: MemoryConfig | None = None, dtype: DataType | None = None, **options: object
+) -> Tensor:
+    return to_layout(input_tensor, Layout.TILE, dtype, memory_config, **options)
+
+
+def untilize(input_tensor: Tensor, *, memory_config: MemoryConfig | None = None, **options: object) -> Tensor:
+    return to_layout(input_tensor, Layout.ROW_MAJOR, None, memory_config, **options)
+
+
 def to_memory_config(
     tensor: Tensor, memory_config: MemoryConfig, dtype: DataType | None = None, output_tensor: Tensor | None = None
 ) -> Tensor:

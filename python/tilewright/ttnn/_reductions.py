@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from tilewright.ttnn._enums import DataType, Layout
 from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import refuse_options
 from tilewright.ttnn._stock import on_host
@@ -36,6 +37,31 @@ max = _reduction("max", np.max)
 mean = _reduction("mean", np.mean)
 min = _reduction("min", np.min)
 sum = _reduction("sum", np.sum)
+
+
+def argmax(
+    input_tensor: Tensor,
+    dim: int | None = None,
+    keepdim: bool = False,
+    *,
+    memory_config: MemoryConfig | None = None,
+    **options: object,
+) -> Tensor:
+    refuse_options("argmax", options)
+    output: dict[str, Any] = {"dtype": DataType.UINT32, "layout": Layout.ROW_MAJOR, "memory_config": memory_config}
+    return on_host("argmax", lambda x: x.argmax(dim, keepdims=keepdim), [input_tensor], **output)
+
+
+def cumsum(
+    input: Tensor,
+    dim: int,
+    *,
+    dtype: DataType | None = None,
+    memory_config: MemoryConfig | None = None,
+    **options: object,
+) -> Tensor:
+    refuse_options("cumsum", options)
+    return on_host("cumsum", lambda x: x.cumsum(dim), [input], dtype=dtype, memory_config=memory_config)
 
 
 def softmax_values(x: Array, axis: int = -1) -> Any:

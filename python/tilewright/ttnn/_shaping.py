@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import builtins
+import itertools
 import math
 from collections.abc import Sequence
 from typing import Any
@@ -133,6 +134,57 @@ def chunk(input_tensor: Tensor, chunks: int, dim: int) -> list[Tensor]:
         return on_host("chunk", lambda x: x.take(range(first, min(first + step, size)), dim), [input_tensor])
 
     return [part(first) for first in range(0, size, step)]
+
+
+def split(
+    input_tensor: Tensor, split_size: int | Sequence[int], dim: int = 0, *, memory_config: MemoryConfig | None = None
+) -> list[Tensor]:
+    size = input_tensor.shape[dim]
+    sizes = list(split_size) if isinstance(split_size, Sequence) else [split_size] * -(-size // max(split_size, 1))
+    if min(sizes, default=0) < 1 or (isinstance(split_size, Sequence) and sum(sizes) != size):
+        raise UsageError(f"ttnn.split cannot cut {size} into parts of {split_size}")
+
+    def part(first: int, end: int) -> Tensor:
+        kept = range(first, min(end, size))
+        return on_host("split", lambda x: x.take(kept, dim), [input_tensor], memory_config=memory_config)
+
+    return [part(*bounds) for bounds in itertools.pairwise(itertools.accumulate(sizes, initial=0))]
+
+
+def stack(input_tensors: Sequence[Tensor], dim: int) -> Tensor:
+    return concat([unsqueeze(tensor, dim) for tensor in input_tensors], dim)
+
+
+def repeat_interleave(
+    input_tensor: Tensor, repeats: int, dim: int, *, memory_config: MemoryConfig | None = None
+) -> Tensor:
+    return on_host("repeat_interleave", lambda x: x.repeat(repeats, dim), [input_tensor], memory_config=memory_config)
+
+
+def _places(indices: Array, dim: int) -> tuple[Array, ...]:
+    """Each index's own place, but for `dim`. As in torch, the other dimensions may be smaller than the tensor's."""
+    places: list[Array] = list(np.indices(indices.shape, sparse=True))
+    places[dim] = indices.astype(np.int64)
+    return tuple(places)
+
+
+def gather(
+    input: Tensor, dim: int, index: Tensor, *, memory_config: MemoryConfig | None = None, **options: object
+) -> Tensor:
+    refuse_options("gather", options)
+    return on_host("gather", lambda x, indices: x[_places(indices, dim)], [input, index], memory_config=memory_config)
+
+
+def scatter(
+    input: Tensor, dim: int, index: Tensor, src: Tensor, *, memory_config: MemoryConfig | None = None, **options: object
+) -> Tensor:
+    refuse_options("scatter", options)
+
+    def compute(x: Array, indices: Array, values: Array) -> Array:
+        x[_places(indices, dim)] = values[tuple(map(builtins.slice, indices.shape))]
+        return x
+
+    return on_host("scatter", compute, [input, index, src], memory_config=memory_config)
 
 
 def concat(

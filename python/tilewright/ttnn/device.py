@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 
 from tilewright._native import ffi, lib
 from tilewright.errors import NotModelledError, UsageError
+from tilewright.ttnn._cores import CoreCoord
 from tilewright.ttnn._device import MeshDevice
-from tilewright.ttnn._enums import Arch, BufferType, DispatchCoreAxis, DispatchCoreType
+from tilewright.ttnn._enums import NOC, Arch, BufferType, DispatchCoreAxis, DispatchCoreType
 from tilewright.ttnn._memory import native_buffer
 from tilewright.ttnn._mesh import MeshShape
 from tilewright.ttnn._missing import module_getattr
@@ -58,6 +59,13 @@ def close_device(device: MeshDevice) -> None:
     device.close()
 
 
+def CreateDevice(device_id: int, num_command_queues: int = 1, l1_small_size: int = 0, **options: Any) -> MeshDevice:
+    return open_device(device_id, l1_small_size, **options)
+
+
+CloseDevice = close_device
+
+
 def close_mesh_device(mesh_device: MeshDevice) -> None:
     mesh_device.close()
 
@@ -81,6 +89,17 @@ def ReadDeviceProfiler(device: MeshDevice) -> None:
 
 def get_num_devices() -> int:
     return 1
+
+
+GetNumAvailableDevices = get_num_devices
+
+
+def get_device_ids() -> list[int]:
+    return [0]
+
+
+def get_optimal_dram_bank_to_logical_worker_assignment(device: MeshDevice, noc: NOC) -> list[CoreCoord]:
+    return device.get_optimal_dram_bank_to_logical_worker_assignment(noc)
 
 
 def get_arch_name() -> str:

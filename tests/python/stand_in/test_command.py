@@ -35,8 +35,9 @@ def test_a_script_runs_as_under_python_and_its_children_get_the_stand_in(tmp_pat
     script = write(
         tmp_path / "my scripts" / "script.py",
         """
-        import subprocess, sys
+        import importlib.metadata, subprocess, sys
         import sibling, ttnn
+        assert importlib.metadata.version("ttnn") == "0.81.1+tilewright"
         from ttnn._ttnn.types import NOC
         assert NOC is ttnn.NOC and "torch" not in sys.modules
         cycle = [ttnn.open_device(device_id=0)]  # Never closed, and collected together with its tensor.

@@ -165,3 +165,31 @@ def test_a_launch_needs_live_tensors_of_one_device(device, own_device):
     for other in (gone, rows(own_device), rows(None)):
         with pytest.raises(tilewright.UsageError, match="tensor 1"):
             ttnn.generic_op([x, other], program(x, x))
+
+
+def test_a_lack_of_l1_is_told_in_the_words_that_launchers_retry_on(device):
+    with pytest.raises(RuntimeError, match="circular buffers"):
+        increment(rows(device), cbs=[cb([0, 1, 2], 1_500_032, cores(2))])
+    resident = ttnn.zeros([32, 32], device=device, memory_config=ttnn.L1_MEMORY_CONFIG)
+    with pytest.raises(RuntimeError, match="circular buffers clash with L1 buffers"):
+        increment(rows(device), cbs=[cb([0, 1, 2], 1_461_120, cores(2))])
+    resident.deallocate()
+
+
+def test_runtime_arguments_grow_in_place():
+    arguments = ttnn.RuntimeArgs()
+    arguments[0].append(1, 5)
+    arguments[0].extend(1, [6, 7])
+    arguments[2][0] = [1]
+    kernel = ttnn.KernelDescriptor(runtime_args=arguments)
+    kernel.extend_runtime_args_uniform([9])
+    assert [list(kernel.runtime_args[0][1]), list(kernel.runtime_args[2][0])] == [[5, 6, 7, 9], [1, 9]]
+    kernel.clear_runtime_args()
+    assert (len(kernel.runtime_args), len(arguments)) == (0, 2)
+
+
+def test_a_worker_is_found_by_its_virtual_coordinates(device):
+    core = ttnn.CoreCoord(8, 3)
+    assert device.logical_core_from_worker_core(device.worker_core_from_logical_core(core)) == core
+    with pytest.raises(tilewright.UsageError, match="no worker"):
+        device.logical_core_from_worker_core(ttnn.CoreCoord(0, 0))

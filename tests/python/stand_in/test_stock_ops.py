@@ -11,6 +11,7 @@ X = (2, 3, 32, 64)
 ROW = (1, 64)
 HEADS = (1, 4, 64, 32)
 FEWER_HEADS = (1, 2, 64, 32)
+PICKS = (torch.arange(0, 64, 2) + torch.arange(32)[:, None]).remainder(64).expand(2, 3, 32, 32)
 sdpa = ttnn.transformer.scaled_dot_product_attention
 
 
@@ -20,6 +21,10 @@ def split_heads(x, counts):
 
 def with_k_transposed(q, k, v):
     return q, k.mT, v
+
+
+def picks(beside):
+    return ttnn.from_torch(PICKS.contiguous(), ttnn.uint32, layout=ttnn.TILE_LAYOUT, device=beside.device())
 
 
 def rotate(x, cos, sin):
@@ -53,6 +58,21 @@ EXACT = {
     "zeros_like": ([X], ttnn.zeros_like, torch.zeros_like),
     "abs": ([X], ttnn.abs, torch.abs),
     "max": ([X], lambda x: ttnn.max(x, -1, True), lambda x: x.amax(-1, True)),
+    "split": ([(1, 5, 32, 32)], lambda x: ttnn.split(x, 2, 1), lambda x: x.split(2, 1)),
+    "stack": ([(32, 64), (32, 64)], lambda a, b: ttnn.stack([a, b], 0), lambda a, b: torch.stack([a, b])),
+    "repeat_interleave": ([X], lambda x: ttnn.repeat_interleave(x, 2, 1), lambda x: x.repeat_interleave(2, 1)),
+    "gather": ([X], lambda x: ttnn.gather(x, 3, picks(x)), lambda x: x.gather(3, PICKS)),
+    "scatter": ([X, PICKS.shape], lambda x, v: ttnn.scatter(x, 3, picks(x), v), lambda x, v: x.scatter(3, PICKS, v)),
+    "argmax": ([X], lambda x: ttnn.argmax(ttnn.untilize(x), -1), lambda x: x.argmax(-1).double()),
+    "tilize": ([X], lambda x: ttnn.tilize(ttnn.untilize(x)), lambda x: x),
+    "where": ([X, X], lambda a, b: ttnn.where(ttnn.lt(a, b), a, 2.0), lambda a, b: torch.where(a < b, a, 2)),
+    "clamp": ([X], lambda x: ttnn.clamp(x, max=0.5), lambda x: x.clamp(max=0.5)),
+    "arange": ([X], lambda x: ttnn.arange(3, 90, 2, device=x.device()), lambda _: torch.arange(3, 90, 2).double()),
+    "rounded_operand": (
+        [X, X],
+        lambda a, b: ttnn.mul(a, b, input_tensor_b_activations=[ttnn.UnaryOpType.SQUARE]),
+        lambda a, b: (a.bfloat16() * b.bfloat16().square()).double(),
+    ),
     "max_of_all": ([X], ttnn.max, torch.max),
     "create_heads": (
         [(2, 1, 32, 256)],
@@ -77,6 +97,18 @@ CLOSE = {
         lambda a, b: ttnn.mul(a, b, input_tensor_b_activations=[ttnn.UnaryOpType.SILU]),
         lambda a, b: a * F.silu(b),
     ),
+    "activation_with_a_parameter": (
+        [X, X],
+        lambda a, b: ttnn.add(a, b, activations=[ttnn.UnaryWithParam(ttnn.UnaryOpType.MUL_UNARY_SFPU, 0.3)]),
+        lambda a, b: 0.3 * (a + b),
+    ),
+    "pow": ([X], lambda x: ttnn.pow(x, 3), lambda x: x**3),
+    "elu": ([X], lambda x: ttnn.elu(x, alpha=2.0), lambda x: F.elu(x, 2)),
+    "leaky_relu": ([X], lambda x: ttnn.leaky_relu(x, 0.3), lambda x: F.leaky_relu(x, 0.3)),
+    "addcmul": ([X, X, X], lambda *x: ttnn.addcmul(*x, value=0.5), lambda *x: torch.addcmul(*x, value=0.5)),
+    "lerp": ([X, X], lambda a, b: ttnn.lerp(a, b, 0.25), lambda a, b: a.lerp(b, 0.25)),
+    "cumsum": ([X], lambda x: ttnn.cumsum(x, 1), lambda x: x.cumsum(1)),
+    "swiglu": ([X], ttnn.swiglu, lambda x: x[..., :32] * F.silu(x[..., 32:])),
     "exp": ([X], ttnn.exp, torch.exp),
     "gelu": ([X], ttnn.gelu, F.gelu),
     "geglu": ([X], ttnn.geglu, lambda x: x[..., :32] * F.gelu(x[..., 32:])),
@@ -139,6 +171,20 @@ def test_elements_arrive_unchanged(device, name):
 def test_arithmetic_is_as_close_as_bfloat16_allows(device, name):
     for result, expected in results_and_references(device, CLOSE[name]):
         torch.testing.assert_close(result, expected, rtol=0, atol=expected.abs().max().item() / 64)
+
+
+UNARY = "acos acosh asin asinh atan atanh ceil cosh erf erfc exp2 expm1 floor hardsigmoid hardswish isfinite isinf"
+UNARY += " isnan log10 log1p log2 relu6 sign sinh tan trunc"
+BINARY = "maximum minimum hypot eq ne lt le gt ge"
+
+
+@pytest.mark.parametrize("name", UNARY.split() + BINARY.split())
+def test_element_wise_ops_are_torchs_of_the_same_name(device, name):
+    reference = getattr(torch, name, None) or getattr(F, name)
+    case = [X] * (1 + (name in BINARY.split())), getattr(ttnn, name), reference
+    [(result, expected)] = results_and_references(device, case)
+    defined = ~expected.isnan()
+    torch.testing.assert_close(result[defined], expected[defined].double(), rtol=2**-7, atol=2**-9)
 
 
 def test_embedding_picks_rows(device):
