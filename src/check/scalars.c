@@ -37,8 +37,9 @@ static tw_tag load_argument(tw_check *check, const tw_access *access) {
     return (tw_tag){.taint = tw_stain_of_source(check, TW_STAIN_ARGUMENT, source)};
 }
 
-void tw_check_use(tw_check *check, const tw_processor_state *processor, uint32_t stain, const char *use,
+void tw_check_use(tw_check *check, const tw_processor_state *processor, uint32_t taint, const char *use,
                   bool only_keeps_it) {
+    const uint32_t stain = taint & ~TW_TAINT_IN_PART;
     const tw_stain *found = tw_stain_of(check, stain);
     const tw_source source = found->marks.undefined_from;
     const tw_rule rule = found->kind == TW_STAIN_ARGUMENT ? TW_RULE_ARGUMENT : TW_RULE_UNINITIALISED;
@@ -128,9 +129,9 @@ static bool keeps_source(const tw_check *check, const tw_contact *contact, const
 
 void tw_follow_store(tw_check *check, const tw_access *access) {
     const tw_processor_state *processor = access->processor;
-    const uint32_t stain = access->value_tag.taint;
-    if (stain) {
-        tw_check_use(check, processor, stain, "a store", true);
+    const uint32_t taint = access->value_tag.taint;
+    if (taint) {
+        tw_check_use(check, processor, taint, "a store", true);
     }
     if (access->address >= TW_L1_BYTES) {
         tw_cb_counter_stored(check, access);
@@ -142,7 +143,7 @@ void tw_follow_store(tw_check *check, const tw_access *access) {
         return;
     }
     if (!keeps_source(check, &contact, access)) {
-        tw_record_write(check, &contact, access->bytes, (tw_paint){(uint16_t)stain, 0});
+        tw_record_write(check, &contact, access->bytes, (tw_paint){(uint16_t)tw_stain_to_store(taint), 0});
     }
     if (tw_is_flag(check, processor->core, access->address)) {
         uint32_t word = 0;

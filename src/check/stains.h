@@ -39,6 +39,9 @@ static inline const tw_stain *tw_stain_of(const tw_check *check, uint32_t stain)
     return check->stains->all.items[stain - 1];
 }
 
+/* A word that is put together by masks, a part at a time, counts as written. */
+static inline uint32_t tw_stain_to_store(uint32_t taint) { return taint & TW_TAINT_IN_PART ? 0 : taint; }
+
 static inline bool tw_is_first_use(tw_check *check, uint32_t stain) {
     tw_stain *found = check->stains->all.items[stain - 1];
     const bool is_first = !found->was_used;

@@ -70,7 +70,7 @@ static void record_write(tw_check *check, tw_act *act, const tw_issuer *issuer, 
         read_source(check, &(tw_contact){act, tw_core_of(act->spot.processor), act->local_address, false},
                     issuer->local_origin);
     } else {
-        tw_set_piece(check, act->bytes, issuer->value_taint);
+        tw_set_piece(check, act->bytes, tw_stain_to_store(issuer->value_taint));
     }
     for (uint32_t i = 0; i < transfer->remote_count; i++) {
         const tw_contact destination = {act, memory_of(&transfer->remotes[i]), act->remote_address, true};

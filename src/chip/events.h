@@ -22,6 +22,9 @@ typedef struct {
 /* A distance between two allocations, which cancels the origin that it is added to. */
 #define TW_MIXED_ORIGIN UINT32_MAX
 
+/* Added to a taint when a mask has cleared whole bytes of its value. */
+#define TW_TAINT_IN_PART 0x80000000U
+
 typedef enum {
     TW_WAITS_FOR_NOTHING,
     TW_WAITS_FOR_PAGES,     /* object: the CB; wanted, found: pages */

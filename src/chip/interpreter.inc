@@ -12,15 +12,24 @@
 #include "chip/calls.h"
 #include "chip/interpreter.h"
 
+static inline uint32_t taint_under_mask(uint32_t taint, uint32_t mask) {
+    return taint && tw_unary_result(TW_ORC_B, mask) != UINT32_MAX ? taint | TW_TAINT_IN_PART : taint;
+}
+
 /* An address keeps its origin when an offset is added or bits are masked, but not when two addresses meet. */
-static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b) {
+static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b, uint32_t a_value, uint32_t b_value) {
     tw_tag tag = {.taint = tw_max(a.taint, b.taint)};
+    if (opcode == TW_OP_AND && !(a.taint && b.taint)) {
+        tag.taint = taint_under_mask(tag.taint, a.taint ? b_value : a_value);
+    }
     if (opcode == TW_OP_ADD || opcode == TW_OP_OR || opcode == TW_OP_AND) {
         tag.origin = a.origin && b.origin ? 0 : a.origin | b.origin;
     } else if (opcode == TW_OP_SUB) {
         tag.origin = !b.origin ? a.origin : a.origin == b.origin ? 0 : TW_MIXED_ORIGIN;
     } else if (opcode == TW_OP_SH1ADD || opcode == TW_OP_SH2ADD || opcode == TW_OP_SH3ADD) {
-        tag.origin = b.origin;
+        tag.origin = a.origin == TW_MIXED_ORIGIN ? 0 : b.origin;
+    } else if (opcode == TW_OP_MUL && tw_max(a.origin, b.origin) == TW_MIXED_ORIGIN) {
+        tag.origin = TW_MIXED_ORIGIN;
     }
     return tag;
 }
@@ -28,7 +37,8 @@ static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b) {
 static inline tw_tag combine_immediate(uint32_t opcode, tw_tag a, uint32_t imm) {
     const bool shifts_units = (opcode == TW_OP_SLL || opcode == TW_OP_SRL) && imm <= 6;
     const bool keeps = opcode == TW_OP_ADD || opcode == TW_OP_OR || (opcode == TW_OP_AND && (int32_t)imm < 0) || shifts_units;
-    return (tw_tag){.origin = keeps ? a.origin : 0, .taint = a.taint};
+    const uint32_t taint = opcode == TW_OP_AND ? taint_under_mask(a.taint, imm) : a.taint;
+    return (tw_tag){.origin = keeps ? a.origin : 0, .taint = taint};
 }
 
 static inline uint32_t divide_cycles(uint32_t dividend, uint32_t divisor, bool is_signed) {
@@ -71,7 +81,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
 #define ARITHMETIC(name, result) \
     name: { \
         OPERANDS(); \
-        TAG(combine(TW_OP_##name, p->tags[at->rs1], p->tags[at->rs2])); \
+        TAG(combine(TW_OP_##name, p->tags[at->rs1], p->tags[at->rs2], a, b)); \
         p->x[at->rd] = (result); \
         ++cycle; \
         NEXT(); \
@@ -89,7 +99,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
 #define MULTIPLY(name, result) \
     name: { \
         OPERANDS(); \
-        TAG(combine(TW_OP_##name, p->tags[at->rs1], p->tags[at->rs2])); \
+        TAG(combine(TW_OP_##name, p->tags[at->rs1], p->tags[at->rs2], a, b)); \
         p->x[at->rd] = (result); \
         DELIVER_IN(TW_COST_MULTIPLY); \
         NEXT(); \
@@ -98,7 +108,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
 #define DIVIDE(name, result, by_zero, is_signed) \
     name: { \
         OPERANDS(); \
-        TAG(combine(TW_OP_##name, p->tags[at->rs1], p->tags[at->rs2])); \
+        TAG(combine(TW_OP_##name, p->tags[at->rs1], p->tags[at->rs2], a, b)); \
         p->x[at->rd] = b ? (result) : (by_zero); \
         cycle += divide_cycles(a, b, is_signed); \
         NEXT(); \

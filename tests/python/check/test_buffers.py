@@ -263,6 +263,10 @@ def test_a_copy_loop_keeps_the_origin_of_neither_end_for_the_other(rig):
     rig.is_silent(reader=reader)
 
 
+def test_a_multiple_of_the_distance_between_two_cbs_leads_from_one_to_the_other(rig):
+    rig.is_silent(reader="for (uint32_t i = 0; i < me + 4; ++i) fetch(at(0) + (at(2) - at(0)) * (i % 3 / 2));")
+
+
 def test_alignment_padding_local_pages_and_other_live_tensors_are_in_bounds(rig):
     rows = rig.tensor(np.ones((3, 10)), layout=ttnn.ROW_MAJOR_LAYOUT)
     resident = shard(rig, 2)

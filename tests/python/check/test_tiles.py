@@ -44,6 +44,15 @@ def test_undefined_bytes_may_be_copied_and_may_land_in_padding(rig):
     rig.finds("uninitialised", reader=reader, output=rig.tensor(np.ones((1, 10))))
 
 
+def test_a_word_may_be_written_a_half_at_a_time_by_masks(rig):
+    reader = """
+        const uint32_t keeps[] = {bug ? ~1U : 0xFFFF0000, bug ? ~2U : 0xFFFF};
+        for (uint32_t i = 0; i < 1024; ++i) word(at(0))[i / 2] = (word(at(0))[i / 2] & keeps[i % 2]) | 1 << i % 2 * 16;
+        publish(at(0));  // here
+    """
+    rig.finds("uninitialised", reader=reader)
+
+
 def test_a_tensor_is_undefined_until_some_launch_writes_its_page(rig):
     shape = ttnn.Shape([32, 64])
     fresh = ttnn.allocate_tensor_on_device(shape, ttnn.bfloat16, ttnn.TILE_LAYOUT, rig.device, ttnn.DRAM_MEMORY_CONFIG)
