@@ -20,11 +20,7 @@ MEDIAN_LIMIT, NINETIETH_LIMIT = 0.10, 0.25
 # Every row of these must be within the limit, not just most.
 EACH_WITHIN = {"tensixbench matmul_tiles": 0.15, "tile operations": 0.15}
 # Groups that miss the limits, and the median and 90th percentile beyond which they have become worse.
-KNOWN_MISSES = {
-    "estimator all_from_all unicast l1": (0.12, 0.65),
-    "estimator all_to_all unicast l1": (0.18, 0.32),
-    "estimator row_to_row multicast_linked l1": (0.12, 0.35),
-}
+KNOWN_MISSES = {"estimator all_from_all unicast l1": (0.12, 0.5)}
 
 
 class Point(NamedTuple):

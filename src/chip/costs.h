@@ -46,12 +46,16 @@
     X(DRAM_REPLIES, 16, "dramratebench: the fastest of many readers")                                    \
     X(L1_REPLIES, 2, "noc.csv: all_from_all")                                                            \
     X(BUFFER_FLITS, 24, "noc.csv: all_to_all")                                                           \
+    X(SHARED_BUFFERS, 3, "the vendor's note on virtual channels: so many stalled ones starve a link")    \
+    X(STARVED_SLOWDOWN, 8, "noc.csv: all_from_all; the note gives 16 for as long as the stall lasts")    \
+    X(RESTART, 2, "noc.csv: all_to_all, small writes")                                                   \
     X(MOST_SHARERS, 4, "assumed: channels of a link that are busy at once")                              \
     X(TAKE_REQUEST, 10, "noc.csv: every core reading from one")                                          \
     X(TAKE_WRITE, 4, "noc.csv: every core writing to one")                                               \
     X(TAKE_INCREMENT, 11, "noc.csv: handshake")                                                          \
     X(CONTESTED_PERCENT, 14, "noc.csv: row_to_row")                                                      \
     X(RETRY_QUARTERS, 3, "noc.csv: row_to_row")                                                          \
+    X(RETRY_RESERVING, 300, "noc.csv: row_to_row, shallow trees against deep ones")                      \
     X(DRAM_READ, 105, "noc.csv: one DRAM read against one L1 read")                                      \
     X(DRAM_WRITE, 28, "noc.csv: one DRAM write against one L1 write")                                    \
     X(DRAM_WRITE_BUFFER, 400, "noc.csv: four large writes to one bank against many")                     \

@@ -78,7 +78,8 @@ static bool reserve(tw_chip *chip, tw_multicast_port *port, const branches *tree
     return clear <= chip->agenda.now;
 }
 
-/* After a clash the card waits for a random and growing time. Others' failed tries slow the tree's holder too. */
+/* After a clash the card waits for a random and growing time. A deep tree is both likelier to clash
+ * again and slower to try. Others' failed tries slow the tree's holder too. */
 static uint32_t cost_of_rivals(tw_chip *chip, tw_multicast_port *port, const branches *tree, uint32_t reserving,
                                uint32_t cycles) {
     bool contested = false;
@@ -86,7 +87,8 @@ static uint32_t cost_of_rivals(tw_chip *chip, tw_multicast_port *port, const bra
         contested |= chip->network.now.contested[tree->links[i]];
         chip->network.now.contested[tree->links[i]] &= port->waiting.first->linked;
     }
-    const uint32_t retrying = reserving * tw_min(port->clashes, TW_COST_RETRY_QUARTERS) / 4;
+    const uint32_t retrying =
+        reserving * reserving / TW_COST_RETRY_RESERVING * tw_min(port->clashes, TW_COST_RETRY_QUARTERS) / 4;
     const uint32_t slowed = contested && !port->clashes ? (reserving + cycles) * TW_COST_CONTESTED_PERCENT / 100 : 0;
     port->clashes = 0;
     return retrying + slowed;

@@ -63,7 +63,7 @@ uint64_t tw_carry(tw_chip *chip, const uint16_t *hops, uint32_t count, uint32_t 
     const uint64_t now = chip->agenda.now;
     uint64_t through = now;
     for (uint32_t i = 0; i < count; ++i) {
-        const uint32_t link = hops[i] % (1U << TW_LINK_BITS);
+        const uint32_t link = tw_link_of(hops[i]);
         const uint64_t free = tw_max64(chip->network.now.links[link].free, now) + flits;
         chip->network.now.links[link].free = free;
         chip->network.now.links[link].flits += flits;

@@ -61,7 +61,7 @@ struct tw_packet {
     union {
         struct {
             uint8_t head, tail; /* it holds its channel on the links from `tail` up to `head` */
-            bool buffered;
+            bool buffered, was_stopped;
             tw_route route;
         };
         struct {
@@ -109,11 +109,12 @@ typedef struct {
         struct {
             uint64_t free, flits;
         } links[TW_LINKS];
+        uint16_t stalled_flits[TW_LINKS]; /* in the buffer that a link's channels share */
         uint64_t reserved_until[TW_LINKS];
         bool contested[TW_LINKS]; /* a multicast has failed to reserve it since it was last let go */
         uint64_t bank_free[TW_MAX_DRAM_BANKS], bank_cycles[TW_MAX_DRAM_BANKS];
         tw_interface interfaces[TW_NOCS][TW_ROUTERS];
-        uint32_t stuck_ports;
+        uint32_t stuck_ports, starved_links;
     } now;
 } tw_network;
 
@@ -127,6 +128,8 @@ static inline uint16_t tw_link_at(uint32_t noc, tw_xy place, tw_link link) {
     const uint32_t router = link == TW_LINK_Y ? (uint32_t)place.x * TW_ROUTERS_Y + place.y : tw_router_of(place);
     return (uint16_t)((noc * TW_LINKS_PER_ROUTER + link) * TW_ROUTERS + router);
 }
+
+static inline uint32_t tw_link_of(uint32_t hop) { return hop % (1U << TW_LINK_BITS); }
 
 static inline tw_interface *tw_interface_at(tw_network *network, uint32_t noc, tw_xy place) {
     return &network->now.interfaces[noc][tw_router_of(place)];

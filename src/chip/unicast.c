@@ -6,7 +6,7 @@
  * effects, and they decide how fast many cores can use DRAM or one another at once. */
 #include "chip/machine.h"
 
-enum { BUDDY = 2 << TW_LINK_BITS };
+enum { BUDDY = 2 << TW_LINK_BITS, HARMLESS_FLITS = (TW_COST_SHARED_BUFFERS - 1) * TW_COST_BUFFER_FLITS };
 
 static void advance(tw_chip *chip, tw_alarm *alarm);
 static void enter(tw_chip *chip, tw_alarm *alarm);
@@ -65,6 +65,15 @@ static void close_up(tw_chip *chip, uint32_t hop) {
     }
 }
 
+static void set_buffered_flits(tw_network *network, uint32_t hop, uint32_t flits) {
+    uint32_t *buffered = &network->channels[hop].buffered_flits;
+    uint16_t *stalled = &network->now.stalled_flits[tw_link_of(hop)];
+    network->now.starved_links -= *stalled > HARMLESS_FLITS;
+    *stalled += tw_min(flits, TW_COST_BUFFER_FLITS) - tw_min(*buffered, TW_COST_BUFFER_FLITS);
+    network->now.starved_links += *stalled > HARMLESS_FLITS;
+    *buffered = flits;
+}
+
 static void stay_in_buffer(tw_chip *chip, tw_packet *packet) {
     if (packet->buffered || packet->head == 0) {
         return;
@@ -77,8 +86,8 @@ static void stay_in_buffer(tw_chip *chip, tw_packet *packet) {
     }
     *last = packet;
     packet->next_buffered = NULL;
-    packet->buffered = true;
-    channel->buffered_flits += packet->flits;
+    packet->buffered = packet->was_stopped = true;
+    set_buffered_flits(&chip->network, hop, channel->buffered_flits + packet->flits);
     close_up(chip, hop);
 }
 
@@ -87,7 +96,7 @@ static void leave_buffer(tw_chip *chip, tw_packet *packet, uint32_t ahead) {
     const uint32_t hop = packet->route.hops[packet->head - 1];
     tw_packet *next = packet->next_buffered;
     packet->buffered = false;
-    chip->network.channels[hop].buffered_flits -= packet->flits;
+    set_buffered_flits(&chip->network, hop, chip->network.channels[hop].buffered_flits - packet->flits);
     if (!next) {
         return;
     }
@@ -100,17 +109,37 @@ static void leave_buffer(tw_chip *chip, tw_packet *packet, uint32_t ahead) {
     }
 }
 
+/* The channels of a link share one buffer. Stalled packets that take the last of it leave the others a trickle. */
+static uint32_t starved_cycles(const tw_network *network, const tw_route *route, uint32_t cycles) {
+    uint32_t most = HARMLESS_FLITS;
+    for (uint32_t i = 0; network->now.starved_links && i < route->count; ++i) {
+        const uint32_t stalled = network->now.stalled_flits[tw_link_of(route->hops[i])];
+        if (stalled > most) {
+            most =
+                tw_max(most, stalled - tw_min(network->channels[route->hops[i]].buffered_flits, TW_COST_BUFFER_FLITS));
+        }
+    }
+    const uint32_t lacking = tw_min(most - HARMLESS_FLITS, TW_COST_BUFFER_FLITS);
+    return cycles * TW_COST_STARVED_SLOWDOWN * lacking / TW_COST_BUFFER_FLITS;
+}
+
 /* The packet has its whole route, and streams out at the far end. */
 static void stream(tw_chip *chip, tw_alarm *alarm) {
     tw_packet *packet = (tw_packet *)alarm;
     const uint64_t now = chip->agenda.now;
     const uint32_t cycles = tw_cycles_of(packet);
-    const uint64_t shared = tw_carry(chip, packet->route.hops, packet->route.count, cycles);
-    /* Channels take turns by the flit, so a short packet does not wait for the whole of a long one. */
-    uint64_t through = tw_min64(shared, now + (uint64_t)TW_COST_MOST_SHARERS * cycles);
+    const bool writes_l1 = packet->lane != TW_LANE_REPLY && packet->bank < 0 && packet->flits > 1;
+    const uint64_t overlap = tw_carry(chip, packet->route.hops, packet->route.count, cycles) - now - cycles;
+    /* Channels take turns by the flit, so a short packet does not wait for the whole of a long one, and it slows the
+     * other as much. That one's end is already fixed, so a write to L1 pays for both. The card shows no such loss for
+     * replies or for writes that a bank paces. */
+    const uint64_t delay = tw_min64(writes_l1 ? 2 * overlap : overlap, (TW_COST_MOST_SHARERS - 1ULL) * cycles);
+    uint64_t through = now + cycles + tw_max64(delay, starved_cycles(&chip->network, &packet->route, cycles));
     if (packet->bank >= 0) {
         const uint64_t written = tw_serve_bank(chip, (uint32_t)packet->bank, packet->bytes, true);
         through = tw_max64(through + TW_COST_DRAM_WRITE_BUFFER, written) - TW_COST_DRAM_WRITE_BUFFER;
+    } else if (writes_l1 && packet->was_stopped) {
+        through += TW_COST_RESTART;
     }
     pull_tail(chip, packet, packet->route.count - 1, through);
     pull_tail(chip, packet, packet->route.count, tw_max64(through, now + packet->least_cycles));
@@ -218,7 +247,7 @@ static void enter(tw_chip *chip, tw_alarm *alarm) {
 
 void tw_send_unicast(tw_chip *chip, tw_packet *packet, uint64_t ready) {
     packet->head = packet->tail = 0;
-    packet->buffered = false;
+    packet->buffered = packet->was_stopped = false;
     chip->network.used_channels |= (packet->lane == TW_LANE_REPLY ? 3U : 1U) << packet->channel;
     tw_trace_route(&packet->route, packet->noc, packet->channel, packet->from, packet->to);
     ++tw_interface_at(&chip->network, packet->noc, packet->from)->unsent[packet->lane];
