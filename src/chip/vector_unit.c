@@ -1,6 +1,7 @@
 /* The calls to the vector unit. Its processor issues every instruction, so it is busy until nearly the end. */
 #include "chip/calls.h"
 #include "chip/vector_costs.h"
+#include "tensix/records.h"
 #include "tensix/vector.h"
 
 enum { FREE_CALLS_PER_CYCLE = 64 };
@@ -78,6 +79,10 @@ bool tw_run_lanes(tw_chip *chip, tw_processor *p) {
     }
     if (result.refusal) {
         return tw_raise(chip, p, TW_FAULT_NOT_MODELLED, "%s is not modelled", result.refusal);
+    }
+    if (result.nonfinite_lanes) {
+        const tw_job store = {.kind = TW_JOB_VECTOR, .processor = (uint8_t)p->seen.kind, .pc = p->seen.pc};
+        tw_tensix_note_store(p->lanes_context.tensix, &store, &result);
     }
     /* The code since the last instruction moved handles, which the card does not have. Even a loop of free
      * instructions must reach the cycle limit. */

@@ -44,9 +44,10 @@ typedef struct {
     uint32_t value;  /* the call's result */
     uint32_t cycles; /* of the vector unit */
     tw_lanes_access access;
-    uint32_t tile;         /* that was accessed, counted from the start of all Dest */
-    uint32_t vector;       /* of that tile */
-    uint32_t stored_lanes; /* a mask; the others keep their values */
+    uint32_t tile;            /* that was accessed, counted from the start of all Dest */
+    uint32_t vector;          /* of that tile */
+    uint32_t stored_lanes;    /* a mask; the others keep their values */
+    uint32_t nonfinite_lanes; /* those of them that got a float that is infinite or NaN */
     tw_lane_marks stored_marks;
     const char *fault;   /* the kernel's mistake, or NULL; a constant */
     const char *refusal; /* the name of what is not modelled, or NULL; a constant */

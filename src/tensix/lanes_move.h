@@ -138,6 +138,7 @@ TW_INLINE void store(const call *now) {
         (uint32_t *)tw_tensix_dest(now->context->tensix, now->result->tile)->at + pair_at(now->result->vector, 0);
     FOR_LANES(lane) {
         const vbits stored = (is_float ? flushed(lanes_of(value, lane)) : lanes_of(value, lane)) & kept_bits;
+        now->result->nonfinite_lanes |= is_float ? v_lane_bits(is_special(stored)) << lane & mask : 0;
         const vbits to_even = (vbits)enabled(mask & ~odd, lane);
         const vbits to_odd = (vbits)enabled(mask & odd, lane);
         uint32_t *low = first + pair_at(0, lane);

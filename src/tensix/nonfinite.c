@@ -44,6 +44,18 @@ static tw_nonfinite_kind note(tw_tensix *tensix, const tw_job *job, const tw_til
     return worst;
 }
 
+/* One that it had loaded would have been found earlier, so the first found is its own. */
+void tw_tensix_note_store(tw_tensix *tensix, const tw_job *job, const tw_lanes_result *store) {
+    for (uint32_t left = tensix->watch.is_on ? store->nonfinite_lanes : 0; left; left &= left - 1) {
+        const tw_lane_place place = tw_lane_place_of(store->vector, (uint32_t)__builtin_ctz(left));
+        const uint32_t bits = tensix->dest[store->tile].at[place.row][place.column];
+        tw_nonfinite *first = &tensix->watch.first[kind_of(bits & ~TW_SIGN)];
+        if (!first->found) {
+            *first = (tw_nonfinite){true, *job, (uint8_t)place.row, (uint8_t)place.column, bits};
+        }
+    }
+}
+
 static void note_dest(tw_tensix *tensix, const tw_job *job, uint32_t index, bool integers, tw_nonfinite_kind given) {
     tensix->watch.integer_dest = (tensix->watch.integer_dest & ~(1U << index)) | (uint32_t)integers << index;
     if (!integers) {

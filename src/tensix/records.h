@@ -1,8 +1,8 @@
-/* What a core has recorded about its jobs since tw_tensix_begin. Hand-written vector code makes no jobs, and is not
- * seen here. */
+/* What a core has recorded about its jobs since tw_tensix_begin. Hand-written vector code makes no jobs, so it has no
+ * errors here. */
 #pragma once
 
-#include "tensix/job.h"
+#include "tensix/lanes.h"
 
 /* The errors of all the jobs of one call in the kernel's code. Elements that are not finite are left out. */
 typedef struct {
@@ -27,3 +27,5 @@ typedef struct {
 
 /* With `notes_nonfinite`: the first job to give an infinity from finite inputs, or a NaN from inputs with none. */
 const tw_nonfinite *tw_tensix_first_nonfinite(const tw_tensix *tensix, tw_nonfinite_kind kind);
+/* Counts a store of hand-written vector code as such a job. */
+void tw_tensix_note_store(tw_tensix *tensix, const tw_job *job, const tw_lanes_result *store);

@@ -23,11 +23,11 @@ def hang(device):
     return tilewright.last_run(device)
 
 
-def divide(device, data, written_tiles=3):
+def divide(device, data, written_tiles=3, source=DIVIDE):
     program = Program(device, False, data.shape, [data], ttnn.float32)
     program.add_reader(pages=3)
     config = compute_config(fp32=True, exact_cbs=(0,))
-    program.kernels.append(kernel(DIVIDE, ONE_CORE, config, core_args={(0, 0): [3]}))
+    program.kernels.append(kernel(source, ONE_CORE, config, core_args={(0, 0): [3]}))
     program.add_writer(pages=written_tiles)
     semaphore = ttnn.SemaphoreDescriptor(id=2, core_ranges=rect(0, 0, 1, 0), initial_value=7)
     program.run(tile_cbs({0: 3, 16: 3}, dtype=ttnn.float32), [semaphore])
@@ -107,6 +107,17 @@ def test_the_lines_that_made_the_first_infinity_and_nan(device):
     divide(device, data)
     found = [(*first[:4], first.position.text) for first in tilewright.last_run(device).nonfinite()]
     assert found == [("infinity", False, 5, 20, "recip_tile(0);"), ("NaN", False, 5, 20, "mul_unary_tile(0, 0);")]
+
+
+def test_hand_written_vector_code_makes_them_at_its_stores(device):
+    data = COUNTING.clone()
+    data[37, 21] = 3e38
+    divide(device, data, source=DIVIDE.with_name("overflow.cpp"))
+    found = [(*first[:4], first.position.text) for first in tilewright.last_run(device).nonfinite()]
+    assert found == [
+        ("infinity", False, 5, 21, "sfpi::dst_reg[i] = doubled;"),
+        ("NaN", False, 5, 21, "sfpi::dst_reg[i] = doubled * 0.0f;"),
+    ]
 
 
 def test_what_needs_checks_is_refused_without_them(device):
