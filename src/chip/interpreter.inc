@@ -63,7 +63,7 @@ static inline uint32_t pc_of(const tw_instruction *code, const tw_instruction *a
 }
 
 /* clang-format off */
-#define DISPATCH() goto *handlers[at->opcode]
+#define DISPATCH() do { goto *handlers[at->opcode]; } while (0)
 #define NEXT() do { ++at; DISPATCH(); } while (0)
 #define SAVE() (p->seen.pc = pc_of(code, at), p->seen.cycle = cycle, p->all_ready = all_ready)
 #define STOP(reason) do { SAVE(); chip->outcome.instructions += (skipped + (uintptr_t)(at + 1)) / sizeof *at; return reason; } while (0)

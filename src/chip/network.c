@@ -35,8 +35,8 @@ static inline void go(tw_route *route, uint32_t noc, uint32_t channel_bits, tw_x
     const int16_t stride = noc ? -1 : 1;
     const int16_t to_edge = (int16_t)(noc ? along : size - 1 - along);
     const int16_t first = (int16_t)(channel_bits + tw_link_at(noc, from, link));
-    for (int16_t done = 0; done < TW_MOST_RING_STEPS; done += 8) {
-        const eight steps = (eight){0, 1, 2, 3, 4, 5, 6, 7} + done;
+    for (int done = 0; done < TW_MOST_RING_STEPS; done += 8) {
+        const eight steps = (eight){0, 1, 2, 3, 4, 5, 6, 7} + (int16_t)done;
         const eight hops =
             first + stride * (steps - ((steps > to_edge) & size)) + ((steps >= to_edge) & 1 << TW_LINK_BITS);
         memcpy(route->hops + route->count + done, &hops, sizeof hops);
