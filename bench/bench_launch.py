@@ -2,6 +2,7 @@
 
 import resource
 import time
+from functools import partial
 
 import numpy as np
 
@@ -44,10 +45,11 @@ def launches(device):
 
     x, residual = normal(352, 256), normal(352, 256)
     gamma, beta, gate = (normal(1, 256) for _ in range(3))
-    plain = least_milliseconds(lambda: ops.layer_norm(x, gamma, beta), 50)
-    report("warm 352 x 256 fp32 LayerNorm", plain, "ms", 5)
-    fused = least_milliseconds(lambda: ops.layer_norm(x, gamma, beta, residual=residual, gate=gate), 50)
-    report("the same with a gated residual", fused, "ms", 5)
+    for strategy in ("rows", "auto"):
+        plain = partial(ops.layer_norm, x, gamma, beta, strategy=strategy)
+        report(f"warm 352 x 256 fp32 LayerNorm, {strategy}", least_milliseconds(plain, 200), "ms", 5)
+        fused = partial(plain, residual=residual, gate=gate)
+        report("the same with a gated residual", least_milliseconds(fused, 200), "ms", 5)
 
     def empty_launch():
         cores = ttnn.num_cores_to_corerangeset(110, device.compute_with_storage_grid_size())
