@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import numbers
 from collections.abc import Hashable
 from typing import Any
 
@@ -14,9 +15,9 @@ from tilewright.ops._stack import Tensor, stack_of
 def _count(name: str, value: int | None) -> int:
     if value is None:
         return 0
-    if not isinstance(value, int) or isinstance(value, bool) or value < 1:
+    if not isinstance(value, numbers.Integral) or isinstance(value, bool) or value < 1:
         raise ValueError(f"Prefetch: {name} is {value!r} and must be None or an integer of at least 1")
-    return min(value, 2**32 - 1)
+    return min(int(value), 2**32 - 1)
 
 
 class Prefetch:

@@ -22,7 +22,7 @@ def test_linear_takes_the_whole_weight_from_the_room(tester, shape, outputs):
 @pytest.mark.parametrize("tiles", [1, 7])
 def test_max_bytes_limits_the_room(tester, tiles):
     layer = Layer(tester, (64, 700), 1500, weight=BFP4)
-    prefetch = ops.Prefetch(layer.weight, tiles * 576 + 100, rows=64)
+    prefetch = ops.Prefetch(layer.weight, np.int64(tiles * 576 + 100), rows=64)
     assert prefetch.room.memory_config().shard_spec.shape[1] == 32 * tiles
     fill(tester, prefetch)
     layer.run(weight=prefetch)
