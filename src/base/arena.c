@@ -18,13 +18,15 @@ void *tw_arena_take(tw_arena *arena, size_t bytes) {
     tw_arena_block *block = arena->newest;
     if (!block || block->capacity - block->used < bytes) {
         const size_t capacity = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
-        block = malloc(sizeof *block + capacity);
+        arena->is_full |= arena->most_bytes && arena->held_bytes + capacity > arena->most_bytes;
+        block = arena->is_full ? NULL : malloc(sizeof *block + capacity);
         if (!block) {
             arena->failed = true;
             return NULL;
         }
         *block = (tw_arena_block){.older = arena->newest, .capacity = capacity};
         arena->newest = block;
+        arena->held_bytes += capacity;
     }
     void *taken = block->bytes + block->used;
     block->used += bytes;
@@ -62,5 +64,5 @@ void tw_arena_free(tw_arena *arena) {
         free(arena->newest);
         arena->newest = older;
     }
-    arena->failed = false;
+    *arena = (tw_arena){0};
 }

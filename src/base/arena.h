@@ -9,7 +9,10 @@ typedef struct tw_arena_block tw_arena_block;
 
 typedef struct {
     tw_arena_block *newest;
-    bool failed; /* some request got NULL, so a builder may check once at its end */
+    size_t held_bytes;
+    size_t most_bytes; /* past which a request fails; 0 for no limit */
+    bool is_full;      /* one did for that reason */
+    bool failed;       /* some request got NULL, so a builder may check once at its end */
 } tw_arena;
 
 /* Zeroed and aligned to 16 bytes, or NULL. */

@@ -70,6 +70,7 @@ tw_outcome tw_checker_run(tw_checker *checker, const tw_launch *launch, const tw
                         .setups = launch->cores,
                         .cores_count = tw_chip_cores(tw_chip_spec_of(checker->chip)),
                         .options = *options,
+                        .store.arena.most_bytes = options->most_bytes,
                         .tensors = &checker->tensors,
                         .findings = findings};
     tw_launch watched = *launch;
@@ -88,6 +89,8 @@ tw_outcome tw_checker_run(tw_checker *checker, const tw_launch *launch, const tw
     }
     return outcome;
 }
+
+bool tw_checker_is_full(const tw_checker *checker) { return checker->check.store.arena.is_full; }
 
 bool tw_checker_last_writer(const tw_checker *checker, tw_buffer_type buffer, uint32_t bank, uint32_t address,
                             tw_writer *writer) {

@@ -43,6 +43,7 @@ typedef struct {
     uint32_t rules_off; /* from tw_parse_rules */
     const tw_checked_binary *binaries;
     uint32_t binaries_count;
+    size_t most_bytes; /* of the checker's records, past which it is out of memory; 0 for no limit */
 } tw_check_options;
 
 /* Turns names such as "stale-poll, precision" into a bit for each rule. Refuses an unknown name. */
@@ -54,6 +55,8 @@ tw_status tw_parse_rules(const char *names, uint32_t *rules, tw_error *error);
  * included). */
 tw_outcome tw_checker_run(tw_checker *checker, const tw_launch *launch, const tw_check_options *options,
                           tw_findings *findings);
+/* Whether the latest launch ran out of memory by reaching `most_bytes`. */
+bool tw_checker_is_full(const tw_checker *checker);
 
 /* A processor, and the instruction with the calls that led to it, outermost first. */
 typedef struct {

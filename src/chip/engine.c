@@ -47,6 +47,7 @@ static bool is_interrupted(tw_chip *chip) {
 static bool is_past_limit(tw_chip *chip, const tw_processor *p) {
     if (p->seen.cycle > chip->launch.cycle_limit && !chip->stopped) {
         chip->outcome.processor = p->seen.id;
+        chip->outcome.cycles = chip->launch.cycle_limit;
         tw_end(chip, TW_ENDED_BY_CYCLE_LIMIT);
     }
     return chip->stopped;

@@ -14,6 +14,7 @@ enum {
     DEFAULT_CYCLE_LIMIT = 500000000,
     MAX_DEFAULT_THREADS = 16,
     MAX_THREADS = 256,
+    MOST_CHECK_MEBIBYTES = 4096,     /* transfers that no barrier follows would otherwise fill this computer */
     DRAM_UNRESERVED_BASE = 0x100080, /* as in ttnn 0.81 */
 };
 
@@ -112,6 +113,7 @@ static tw_status set_up(tw_device *device, tw_options options, tw_error *error) 
     TW_TRY(tw_compiler_create(device->spec, options.cxx, &device->compiler, error));
     tw_compiler_watch(device->compiler, &device->interrupted);
     device->checker = tw_checker_create(device->chip);
+    device->most_check_mebibytes = MOST_CHECK_MEBIBYTES;
     device->setups = calloc(tw_chip_cores(device->spec), sizeof *device->setups);
     return device->checker && device->setups ? TW_OK : tw_out_of_memory(error);
 }

@@ -125,7 +125,7 @@ tw_status tw_run_core(tw_run *run, tw_core core, tw_core_view *view, tw_error *e
         view->dest_tiles = tw_chip_dest_window(device->chip, number, TW_MATH).count;
         view_nonfinite(run, number, tensix, view);
     }
-    return TW_OK;
+    return tw_recording_lost_lines(run->recording) ? tw_out_of_memory(error) : TW_OK;
 }
 
 tw_status tw_run_read_dest(tw_run *run, tw_core core, bool of_pack, uint32_t tile, uint32_t *bits, tw_error *error) {

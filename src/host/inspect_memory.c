@@ -107,7 +107,7 @@ static tw_status find_writer(const tw_run *run, tw_buffer_type buffer, uint32_t 
             break;
         }
     }
-    return TW_OK;
+    return tw_recording_lost_lines(run->recording) ? tw_out_of_memory(error) : TW_OK;
 }
 
 tw_status tw_run_l1_writer(tw_run *run, tw_core core, uint32_t address, tw_position *writer, tw_error *error) {

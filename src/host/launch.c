@@ -59,6 +59,12 @@ static tw_status start_recording(tw_run *run, const tw_built_kernel *built, uint
 }
 
 static tw_status status_of(const tw_run *run, tw_error *error) {
+    if (tw_checker_is_full(run->device->checker)) {
+        return tw_fail(error, TW_ERROR_ARGUMENT,
+                       "the launch was stopped because the checker's records reached their limit of %u MiB: look for a "
+                       "loop of transfers with no barrier, or turn checks off",
+                       run->device->most_check_mebibytes);
+    }
     if (run->outcome.ending == TW_ENDED_OUT_OF_MEMORY) {
         return tw_out_of_memory(error);
     }
@@ -78,7 +84,7 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
                         .interrupted = &device->interrupted};
     launch.listeners[launch.listener_count++] = &run->recording->listener;
     tw_listener *print = NULL;
-    TW_TRY(tw_print_listener_create(device->spec, &print, error));
+    TW_TRY(tw_print_listener_create(device->chip, &print, error));
     if (print) {
         launch.listeners[launch.listener_count++] = print;
     }
@@ -93,7 +99,10 @@ static tw_status execute(tw_device *device, const tw_check_options *checks, tw_r
         run->precision = tw_precision_gather(device->chip, device->setups, checks->binaries, checks->binaries_count);
         TW_TRY(run->precision ? TW_OK : tw_out_of_memory(error));
     }
-    TW_TRY(status_of(run, error));
+    if (printed != TW_OK && run->outcome.ending == TW_ENDED_BY_LISTENER) {
+        return printed;
+    }
+    TW_TRY(tw_recording_lost_lines(run->recording) ? tw_out_of_memory(error) : status_of(run, error));
     return printed;
 }
 
@@ -111,7 +120,9 @@ static tw_status build_and_execute(tw_device *device, const tw_program *program,
     }
     TW_TRY(tw_place_binaries(device, program, built, &run->l1, run->findings));
     run->program_key = program_key(program, built);
-    tw_check_options checks = {.mode = device->options.checks, .rules_off = device->rules_off};
+    tw_check_options checks = {.mode = device->options.checks,
+                               .rules_off = device->rules_off,
+                               .most_bytes = (size_t)device->most_check_mebibytes << 20};
     TW_TRY(list_binaries(built, program->kernels_count, &checks, arena, error));
     TW_TRY(start_recording(run, built, program->kernels_count, error));
     return execute(device, &checks, run, error);

@@ -66,32 +66,37 @@ tw_status tw_run_zones(const tw_run *run, const tw_zone **zones, size_t *count, 
 static tw_status open_picture(tw_run *run, const char *path, tw_json_file *file, tw_error *error) {
     TW_TRY(analyse(run, error));
     if (run->recording->dropped_events || run->recording->dropped_zones) {
-        tw_fail(
-            error, TW_ERROR_ARGUMENT,
-            "the launch is too long to draw: the limit is %d each of transfers, zones, and spans of work or waiting",
-            TW_MOST_RECORDS);
+        tw_fail(error, TW_ERROR_ARGUMENT,
+                "the launch is too long to draw: the limit is %d each of transfers, zones, and spans of work or "
+                "waiting, and zones %d deep",
+                TW_MOST_RECORDS, TW_MOST_OPEN_ZONES);
         return TW_ERROR_ARGUMENT;
     }
     return tw_json_open(file, path, error);
+}
+
+static tw_status close_picture(const tw_run *run, const char *path, tw_json_file *file, tw_error *error) {
+    file->failed |= tw_recording_lost_lines(run->recording);
+    return tw_json_close(file, path, error);
 }
 
 tw_status tw_run_save_trace(tw_run *run, const char *path, tw_error *error) {
     tw_json_file file;
     TW_TRY(open_picture(run, path, &file, error));
     tw_write_trace(&file, run->recording);
-    return tw_json_close(&file, path, error);
+    return close_picture(run, path, &file, error);
 }
 
 tw_status tw_run_save_noc_trace(tw_run *run, const char *path, tw_error *error) {
     tw_json_file file;
     TW_TRY(open_picture(run, path, &file, error));
     tw_write_noc_trace(&file, run->recording);
-    return tw_json_close(&file, path, error);
+    return close_picture(run, path, &file, error);
 }
 
 tw_status tw_run_save_report(tw_run *run, const char *path, tw_error *error) {
     tw_json_file file;
     TW_TRY(open_picture(run, path, &file, error));
     tw_write_page(&file, run->recording, run->analysis, &run->l1, run->findings);
-    return tw_json_close(&file, path, error);
+    return close_picture(run, path, &file, error);
 }

@@ -61,6 +61,10 @@ bool tw_find_critical_path(const tw_recording *recording, tw_path *path) {
             w = (walk){recording, path, id, processor->end_pc, processor->end, false};
         }
     }
+    /* A launch that failed may have gone on after its last processor. */
+    const uint64_t last_end = w.cycle;
+    w.cycle = last_end ? recording->cycles : 0;
+    step_back(&w, last_end, "transfers in flight");
     while (w.cycle && !w.failed) {
         const tw_time_span *span = span_before(&w);
         step_back(&w, span ? span->end : 0, "instructions");

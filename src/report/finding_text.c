@@ -81,7 +81,17 @@ char *tw_findings_json(const tw_findings *findings) {
     for (size_t i = 0; complete && i < tw_findings_count(findings); i++) {
         complete = json_array_append_new(list, finding_json(tw_findings_at(findings, i))) == 0;
     }
-    char *text = complete ? json_dumps(list, JSON_INDENT(2)) : NULL;
+    /* json_dumps can lose a key in silence when memory is short. */
+    tw_text_stream stream;
+    char *text = NULL;
+    if (complete && tw_text_open(&stream)) {
+        complete = json_dumpf(list, stream.out, JSON_INDENT(2)) == 0;
+        text = tw_text_close(&stream);
+    }
     json_decref(list);
+    if (!complete) {
+        free(text);
+        return NULL;
+    }
     return text;
 }

@@ -83,8 +83,9 @@ void tw_json_item(tw_json_file *file, json_t *value) {
 }
 
 json_t *tw_json_text(const char *text) {
+    errno = 0;
     json_t *string = json_string(text);
-    char *ascii = string ? NULL : strdup(text);
+    char *ascii = string || errno == ENOMEM ? NULL : strdup(text);
     for (char *at = ascii; at && *at; ++at) {
         *at = (char)(*at & 0x80 ? '?' : *at);
     }

@@ -177,7 +177,7 @@ static char *text_of(const tw_l1_map *map, uint32_t first, uint32_t end) {
         free(text);
         return NULL;
     }
-    text[stream.bytes - 1] = '\0'; /* the last line's ending */
+    text[strlen(text) - 1] = '\0'; /* the last line's ending */
     return text;
 }
 

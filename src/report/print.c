@@ -8,18 +8,20 @@
 #include "base/error.h"
 #include "base/list.h"
 #include "chip/events.h"
+#include "chip/state.h"
 #include "report/print_format.h"
+#include "report/text_stream.h"
 
 /* A line is broken, and a format takes no more values, past these. */
 enum { MAX_LINE_BYTES = 1 << 16, MAX_VALUES = 1 << 16 };
+/* An endless loop that prints would fill the disk before it met the cycle limit. */
+enum { MAX_LAUNCH_BYTES = 64 << 20 };
 
 static const char *const PROCESSOR_NAMES[TW_PROCESSORS_PER_CORE] = {"BR", "NC", "TR0", "TR1", "TR2"};
 
 /* What one processor is in the middle of printing. */
 typedef struct {
-    FILE *pending; /* text with no line ending yet */
-    char *text;
-    size_t bytes;
+    tw_text_stream pending; /* text with no line ending yet */
     const char *format;
     TW_LIST(tw_printed) values;
     uint32_t width, precision; /* the settings of the stream style */
@@ -28,8 +30,10 @@ typedef struct {
 
 typedef struct {
     tw_listener listener;
-    const tw_chip_spec *chip;
+    tw_chip *chip;
+    const tw_chip_spec *spec;
     FILE *out;
+    size_t written_bytes;
     bool prefixes, out_of_memory;
     bool cores[TW_MAX_WORKERS], kinds[TW_PROCESSORS_PER_CORE];
     speaker speakers[TW_MAX_WORKERS * TW_PROCESSORS_PER_CORE];
@@ -38,28 +42,33 @@ typedef struct {
 static void write_lines(printer *self, uint32_t processor, bool unfinished_too) {
     speaker *from = &self->speakers[processor];
     const uint32_t core = processor / TW_PROCESSORS_PER_CORE;
-    if (fflush(from->pending) || ferror(from->pending)) {
+    if (fflush(from->pending.out) || ferror(from->pending.out)) {
         self->out_of_memory = true;
         return;
     }
-    char *line = from->text;
-    const char *end = line + from->bytes;
-    while (line < end) {
+    if (from->pending.text.count == 0) {
+        return;
+    }
+    char *line = from->pending.text.items;
+    const char *end = line + from->pending.text.count;
+    while (line < end && self->written_bytes <= MAX_LAUNCH_BYTES) {
         const char *ending = memchr(line, '\n', (size_t)(end - line));
         if (!ending && !unfinished_too && end - line < MAX_LINE_BYTES) {
             break;
         }
         if (self->prefixes) {
-            fprintf(self->out, "0:(x=%u,y=%u):%s: ", core % self->chip->grid_x, core / self->chip->grid_x,
-                    PROCESSOR_NAMES[processor % TW_PROCESSORS_PER_CORE]);
+            self->written_bytes +=
+                (size_t)fprintf(self->out, "0:(x=%u,y=%u):%s: ", core % self->spec->grid_x, core / self->spec->grid_x,
+                                PROCESSOR_NAMES[processor % TW_PROCESSORS_PER_CORE]);
         }
         const size_t bytes = (size_t)((ending ? ending : end) - line);
         fwrite(line, 1, bytes, self->out);
         fputc('\n', self->out);
+        self->written_bytes += bytes + 1;
         line += bytes + (ending != NULL);
     }
-    memmove(from->text, line, (size_t)(end - line));
-    fseek(from->pending, end - line, SEEK_SET);
+    from->pending.text.count = (size_t)(end - line);
+    memmove(from->pending.text.items, line, from->pending.text.count);
 }
 
 static void stream_value(speaker *from, const tw_binary *binary, const tw_printed *value) {
@@ -71,7 +80,7 @@ static void stream_value(speaker *from, const tw_binary *binary, const tw_printe
                                   .has_precision = true,
                                   .width = from->width,
                                   .precision = from->precision};
-    tw_print_value(from->pending, binary, value, &style);
+    tw_print_value(from->pending.out, binary, value, &style);
     from->width = 0;
 }
 
@@ -82,7 +91,7 @@ static bool take_value(speaker *from, const tw_binary *binary, const tw_printed 
         from->format = format ? format : "(a format must be a string literal)\n";
         from->values.count = 0;
     } else if (value->kind == TW_PRINT_END) {
-        tw_print_formatted(from->pending, binary, from->format ? from->format : "", from->values.items,
+        tw_print_formatted(from->pending.out, binary, from->format ? from->format : "", from->values.items,
                            from->values.count);
         from->format = NULL;
     } else if (value->kind == TW_PRINT_WIDTH || value->kind == TW_PRINT_PRECISION) {
@@ -108,15 +117,18 @@ static void hear(tw_listener *listener, const tw_event *event) {
     if (!self->cores[processor->core] || !self->kinds[processor->kind] || self->out_of_memory) {
         return;
     }
-    if (!from->pending) {
+    if (!from->pending.out) {
         *from = (speaker){.precision = 6, .base = 'd', .notation = 'g'};
-        from->pending = open_memstream(&from->text, &from->bytes);
+        tw_text_open(&from->pending);
     }
     const uint32_t *args = event->call.args;
     const tw_printed value = {(tw_print_kind)args[0], args[3], (uint64_t)args[2] << 32 | args[1]};
-    self->out_of_memory = !from->pending || !take_value(from, processor->binary, &value);
+    self->out_of_memory = !from->pending.out || !take_value(from, processor->binary, &value);
     if (!self->out_of_memory) {
         write_lines(self, processor->id, false);
+    }
+    if (self->out_of_memory || self->written_bytes > MAX_LAUNCH_BYTES) {
+        tw_chip_stop(self->chip);
     }
 }
 
@@ -149,9 +161,9 @@ static bool choose_cores(printer *self, const char *at) {
         if (*at == '-' && (at++, !take_core(&at, last))) {
             return false;
         }
-        for (uint32_t core = 0; core < tw_chip_cores(self->chip); core++) {
-            const uint32_t x = core % self->chip->grid_x;
-            const uint32_t y = core / self->chip->grid_x;
+        for (uint32_t core = 0; core < tw_chip_cores(self->spec); core++) {
+            const uint32_t x = core % self->spec->grid_x;
+            const uint32_t y = core / self->spec->grid_x;
             self->cores[core] |= x >= first[0] && x <= last[0] && y >= first[1] && y <= last[1];
         }
     } while (*at++ == ',');
@@ -177,7 +189,7 @@ static tw_status configure(printer *self, const char *cores, tw_error *error) {
                : tw_fail(error, TW_ERROR_SYSTEM, "cannot open TT_METAL_DPRINT_FILE %s: %s", path, strerror(errno));
 }
 
-tw_status tw_print_listener_create(const tw_chip_spec *chip, tw_listener **listener, tw_error *error) {
+tw_status tw_print_listener_create(tw_chip *chip, tw_listener **listener, tw_error *error) {
     const char *cores = getenv("TT_METAL_DPRINT_CORES");
     *listener = NULL;
     if (!cores || !cores[0]) {
@@ -189,6 +201,7 @@ tw_status tw_print_listener_create(const tw_chip_spec *chip, tw_listener **liste
     }
     self->listener = (tw_listener){.kinds = 1U << TW_EVENT_CALL, .calls = UINT64_C(1) << TW_CALL_PRINT, .hear = hear};
     self->chip = chip;
+    self->spec = tw_chip_spec_of(chip);
     const tw_status status = configure(self, cores, error);
     if (status == TW_OK) {
         *listener = &self->listener;
@@ -205,18 +218,24 @@ tw_status tw_print_listener_finish(tw_listener *listener, tw_error *error) {
     }
     for (uint32_t processor = 0; processor < TW_MAX_WORKERS * TW_PROCESSORS_PER_CORE; processor++) {
         speaker *from = &self->speakers[processor];
-        if (from->pending) {
+        if (from->pending.out) {
             write_lines(self, processor, true);
-            fclose(from->pending);
-            free(from->text);
+            free(tw_text_close(&from->pending));
             free(from->values.items);
         }
     }
     const bool lost = self->out == stdout ? fflush(stdout) : ferror(self->out) | fclose(self->out);
     const bool out_of_memory = self->out_of_memory;
+    const bool too_much = self->written_bytes > MAX_LAUNCH_BYTES;
     free(self);
     if (out_of_memory) {
         return tw_out_of_memory(error);
+    }
+    if (too_much) {
+        return tw_fail(error, TW_ERROR_ARGUMENT,
+                       "the launch was stopped because its kernels printed more than the limit of %d MiB: look for a "
+                       "loop that never ends, or name fewer cores in TT_METAL_DPRINT_CORES",
+                       MAX_LAUNCH_BYTES >> 20);
     }
     return lost ? tw_fail(error, TW_ERROR_SYSTEM, "cannot write what the kernels printed: %s", strerror(errno)) : TW_OK;
 }

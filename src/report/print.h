@@ -9,6 +9,7 @@
 #include "chip/chip.h"
 
 /* A listener for one launch, or NULL in `listener` if TT_METAL_DPRINT_CORES is not set. */
-tw_status tw_print_listener_create(const tw_chip_spec *chip, tw_listener **listener, tw_error *error);
-/* Writes unfinished lines and destroys the listener, which may be NULL. Fails if any output was lost. */
+tw_status tw_print_listener_create(tw_chip *chip, tw_listener **listener, tw_error *error);
+/* Writes unfinished lines and destroys the listener, which may be NULL. Fails if any output was lost, or
+ * if there was so much that it stopped the launch. */
 tw_status tw_print_listener_finish(tw_listener *listener, tw_error *error);

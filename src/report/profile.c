@@ -140,7 +140,8 @@ tw_analysis *tw_analyse(tw_recording *recording) {
     find_limits(recording, analysis);
     const bool walked = tw_recording_sort(recording) &&
                         (recording->dropped_events || tw_find_critical_path(recording, &analysis->path));
-    if (!walked || !share_by_line(recording, analysis) || analysis->arena.failed) {
+    if (!walked || !share_by_line(recording, analysis) || analysis->arena.failed ||
+        tw_recording_lost_lines(recording)) {
         tw_analysis_destroy(analysis);
         return NULL;
     }

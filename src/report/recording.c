@@ -225,6 +225,14 @@ void tw_recording_finish(tw_recording *recording, const tw_chip *chip, uint64_t 
     recording->failed |= recording->arena.failed;
 }
 
+bool tw_recording_lost_lines(const tw_recording *recording) {
+    bool lost = false;
+    for (size_t i = 0; i < recording->binaries.count; ++i) {
+        lost |= tw_source_lines_lost(recording->binaries.items[i].lines);
+    }
+    return lost;
+}
+
 bool tw_recording_sort(tw_recording *recording) {
     if (recording->order) {
         return true;

@@ -87,6 +87,8 @@ void tw_recording_destroy(tw_recording *recording);
 void tw_recording_add_binary(tw_recording *recording, const tw_binary *binary, const char *kernel,
                              tw_source_lines *lines);
 void tw_recording_finish(tw_recording *recording, const tw_chip *chip, uint64_t cycles);
+/* Whether a source line could not be looked up for want of memory, since this was last asked. */
+bool tw_recording_lost_lines(const tw_recording *recording);
 
 /* Afterwards the spans of processor p, in order of time, are those named by order[firsts[p]] up to order[firsts[p +
  * 1]]. False if there is no memory. */

@@ -2,14 +2,15 @@
 
 #include <dwarf.h>
 #include <elfutils/libdw.h>
+#include <errno.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/arena.h"
+#include "base/read_file.h"
 
-enum { MAX_INLINE_DEPTH = 128 };
+enum { MAX_INLINE_DEPTH = 128, ROOM_FOR_EACH_ELF_BYTE = 32, LEAST_ROOM_BYTES = 1 << 16 };
 
 typedef struct source_file {
     struct source_file *next;
@@ -27,6 +28,8 @@ struct tw_source_lines {
     Elf *elf;
     Dwarf *dwarf;
     source_file *files;
+    bool has_table; /* libdw has read the table of lines, which takes the most room */
+    bool lost;      /* some answer, for want of memory */
 };
 
 tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory) {
@@ -54,10 +57,25 @@ void tw_source_lines_destroy(tw_source_lines *lines) {
     }
 }
 
+/* libdw ends the process if an allocation fails, so it is called only when there is ample room. */
+static bool has_room(const tw_source_lines *lines) {
+    const size_t table_bytes = lines->has_table ? 0 : ROOM_FOR_EACH_ELF_BYTE * lines->bytes_count;
+    void *volatile room = malloc(table_bytes + LEAST_ROOM_BYTES);
+    const bool found = room != NULL;
+    free(room);
+    return found;
+}
+
 static bool find_unit(tw_source_lines *lines, uint32_t pc, Dwarf_Die *unit) {
+    if (!has_room(lines)) {
+        lines->lost = true;
+        return false;
+    }
     if (!lines->elf) {
         elf_version(EV_CURRENT);
+        errno = 0;
         lines->elf = elf_memory(lines->bytes, lines->bytes_count);
+        lines->lost |= !lines->elf && errno == ENOMEM;
         lines->dwarf = lines->elf ? dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL) : NULL;
     }
     /* The kernel is the first unit; the others are libgcc's. */
@@ -107,6 +125,7 @@ size_t tw_source_lines_find(tw_source_lines *lines, uint32_t pc, tw_source_place
         return 0;
     }
     Dwarf_Line *row = dwarf_getsrc_die(&unit, pc);
+    lines->has_table = true;
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
     int line = 0;
     if (!file || dwarf_lineno(row, &line)) {
@@ -153,15 +172,10 @@ bool tw_source_lines_give_text(tw_source_lines *lines, const char *file, const c
 }
 
 static const source_file *read_source(tw_source_lines *lines, const char *path) {
-    FILE *file = fopen(path, "re");
-    if (!file) {
-        return NULL;
-    }
-    char *text = NULL;
-    size_t capacity = 0;
-    const bool kept = getdelim(&text, &capacity, '\0', file) > 0 && tw_source_lines_give_text(lines, path, text);
+    char *text = tw_read_file(path, NULL);
+    const bool kept = text && tw_source_lines_give_text(lines, path, text);
+    lines->lost |= !kept && (text || errno == ENOMEM);
     free(text);
-    fclose(file);
     return kept ? lines->files : NULL;
 }
 
@@ -172,6 +186,14 @@ const char *tw_source_lines_text(tw_source_lines *lines, const char *file, uint3
     }
     found = found ? found : read_source(lines, file);
     return found && line >= 1 && line <= found->count ? found->lines[line - 1] : NULL;
+}
+
+bool tw_source_lines_lost(tw_source_lines *lines) {
+    if (!lines->lost) {
+        return false;
+    }
+    lines->lost = false;
+    return true;
 }
 
 tw_source_place tw_source_lines_author(tw_source_lines *lines, uint32_t pc) {

@@ -30,3 +30,6 @@ tw_source_place tw_source_lines_author(tw_source_lines *lines, uint32_t pc);
 const char *tw_source_lines_text(tw_source_lines *lines, const char *file, uint32_t line);
 /* Keeps a copy of `text` as the contents of `file`. False if out of memory. */
 bool tw_source_lines_give_text(tw_source_lines *lines, const char *file, const char *text);
+
+/* Whether a look-up gave less than it should for want of memory, since this was last asked. */
+bool tw_source_lines_lost(tw_source_lines *lines);

@@ -1,28 +1,18 @@
-/* Printing into a string for tw_text_free. */
+/* Printing into a string for tw_text_free. open_memstream would drop text in silence when it cannot grow. */
 #pragma once
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "base/list.h"
+
+/* It must stay where it is while it is open. */
 typedef struct {
     FILE *out;
-    char *text;
-    size_t bytes;
+    TW_LIST(char) text; /* what has been flushed, with no zero after it */
 } tw_text_stream;
 
 /* Each gives NULL if there is no memory. */
-static inline FILE *tw_text_open(tw_text_stream *stream) {
-    *stream = (tw_text_stream){0};
-    stream->out = open_memstream(&stream->text, &stream->bytes);
-    return stream->out;
-}
-
-static inline char *tw_text_close(tw_text_stream *stream) {
-    const bool failed = ferror(stream->out);
-    if (fclose(stream->out) != 0 || failed) {
-        free(stream->text);
-        return NULL;
-    }
-    return stream->text;
-}
+FILE *tw_text_open(tw_text_stream *stream);
+char *tw_text_close(tw_text_stream *stream);

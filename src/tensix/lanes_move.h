@@ -33,7 +33,7 @@ TW_INLINE tw_lane_value *rotate(const call *now) {
     const tw_lane_value *value = read_value(now, operand(now, 0, false));
     const bool wraps = !now->operands[1];
     tw_lane_value *result = fresh_value(now);
-    memcpy(result->at + 1, value->at, (TW_LANES - 1) * sizeof(uint32_t));
+    memmove(result->at + 1, value->at, (TW_LANES - 1) * sizeof(uint32_t)); /* a stale handle may name the result */
     for (uint32_t lane = 0; lane < TW_LANES; lane += ROW_LANES) {
         result->at[lane] = wraps ? value->at[lane + ROW_LANES - 1] : 0;
     }

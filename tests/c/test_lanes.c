@@ -158,12 +158,19 @@ static void cycles_are_the_cards(void **state) {
     assert_int_equal(p->cycles, 20);
 }
 
+static void a_stale_handle_may_name_the_result(void **state) {
+    const uint32_t next_free = constant(*state, TWO) + 1;
+    assert_int_equal(run(*state, TW_LANES_ROTATE, next_free, 1, 0), next_free);
+    assert_int_equal(first_lane(*state, next_free), 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_setup_teardown(values_that_are_named_outlast_the_pool, set_up, tear_down),
         cmocka_unit_test_setup_teardown(every_form_finds_each_lane_in_dest, set_up, tear_down),
         cmocka_unit_test_setup_teardown(mistakes_are_faults_and_gaps_are_refusals, set_up, tear_down),
         cmocka_unit_test_setup_teardown(marks_follow_their_lanes, set_up, tear_down),
+        cmocka_unit_test_setup_teardown(a_stale_handle_may_name_the_result, set_up, tear_down),
         cmocka_unit_test_setup_teardown(cycles_are_the_cards, set_up, tear_down),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -1,5 +1,6 @@
 #include "host/compiler/elf_image.h"
 
+#include <errno.h>
 #include <libelf.h>
 #include <stdbool.h>
 #include <string.h>
@@ -50,6 +51,7 @@ static bool is_laid_out(const sections *found) {
 
 tw_status tw_elf_image_read(char *elf, size_t elf_bytes, tw_elf_image *result, tw_error *error) {
     elf_version(EV_CURRENT);
+    errno = 0;
     Elf *parsed = elf_memory(elf, elf_bytes);
     const Elf32_Ehdr *header = parsed ? elf32_getehdr(parsed) : NULL;
     sections found = {0};
@@ -57,6 +59,9 @@ tw_status tw_elf_image_read(char *elf, size_t elf_bytes, tw_elf_image *result, t
                        find_sections(parsed, elf_bytes, &found) && is_laid_out(&found);
     const uint32_t entry = sound ? header->e_entry : 0;
     elf_end(parsed);
+    if (!sound && errno == ENOMEM) {
+        return tw_out_of_memory(error);
+    }
     if (!sound) {
         return tw_fail(error, TW_ERROR_SYSTEM, "the compiler's output cannot be read as a kernel for RV32");
     }

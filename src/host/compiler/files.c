@@ -1,15 +1,12 @@
 #include "host/compiler/files.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 #include <xxhash.h>
-
-enum { MAX_FILE_BYTES = 4 * TW_MAX_SOURCE_BYTES };
 
 int64_t tw_nanoseconds(struct timespec time) { return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec; }
 
@@ -22,35 +19,6 @@ int64_t tw_clock_nanoseconds(clockid_t clock) {
 bool tw_is_under(const char *path, const char *directory) {
     const size_t length = strlen(directory);
     return strncmp(path, directory, length) == 0 && path[length] == '/';
-}
-
-static char *read_all(int descriptor, size_t *bytes) {
-    struct stat status;
-    if (fstat(descriptor, &status) || !S_ISREG(status.st_mode) || status.st_size > MAX_FILE_BYTES) {
-        errno = EFBIG;
-        return NULL;
-    }
-    char *contents = malloc((size_t)status.st_size + 1);
-    const ssize_t got = contents ? read(descriptor, contents, (size_t)status.st_size) : -1;
-    if (got < 0) {
-        free(contents);
-        return NULL;
-    }
-    contents[got] = '\0';
-    if (bytes) {
-        *bytes = (size_t)got;
-    }
-    return contents;
-}
-
-char *tw_read_file(const char *path, size_t *bytes) {
-    const int descriptor = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    if (descriptor < 0) {
-        return NULL;
-    }
-    char *contents = read_all(descriptor, bytes);
-    close(descriptor);
-    return contents;
 }
 
 bool tw_write_file(const char *path, const void *contents, size_t bytes) {

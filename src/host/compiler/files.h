@@ -7,6 +7,7 @@
 
 #include "base/arena.h"
 #include "base/list.h"
+#include "base/read_file.h"
 
 enum { TW_MAX_SOURCE_BYTES = 16 << 20, TW_FILE_BUCKETS = 512 };
 
@@ -39,8 +40,6 @@ tw_file *tw_files_look(tw_files *files, const char *path);
 bool tw_dependencies_add(tw_dependencies *list, tw_file *file);
 bool tw_dependencies_hold(tw_files *files, const tw_dependencies *list);
 
-/* A regular file's bytes with a zero after them, to be freed; or NULL, with errno set. `bytes` may be NULL. */
-char *tw_read_file(const char *path, size_t *bytes);
 bool tw_write_file(const char *path, const void *contents, size_t bytes);
 bool tw_is_under(const char *path, const char *directory);
 int64_t tw_nanoseconds(struct timespec time);

@@ -56,7 +56,8 @@ static void write_formats(FILE *out, const tw_request *request) {
 
 /* A value may be several statements on several lines. The blank line ends one whose last character is a backslash. */
 static void write_defines(FILE *out, const tw_kernel *kernel) {
-    for (const tw_define *define = kernel->defines; define < kernel->defines + kernel->defines_count; define++) {
+    for (uint32_t i = 0; i < kernel->defines_count; i++) {
+        const tw_define *define = &kernel->defines[i];
         fprintf(out, "#define %s ", define->name);
         for (const char *letter = define->value; letter && *letter; letter++) {
             const bool continues = letter[0] == '\\' && (letter[1] == '\n' || letter[1] == '\r');

@@ -115,7 +115,8 @@ static bool share_a_core(const tw_core_set *first, const tw_core_set *second) {
 
 static void list_formats(tw_request *request, const tw_program *program) {
     memset(request->formats, TW_UNUSED_CB, sizeof request->formats);
-    for (const tw_circular_buffer *cb = program->cbs; cb < program->cbs + program->cbs_count; cb++) {
+    for (uint32_t number = 0; number < program->cbs_count; number++) {
+        const tw_circular_buffer *cb = &program->cbs[number];
         const uint32_t count = share_a_core(&cb->cores, &request->kernel->cores) ? cb->formats_count : 0;
         for (uint32_t i = 0; i < count; i++) {
             if (cb->formats[i].index < TW_CBS) {

@@ -1,5 +1,6 @@
 #include "host/compiler/toolchain.h"
 
+#include <errno.h>
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
@@ -44,9 +45,10 @@ static const char *on_path(const char *name, tw_arena *arena) {
 /* The oldest version installed, as headers newer than the compiler do not compile. */
 static const char *find_headers(tw_arena *arena) {
     glob_t found;
+    errno = 0;
     const int result = glob(CROSS_HEADERS "/c++/[1-9][0-9]", 0, NULL, &found);
     const char *folder = result == 0 ? tw_arena_format(arena, "%s", found.gl_pathv[0]) : NULL;
-    arena->failed |= result == GLOB_NOSPACE;
+    arena->failed |= result != 0 && errno == ENOMEM;
     globfree(&found);
     return folder;
 }
