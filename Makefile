@@ -11,9 +11,11 @@ BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config python3-venv \
 	libelf-dev libdw-dev libjansson-dev libxxhash-dev libsleef-dev \
 	gcc-riscv64-unknown-elf libstdc++-12-dev-riscv64-cross libc6-dev-riscv64-cross
 TEST_PACKAGES := libcmocka-dev
+SANITIZE_PACKAGES := clang libclang-rt-dev llvm
 LINT_PACKAGES := clang-format clang-tidy git
 
-.PHONY: library programs demo test test-c test-python sanitize sanitize-threads lint clang-format clang-tidy ruff mypy \
+.PHONY: sanitized-programs sanitize-packages fuzz \
+	library programs demo test test-c test-python sanitize sanitize-threads lint clang-format clang-tidy ruff mypy \
 	format bench bench-kernels sweep calibrate conformance wheel clean packages test-packages lint-packages
 
 library: packages
@@ -35,11 +37,26 @@ test-c: programs
 test-python: programs build/python-test
 	$(BIN)/pytest $(PYTEST_FLAGS)
 
-sanitize: test-packages
-	cmake -S . -B build-sanitize -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON \
+sanitized-programs: sanitize-packages
+	CC=clang cmake -S . -B build-sanitize -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON -DTILEWRIGHT_FUZZ=ON \
 		-DTILEWRIGHT_SANITIZE=address,undefined
-	cmake --build build-sanitize --target c_tests
+	cmake --build build-sanitize --target c_tests fuzz_targets
+
+sanitize: sanitized-programs
 	ctest --test-dir build-sanitize --output-on-failure --parallel $$(nproc)
+
+# With FUZZ_RUNS, that many inputs from one seed. Otherwise each target goes on from the corpus that it left.
+FUZZ_TARGETS ?= instructions binaries descriptors
+FUZZ_SECONDS ?= 600
+FUZZ_FLAGS = $(if $(FUZZ_RUNS),-runs=$(FUZZ_RUNS) -seed=1,-max_total_time=$(FUZZ_SECONDS) corpus/$$target)
+
+fuzz: sanitized-programs
+	@cd build-sanitize && for target in $(FUZZ_TARGETS); do \
+		mkdir -p corpus/$$target; \
+		./fuzz_$$target -max_len=1024 -entropic=0 -timeout=120 $(FUZZ_FLAGS) 2>fuzz_$$target.log || \
+			{ grep -av '^#[0-9]' fuzz_$$target.log | tail -n 100; exit 1; }; \
+		echo "$$target $$(grep -a DONE fuzz_$$target.log)"; \
+	done
 
 sanitize-threads: test-packages
 	cmake -S . -B build-threads -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON -DTILEWRIGHT_SANITIZE=thread
@@ -58,7 +75,7 @@ clang-format: lint-packages
 	$(FORMATTED) --dry-run --Werror
 
 clang-tidy: programs lint-packages
-	run-clang-tidy -p build -quiet '$(CURDIR)/(src|tests/c|bench)/' >build/clang-tidy.log 2>&1 || \
+	run-clang-tidy -p build -quiet '$(CURDIR)/(src|tests/c|tests/fuzz|bench)/' >build/clang-tidy.log 2>&1 || \
 		{ grep -A3 'error: ' build/clang-tidy.log; exit 1; }
 
 ruff: build/python-lint
@@ -107,6 +124,9 @@ packages:
 
 test-packages: packages
 	@scripts/apt-install $(TEST_PACKAGES)
+
+sanitize-packages: test-packages
+	@scripts/apt-install $(SANITIZE_PACKAGES)
 
 lint-packages:
 	@scripts/apt-install $(LINT_PACKAGES)
