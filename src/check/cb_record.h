@@ -36,7 +36,7 @@ typedef struct {
 
 typedef struct tw_cb_record {
     tw_cb_side ends[2];
-    tw_cb_doubt unwaited, unreserved;
+    tw_cb_doubt unwaited, unreserved, unpushed;
     tw_cb_doubt crowded; /* a push by pack that needs `count` pops, made before unpack's time `allowed` */
     bool is_faulty;      /* one finding is enough, as its counts no longer mean anything */
 } tw_cb_record;

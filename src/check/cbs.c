@@ -160,13 +160,26 @@ static void check_room(tw_check *check, const call *c) {
     }
 }
 
+static void report_unpushed(tw_check *check, tw_spot spot, uint32_t cb, uint32_t pages) {
+    TW_ERROR_AT(check, CB_COUNT, spot, TW_NOWHERE,
+                .message = TW_SAY(check, "CB %u is popped of pages that may not have been pushed", cb),
+                .help = "call cb_wait_front() for these pages first, and pop no more than was pushed",
+                .first = TW_SAY(check, "pops %s", tw_name_count(check, pages, "page")));
+}
+
+/* Pops may walk through a shard that is there from the start, as long as nobody ever pushes it. */
 static void check_pushed(tw_check *check, const call *c) {
-    if (!is_known(check, c, tw_cb_step_reaching(&c->record->ends[TW_BACK], total_needed(c)))) {
-        report_count(
-            check, c, TW_NOWHERE,
-            &(tw_wording){.message = TW_SAY(check, "CB %u is popped of pages that may not have been pushed", c->cb),
-                          .help = "call cb_wait_front() for these pages first, and pop no more than was pushed",
-                          .first = name_call(check, c, moves)});
+    tw_cb_record *record = c->record;
+    if (is_known(check, c, tw_cb_step_reaching(&record->ends[TW_BACK], total_needed(c)))) {
+        return;
+    }
+    const tw_spot spot = tw_spot_of(check, c->processor);
+    const uint32_t address = check->setups[c->processor->core].cbs[c->cb].address;
+    if (record->ends[TW_BACK].total || !tw_tensor_at(check->tensors, TW_L1, address)) {
+        record->is_faulty = true;
+        report_unpushed(check, spot, c->cb, c->pages);
+    } else if (!record->unpushed.spot.site) {
+        record->unpushed = (tw_cb_doubt){.spot = spot, .count = c->pages};
     }
 }
 
@@ -246,6 +259,9 @@ void tw_conclude_cb_counts(tw_check *check, uint32_t core, uint32_t cb) {
     const tw_cb_record *record = check->cores[core].cbs[cb];
     if (record->crowded.spot.site && !record->is_faulty) {
         report_crowding(check, record->crowded.spot, cb);
+    }
+    if (record->unpushed.spot.site && record->ends[TW_BACK].total && !record->is_faulty) {
+        report_unpushed(check, record->unpushed.spot, cb, record->unpushed.count);
     }
 }
 

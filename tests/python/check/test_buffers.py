@@ -119,6 +119,17 @@ def test_constants_scratch_and_shards_need_no_pop_push_or_write(rig):
     rig.is_silent(reader=reader, compute=compute, writer="drain(); drain(16, 1);", cbs=cbs)
 
 
+@pytest.mark.parametrize("pusher_late", [0, 20000])
+def test_pops_may_walk_through_a_shard_unless_somebody_pushes_it(rig, pusher_late):
+    writer = """
+        idle(5000);
+        for (uint32_t page = 0; page < 2; ++page) publish(get_read_ptr(0), page), cb_pop_front(0, 1);  // here
+    """
+    tensor = shard(rig, 2)
+    cbs = [ttnn.cb_descriptor_from_sharded_tensor(0, tensor)]
+    rig.finds("cb-count", reader=f"idle({pusher_late}); if (bug) cb_push_back(0, 2);", writer=writer, cbs=cbs)
+
+
 def test_steps_may_be_uneven_but_must_end_on_the_limit(rig):
     reader = """
         for (uint32_t i = 0; i < 4; ++i) {

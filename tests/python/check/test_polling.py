@@ -66,7 +66,10 @@ def test_a_flag_may_be_cleared_by_a_read(rig, wait, send):
 def test_an_outer_loop_need_not_invalidate_when_the_wait_within_it_does(rig):
     reader = """
         for (uint32_t item = 0; item < 20; ++item) {
-            while (item - *semaphore(1) >= 4) invalidate_l1_cache();
+            while (item - *semaphore(1) >= 4) {
+                for (uint32_t i = 0; i < 8; ++i) word(at(2))[i] = item * i;
+                invalidate_l1_cache();
+            }
             word(at(0))[item % 4] = item;
             *semaphore(0) = item + 1;
         }
@@ -81,14 +84,15 @@ def test_an_outer_loop_need_not_invalidate_when_the_wait_within_it_does(rig):
     rig.is_silent(reader=reader, writer=writer)
 
 
-def test_but_it_cannot_invalidate_for_the_wait(rig):
+@pytest.mark.parametrize("writer_late", [0, 20000], ids=["over at once", "spinning"])
+def test_but_it_cannot_invalidate_for_the_wait(rig, writer_late):
     reader = """
         for (uint32_t round = 0; round < me + 3; ++round) {
-            invalidate_l1_cache();
-            while (*semaphore(0) <= round) {}  // here
+            fetch(at(0));
+            while (*semaphore(0) <= round) *word(at(1)) = round;  // here
         }
     """
-    rig.always_finds("stale-poll", "warning", reader=reader, writer="idle(3000); *semaphore(0) = 3;")
+    rig.always_finds("stale-poll", "warning", reader=reader, writer=f"idle({writer_late}); *semaphore(0) = 3;")
 
 
 def test_a_search_through_data_is_no_wait(rig):
