@@ -28,8 +28,7 @@ struct tw_source_lines {
     Elf *elf;
     Dwarf *dwarf;
     source_file *files;
-    bool has_table; /* libdw has read the table of lines, which takes the most room */
-    bool lost;      /* some answer, for want of memory */
+    bool lost; /* some answer, for want of memory */
 };
 
 tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory) {
@@ -59,11 +58,30 @@ void tw_source_lines_destroy(tw_source_lines *lines) {
 
 /* libdw ends the process if an allocation fails, so it is called only when there is ample room. */
 static bool has_room(const tw_source_lines *lines) {
-    const size_t table_bytes = lines->has_table ? 0 : ROOM_FOR_EACH_ELF_BYTE * lines->bytes_count;
+    const size_t table_bytes = lines->elf ? 0 : ROOM_FOR_EACH_ELF_BYTE * lines->bytes_count;
     void *volatile room = malloc(table_bytes + LEAST_ROOM_BYTES);
     const bool found = room != NULL;
     free(room);
     return found;
+}
+
+/* The kernel is the first unit; the others are libgcc's. */
+static bool first_unit(const tw_source_lines *lines, Dwarf_Die *unit) {
+    Dwarf_CU *first = NULL;
+    return lines->dwarf && dwarf_get_units(lines->dwarf, NULL, &first, NULL, NULL, unit, NULL) == 0;
+}
+
+/* The table of lines takes the most room, so it is read at once. */
+static void parse(tw_source_lines *lines) {
+    elf_version(EV_CURRENT);
+    errno = 0;
+    lines->elf = elf_memory(lines->bytes, lines->bytes_count);
+    lines->lost |= !lines->elf && errno == ENOMEM;
+    lines->dwarf = lines->elf ? dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL) : NULL;
+    Dwarf_Die unit;
+    if (first_unit(lines, &unit)) {
+        dwarf_getsrclines(&unit, &(Dwarf_Lines *){NULL}, &(size_t){0});
+    }
 }
 
 static bool find_unit(tw_source_lines *lines, uint32_t pc, Dwarf_Die *unit) {
@@ -72,16 +90,9 @@ static bool find_unit(tw_source_lines *lines, uint32_t pc, Dwarf_Die *unit) {
         return false;
     }
     if (!lines->elf) {
-        elf_version(EV_CURRENT);
-        errno = 0;
-        lines->elf = elf_memory(lines->bytes, lines->bytes_count);
-        lines->lost |= !lines->elf && errno == ENOMEM;
-        lines->dwarf = lines->elf ? dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL) : NULL;
+        parse(lines);
     }
-    /* The kernel is the first unit; the others are libgcc's. */
-    Dwarf_CU *first = NULL;
-    return lines->dwarf && dwarf_get_units(lines->dwarf, NULL, &first, NULL, NULL, unit, NULL) == 0 &&
-           dwarf_haspc(unit, pc) > 0;
+    return first_unit(lines, unit) && dwarf_haspc(unit, pc) > 0;
 }
 
 /* Appends the inlined calls under `parent` that cover `pc`, outermost first. Lambdas and members of local classes
@@ -125,7 +136,6 @@ size_t tw_source_lines_find(tw_source_lines *lines, uint32_t pc, tw_source_place
         return 0;
     }
     Dwarf_Line *row = dwarf_getsrc_die(&unit, pc);
-    lines->has_table = true;
     const char *file = row ? dwarf_linesrc(row, NULL, NULL) : NULL;
     int line = 0;
     if (!file || dwarf_lineno(row, &line)) {

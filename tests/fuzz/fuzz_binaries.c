@@ -6,6 +6,8 @@
 #include "support/false_compiler.h"
 #include "support/harness.h"
 
+enum { MOST_BINARIES = 4 }; /* of one input, to share the cost of a device */
+
 /* Findings at lines in inlined helpers and in a called one, zones, printing, and both kinds of static data. */
 static const char RUNS[] =
     "#include \"api/debug/dprint.h\"\n"
@@ -103,8 +105,9 @@ static void try_binary(input *in, tw_device *device) {
 
 void try_input(input *in) {
     tw_device *device = open_device(in);
+    uint32_t left = MOST_BINARIES;
     do {
         try_binary(in, device);
-    } while (has_more(in));
+    } while (--left && has_more(in));
     tw_device_close(device);
 }
