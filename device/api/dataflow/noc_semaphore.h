@@ -3,10 +3,20 @@
 
 #include "api/dataflow/noc.h"
 
+enum class SemScope : uint8_t { LOCAL_NONATOMIC, DM_LOCAL_CACHED, EXTERNAL, COMPUTE_ATOMIC };
+
+struct SemaphoreBindingToken {
+    uint32_t id;
+    SemScope scope;
+};
+
 template <ProgrammableCoreType type = ProgrammableCoreType::TENSIX>
 class Semaphore {
 public:
     TW_INLINE explicit Semaphore(uint32_t id) : address_(get_semaphore<type>(id)) {}
+    TW_INLINE explicit Semaphore(SemaphoreBindingToken token) : Semaphore(token.id) {
+        TW_REFUSE_IF(token.scope != SemScope::LOCAL_NONATOMIC, "a semaphore with a scope other than LOCAL_NONATOMIC");
+    }
 
     TW_INLINE void set(uint32_t value) const { *word() = value; }
     TW_INLINE void wait(uint32_t value) const { noc_semaphore_wait(word(), value); }

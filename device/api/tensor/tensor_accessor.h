@@ -20,7 +20,14 @@ struct TensorAccessor {
     TW_INLINE TensorAccessor(const Args& args, uint32_t base, uint32_t page_bytes)
         : bank_base_address(base), page_size(page_bytes), distribution_(args) {}
 
-    constexpr const DSpec& dspec() const { return distribution_.value; }
+    // Kernels ask for the shape in constant expressions, through a reference. GCC 12 allows that of a static member.
+    template <typename Known = DSpec>
+    requires(Known::is_static) static constexpr const Known& dspec() {
+        return tw_device::HeldDistribution<Args>::value;
+    }
+    template <typename Given = DSpec>
+    requires(!Given::is_static) constexpr const DSpec& dspec() const { return distribution_.value; }
+
     TW_INLINE uint32_t get_bank_base_address() const { return bank_base_address; }
     TW_INLINE uint32_t get_aligned_page_size() const { return page_size; }
 
@@ -159,6 +166,13 @@ template <typename... Args>
 auto make_tensor_accessor_tuple(const std::tuple<Args...>& all, uint32_t argument) {
     return std::tuple<TensorAccessor<Args>...>{
         TensorAccessor<Args>(std::get<Args>(all), get_arg_val<uint32_t>(argument++))...};
+}
+
+// Older releases take the page sizes from consecutive compile-time arguments.
+template <typename... Args>
+auto make_tensor_accessor_tuple(const std::tuple<Args...>& all, uint32_t argument, uint32_t size_argument) {
+    return std::tuple<TensorAccessor<Args>...>{TensorAccessor<Args>(
+        std::get<Args>(all), get_arg_val<uint32_t>(argument++), kernel_compile_time_args[size_argument++])...};
 }
 
 template <typename... Accessors>

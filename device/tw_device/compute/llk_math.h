@@ -20,6 +20,9 @@ ALWI void llk_math_reconfig_data_format_srcb(Cbs...) {}
 template <auto...>
 ALWI void llk_math_reduce_uninit(uint32_t = 0) {}
 
+// Orders Dest's rows for the card's untilizing packer. The model's needs no such order.
+ALWI void llk_math_reconfig_remap(bool) {}
+
 template <auto...>
 ALWI void llk_math_pack_sync_init() {
     MATH(TW_CALL(MATH_START));

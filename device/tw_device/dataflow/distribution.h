@@ -15,6 +15,12 @@ public:
     static constexpr bool is_dram = Args::is_dram, is_interleaved = !Args::is_sharded;
     static constexpr bool is_static = !Args::rank_is_crta && !Args::num_banks_is_crta && !Args::tensor_shape_is_crta &&
                                       !Args::shard_shape_is_crta && !Args::bank_coords_is_crta;
+    static constexpr bool has_static_rank = Args::is_sharded && !Args::rank_is_crta;
+    static constexpr bool has_static_num_banks = Args::is_sharded && !Args::num_banks_is_crta;
+    static constexpr bool tensor_shape_static = has_static_rank && !Args::tensor_shape_is_crta;
+    static constexpr bool shard_shape_static = has_static_rank && !Args::shard_shape_is_crta;
+    static constexpr bool bank_coords_static = has_static_num_banks && !Args::bank_coords_is_crta;
+    static constexpr bool shapes_static = tensor_shape_static && shard_shape_static;
 
     // A page's shard, and its place in that shard.
     struct Place {

@@ -81,6 +81,7 @@
 #include "api/compute/mul_int_sfpu.h"
 #include "api/compute/nextafter.h"
 #include "api/compute/quantization.h"
+#include "api/compute/reshuffle.h"
 #include "api/compute/sfpu_binary_bcast.h"
 #include "api/compute/situ_glu.h"
 #include "api/compute/sub_int_sfpu.h"

@@ -89,6 +89,11 @@ CASES = [
         f"ema_init({literal(0.75)}, {literal(0.25)}); ema_clear_previous_output(); ema_tile(0); {SECOND_TILE}",
         moving_average,
     ),
+    Case(
+        "static uint8_t table[48]; for (int row = 0; row < 32; ++row) table[16 + row] = row < 24 ? 31 - row / 2 : 255; "
+        f"reshuffle_rows_tile_init(); reshuffle_rows_tile(0, (uint32_t)table); {SECOND_TILE}",
+        lambda x, y: y + np.pad(x[:24:2] + x[1:24:2], [(0, 20), (0, 0)])[::-1],
+    ),
     unary("sfpu_normalize_bcast_col", lambda x, y, z: (x - y[:, :1]) * z[:, :1], 1, 2, init="sfpu_bcast_col_init()"),
     unary(
         "sfpu_residual_normalize_bcast_col",

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tw_device/vector/tile_ops.h"
+#include "api/compute/eltwise_unary/binop_with_scalar.h"
 
 namespace ckernel {
 
