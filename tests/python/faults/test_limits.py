@@ -11,7 +11,7 @@ __attribute__((noinline)) void nest(uint32_t depth) { DeviceZoneScopedN("inner")
 void kernel_main() {
     const uint32_t count = get_arg_val<uint32_t>(1);
     switch (get_arg_val<uint32_t>(0)) {
-    case 1: for (;;) asm volatile("");
+    case 1: for (uint32_t turn = 0;; turn++) asm volatile("" : : "r"(turn));
     case 2: for (;;) DPRINT("{}\\n", CTSTR(LINE));
     case 3: for (uint32_t i = 0; i < count; i++) { DeviceZoneScopedN("turn"); } break;
     case 4: nest(count);
