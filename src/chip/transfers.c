@@ -7,7 +7,7 @@
 
 #include "chip/polling.h"
 
-enum { SEND_JITTER_CYCLES = 2000, ROUTE_JITTER_CYCLES = 1024 };
+enum { SEND_JITTER_CYCLES = 2000, ROUTE_JITTER_CYCLES = 1024, MOST_FORESEEN_BYTES = 4096 };
 
 typedef struct {
     tw_packet packet;
@@ -98,6 +98,16 @@ static uint8_t *bytes_at(tw_chip *chip, tw_endpoint place, uint32_t address, uin
     tw_core_state *core = &chip->cores[place.index];
     tw_jobs_before_access(&chip->workers, core->jobs, address, bytes, writes);
     return core->l1 + address;
+}
+
+/* Tensors are larger than this computer's caches, so bytes are fetched while the alarms before their copy ring.
+ * GCC drops the calls of a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void foresee(const tw_chip *chip, tw_endpoint place, uint32_t address,
+                                                          uint32_t bytes) {
+    const uint8_t *first = (place.is_dram ? chip->banks[place.index].bytes : tw_l1_of(chip, place.index)) + address;
+    for (uint32_t offset = 0; offset < tw_min(bytes, MOST_FORESEEN_BYTES); offset += TW_CACHE_LINE) {
+        __builtin_prefetch(first + offset, 0, 2);
+    }
 }
 
 static void wake_watchers(tw_chip *chip, const tw_flight *flight, tw_endpoint place, uint32_t address, uint32_t bytes) {
@@ -246,6 +256,7 @@ static void write_has_left(tw_chip *chip, tw_alarm *alarm) {
 
 static void write_leaves(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
     piece *part = (piece *)packet;
+    foresee(chip, home_of(part->flight), part->flight->source_address + part->offset, part->bytes);
     part->departure.ring = write_has_left;
     tw_agenda_set(&chip->agenda, &part->departure, cycle + TW_COST_ISSUE);
     wake_issuers(chip, packet, cycle);
@@ -253,6 +264,7 @@ static void write_leaves(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
 
 static void write_arrives(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
     piece *part = (piece *)packet;
+    foresee(chip, part->flight->only_remote, part->flight->seen.remote_address + part->offset, part->bytes);
     part->through = tw_max64(cycle + TW_COST_ISSUE, part->departure.cycle) + part->delay;
     set_alarm(chip, part, write_lands, part->flight->seen.remote_count ? arrival_at(part, 0) : part->through + 1);
 }
