@@ -38,6 +38,7 @@ Known differences from ttnn 0.81:
 - In SFPI, a product whose first use is a sum is fused into it. The vendor's compiler fuses it only if that is its one
   use, so such a sum may differ in the last bit.
 - Another operation's init does not overwrite `vConstFloatPrgm0` and its kin, or the vector unit's running statistics.
+  For the usual functions [the checker](checks.md#compute-state) warns instead.
 
 `x*` stands for `x` and `x_init`.
 """

@@ -260,7 +260,7 @@ typedef enum { TW_VECTOR_OPS(TW_VECTOR_ENUMERATOR) TW_VECTOR_OP_COUNT } tw_vecto
 #define TW_VECTOR_UNSIGNED 0x10000U /* integers have no sign */
 #define TW_VECTOR_SHORT 0x20000U    /* integers have 16 bits */
 #define TW_VECTOR_BY_ROW 0x40000U   /* a reduction runs along rows and not along columns */
-#define TW_VECTOR_VARIANT 0x80000U  /* exp_tile does not clamp; isclose_binary_tile takes NaNs as equal */
+#define TW_VECTOR_VARIANT 0x80000U  /* exp_tile does not clamp; isclose takes NaNs as equal; an init has choices */
 
 /* The block of tiles that a reduction covers. Each side is at most 31. */
 #define TW_VECTOR_BLOCK(rows, columns) ((uint32_t)(rows) << 25 | (uint32_t)(columns) << 20)

@@ -160,10 +160,11 @@ static void follow_pack(tw_check *check, const tw_processor_state *processor, co
 }
 
 void tw_follow_lanes(tw_check *check, const tw_processor_state *processor, const tw_lanes_event *event) {
+    tw_core_compute *compute = tw_compute_of(check, processor->core);
+    tw_forget_vector_constants(&compute->vector_constants);
     if (event->result->access != TW_LANES_NO_ACCESS) {
-        tw_registers *registers = &tw_compute_of(check, processor->core)->registers;
         tw_check_dest_is_held(check, processor);
-        tw_follow_lanes_access(registers, event);
+        tw_follow_lanes_access(&compute->registers, event);
     }
 }
 
@@ -182,6 +183,7 @@ void tw_follow_job(tw_check *check, const tw_processor_state *processor, const t
     case TW_JOB_VECTOR:
         tw_check_dest_is_held(check, processor);
         tw_check_accuracy(check, processor, job->vector.word);
+        tw_check_vector_constants(check, processor, job->vector.word);
         tw_follow_vector_job(&step, registers, job);
         break;
     case TW_JOB_PACK:

@@ -3,6 +3,7 @@
 
 #include "check/order.h"
 #include "check/registers.h"
+#include "check/vector_inits.h"
 
 enum { TW_HANDOVERS = 8 }; /* more than Dest or a mailbox has under way */
 
@@ -19,6 +20,7 @@ typedef struct tw_core_compute {
     uint32_t last_unpack; /* the time of unpack's last job */
 
     uint32_t math_init;
+    tw_vector_constants vector_constants;
     tw_spot math_init_spot, format_spots[2], pack_format_spot;
     tw_spot pack_order_spot; /* the init of a tilize or an untilize that has had no uninit */
     bool packs_rows;         /* and it is an untilize */

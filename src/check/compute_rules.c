@@ -50,6 +50,9 @@ void tw_check_compute_call(tw_check *check, const tw_processor_state *processor,
         compute->math_init = call->args[0];
         compute->math_init_spot = tw_spot_of(check, processor);
         break;
+    case TW_CALL_VECTOR_INIT:
+        tw_follow_vector_init(check, processor, call->args[0]);
+        break;
     case TW_CALL_MATH:
         check_init(check, processor, call->args[0]);
         break;

@@ -114,6 +114,7 @@ static void hear_return(tw_check *check, const tw_processor_state *processor, co
     case TW_CALL_UNPACK_FORMATS:
     case TW_CALL_PACK_FORMAT:
     case TW_CALL_MATH_INIT:
+    case TW_CALL_VECTOR_INIT:
     case TW_CALL_MATH:
         tw_check_compute_call(check, processor, call);
         break;

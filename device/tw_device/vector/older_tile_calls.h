@@ -4,10 +4,10 @@
 
 #include "api/compute/eltwise_unary/binop_with_scalar.h"
 
-#define TW_OLDER_INIT(name, op)                 \
-    template <auto...>                          \
-    ALWI void name##_init() {                   \
-        tw_device::vector_init(TW_VECTOR_##op); \
+#define TW_OLDER_INIT(name, op)                                     \
+    template <auto...>                                              \
+    ALWI void name##_init() {                                       \
+        tw_device::vector_init(TW_VECTOR_##op | TW_VECTOR_VARIANT); \
     }
 
 // The variable arguments are the template's, of which `approximate` and `fp32_dest` count.

@@ -137,15 +137,15 @@ TW_INLINE void vector_ternary(uint32_t word, uint32_t left, uint32_t middle, uin
 #define TW_FORM_UINT32 tw_device::integer_form(DataFormat::UInt32)
 #define TW_HEAD_UINT16 TW_HEAD_INT32
 #define TW_FORM_UINT16 tw_device::integer_form(DataFormat::UInt16)
-// An init's template arguments choose constants that the model does not need.
-#define TW_HEAD_ANY template <auto...>
-#define TW_FORM_ANY 0U
+// An init's template arguments choose constants that the model does not need. The checker must know that it had some.
+#define TW_HEAD_ANY template <auto... choices>
+#define TW_FORM_ANY (sizeof...(choices) ? TW_VECTOR_VARIANT : 0U)
 
 #define TW_VECTOR_ALIAS(name, op, shape, options) \
     TW_HEAD_##options ALWI void name TW_TAKES_##shape { MATH(TW_CALLS_##shape(TW_VECTOR_##op | TW_FORM_##options)); }
 
-#define TW_VECTOR_OP(name, op, shape, options)                                   \
-    TW_HEAD_ANY ALWI void name##_init() { MATH(TW_CALLS_INIT(TW_VECTOR_##op)); } \
+#define TW_VECTOR_OP(name, op, shape, options)                                                 \
+    TW_HEAD_ANY ALWI void name##_init() { MATH(TW_CALLS_INIT(TW_VECTOR_##op | TW_FORM_ANY)); } \
     TW_HEAD_##options ALWI void name TW_TAKES_##shape { MATH(TW_CALLS_##shape(TW_VECTOR_##op | TW_FORM_##options)); }
 
 #define TW_VECTOR_PACK_OP(name, op, shape, options)                                   \
