@@ -135,7 +135,9 @@ static void reduce(tw_tensix *tensix, const tw_job *job) {
     if (!is_scaler_of_one(b) && !tensix->refusal.what) {
         tensix->refusal = (tw_late_refusal){"a max reduce whose scaler is not 1 in row 0 of every face", job->pc};
     }
-    tensix->form->max(dest, &(tw_reduction){a, b, axis, b_bits, mode_of(job)}, dest_is_empty);
+    /* Only a column's maximum does not pass through SrcB. */
+    const uint32_t passed_bits = axis == TW_AXIS_COLUMN ? tw_kept_bits(tensix, TW_FLOAT32, job->fp32_dest) : b_bits;
+    tensix->form->max(dest, &(tw_reduction){a, b, axis, passed_bits, mode_of(job)}, dest_is_empty);
 }
 
 void tw_matrix_run(tw_tensix *tensix, const tw_job *job) {

@@ -1,8 +1,17 @@
-/* The matrix unit's reductions. A row's result lies in column 0, a column's in row 0. */
+/* The matrix unit's reductions. A row's result lies in column 0, a column's in row 0. Some work in other parts of the
+ * Dest tile, which matters to a kernel that has put something there. */
 #pragma once
 
 #include "tensix/form/instruction.h"
 #include "tensix/form/move.h"
+
+enum { SCRATCH_ROW = 4, POOL_ROWS = 4 };
+
+static void clear_rows(tw_tile *tile, size_t first, size_t end, size_t columns) {
+    for (size_t row = first; row < end; row++) {
+        memset(tile->at[row], 0, columns * sizeof tile->at[0][0]);
+    }
+}
 
 static void read_column(uint32_t column[TW_TILE], const tw_tile *tile) {
     for (size_t row = 0; row < TW_TILE; row++) {
@@ -44,7 +53,9 @@ TW_INLINE void sum_columns(uint32_t *sums, size_t width, const tw_reduction *op,
 
 /* Sixteen partial sums go round again, so the scaler applies twice. */
 TW_INLINE void sum_all(tw_tile *dest, const tw_reduction *op, dot_function *add_products) {
-    uint32_t partial[FACE] = {0};
+    uint32_t partial[FACE];
+    memcpy(partial, dest->at[SCRATCH_ROW], sizeof partial);
+    clear_rows(dest, SCRATCH_ROW, SCRATCH_ROW + 1, FACE);
     sum_columns(partial, FACE, op, add_products);
     for (size_t i = 0; i < FACE; i++) {
         partial[i] &= op->passed_bits;
@@ -82,21 +93,26 @@ TW_INLINE vbits larger_of(vint rank, vbits dest, bool dest_is_empty) {
     return (vbits)flip_negative(dest_is_empty ? rank : v_max(rank, flip_negative((vint)dest)));
 }
 
+/* It goes on from the first rows of the left faces, and column 0 is only a copy of those. */
 static void max_rows(tw_tile *dest, bool dest_is_empty, const tw_tile *data, uint32_t passed_bits) {
     tw_tile turned;
     uint32_t largest[TW_TILE];
     transpose_tile(&turned, data);
-    read_column(largest, dest);
+    clear_rows(dest, 1, FACE, FACE);
+    clear_rows(dest, FACE + 1, TW_TILE, FACE);
     for (size_t row = 0; row < TW_TILE; row += TW_WIDTH) {
-        const vbits x = larger_of(highest_rank(&turned, row), v_load(largest + row), dest_is_empty);
+        uint32_t *running = &dest->at[row / FACE * FACE][row % FACE];
+        const vbits x = larger_of(highest_rank(&turned, row), v_load(running), dest_is_empty);
+        v_store(running, x & passed_bits);
         v_store(largest + row, add_zero(x & passed_bits));
     }
     write_column(dest, largest);
 }
 
-static void max_columns(uint32_t *largest, bool dest_is_empty, const tw_tile *data) {
+static void max_columns(uint32_t *largest, bool dest_is_empty, const tw_tile *data, uint32_t passed_bits) {
     for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
-        v_store(largest + column, larger_of(highest_rank(data, column), v_load(largest + column), dest_is_empty));
+        const vbits x = larger_of(highest_rank(data, column), v_load(largest + column), dest_is_empty);
+        v_store(largest + column, x & passed_bits);
     }
 }
 
@@ -105,14 +121,21 @@ static void max_all(tw_tile *dest, bool dest_is_empty, const tw_tile *data, uint
     for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
         highest = v_max(highest, highest_rank(data, column));
     }
+    /* A zero there is taken for what the last such reduction left, which the card marks as empty. */
+    for (size_t column = 0; column < FACE; column += TW_WIDTH) {
+        const vbits held = v_load(&dest->at[SCRATCH_ROW][column]);
+        highest = (vint)v_where(held != 0, (vbits)v_max(highest, rank_of(held)), (vbits)highest);
+    }
     dest->at[0][0] = larger_of(v_max_across(highest), v_splat(dest->at[0][0]), dest_is_empty)[0] & passed_bits;
+    clear_rows(dest, 1, SCRATCH_ROW + POOL_ROWS, FACE);
 }
 
 static void max_tile(tw_tile *dest, const tw_reduction *op, bool dest_is_empty) {
     if (op->axis == TW_AXIS_ROW) {
         max_rows(dest, dest_is_empty, op->data, op->passed_bits);
     } else if (op->axis == TW_AXIS_COLUMN) {
-        max_columns(dest->at[0], dest_is_empty, op->data);
+        max_columns(dest->at[0], dest_is_empty, op->data, op->passed_bits);
+        clear_rows(dest, 1, POOL_ROWS, TW_TILE);
     } else {
         max_all(dest, dest_is_empty, op->data, op->passed_bits);
     }

@@ -129,7 +129,8 @@ void reference_sum(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw
         }
         return;
     }
-    uint32_t partial[16] = {0};
+    uint32_t partial[16];
+    memcpy(partial, dest->at[4], sizeof partial);
     for (size_t face = 0; face < 4; face++) {
         const size_t row = face / 2 * 16;
         const size_t column = face % 2 * 16;
@@ -141,6 +142,7 @@ void reference_sum(tw_tile *dest, const tw_tile *data, const tw_tile *scaler, tw
     if (axis == TW_AXIS_SCALAR) {
         for (size_t i = 0; i < 16; i++) {
             partial[i] &= passed_bits;
+            dest->at[4][i] = 0;
         }
         pool(&dest->at[0][0], &scaler->at[16][16], partial, 1, mode);
     }
@@ -160,6 +162,7 @@ void reference_max(tw_tile *dest, const tw_tile *data, uint32_t count, tw_axis a
     }
     for (size_t i = 0; i < 32; i++) {
         if (axis == TW_AXIS_ROW) {
+            dest->at[i / 16 * 16][i % 16] = largest[i] & scaler_bits;
             dest->at[i][0] = reference_add(0, 0, largest[i] & scaler_bits, fp32_dest);
         } else if (axis == TW_AXIS_COLUMN) {
             dest->at[0][i] = largest[i];

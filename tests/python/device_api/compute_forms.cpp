@@ -22,6 +22,8 @@ enum Case {
     add_row,
     repeat_column,
     row_sums,
+    row_maxima_on_a_tile,
+    sum_on_a_tile,
     transposed,
     transposed_in_dest,
     transposed_by_copy,
@@ -49,6 +51,14 @@ void subtract_with_dest() {
     copy_block_matmul_partials(a, 0, 0, tiles);
     binary_dest_reuse_tiles_init<ELWSUB, reuse>(b);
     FOR_TILES { binary_dest_reuse_tiles<ELWSUB, reuse>(b, i, i); }
+}
+
+template <PoolType pool, ReduceDim axis>
+void reduce_onto_next_tile() {
+    copy_tile_init(a);
+    FOR_TILES { copy_tile(a, (i + 1) % tiles, i); }
+    reduce_init<pool, axis>(a, b, out);
+    FOR_TILES { reduce_tile<pool, axis>(a, b, i, 0, i); }
 }
 
 // `a` is rows x inner tiles and `b` inner x columns.
@@ -93,6 +103,12 @@ void fill_dest(Case chosen) {
     case row_sums:
         reduce_init(a, b, out);
         FOR_TILES { reduce_tile(a, b, i, 0, i); }
+        break;
+    case row_maxima_on_a_tile:
+        reduce_onto_next_tile<MAX, REDUCE_ROW>();
+        break;
+    case sum_on_a_tile:
+        reduce_onto_next_tile<SUM, REDUCE_SCALAR>();
         break;
     case transposed:
         transpose_wh_init(a, out);
@@ -199,7 +215,7 @@ void MAIN {
         }
         release_dst();
     }
-    if (chosen == row_sums) {
+    if (chosen >= row_sums && chosen <= sum_on_a_tile) {
         reduce_uninit();
     }
     cb_push_back(out, tiles);

@@ -41,6 +41,17 @@ def turn_in(b):
     return int(high << 16 | low) % TILES
 
 
+def row_maxima_on_a_tile(a, b):
+    held = np.roll(a, -1, axis=0)[:, ::16, :16].reshape(TILES, 32, 1)
+    return np.maximum(a.max(2, keepdims=True), held) * (np.arange(32) == 0)
+
+
+def sum_on_a_tile(a, b):
+    held, result = np.roll(a, -1, axis=0), np.zeros_like(a)
+    result[:, 0, 0] = a.sum((1, 2)) + held[:, 0, 0] + held[:, 4, :16].sum(1)
+    return result
+
+
 EXPECTED = {
     "subtract": lambda a, b: a - b,
     "add_twice": lambda a, b: 2 * (a + b),
@@ -50,6 +61,8 @@ EXPECTED = {
     "add_row": lambda a, b: a + b[:, :1],
     "repeat_column": lambda a, b: np.broadcast_to(b[:, :, :1], b.shape),
     "row_sums": lambda a, b: a.sum(2, keepdims=True) * 2 * (np.arange(32) == 0),
+    "row_maxima_on_a_tile": row_maxima_on_a_tile,
+    "sum_on_a_tile": sum_on_a_tile,
     "transposed": lambda a, b: turned(a),
     "transposed_in_dest": lambda a, b: turned(a),
     "transposed_by_copy": lambda a, b: turned(a),
@@ -75,6 +88,9 @@ def test_six_tiles_in_every_form(device, form):
     assert turn_in(b) != 0
     if form == "row_sums":
         b[:] = 2
+    elif form.endswith("on_a_tile"):
+        b[:] = 1
+        a[::2] *= np.eye(32)  # so that the tile in Dest often has the larger value
     tensors = [upload(device, tiles) for tiles in (a, b, np.zeros_like(a))]
     kernels = [
         kernel("feed.cpp", ttnn.ReaderConfigDescriptor(), tensors),
