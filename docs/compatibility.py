@@ -39,6 +39,7 @@ Known differences from ttnn 0.81:
   use, so such a sum may differ in the last bit.
 - Another operation's init does not overwrite `vConstFloatPrgm0` and its kin, or the vector unit's running statistics.
   For the usual functions [the checker](checks.md#compute-state) warns instead.
+- `square_tile` and `binary_max_tile` are right under any init, where the vendor's simulator needs their own.
 
 `x*` stands for `x` and `x_init`.
 """

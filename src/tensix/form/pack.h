@@ -3,13 +3,15 @@
 
 #include "tensix/form/layout.h"
 
+/* The mask is the same for every face, so it keeps more than a reduction's result. */
 static void keep_reduction(tw_tile *to, const tw_tile *from, tw_axis axis) {
     memset(to, 0, sizeof *to);
-    for (size_t row = 0; row < (axis == TW_AXIS_ROW ? TW_TILE : 1); row++) {
+    for (size_t row = 0; row < TW_TILE; row += axis == TW_AXIS_ROW ? 1 : FACE) {
+        if (axis == TW_AXIS_COLUMN) {
+            memcpy(to->at[row], from->at[row], sizeof to->at[row]);
+        }
         to->at[row][0] = from->at[row][0];
-    }
-    if (axis == TW_AXIS_COLUMN) {
-        memcpy(to->at[0], from->at[0], sizeof to->at[0]);
+        to->at[row][FACE] = from->at[row][FACE];
     }
 }
 

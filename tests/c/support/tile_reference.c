@@ -227,8 +227,8 @@ static uint32_t relu(uint32_t x, uint32_t setting) {
 }
 
 static uint32_t value_to_pack(const tw_tile *from, size_t place, const tw_pack_job *job, bool fp32_dest) {
-    const bool row_passes = row_of(place) == 0 || job->mask == TW_AXIS_NONE || job->mask == TW_AXIS_ROW;
-    const bool column_passes = column_of(place) == 0 || job->mask == TW_AXIS_NONE || job->mask == TW_AXIS_COLUMN;
+    const bool row_passes = row_of(place) % 16 == 0 || job->mask == TW_AXIS_NONE || job->mask == TW_AXIS_ROW;
+    const bool column_passes = column_of(place) % 16 == 0 || job->mask == TW_AXIS_NONE || job->mask == TW_AXIS_COLUMN;
     uint32_t x = row_passes && column_passes ? from->at[row_of(place)][column_of(place)] : 0;
     if (tw_is_float(job->dtype) && (!fp32_dest || job->dtype == TW_BFLOAT16)) {
         x = pack_round(x, 7);
