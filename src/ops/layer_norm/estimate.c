@@ -1,4 +1,4 @@
-/* The constants are a least-squares fit to the cycles that the model predicts; docs/kernel-speed.md has the method. */
+/* The constants are fitted to the cycles that the model predicts; docs/kernel-speed.md has the method. */
 #include "ops/layer_norm/estimate.h"
 
 #include <math.h>
@@ -14,8 +14,8 @@ enum {
     SPLIT_TILE = 550,
     STREAM_TILE = 100,
     CONCLUDE_ROW = 725,
-    EXCHANGE = 170,
-    EXCHANGE_MEMBER = 105,
+    EXCHANGE = 420,
+    EXCHANGE_MEMBER = 80,
     /* Bytes a cycle, reads and writes together. */
     DRAM_BANK_RATE = 64,
     L1_BANK_RATE = 55,
