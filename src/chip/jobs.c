@@ -6,8 +6,14 @@
 
 #include "base/numbers.h"
 
-/* A weight is roughly a tenth of a microsecond of this computer's time. */
-enum { MATMUL_PHASE_WEIGHT = 8, WEIGHT_WORTH_SHARING = 140, YIELDS_BEFORE_SLEEP = 200 };
+/* A weight is roughly a tenth of a microsecond of this computer's time. Less is worth sharing after a pack, whose tile
+ * the engine will soon need. */
+enum {
+    MATMUL_PHASE_WEIGHT = 8,
+    WEIGHT_WORTH_SHARING = 50,
+    WEIGHT_WORTH_SHARING_AFTER_PACK = 12,
+    YIELDS_BEFORE_SLEEP = 200
+};
 
 void tw_workers_init(tw_workers *workers, uint32_t threads) {
     *workers = (tw_workers){.wanted = tw_min(tw_max(threads, 1), TW_MAX_THREADS) - 1};
@@ -211,7 +217,8 @@ void tw_jobs_add(tw_workers *workers, tw_job_queue *queue, const tw_job *job, ui
         queue->weight += weight_of(job);
         queue->multiplies =
             job->kind == TW_JOB_MATRIX ? TW_MATRIX_OP_OF(job->matrix.word) == TW_MATRIX_MATMUL : queue->multiplies;
-        if (queue->weight >= WEIGHT_WORTH_SHARING && job->kind != TW_JOB_UNPACK) {
+        const uint32_t enough = job->kind == TW_JOB_PACK ? WEIGHT_WORTH_SHARING_AFTER_PACK : WEIGHT_WORTH_SHARING;
+        if (queue->weight >= enough && job->kind != TW_JOB_UNPACK) {
             share(workers, queue);
         }
     }
