@@ -12,7 +12,7 @@
 #include "tensix/job.h"
 #include "tw_abi/memory_map.h"
 
-enum { TW_QUEUE_JOBS = 512, TW_GRANULE_BYTES = 1024, TW_MAX_THREADS = 64, TW_TILE_COPIES = 16 };
+enum { TW_QUEUE_JOBS = 512, TW_GRANULE_BYTES = 1024, TW_MAX_THREADS = 64, TW_TILE_COPIES = 8 };
 
 /* Jobs are numbered from 1. */
 typedef struct {
