@@ -33,8 +33,9 @@ typedef enum { TW_AXIS_NONE, TW_AXIS_ROW, TW_AXIS_COLUMN, TW_AXIS_SCALAR } tw_ax
 #define TW_MATRIX_PHASES_OF(word) ((word) >> 6 & 7U)
 
 /* Switches that MATH_INIT sets. */
-#define TW_MATRIX_ACCUMULATE 0x200U  /* add and subtract add to Dest */
-#define TW_MATRIX_TRANSPOSE_A 0x400U /* SrcA is turned first */
+#define TW_MATRIX_ACCUMULATE 0x200U   /* add and subtract add to Dest */
+#define TW_MATRIX_TRANSPOSE_A 0x400U  /* SrcA is turned first */
+#define TW_MATRIX_FACES_STAY 0x10000U /* a copy that turns SrcA does so within each face */
 /* Switches of both MATH_INIT and MATH: this operand is the Dest tile, not an unpacked one. */
 #define TW_MATRIX_DEST_TO_A 0x800U
 #define TW_MATRIX_DEST_TO_B 0x1000U

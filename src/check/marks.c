@@ -15,9 +15,9 @@ tw_mask tw_result_mask(tw_axis reduced) {
 }
 
 /* Exchanges the off-diagonal halves, then quarters, and so on. */
-void tw_transpose_mask(tw_mask *mask) {
-    uint32_t low = 0xFFFFU;
-    for (uint32_t step = TW_TILE / 2; step; step /= 2, low ^= low << step) {
+void tw_transpose_mask(tw_mask *mask, bool faces_stay) {
+    uint32_t low = faces_stay ? 0x00FF00FFU : 0xFFFFU;
+    for (uint32_t step = TW_TILE / (faces_stay ? 4 : 2); step; step /= 2, low ^= low << step) {
         for (uint32_t r = 0; r < TW_TILE; r = (r + step + 1) & ~step) {
             const uint32_t differing = (mask->rows[r] >> step ^ mask->rows[r + step]) & low;
             mask->rows[r] ^= differing << step;

@@ -55,7 +55,7 @@ static inline void tw_copy_marks(tw_marks *copy, const tw_marks *marks) {
 tw_mask tw_corner_mask(uint32_t rows, uint32_t columns);
 /* What a reduction along an axis leaves: column 0, row 0 or one element; with TW_AXIS_NONE, everything. */
 tw_mask tw_result_mask(tw_axis reduced);
-void tw_transpose_mask(tw_mask *mask);
+void tw_transpose_mask(tw_mask *mask, bool faces_stay);
 void tw_broadcast_mask(tw_mask *mask, tw_axis repeated);
 
 void tw_set_plane(tw_marks *marks, tw_plane plane, const tw_mask *mask);

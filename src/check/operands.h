@@ -23,7 +23,8 @@ typedef struct {
 } tw_step;
 
 void tw_operand_init(tw_operand *operand, const tw_marks *marks, tw_whereabouts whereabouts, uint32_t index);
-void tw_operand_transpose(tw_operand *operand);
+/* With `faces_stay` only its marks may be used. */
+void tw_operand_transpose(tw_operand *operand, bool faces_stay);
 void tw_operand_broadcast(tw_operand *operand, tw_axis axis);
 const tw_mask *tw_nonzero(const tw_step *step, tw_operand *operand);
 

@@ -82,7 +82,7 @@ static void follow_marks(const tw_step *step, const tw_matrix_job *job, const tw
                         is_dest ? job->dest : job->bank[src]);
     }
     if (op == TW_MATRIX_TRANSPOSE || op == TW_MATRIX_TRANSPOSE_DEST || (job->word & TW_MATRIX_TRANSPOSE_A)) {
-        tw_operand_transpose(&operands[TW_SRC_A]);
+        tw_operand_transpose(&operands[TW_SRC_A], job->word & TW_MATRIX_FACES_STAY);
     }
     if (op == TW_MATRIX_BROADCAST) {
         tw_operand_broadcast(&operands[TW_SRC_B], TW_MATRIX_AXIS_OF(job->word));

@@ -8,6 +8,16 @@ static bool is_direct(const tw_tensix *tensix, const tw_matrix_job *job, tw_src 
     return tensix->banks[src][job->bank[src]].direct;
 }
 
+static void swap_corner_faces(tw_tile *tile) {
+    enum { FACE = TW_TILE / 2 };
+    for (uint32_t row = 0; row < FACE; row++) {
+        uint32_t upper[FACE];
+        memcpy(upper, &tile->at[row][FACE], sizeof upper);
+        memcpy(&tile->at[row][FACE], tile->at[FACE + row], sizeof upper);
+        memcpy(tile->at[FACE + row], upper, sizeof upper);
+    }
+}
+
 /* A 32-bit Dest is filled by adding zero. */
 static void copy(tw_tensix *tensix, const tw_matrix_job *job, bool turned, bool fp32_dest) {
     const tw_tile *from = tw_source(tensix, TW_SRC_A, job->bank[TW_SRC_A]);
@@ -15,6 +25,9 @@ static void copy(tw_tensix *tensix, const tw_matrix_job *job, bool turned, bool 
     if (turned) {
         tensix->form->transpose(to, from);
         from = to;
+    }
+    if (turned && job->word & TW_MATRIX_FACES_STAY) {
+        swap_corner_faces(to);
     }
     if (fp32_dest && !is_direct(tensix, job, TW_SRC_A)) {
         tensix->form->add_zero(to, from);

@@ -88,10 +88,14 @@ static void test_a_mask_is_transposed(void **state) {
     tw_mask mask;
     TW_EACH_ROW(mask, (uint32_t)tw_random(&seed))
     tw_mask turned = mask;
-    tw_transpose_mask(&turned);
+    tw_mask within_faces = mask;
+    tw_transpose_mask(&turned, false);
+    tw_transpose_mask(&within_faces, true);
     for (uint32_t row = 0; row < TW_TILE; row++) {
         for (uint32_t column = 0; column < TW_TILE; column++) {
             assert_int_equal(turned.rows[row] >> column & 1, mask.rows[column] >> row & 1);
+            assert_int_equal(within_faces.rows[row] >> column & 1,
+                             mask.rows[(row & 16) | (column & 15)] >> ((column & 16) | (row & 15)) & 1);
         }
     }
 }

@@ -7,8 +7,9 @@ namespace ckernel {
 
 template <bool = DST_ACCUM_MODE>
 ALWI void copy_init(uint32_t, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0, TW_CALL_LINE) {
-    TW_REFUSE_IF(!turns_faces != !turns_within_faces, "a copy that transposes only the faces or only within them");
-    tw_device::init_matrix(tw_device::copy_word | (turns_faces ? TW_MATRIX_TRANSPOSE_A : 0));
+    TW_REFUSE_IF(turns_faces && !turns_within_faces, "a copy that transposes the faces but not within them");
+    const uint32_t turn = TW_MATRIX_TRANSPOSE_A | (turns_faces ? 0 : TW_MATRIX_FACES_STAY);
+    tw_device::init_matrix(tw_device::copy_word | (turns_within_faces ? turn : 0));
 }
 
 template <bool = DST_ACCUM_MODE>

@@ -27,6 +27,7 @@ enum Case {
     transposed,
     transposed_in_dest,
     transposed_by_copy,
+    transposed_within_faces,
     rectified,
     wide_block,
     tall_block,
@@ -121,7 +122,8 @@ void fill_dest(Case chosen) {
         FOR_TILES { transpose_wh_dest(i); }
         break;
     case transposed_by_copy:
-        copy_tile_to_dst_init_short(a, true, true);
+    case transposed_within_faces:
+        copy_tile_to_dst_init_short(a, chosen == transposed_by_copy, true);
         copy_block(a, 0, 0, tiles);
         break;
     case wide_block:

@@ -41,15 +41,19 @@ def turn_in(b):
     return int(high << 16 | low) % TILES
 
 
+FIRST_OF_A_FACE = np.arange(32) % 16 == 0  # what the packer lets through after a reduction
+
+
 def row_maxima_on_a_tile(a, b):
-    held = np.roll(a, -1, axis=0)[:, ::16, :16].reshape(TILES, 32, 1)
-    return np.maximum(a.max(2, keepdims=True), held) * (np.arange(32) == 0)
+    dest = np.roll(a, -1, axis=0)
+    dest[:, :, 0] = np.maximum(a.max(2), dest[:, ::16, :16].reshape(TILES, 32))
+    return dest * FIRST_OF_A_FACE
 
 
 def sum_on_a_tile(a, b):
-    held, result = np.roll(a, -1, axis=0), np.zeros_like(a)
-    result[:, 0, 0] = a.sum((1, 2)) + held[:, 0, 0] + held[:, 4, :16].sum(1)
-    return result
+    dest = np.roll(a, -1, axis=0)
+    dest[:, 0, 0] += a.sum((1, 2)) + dest[:, 4, :16].sum(1)
+    return dest * np.outer(FIRST_OF_A_FACE, FIRST_OF_A_FACE)
 
 
 EXPECTED = {
@@ -66,6 +70,7 @@ EXPECTED = {
     "transposed": lambda a, b: turned(a),
     "transposed_in_dest": lambda a, b: turned(a),
     "transposed_by_copy": lambda a, b: turned(a),
+    "transposed_within_faces": lambda a, b: a.reshape(-1, 2, 16, 2, 16).swapaxes(2, 4).reshape(a.shape),
     "rectified": lambda a, b: np.maximum(a - b, 0),
     "wide_block": lambda a, b: product(a, b, 2, 2, 3),
     "tall_block": lambda a, b: product(a, b, 3, 2, 2),
