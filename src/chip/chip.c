@@ -6,6 +6,8 @@
 #include "chip/machine.h"
 
 enum { FIRST_DRAM_BYTES = 16 << 20 };
+/* All cores use the same addresses, which without a gap would share a few sets of this computer's caches. */
+enum { L1_STRIDE = TW_L1_BYTES + 5 * 4096 + 17 * TW_CACHE_LINE };
 
 static void *map(size_t bytes) {
     void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
@@ -43,14 +45,14 @@ tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_erro
     made->spec = spec;
     made->simd = options->simd;
     tw_workers_init(&made->workers, options->threads);
-    made->l1 = map(cores * TW_L1_STRIDE);
+    made->l1 = map(cores * L1_STRIDE);
     made->cores = map(cores * sizeof *made->cores);
     if (!made->l1 || !made->cores) {
         tw_chip_destroy(made);
         return tw_out_of_memory(error);
     }
     for (uint32_t core = 0; core < cores; ++core) {
-        made->cores[core].l1 = tw_l1_of(made, core);
+        made->cores[core].l1 = made->l1 + (size_t)core * L1_STRIDE;
         made->cores[core].router = tw_worker_physical(spec, core % spec->grid_x, core / spec->grid_x);
     }
     fill_bank_tables(spec, &made->firmware);
@@ -73,7 +75,7 @@ void tw_chip_destroy(tw_chip *chip) {
     for (size_t bank = 0; bank < TW_MAX_DRAM_BANKS; ++bank) {
         unmap(chip->banks[bank].bytes, chip->banks[bank].mapped);
     }
-    unmap(chip->l1, cores * TW_L1_STRIDE);
+    unmap(chip->l1, cores * L1_STRIDE);
     tw_pool_free(&chip->pool);
     tw_workers_destroy(&chip->workers);
     unmap(chip->cores, cores * sizeof *chip->cores);

@@ -133,11 +133,6 @@ struct tw_chip {
     tw_network network;
 };
 
-/* All cores use the same addresses, which without a gap would share a few sets of this computer's caches. */
-enum { TW_L1_STRIDE = TW_L1_BYTES + 5 * 4096 + 17 * TW_CACHE_LINE };
-
-static inline uint8_t *tw_l1_of(const tw_chip *chip, uint32_t core) { return chip->l1 + (size_t)core * TW_L1_STRIDE; }
-
 static inline tw_processor *tw_processor_at(const tw_chip *chip, uint32_t id) {
     return &chip->cores[id / TW_PROCESSORS_PER_CORE].processors[id % TW_PROCESSORS_PER_CORE];
 }

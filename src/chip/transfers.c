@@ -104,7 +104,7 @@ static uint8_t *bytes_at(tw_chip *chip, tw_endpoint place, uint32_t address, uin
  * GCC drops the calls of a function that only prefetches, unless it is inlined first. */
 __attribute__((always_inline)) static inline void foresee(const tw_chip *chip, tw_endpoint place, uint32_t address,
                                                           uint32_t bytes) {
-    const uint8_t *first = (place.is_dram ? chip->banks[place.index].bytes : tw_l1_of(chip, place.index)) + address;
+    const uint8_t *first = (place.is_dram ? chip->banks[place.index].bytes : chip->cores[place.index].l1) + address;
     for (uint32_t offset = 0; offset < tw_min(bytes, MOST_FORESEEN_BYTES); offset += TW_CACHE_LINE) {
         __builtin_prefetch(first + offset, 0, 2);
     }
@@ -264,7 +264,9 @@ static void write_leaves(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
 
 static void write_arrives(tw_chip *chip, tw_packet *packet, uint64_t cycle) {
     piece *part = (piece *)packet;
-    foresee(chip, part->flight->only_remote, part->flight->seen.remote_address + part->offset, part->bytes);
+    if (packet->lane == TW_LANE_UNICAST) {
+        foresee(chip, part->flight->only_remote, part->flight->seen.remote_address + part->offset, part->bytes);
+    }
     part->through = tw_max64(cycle + TW_COST_ISSUE, part->departure.cycle) + part->delay;
     set_alarm(chip, part, write_lands, part->flight->seen.remote_count ? arrival_at(part, 0) : part->through + 1);
 }
