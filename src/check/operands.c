@@ -14,6 +14,7 @@ void tw_operand_init(tw_operand *operand, const tw_marks *marks, tw_whereabouts 
 
 void tw_operand_transpose(tw_operand *operand, bool faces_stay) {
     operand->is_transposed = true;
+    operand->faces_stay = faces_stay;
     for (tw_plane plane = 0; plane < TW_PLANES; plane++) {
         if (tw_has_plane(&operand->marks, plane)) {
             tw_transpose_mask(&operand->marks.masks[plane], faces_stay);
@@ -57,7 +58,7 @@ static void fetch(const tw_step *step, tw_operand *operand) {
         tw_tensix_src_nonzero(tensix, (tw_src)operand->whereabouts, operand->index, operand->nonzero.rows);
     }
     if (operand->is_transposed) {
-        tw_transpose_mask(&operand->nonzero, false);
+        tw_transpose_mask(&operand->nonzero, operand->faces_stay);
     }
     tw_broadcast_mask(&operand->nonzero, operand->broadcast);
 }

@@ -11,7 +11,7 @@ typedef struct tw_operand {
     tw_mask nonzero;
     tw_whereabouts whereabouts;
     uint32_t index; /* the bank, or the tile of Dest */
-    bool is_transposed;
+    bool is_transposed, faces_stay;
     tw_axis broadcast;
     struct tw_operand *parts[2]; /* of a product or a sum */
 } tw_operand;
@@ -23,7 +23,6 @@ typedef struct {
 } tw_step;
 
 void tw_operand_init(tw_operand *operand, const tw_marks *marks, tw_whereabouts whereabouts, uint32_t index);
-/* With `faces_stay` only its marks may be used. */
 void tw_operand_transpose(tw_operand *operand, bool faces_stay);
 void tw_operand_broadcast(tw_operand *operand, tw_axis axis);
 const tw_mask *tw_nonzero(const tw_step *step, tw_operand *operand);
