@@ -31,18 +31,8 @@ if(NOT DEPENDENCIES_FOUND)
 endif()
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.c)
-if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
-    foreach(source IN LISTS sources)
-        if(source MATCHES "_avx2\\.c$")
-            set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS "-mavx2;-mfma")
-        elseif(source MATCHES "_avx512\\.c$")
-            set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS
-                "-mavx512f;-mavx512bw;-mavx512dq;-mavx512vl;-mavx512cd;-mfma")
-        endif()
-    endforeach()
-else()
-    list(FILTER sources EXCLUDE REGEX "_avx(2|512)\\.c$")
-endif()
+include(cmake/Simd.cmake)
+expand_simd_sources(sources)
 
 set_source_files_properties(src/report/page.c PROPERTIES OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/src/report/page.html)
 

@@ -75,7 +75,7 @@ clang-format: lint-packages
 	$(FORMATTED) --dry-run --Werror
 
 clang-tidy: programs lint-packages
-	run-clang-tidy -p build -quiet '$(CURDIR)/(src|tests/c|tests/fuzz|bench)/' >build/clang-tidy.log 2>&1 || \
+	run-clang-tidy -p build -quiet '$(CURDIR)/(src|build/simd|tests/c|tests/fuzz|bench)/' >build/clang-tidy.log 2>&1 || \
 		{ grep -A3 'error: ' build/clang-tidy.log; exit 1; }
 
 ruff: build/python-lint

@@ -21,10 +21,10 @@ static double microseconds(void) {
 
 static bool open_core(tw_simd simd, uint8_t dtype, bool fp32_dest) {
     uint64_t seed = 1;
-    tw_tensix_destroy(core.tensix);
-    core.tensix = tw_tensix_create(simd);
+    tw_tile_regs_destroy(core.regs);
+    core.regs = tw_tile_regs_create(simd);
     core.fp32_dest = fp32_dest;
-    if (!core.tensix) {
+    if (!core.regs) {
         return false;
     }
     random_tile(&left, TILE_NORMAL, &seed);
@@ -127,6 +127,6 @@ int main(void) {
              print_matmul("HiFi4", (tw_math_mode){4, wide});
     }
     ok = ok && print_jobs(TW_FLOAT32) && print_jobs(TW_BFLOAT16) && print_jobs(TW_BFLOAT8_B);
-    tw_tensix_destroy(core.tensix);
+    tw_tile_regs_destroy(core.regs);
     return !ok;
 }

@@ -16,13 +16,13 @@ static double cpu_nanoseconds(void) {
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
 }
 
-static double nanoseconds_a_tile(tw_tensix *tensix, const workload *work, tw_simd simd) {
+static double nanoseconds_a_tile(tw_tile_regs *regs, const workload *work, tw_simd simd) {
     enum { REPEATS = 9, CALLS = 200, ROUND_OF_FP32 = 0, ROUND_OF_BF16 = 22 };
     uint64_t seed = 1;
     tw_tile tiles[3];
     fill_vector_operands(tiles, work->fp32 ? ROUND_OF_FP32 : ROUND_OF_BF16, &seed);
     for (uint32_t i = 0; i < 3; i++) {
-        *tw_tensix_dest(tensix, i) = tiles[i];
+        *tw_tile_regs_dest(regs, i) = tiles[i];
     }
     const uint32_t switches = TW_VECTOR_BLOCK(1, 1) | (work->fp32 ? 0 : TW_VECTOR_NARROW);
     const tw_vector_job job = {TW_VECTOR_WORD(work->word, TW_VECTOR_ALL_FACES, switches), {0x3F800000}, 3, {0, 1, 2}};
@@ -30,7 +30,7 @@ static double nanoseconds_a_tile(tw_tensix *tensix, const workload *work, tw_sim
     for (uint32_t repeat = 0; repeat < REPEATS; repeat++) {
         const double start = cpu_nanoseconds();
         for (uint32_t call = 0; call < CALLS; call++) {
-            tw_vector_run(tensix, &job, work->fp32, simd);
+            tw_vector_run(regs, &job, work->fp32, simd);
         }
         const double each = (cpu_nanoseconds() - start) / CALLS;
         least = each < least ? each : least;
@@ -54,18 +54,18 @@ int main(void) {
         {"gelu", TW_VECTOR_GELU, true},
     };
     static const char *const forms[] = {"portable", "AVX2", "AVX-512"};
-    tw_tensix *tensix = tw_tensix_create(tw_simd_best());
-    if (!tensix) {
+    tw_tile_regs *regs = tw_tile_regs_create(tw_simd_best());
+    if (!regs) {
         return 1;
     }
     printf("Vector unit, ns a tile\n");
     for (size_t i = 0; i < TW_COUNT_OF(workloads); i++) {
         printf("  %-18s", workloads[i].name);
         for (tw_simd simd = TW_SIMD_PORTABLE; simd <= tw_simd_best() && simd < TW_COUNT_OF(forms); simd++) {
-            printf("  %s %6.0f", forms[simd], nanoseconds_a_tile(tensix, &workloads[i], simd));
+            printf("  %s %6.0f", forms[simd], nanoseconds_a_tile(regs, &workloads[i], simd));
         }
         printf("\n");
     }
-    tw_tensix_destroy(tensix);
+    tw_tile_regs_destroy(regs);
     return 0;
 }

@@ -5,7 +5,7 @@
  * passes their mask to the two instructions that heed it. */
 #pragma once
 
-/* X(NAME, operands, formula of src/tensix/vector_formulas.h, class)
+/* X(NAME, operands, formula of src/tile/vector/formulas.h, class)
  *   SIMPLE     Takes a cycle.
  *   IMMEDIATE  The same, and a scalar operand is part of the instruction.
  *   MULTIPLIER Takes a second cycle if the next instruction needs the result.

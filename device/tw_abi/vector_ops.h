@@ -3,7 +3,7 @@
  * X(NAME, the vendor's name, Dest operands, accuracy, formula, rounding)
  *   accuracy  EXACT gave the bits of ttnn 0.81 on the vendor's simulator, special values included. The others are
  *             computed accurately instead; the card is close to that if BOUNDED, and off by over 1e-4 if APPROXIMATE.
- *   formula   A row of src/tensix/vector_formulas.h. Its inputs are the Dest operands, then the call's parameters.
+ *   formula   A row of src/tile/vector/formulas.h. Its inputs are the Dest operands, then the call's parameters.
  *   rounding  How a routine that is built for a 16-bit Dest takes its result to bf16: CUT, ties to EVEN or AWAY. */
 #pragma once
 

@@ -5,7 +5,7 @@
 #include "check/compute.h"
 #include "check/reporter.h"
 #include "chip/decode.h"
-#include "tensix/vector.h"
+#include "tile/vector/vector.h"
 
 static const char *name_operation(tw_check *check, uint32_t word) {
 #define NAME(name, text, uses_a, uses_b) text,

@@ -48,14 +48,14 @@ static uint32_t nonzero_in(const uint32_t values[TW_TILE]) {
 }
 
 static void fetch(const tw_step *step, tw_operand *operand) {
-    const tw_tensix *tensix = tw_chip_settle(step->check->chip, step->processor->core);
-    if (!tensix) {
+    const tw_tile_regs *regs = tw_chip_settle(step->check->chip, step->processor->core);
+    if (!regs) {
         operand->nonzero = tw_no_elements;
     } else if (operand->whereabouts == TW_IN_DEST) {
-        const tw_tile *tile = tw_tensix_read_dest(tensix, operand->index);
+        const tw_tile *tile = tw_tile_regs_read_dest(regs, operand->index);
         TW_EACH_ROW(operand->nonzero, nonzero_in(tile->at[r]))
     } else {
-        tw_tensix_src_nonzero(tensix, (tw_src)operand->whereabouts, operand->index, operand->nonzero.rows);
+        tw_tile_regs_src_nonzero(regs, (tw_src)operand->whereabouts, operand->index, operand->nonzero.rows);
     }
     if (operand->is_transposed) {
         tw_transpose_mask(&operand->nonzero, operand->faces_stay);

@@ -1,7 +1,7 @@
 #include "check/registers.h"
 
 #include "check/reporter.h"
-#include "tensix/vector.h"
+#include "tile/vector/vector.h"
 
 static const tw_tile_state blank = {0};
 

@@ -4,7 +4,7 @@
 
 #include "check/compute.h"
 #include "check/reporter.h"
-#include "tensix/vector.h"
+#include "tile/vector/vector.h"
 
 /* The functions of one family set the same constants. */
 enum {

@@ -4,8 +4,8 @@
 #include <signal.h>
 
 #include "chip/binary.h"
-#include "chip/table.h"
-#include "tensix/tile.h"
+#include "spec/chips.h"
+#include "tile/tile.h"
 #include "tilewright/precision.h"
 #include "tilewright/program.h"
 
@@ -45,7 +45,7 @@ typedef struct {
     tw_listener *listeners[TW_MAX_LISTENERS];
     uint32_t listener_count;
     tw_arithmetic arithmetic;
-    bool notes_nonfinite; /* see tensix/records.h */
+    bool notes_nonfinite; /* see tile/records.h */
 } tw_launch;
 
 typedef enum {

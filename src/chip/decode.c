@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "chip/costs.h"
+#include "spec/costs.h"
 #include "tw_abi/calls.h"
 
 enum {

@@ -109,7 +109,7 @@ static void finish_core(tw_chip *chip, tw_core_state *core) {
         return;
     }
     tw_jobs_finish(&chip->workers, core->jobs);
-    const tw_late_refusal refusal = tw_tensix_take_refusal(core->jobs->tensix);
+    const tw_late_refusal refusal = tw_tile_regs_take_refusal(core->jobs->regs);
     if (refusal.what && chip->outcome.ending == TW_ENDED_NORMALLY) {
         tw_processor *math = &core->processors[TW_MATH];
         math->seen.pc = refusal.pc;

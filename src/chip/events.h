@@ -7,8 +7,8 @@
 #include <stdbool.h>
 
 #include "chip/chip.h"
-#include "tensix/job.h"
-#include "tensix/lanes.h"
+#include "front/api/sfpi/sfpi.h"
+#include "tile/job.h"
 #include "tw_abi/calls.h"
 
 enum { TW_MAX_CALL_DEPTH = 16 };

@@ -26,21 +26,21 @@ void tw_workers_destroy(tw_workers *workers) {
     pthread_cond_destroy(&workers->news);
 }
 
-tw_job_queue *tw_job_queue_create(tw_tensix *tensix, uint8_t *l1) {
-    tw_job_queue *queue = tensix ? aligned_alloc(alignof(tw_job_queue), sizeof *queue) : NULL;
+tw_job_queue *tw_job_queue_create(tw_tile_regs *regs, uint8_t *l1) {
+    tw_job_queue *queue = regs ? aligned_alloc(alignof(tw_job_queue), sizeof *queue) : NULL;
     if (!queue) {
-        tw_tensix_destroy(tensix);
+        tw_tile_regs_destroy(regs);
         return NULL;
     }
     memset(queue, 0, sizeof *queue);
-    queue->tensix = tensix;
+    queue->regs = regs;
     queue->l1 = l1;
     return queue;
 }
 
 void tw_job_queue_destroy(tw_job_queue *queue) {
     if (queue) {
-        tw_tensix_destroy(queue->tensix);
+        tw_tile_regs_destroy(queue->regs);
         free(queue->copies);
         free(queue);
     }
@@ -57,7 +57,7 @@ static bool try_to_run(tw_job_queue *queue, uint64_t last) {
          done < last && done < (queued = atomic_load_explicit(&queue->queued, memory_order_acquire));) {
         const uint32_t first = done % TW_QUEUE_JOBS;
         const uint32_t count = tw_min(tw_min((uint32_t)(queued - done), TW_QUEUE_JOBS - first), TW_MOST_BATCH_JOBS);
-        tw_tensix_run_batch(queue->tensix, &queue->jobs[first], count);
+        tw_tile_regs_run_batch(queue->regs, &queue->jobs[first], count);
         done += count;
         atomic_store_explicit(&queue->done, done, memory_order_release);
     }

@@ -9,14 +9,14 @@
 #include <pthread.h>
 #include <stdatomic.h>
 
-#include "tensix/job.h"
+#include "tile/job.h"
 #include "tw_abi/memory_map.h"
 
 enum { TW_QUEUE_JOBS = 512, TW_GRANULE_BYTES = 1024, TW_MAX_THREADS = 64, TW_TILE_COPIES = 8 };
 
 /* Jobs are numbered from 1. */
 typedef struct {
-    tw_tensix *tensix;
+    tw_tile_regs *regs;
     uint8_t *l1;
     uint64_t known_done; /* the engine's copy of `done`, which may lag */
     uint32_t weight;     /* of the jobs that the workers have not been told of */
@@ -51,7 +51,7 @@ void tw_workers_destroy(tw_workers *workers);
 void tw_workers_stop(tw_workers *workers);
 
 /* The queue takes over the registers. NULL if there is no memory. */
-tw_job_queue *tw_job_queue_create(tw_tensix *tensix, uint8_t *l1);
+tw_job_queue *tw_job_queue_create(tw_tile_regs *regs, uint8_t *l1);
 void tw_job_queue_destroy(tw_job_queue *queue);
 
 /* `address` and `bytes` are the L1 that an unpack reads or a pack writes. */

@@ -36,9 +36,9 @@ static void prepare_compute(tw_chip *chip, tw_core_state *core) {
                      .dtypes = {TW_NO_FORMAT, TW_NO_FORMAT},
                      .packer = {.dtype = TW_NO_FORMAT, .precise = config->bfp8_pack_precise}};
     if (!core->jobs) {
-        core->jobs = tw_job_queue_create(tw_tensix_create(chip->simd), core->l1);
+        core->jobs = tw_job_queue_create(tw_tile_regs_create(chip->simd), core->l1);
     }
-    if (!core->jobs || !tw_tensix_begin(core->jobs->tensix, chip->launch.arithmetic, chip->launch.notes_nonfinite)) {
+    if (!core->jobs || !tw_tile_regs_begin(core->jobs->regs, chip->launch.arithmetic, chip->launch.notes_nonfinite)) {
         tw_end(chip, TW_ENDED_OUT_OF_MEMORY);
         return;
     }

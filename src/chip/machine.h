@@ -8,12 +8,12 @@
 #include "base/numbers.h"
 #include "chip/agenda.h"
 #include "chip/compute.h"
-#include "chip/costs.h"
 #include "chip/decode.h"
 #include "chip/jobs.h"
 #include "chip/network.h"
 #include "chip/pool.h"
 #include "chip/state.h"
+#include "spec/costs.h"
 
 enum {
     TW_PRIVATE_BYTES = TW_FIRMWARE_BYTES + TW_DATA_MOVEMENT_RAM_BYTES,

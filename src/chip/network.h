@@ -6,8 +6,8 @@
 #pragma once
 
 #include "chip/agenda.h"
-#include "chip/costs.h"
 #include "chip/state.h"
+#include "spec/costs.h"
 
 /* Each has virtual channels of its own, so one never blocks another. They share the links' bandwidth. */
 typedef enum { TW_LANE_UNICAST, TW_LANE_MULTICAST, TW_LANE_REPLY, TW_LANES } tw_lane;

@@ -15,10 +15,10 @@ uint32_t tw_chip_polled_words(const tw_chip *chip, uint32_t id, const uint32_t *
     return poller->words.count;
 }
 
-tw_tensix *tw_chip_settle(tw_chip *chip, uint32_t core) {
+tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core) {
     tw_job_queue *jobs = chip->cores[core].jobs;
     tw_jobs_finish(&chip->workers, jobs);
-    return jobs ? jobs->tensix : NULL;
+    return jobs ? jobs->regs : NULL;
 }
 
 tw_dest_window tw_chip_dest_window(const tw_chip *chip, uint32_t core, tw_processor_kind thread) {

@@ -24,7 +24,7 @@ void tw_chip_load_of(const tw_chip *chip, tw_chip_load *load);
 uint32_t tw_chip_polled_words(const tw_chip *chip, uint32_t id, const uint32_t **addresses);
 
 /* Finishes the core's queued tile work, so that its L1 and registers can be read. NULL if it never computed. */
-tw_tensix *tw_chip_settle(tw_chip *chip, uint32_t core);
+tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core);
 
 /* The tiles of Dest that math or pack now addresses, on a core that had a compute kernel. */
 typedef struct {

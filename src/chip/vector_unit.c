@@ -1,8 +1,8 @@
 /* The calls to the vector unit. Its processor issues every instruction, so it is busy until nearly the end. */
 #include "chip/calls.h"
-#include "chip/vector_costs.h"
-#include "tensix/records.h"
-#include "tensix/vector.h"
+#include "spec/vector_costs.h"
+#include "tile/records.h"
+#include "tile/vector/vector.h"
 
 enum { FREE_CALLS_PER_CYCLE = 64 };
 
@@ -82,7 +82,7 @@ bool tw_run_lanes(tw_chip *chip, tw_processor *p) {
     }
     if (result.nonfinite_lanes) {
         const tw_job store = {.kind = TW_JOB_VECTOR, .processor = (uint8_t)p->seen.kind, .pc = p->seen.pc};
-        tw_tensix_note_store(p->lanes_context.tensix, &store, &result);
+        tw_tile_regs_note_store(p->lanes_context.regs, &store, &result);
     }
     /* The code since the last instruction moved handles, which the card does not have. Even a loop of free
      * instructions must reach the cycle limit. */
@@ -109,7 +109,7 @@ bool tw_call_LANES(tw_chip *chip, tw_processor *p) {
     }
     const tw_compute *compute = &p->core->compute;
     p->lanes_context = (tw_lanes_context){
-        .tensix = p->core->jobs->tensix,
+        .regs = p->core->jobs->regs,
         .first_tile = compute->dest_tiles * (p->seen.kind == TW_PACK ? compute->pack_half : compute->math_half),
         .tiles = compute->dest_tiles,
         .fp32_dest = compute->config->fp32_dest,

@@ -4,8 +4,8 @@
 #include <signal.h>
 
 #include "chip/binary.h"
-#include "chip/table.h"
 #include "report/source_lines.h"
+#include "spec/chips.h"
 #include "tilewright/program.h"
 
 typedef struct tw_compiler tw_compiler;

@@ -8,7 +8,7 @@
 #include "host/run.h"
 #include "report/activities.h"
 #include "report/position.h"
-#include "tensix/records.h"
+#include "tile/records.h"
 
 void tw_outdate_last_run(tw_device *device, const char *cause) {
     tw_run *run = device->last_run;
@@ -89,13 +89,13 @@ static void view_memory(tw_device *device, uint32_t core, tw_core_view *view) {
 }
 
 /* NULL if the core had no compute kernel, even if it still has the registers of an earlier launch. */
-static const tw_tensix *registers_of(tw_device *device, uint32_t core) {
+static const tw_tile_regs *registers_of(tw_device *device, uint32_t core) {
     return device->setups[core].binaries[TW_MATH] ? tw_chip_settle(device->chip, core) : NULL;
 }
 
-static void view_nonfinite(const tw_run *run, uint32_t core, const tw_tensix *tensix, tw_core_view *view) {
+static void view_nonfinite(const tw_run *run, uint32_t core, const tw_tile_regs *regs, tw_core_view *view) {
     for (tw_nonfinite_kind kind = TW_INFINITE; kind <= TW_NOT_A_NUMBER; kind++) {
-        const tw_nonfinite *first = tw_tensix_first_nonfinite(tensix, kind);
+        const tw_nonfinite *first = tw_tile_regs_first_nonfinite(regs, kind);
         if (first->found) {
             const uint32_t processor = core * TW_PROCESSORS_PER_CORE + first->job.processor;
             view->nonfinite[view->nonfinite_count++] =
@@ -120,10 +120,10 @@ tw_status tw_run_core(tw_run *run, tw_core core, tw_core_view *view, tw_error *e
         }
     }
     view_memory(device, number, view);
-    const tw_tensix *tensix = registers_of(device, number);
-    if (tensix) {
+    const tw_tile_regs *regs = registers_of(device, number);
+    if (regs) {
         view->dest_tiles = tw_chip_dest_window(device->chip, number, TW_MATH).count;
-        view_nonfinite(run, number, tensix, view);
+        view_nonfinite(run, number, regs, view);
     }
     return tw_recording_lost_lines(run->recording) ? tw_out_of_memory(error) : TW_OK;
 }
@@ -131,14 +131,14 @@ tw_status tw_run_core(tw_run *run, tw_core core, tw_core_view *view, tw_error *e
 tw_status tw_run_read_dest(tw_run *run, tw_core core, bool of_pack, uint32_t tile, uint32_t *bits, tw_error *error) {
     uint32_t number = 0;
     TW_TRY(tw_need_live_core(run, core, &number, error));
-    const tw_tensix *tensix = registers_of(run->device, number);
-    if (!tensix) {
+    const tw_tile_regs *regs = registers_of(run->device, number);
+    if (!regs) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "core (%u, %u) had no compute kernel", core.x, core.y);
     }
     const tw_dest_window window = tw_chip_dest_window(run->device->chip, number, of_pack ? TW_PACK : TW_MATH);
     if (tile >= window.count) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "there is no Dest tile %u: this kernel has %u", tile, window.count);
     }
-    memcpy(bits, tw_tensix_read_dest(tensix, window.first + tile), sizeof(tw_tile));
+    memcpy(bits, tw_tile_regs_read_dest(regs, window.first + tile), sizeof(tw_tile));
     return TW_OK;
 }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "chip/table.h"
+#include "spec/chips.h"
 #include "tilewright/program.h"
 
 /* Refuses a program with a count, pointer, enum or core that nothing later could trust. */

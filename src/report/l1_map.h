@@ -2,7 +2,7 @@
 #pragma once
 
 #include "base/list.h"
-#include "chip/table.h"
+#include "spec/chips.h"
 #include "tilewright/l1_map.h"
 
 typedef struct {

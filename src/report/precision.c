@@ -8,7 +8,7 @@
 #include "base/list.h"
 #include "base/numbers.h"
 #include "report/precision_words.h"
-#include "tensix/vector.h"
+#include "tile/vector/vector.h"
 
 /* All the calls of one operation on one line. */
 typedef struct {

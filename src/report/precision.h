@@ -2,7 +2,7 @@
 #pragma once
 
 #include "report/source_lines.h"
-#include "tensix/records.h"
+#include "tile/records.h"
 #include "tilewright/precision.h"
 
 /* NULL if there is no memory. */

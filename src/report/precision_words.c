@@ -1,8 +1,8 @@
 #include "report/precision_words.h"
 
-#include "tensix/formats.h"
-#include "tensix/matrix_words.h"
-#include "tensix/vector.h"
+#include "tile/formats/matrix_words.h"
+#include "tile/formats/numbers.h"
+#include "tile/vector/vector.h"
 
 const char *tw_loss_cause_name(tw_loss_cause cause) {
     static const char *const names[TW_CAUSE_COUNT] = {

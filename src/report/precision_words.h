@@ -1,7 +1,7 @@
 /* What the precision report calls things, and what it advises. Every string is a constant. */
 #pragma once
 
-#include "tensix/job.h"
+#include "tile/job.h"
 
 const char *tw_operation_name(const tw_job *job);
 const char *tw_remedy_for(tw_loss_cause cause, const tw_job *job);

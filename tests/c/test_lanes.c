@@ -1,6 +1,6 @@
 /* Hand-written vector code: the reuse of values, faults, marks and cycles. The values are tested through kernels. */
+#include "front/api/sfpi/sfpi.h"
 #include "support/vector_tiles.h"
-#include "tensix/lanes.h"
 #include "tw_abi/lanes.h"
 
 enum { ALL_LANES = -1, TWO = 0x40000000 };
@@ -15,7 +15,7 @@ typedef struct {
 static int set_up(void **state) {
     processor *p = test_calloc(1, sizeof *p);
     p->lanes = tw_lanes_create();
-    p->context = (tw_lanes_context){.tensix = tw_tensix_create(tw_simd_best()),
+    p->context = (tw_lanes_context){.regs = tw_tile_regs_create(tw_simd_best()),
                                     .first_tile = 4,
                                     .tiles = 4,
                                     .fp32_dest = true,
@@ -24,13 +24,13 @@ static int set_up(void **state) {
                                     .private_ram = (const uint8_t *)p->ram,
                                     .private_bytes = sizeof p->ram};
     *state = p;
-    return !p->lanes || !p->context.tensix;
+    return !p->lanes || !p->context.regs;
 }
 
 static int tear_down(void **state) {
     processor *p = *state;
     tw_lanes_destroy(p->lanes);
-    tw_tensix_destroy(p->context.tensix);
+    tw_tile_regs_destroy(p->context.regs);
     test_free(p);
     return 0;
 }
@@ -58,7 +58,7 @@ static uint32_t constant(processor *p, uint32_t scalar) {
 
 static uint32_t first_lane(processor *p, uint32_t handle) {
     run(p, TW_LANES_STORE | TW_LANES_FORMAT(TW_LANES_INT32), 0, handle, ALL_LANES);
-    return tw_tensix_dest(p->context.tensix, 4)->at[0][0];
+    return tw_tile_regs_dest(p->context.regs, 4)->at[0][0];
 }
 
 static void values_that_are_named_outlast_the_pool(void **state) {
@@ -85,7 +85,7 @@ static void every_form_finds_each_lane_in_dest(void **state) {
     for (p->context.simd = TW_SIMD_PORTABLE; p->context.simd <= tw_simd_best(); p->context.simd++) {
         tw_tile tiles[3];
         fill_vector_operands(tiles, 0, &seed);
-        tw_tile *dest = tw_tensix_dest(p->context.tensix, 5);
+        tw_tile *dest = tw_tile_regs_dest(p->context.regs, 5);
         *dest = tiles[0];
         for (uint32_t vector = 0; vector < 32; vector++) {
             const uint32_t old = run(p, TW_LANES_LOAD, 32 + vector, 0, 0);

@@ -11,7 +11,7 @@
 #include "support/tile_inputs.h"
 #include "support/tile_jobs.h"
 #include "support/tile_reference.h"
-#include "tensix/formats.h"
+#include "tile/formats/numbers.h"
 
 #define FOR_EACH_ELEMENT(row, column)         \
     for (size_t row = 0; (row) < 32; (row)++) \
@@ -42,10 +42,10 @@ static void run_trials(void (*body)(trial *), uint32_t count) {
             t.dtype[TW_SRC_A] = float_formats[pick(&t, 6) % 4];
             t.dtype[TW_SRC_B] = float_formats[pick(&t, 6) % 4];
             t.core.fp32_dest = t.mode.fp32_dest;
-            t.core.tensix = tw_tensix_create(simd);
-            assert_non_null(t.core.tensix);
+            t.core.regs = tw_tile_regs_create(simd);
+            assert_non_null(t.core.regs);
             body(&t);
-            tw_tensix_destroy(t.core.tensix);
+            tw_tile_regs_destroy(t.core.regs);
         }
     }
 }
@@ -62,7 +62,7 @@ static void maybe_fill_dest(trial *t) {
     if (pick(t, 2)) {
         draw(t, &t->dest);
         FOR_EACH_ELEMENT(row, column) { t->dest.at[row][column] &= t->mode.fp32_dest ? TW_FP32_BITS : TW_BF16_BITS; }
-        *tw_tensix_dest(t->core.tensix, 0) = t->dest;
+        *tw_tile_regs_dest(t->core.regs, 0) = t->dest;
     }
 }
 
@@ -71,7 +71,7 @@ static void math(trial *t, tw_matrix_op op, tw_axis axis, uint32_t switches) {
 }
 
 static void expect_dest(const trial *t) {
-    const tw_tile *got = tw_tensix_read_dest(t->core.tensix, 0);
+    const tw_tile *got = tw_tile_regs_read_dest(t->core.regs, 0);
     FOR_EACH_ELEMENT(row, column) {
         if (got->at[row][column] != t->dest.at[row][column]) {
             fail_msg("%s, trial %u, element (%zu, %zu): %08x, expected %08x", simd_names[t->simd], t->number, row,
@@ -217,7 +217,7 @@ static void max_trial(trial *t) {
                       t->mode.fp32_dest);
         expect_dest(t);
     }
-    assert_null(tw_tensix_take_refusal(t->core.tensix).what);
+    assert_null(tw_tile_regs_take_refusal(t->core.regs).what);
 }
 
 /* The whole of L1 is compared, so a stray byte shows. */
@@ -242,7 +242,7 @@ static void pack_trial(trial *t) {
             FOR_EACH_ELEMENT(row, column) {
                 t->dest.at[row][column] = pick(t, 1024) - (job.dtype == TW_UINT8 ? 256 : 0);
             }
-            *tw_tensix_dest(t->core.tensix, 0) = t->dest;
+            *tw_tile_regs_dest(t->core.regs, 0) = t->dest;
         }
         core_run(&t->core, pack_job(job));
         reference_pack(expected, &t->dest, &job, t->mode.fp32_dest);
@@ -255,7 +255,7 @@ static void pack_trial(trial *t) {
 static void nonzero_trial(trial *t) {
     uint32_t rows[32];
     load(t, TW_SRC_B);
-    tw_tensix_src_nonzero(t->core.tensix, TW_SRC_B, 0, rows);
+    tw_tile_regs_src_nonzero(t->core.regs, TW_SRC_B, 0, rows);
     FOR_EACH_ELEMENT(row, column) {
         assert_int_equal(rows[row] >> column & 1, (t->src[TW_SRC_B].at[row][column] & TW_EXPONENT) != 0);
     }

@@ -10,8 +10,8 @@
 #include "base/numbers.h"
 #include "support/tile_inputs.h"
 #include "support/tile_jobs.h"
-#include "tensix/formats.h"
-#include "tensix/records.h"
+#include "tile/formats/numbers.h"
+#include "tile/records.h"
 #include "tw_abi/vector_ops.h"
 
 #define TWO 0x40000000U
@@ -22,13 +22,13 @@ static test_core core;
 
 static int open_core(void **state) {
     (void)state;
-    core = (test_core){.tensix = tw_tensix_create(tw_simd_best()), .fp32_dest = true};
-    return !core.tensix || !tw_tensix_begin(core.tensix, TW_ARITHMETIC_CARD, true);
+    core = (test_core){.regs = tw_tile_regs_create(tw_simd_best()), .fp32_dest = true};
+    return !core.regs || !tw_tile_regs_begin(core.regs, TW_ARITHMETIC_CARD, true);
 }
 
 static int close_core(void **state) {
     (void)state;
-    tw_tensix_destroy(core.tensix);
+    tw_tile_regs_destroy(core.regs);
     return 0;
 }
 
@@ -55,29 +55,29 @@ static tw_job vector_job(tw_vector_op op) {
     return (tw_job){.kind = TW_JOB_VECTOR, .vector = {.word = TW_VECTOR_WORD(op, 15, 0)}};
 }
 
-static uint32_t corner(uint32_t dest) { return tw_tensix_read_dest(core.tensix, dest)->at[0][0]; }
-static const tw_nonfinite *first(tw_nonfinite_kind kind) { return tw_tensix_first_nonfinite(core.tensix, kind); }
+static uint32_t corner(uint32_t dest) { return tw_tile_regs_read_dest(core.regs, dest)->at[0][0]; }
+static const tw_nonfinite *first(tw_nonfinite_kind kind) { return tw_tile_regs_first_nonfinite(core.regs, kind); }
 
 static void test_a_clear_empties_its_tiles_only(void **state) {
     (void)state;
     for (uint32_t i = 0; i < TW_DEST_TILES; i++) {
-        tw_tensix_dest(core.tensix, i)->at[0][0] = TW_ONE;
+        tw_tile_regs_dest(core.regs, i)->at[0][0] = TW_ONE;
     }
     core_run(&core, (tw_job){.kind = TW_JOB_CLEAR, .clear = {4, 8}});
     for (uint32_t i = 0; i < TW_DEST_TILES; i++) {
         assert_int_equal(corner(i), i >= 4 && i < 12 ? 0 : TW_ONE);
-        assert_int_equal(tw_tensix_dest(core.tensix, i)->at[0][0], corner(i));
+        assert_int_equal(tw_tile_regs_dest(core.regs, i)->at[0][0], corner(i));
     }
 }
 
 static void test_a_launch_sees_nothing_of_the_one_before(void **state) {
     (void)state;
     load((tw_unpack_job){0}, TWO, TW_NAN);
-    tw_tensix_dest(core.tensix, 1)->at[0][0] = TW_ONE;
-    tw_tensix_vector_registers(core.tensix)->at[0][0] = TW_ONE;
-    assert_true(tw_tensix_begin(core.tensix, TW_ARITHMETIC_CARD, true));
+    tw_tile_regs_dest(core.regs, 1)->at[0][0] = TW_ONE;
+    tw_tile_regs_vector_registers(core.regs)->at[0][0] = TW_ONE;
+    assert_true(tw_tile_regs_begin(core.regs, TW_ARITHMETIC_CARD, true));
     core_run(&core, fp32_job(TW_MATRIX_COPY, TW_AXIS_NONE));
-    assert_int_equal(corner(0) | corner(1) | tw_tensix_vector_registers(core.tensix)->at[0][0], 0);
+    assert_int_equal(corner(0) | corner(1) | tw_tile_regs_vector_registers(core.regs)->at[0][0], 0);
     assert_false(first(TW_NOT_A_NUMBER)->found);
 }
 
@@ -103,10 +103,10 @@ static void test_a_max_with_another_scaler_is_refused_once_it_has_run(void **sta
     load((tw_unpack_job){.src = TW_SRC_B}, TWO, TWO);
     run_at(12, fp32_job(TW_MATRIX_MAX, TW_AXIS_ROW));
     run_at(16, fp32_job(TW_MATRIX_MAX, TW_AXIS_ROW));
-    const tw_late_refusal refusal = tw_tensix_take_refusal(core.tensix);
+    const tw_late_refusal refusal = tw_tile_regs_take_refusal(core.regs);
     assert_non_null(strstr(refusal.what, "scaler"));
     assert_int_equal(refusal.pc, 12);
-    assert_null(tw_tensix_take_refusal(core.tensix).what);
+    assert_null(tw_tile_regs_take_refusal(core.regs).what);
 }
 
 static void test_what_is_not_modelled_is_named(void **state) {
@@ -173,13 +173,13 @@ static void test_a_nan_from_l1_is_the_unpacks(void **state) {
     core_run(&core, fp32_job(TW_MATRIX_COPY, TW_AXIS_NONE));
     assert_true(first(TW_NOT_A_NUMBER)->found);
     assert_int_equal(first(TW_NOT_A_NUMBER)->job.kind, TW_JOB_UNPACK);
-    assert_int_equal(tw_tensix_read_dest(core.tensix, 0)->at[3][20], TW_EXPONENT);
+    assert_int_equal(tw_tile_regs_read_dest(core.regs, 0)->at[3][20], TW_EXPONENT);
     assert_false(first(TW_INFINITE)->found);
 }
 
 static void test_a_pack_can_round_to_infinity(void **state) {
     (void)state;
-    tw_tensix_dest(core.tensix, 0)->at[3][20] = TW_EXPONENT - 1;
+    tw_tile_regs_dest(core.regs, 0)->at[3][20] = TW_EXPONENT - 1;
     run_at(4, pack_job((tw_pack_job){.dtype = TW_FLOAT32}));
     run_at(8, pack_job((tw_pack_job){.dtype = TW_BFLOAT16}));
     assert_int_equal(first(TW_INFINITE)->job.pc, 8);
@@ -198,15 +198,15 @@ static void test_a_negative_integer_is_no_nan(void **state) {
 static tw_tile ideal_result(tw_simd simd, tw_job job) {
     tw_tile tile;
     uint64_t seed = 1;
-    tw_tensix_destroy(core.tensix);
-    core.tensix = tw_tensix_create(simd);
-    assert_true(core.tensix && tw_tensix_begin(core.tensix, TW_ARITHMETIC_IDEAL, false));
+    tw_tile_regs_destroy(core.regs);
+    core.regs = tw_tile_regs_create(simd);
+    assert_true(core.regs && tw_tile_regs_begin(core.regs, TW_ARITHMETIC_IDEAL, false));
     for (uint8_t src = 0; src < 2; src++) {
         random_tile(&tile, TILE_SPARSE, &seed);
         core_load(&core, (tw_unpack_job){.src = src}, &tile);
     }
     core_run(&core, job);
-    return *tw_tensix_read_dest(core.tensix, 0);
+    return *tw_tile_regs_read_dest(core.regs, 0);
 }
 
 static void test_ideal_arithmetic_is_the_same_in_every_form(void **state) {
@@ -224,12 +224,12 @@ static void test_ideal_arithmetic_is_the_same_in_every_form(void **state) {
 
 static void test_ideal_arithmetic_still_masks_with_zero(void **state) {
     (void)state;
-    assert_true(tw_tensix_begin(core.tensix, TW_ARITHMETIC_IDEAL, false));
+    assert_true(tw_tile_regs_begin(core.regs, TW_ARITHMETIC_IDEAL, false));
     load((tw_unpack_job){.src = TW_SRC_A}, TW_ONE + 1, TW_NAN);
     load((tw_unpack_job){.src = TW_SRC_B}, TWO, 0);
     core_run(&core, fp32_job(TW_MATRIX_MULTIPLY, TW_AXIS_NONE));
     assert_int_equal(corner(0), TWO + 1);
-    assert_int_equal(tw_tensix_read_dest(core.tensix, 0)->at[3][20], 0);
+    assert_int_equal(tw_tile_regs_read_dest(core.regs, 0)->at[3][20], 0);
 }
 
 #define ON_A_CORE(test) cmocka_unit_test_setup_teardown(test, open_core, close_core)

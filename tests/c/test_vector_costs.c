@@ -1,4 +1,4 @@
-#include "chip/vector_costs.h"
+#include "spec/vector_costs.h"
 #include "support/vector_tiles.h"
 
 static void every_operation_has_a_cost_that_grows_with_its_faces(void **state) {

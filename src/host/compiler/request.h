@@ -3,8 +3,8 @@
 
 #include <xxhash.h>
 
-#include "chip/table.h"
 #include "host/compiler/files.h"
+#include "spec/chips.h"
 #include "tilewright/program.h"
 
 enum { TW_UNUSED_CB = 255 };

@@ -1,7 +1,7 @@
 /* Seeded tiles that reach the corners of the card's arithmetic. */
 #pragma once
 
-#include "tensix/tile.h"
+#include "tile/tile.h"
 
 typedef enum {
     TILE_NORMAL,  /* close to N(0, 1) */

@@ -6,7 +6,7 @@ const char *const simd_names[3] = {"portable", "AVX2", "AVX-512"};
 
 void core_run(test_core *core, tw_job job) {
     job.fp32_dest = core->fp32_dest;
-    tw_tensix_run(core->tensix, &job, core->l1);
+    tw_tile_regs_run(core->regs, &job, core->l1);
 }
 
 /* bf16 is cut, not rounded, so that its denormals and NaNs get there. */

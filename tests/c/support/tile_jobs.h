@@ -1,12 +1,12 @@
-/* Short ways to write the jobs of tensix/job.h, and one core to run them on. */
+/* Short ways to write the jobs of tile/job.h, and one core to run them on. */
 #pragma once
 
-#include "tensix/job.h"
+#include "tile/job.h"
 
 enum { TEST_L1_BYTES = 1 << 16 };
 
 typedef struct {
-    tw_tensix *tensix;
+    tw_tile_regs *regs;
     bool fp32_dest;
     alignas(64) uint8_t l1[TEST_L1_BYTES];
 } test_core;

@@ -1,7 +1,7 @@
 /* The card's tile arithmetic one element at a time, as docs/arithmetic.md states it. The fast forms must equal it. */
 #pragma once
 
-#include "tensix/form.h"
+#include "tile/routines.h"
 
 void reference_unpack(tw_tile *to, const uint8_t *l1, const tw_unpack_job *job, bool fp32_dest);
 void reference_pack(uint8_t *l1, const tw_tile *from, const tw_pack_job *job, bool fp32_dest);

@@ -28,14 +28,14 @@ void fill_vector_operands(tw_tile tiles[3], uint32_t round, uint64_t *seed) {
 }
 
 static tw_tile run_in_form(const tw_vector_job *job, const tw_tile tiles[3], bool fp32_dest, tw_simd simd) {
-    tw_tensix *tensix = tw_tensix_create(simd);
-    assert_non_null(tensix);
+    tw_tile_regs *regs = tw_tile_regs_create(simd);
+    assert_non_null(regs);
     for (uint32_t i = 0; i < 3; i++) {
-        *tw_tensix_dest(tensix, i) = tiles[i];
+        *tw_tile_regs_dest(regs, i) = tiles[i];
     }
-    tw_vector_run(tensix, job, fp32_dest, simd);
-    const tw_tile result = *tw_tensix_dest(tensix, 0);
-    tw_tensix_destroy(tensix);
+    tw_vector_run(regs, job, fp32_dest, simd);
+    const tw_tile result = *tw_tile_regs_dest(regs, 0);
+    tw_tile_regs_destroy(regs);
     return result;
 }
 

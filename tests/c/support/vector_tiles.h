@@ -9,7 +9,7 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
-#include "tensix/vector.h"
+#include "tile/vector/vector.h"
 
 /* Round 0 has ordinary numbers. Later ones have short mantissas, special values and the ends of the range. */
 void fill_vector_operands(tw_tile tiles[3], uint32_t round, uint64_t *seed);

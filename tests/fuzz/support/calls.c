@@ -1,6 +1,6 @@
 #include "support/calls.h"
 
-#include "chip/table.h"
+#include "spec/chips.h"
 #include "tw_abi/lanes.h"
 #include "tw_abi/matrix_ops.h"
 #include "tw_abi/print.h"

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "chip/table.h"
+#include "spec/chips.h"
 
 static uint32_t next_byte(input *in) { return has_more(in) ? *in->at++ : 0; }
 

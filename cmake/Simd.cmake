@@ -1,0 +1,27 @@
+# A source named *_simd.c is compiled once for each SIMD back end: see src/tile/simd/backend.h.
+set(simd_widths 4)
+if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
+    list(APPEND simd_widths 8 16)
+endif()
+set(simd_flags_8 -mavx2 -mfma)
+set(simd_flags_16 -mavx512f -mavx512bw -mavx512dq -mavx512vl -mavx512cd -mfma)
+
+# Replaces each such source in the list named `variable` by a small file for each back end, which includes it.
+function(expand_simd_sources variable)
+    set(expanded)
+    foreach(source IN LISTS ${variable})
+        if(NOT source MATCHES "_simd\\.c$")
+            list(APPEND expanded ${source})
+            continue()
+        endif()
+        file(RELATIVE_PATH name ${PROJECT_SOURCE_DIR}/src ${source})
+        foreach(width IN LISTS simd_widths)
+            set(wrapper ${PROJECT_BINARY_DIR}/simd/x${width}/${name})
+            file(CONFIGURE OUTPUT ${wrapper} CONTENT
+                "#define TW_WIDTH ${width}\n#include <${name}> // NOLINT(bugprone-suspicious-include)\n")
+            set_source_files_properties(${wrapper} PROPERTIES COMPILE_OPTIONS "${simd_flags_${width}}")
+            list(APPEND expanded ${wrapper})
+        endforeach()
+    endforeach()
+    set(${variable} ${expanded} PARENT_SCOPE)
+endfunction()

@@ -1,0 +1,149 @@
+#include <stdlib.h>
+#include <string.h>
+
+#include "tile/formats/matrix_words.h"
+#include "tile/registers.h"
+#include "tile/vector/vector.h"
+
+const tw_tile tw_zero_tile;
+
+static void reset(tw_tile_regs *regs, tw_simd simd) {
+    memset(regs, 0, offsetof(tw_tile_regs, dest));
+    regs->routines = &tw_routine_sets_of(simd)->card;
+    regs->simd = simd;
+}
+
+tw_tile_regs *tw_tile_regs_create(tw_simd simd) {
+    tw_tile_regs *regs = aligned_alloc(alignof(tw_tile_regs), sizeof *regs);
+    if (regs) {
+        reset(regs, simd);
+    }
+    return regs;
+}
+
+void tw_tile_regs_destroy(tw_tile_regs *regs) {
+    if (regs) {
+        tw_comparison_destroy(regs->comparison);
+        free(regs);
+    }
+}
+
+bool tw_tile_regs_begin(tw_tile_regs *regs, tw_arithmetic arithmetic, bool notes_nonfinite) {
+    tw_comparison_destroy(regs->comparison);
+    reset(regs, regs->simd);
+    regs->watch.is_on = notes_nonfinite;
+    if (arithmetic == TW_ARITHMETIC_IDEAL) {
+        regs->routines = &tw_routine_sets_of(regs->simd)->ideal;
+        regs->keeps_all_bits = true;
+    } else if (arithmetic == TW_ARITHMETIC_COMPARE) {
+        regs->comparison = tw_comparison_create(regs->simd);
+        return regs->comparison != NULL;
+    }
+    return true;
+}
+
+tw_tile *tw_tile_regs_dest(tw_tile_regs *regs, uint32_t index) {
+    if (tw_dest_is_empty(regs, index)) {
+        *tw_dest_to_fill(regs, index) = (tw_tile){0};
+    }
+    return &regs->dest[index];
+}
+
+const tw_tile *tw_tile_regs_read_dest(const tw_tile_regs *regs, uint32_t index) {
+    return tw_dest_is_empty(regs, index) ? &tw_zero_tile : &regs->dest[index];
+}
+
+void tw_tile_regs_src_nonzero(const tw_tile_regs *regs, tw_src src, uint32_t bank, uint32_t rows[TW_TILE]) {
+    regs->routines->find_nonzero(rows, tw_source(regs, src, bank));
+}
+
+tw_tile *tw_tile_regs_vector_registers(tw_tile_regs *regs) {
+    if (!regs->filled_vector_registers) {
+        regs->vector_registers = (tw_tile){0};
+        regs->filled_vector_registers = true;
+    }
+    return &regs->vector_registers;
+}
+
+tw_late_refusal tw_tile_regs_take_refusal(tw_tile_regs *regs) {
+    const tw_late_refusal refusal = regs->refusal;
+    regs->refusal = (tw_late_refusal){0};
+    return refusal;
+}
+
+static void unpack(tw_tile_regs *regs, const tw_unpack_job *job, bool fp32_dest, const uint8_t *l1) {
+    const bool direct = job->direct || !tw_is_float(job->dtype);
+    const uint32_t kept_bits = direct ? TW_FP32_BITS : tw_kept_bits(regs, job->dtype, fp32_dest);
+    tw_operand_room *room = regs->lent_room ? regs->lent_room : &regs->rooms[job->src][job->bank];
+    regs->routines->unpack(&room->tile, l1, job, kept_bits);
+    regs->banks[job->src][job->bank] = (tw_bank){.room = room, .direct = direct};
+}
+
+void tw_job_compute(tw_tile_regs *regs, const tw_job *job, uint8_t *l1) {
+    switch ((tw_job_kind)job->kind) {
+    case TW_JOB_UNPACK:
+        unpack(regs, &job->unpack, job->fp32_dest, l1);
+        break;
+    case TW_JOB_MATRIX:
+        tw_matrix_run(regs, job);
+        break;
+    case TW_JOB_VECTOR:
+        if (regs->keeps_all_bits) {
+            tw_vector_run_ideal(regs, &job->vector, regs->simd);
+        } else {
+            tw_vector_run(regs, &job->vector, job->fp32_dest, regs->simd);
+        }
+        break;
+    case TW_JOB_PACK:
+        regs->routines->pack(l1, tw_tile_regs_read_dest(regs, job->pack.dest), &job->pack, job->fp32_dest);
+        break;
+    case TW_JOB_CLEAR:
+        regs->filled_dest &= ~(((1U << job->clear.count) - 1) << job->clear.first);
+        break;
+    }
+}
+
+void tw_tile_regs_run(tw_tile_regs *regs, const tw_job *job, uint8_t *l1) {
+    tw_job_runner *run = regs->comparison ? tw_job_compare : tw_job_compute;
+    if (regs->watch.is_on) {
+        tw_job_watch(regs, job, l1, run);
+    } else {
+        run(regs, job, l1);
+    }
+}
+
+/* A bit for each unpack whose tile a later job of the batch is the last to read. */
+static uint32_t find_passing_tiles(const tw_batch_job *jobs, uint32_t count) {
+    bool is_spent[2][TW_SRC_BANKS] = {{false}};
+    uint32_t passing = 0;
+    for (uint32_t i = count; i-- > 0;) {
+        const tw_job *job = &jobs[i].job;
+        if (job->kind == TW_JOB_UNPACK) {
+            passing |= (uint32_t)is_spent[job->unpack.src][job->unpack.bank] << i;
+            is_spent[job->unpack.src][job->unpack.bank] = false;
+        }
+        for (tw_src src = TW_SRC_A; job->kind == TW_JOB_MATRIX && src <= TW_SRC_B; src++) {
+            is_spent[src][job->matrix.bank[src]] |= tw_spends_bank(job->matrix.word, src);
+        }
+    }
+    return passing;
+}
+
+/* A core's own rooms have left the cache since its last batch, and the stack has not. */
+void tw_tile_regs_run_batch(tw_tile_regs *regs, const tw_batch_job *jobs, uint32_t count) {
+    tw_operand_room rooms[2][TW_SRC_BANKS];
+    const uint32_t passing = find_passing_tiles(jobs, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const tw_job *job = &jobs[i].job;
+        regs->lent_room = passing >> i & 1 ? &rooms[job->unpack.src][job->unpack.bank] : NULL;
+        tw_tile_regs_run(regs, job, jobs[i].memory);
+    }
+    regs->lent_room = NULL;
+    for (tw_src src = TW_SRC_A; src <= TW_SRC_B; src++) {
+        for (uint32_t bank = 0; bank < TW_SRC_BANKS; bank++) {
+            if (regs->banks[src][bank].room == &rooms[src][bank]) {
+                regs->banks[src][bank] = (tw_bank){0};
+            }
+        }
+    }
+}

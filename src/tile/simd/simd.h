@@ -1,0 +1,82 @@
+/* Vectors of 32-bit lanes, for routines that are written once and compiled for each tw_simd.
+ *
+ * TW_WIDTH, which the build sets (see backend.h), is 16 for AVX-512, 8 for AVX2, 4 for any CPU. C's operators work on
+ * these types, and a comparison gives a lane of all ones or all zeros. Only what has no operator is here. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+#include <string.h>
+
+#ifndef TW_WIDTH
+#define TW_WIDTH 4
+#endif
+
+#define TW_INLINE static inline __attribute__((always_inline))
+#define TW_UNROLL _Pragma("GCC unroll 16")
+
+typedef int32_t vint __attribute__((vector_size(4 * TW_WIDTH)));
+typedef uint32_t vbits __attribute__((vector_size(4 * TW_WIDTH)));
+typedef float vfloat __attribute__((vector_size(4 * TW_WIDTH)));
+typedef uint8_t vbytes __attribute__((vector_size(4 * TW_WIDTH))); /* four to a lane */
+
+/* `chosen` where the comparison holds, else `other`. */
+TW_INLINE vbits v_where(vint comparison, vbits chosen, vbits other) {
+    return (chosen & (vbits)comparison) | (other & ~(vbits)comparison);
+}
+
+TW_INLINE vbits v_splat(uint32_t x) { return x + (vbits){0}; }
+TW_INLINE vint v_splat_int(int32_t x) { return x + (vint){0}; }
+TW_INLINE vfloat v_splat_float(float x) { return x - (vfloat){0}; }
+TW_INLINE vfloat v_to_float(vint x) { return __builtin_convertvector(x, vfloat); }
+TW_INLINE vint v_truncate(vfloat x) { return __builtin_convertvector(x, vint); }
+
+TW_INLINE vbits v_load(const void *from) {
+    vbits x;
+    memcpy(&x, from, sizeof x);
+    return x;
+}
+
+TW_INLINE void v_store(void *to, vbits x) { memcpy(to, &x, sizeof x); }
+
+/* For a vector that is used several times: GCC would read it from memory for each. */
+TW_INLINE vfloat v_in_register(vfloat x) {
+#ifdef __x86_64__
+    __asm__("" : "+v"(x));
+#endif
+    return x;
+}
+
+#if TW_WIDTH == 16
+#include "tile/simd/avx512.h"
+#elif TW_WIDTH == 8
+#include "tile/simd/avx2.h"
+#else
+#include "tile/simd/portable.h"
+#endif
+
+#if TW_WIDTH != 16
+/* base + x rounded down, for a sum that is positive and near `base`. */
+TW_INLINE vfloat v_add_down(vfloat base, vfloat x) {
+    const vfloat nearest = base + x;
+    return (vfloat)((vint)nearest + (nearest - base > x));
+}
+
+/* Rounds ties away from zero: a sticky bit goes under the numbers that need rounding. |n| must be below 2^30. */
+TW_INLINE vfloat v_to_float_away(vint n) {
+    const vint magnitude = v_abs(n);
+    const vfloat twice = v_to_float(magnitude + magnitude - (magnitude > 0xFFFFFF));
+    return twice * (vfloat)(((vbits)n & 0x80000000U) | (vbits)v_splat_float(0.5F));
+}
+#endif
+
+TW_INLINE bool v_any(vint comparison) { return v_lane_bits(comparison) != 0; }
+
+/* The largest lane, in every lane. */
+TW_INLINE vint v_max_across(vint x) {
+    TW_UNROLL
+    for (uint32_t lanes = TW_WIDTH; lanes > 1; lanes /= 2) {
+        x = v_max((vint)v_zip_low((vbits)x, (vbits)x), (vint)v_zip_high((vbits)x, (vbits)x));
+    }
+    return x;
+}

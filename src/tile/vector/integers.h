@@ -1,0 +1,95 @@
+/* The vector unit's integer operations and conversions. `switches` are those of a TW_VECTOR_WORD. */
+#pragma once
+
+#include "tile/vector/arithmetic.h"
+#include "tw_abi/vector_ops.h"
+
+TW_INLINE vint less_int(vbits a, vbits b, uint32_t switches) {
+    const uint32_t bias = switches & TW_VECTOR_UNSIGNED ? 0 : TW_SIGN;
+    return (a ^ bias) < (b ^ bias);
+}
+TW_INLINE vbits minimum_int(vbits a, vbits b, uint32_t switches) { return v_where(less_int(a, b, switches), a, b); }
+TW_INLINE vbits maximum_int(vbits a, vbits b, uint32_t switches) { return v_where(less_int(a, b, switches), b, a); }
+
+/* n, negated where the pattern x has a sign. Unlike a signed negation it may wrap. */
+TW_INLINE vbits with_sign_of(vbits n, vbits x) { return (n ^ (vbits)has_sign(x)) - (vbits)has_sign(x); }
+TW_INLINE vbits absolute_int(vbits x) { return with_sign_of(x, x); }
+
+/* A shift by more than 31 counts as 31. */
+TW_INLINE vbits shift_right(vbits x, vbits distance, uint32_t switches) {
+    const vbits kept = minimum_int(distance, v_splat(31), TW_VECTOR_UNSIGNED);
+    return switches & TW_VECTOR_UNSIGNED ? x >> kept : (vbits)((vint)x >> (vint)kept);
+}
+
+TW_INLINE vbits zero_beyond_31(vbits shifted, vbits distance) { return shifted & (vbits)(distance < 32); }
+
+/* Division by zero, which the vendor leaves open, gives 0. */
+OUT_OF_LINE vbits quotient_int(vbits a, vbits b, uint32_t switches) {
+    const bool has_signs = !(switches & TW_VECTOR_UNSIGNED);
+    const vbits divisor = has_signs ? absolute_int(b) : b;
+    const vbits quotient = (has_signs ? absolute_int(a) : a) / v_where(b == 0, v_splat(1), divisor) & (vbits)(b != 0);
+    return has_signs ? with_sign_of(quotient, a ^ b) : quotient;
+}
+
+TW_INLINE vbits floor_quotient_int(vbits a, vbits b, uint32_t switches) {
+    const vbits quotient = quotient_int(a, b, switches);
+    return switches & TW_VECTOR_UNSIGNED ? quotient : quotient + (vbits)((quotient * b != a) & has_sign(a ^ b));
+}
+
+OUT_OF_LINE vbits common_divisor(vbits a, vbits b) {
+    a = absolute_int(a);
+    b = absolute_int(b);
+    while (v_any(b != 0)) {
+        const vbits rest = a % v_where(b == 0, v_splat(1), b);
+        a = v_where(b == 0, a, b);
+        b = rest;
+    }
+    return a;
+}
+
+TW_INLINE vbits common_multiple(vbits a, vbits b) {
+    return quotient_int(absolute_int(a), common_divisor(a, b), TW_VECTOR_UNSIGNED) * absolute_int(b);
+}
+
+/* The whole part of the magnitude, or all ones from 2^32 on. */
+TW_INLINE vbits whole_part(vbits x) {
+    const vint shift = 158 - v_exponent(x);
+    return (zero_beyond_31((vbits)v_mantissa(x) << 8 >> ((vbits)shift & 31), (vbits)shift)) | (vbits)(shift < 0);
+}
+
+/* To the nearest integer, ties away from zero, and at most `limit`. */
+TW_INLINE vbits rounded_magnitude(vbits x, vbits limit) {
+    const vbits capped = (vbits)v_min(v_magnitude(x), v_splat_int(0x4B000000));
+    return minimum_int((whole_part(capped + TW_HIDDEN_BIT) + 1) >> 1, limit, TW_VECTOR_UNSIGNED);
+}
+
+/* Saturates. To 32 bits it rounds towards zero, to 16 bits to the nearest. */
+TW_INLINE vbits float_to_int(vbits x, uint32_t switches) {
+    if (switches & TW_VECTOR_UNSIGNED) {
+        return (switches & TW_VECTOR_SHORT ? rounded_magnitude(x, v_splat(0xFFFF)) : whole_part(x)) &
+               (vbits)~has_sign(x);
+    }
+    const vbits limit = v_splat(~TW_SIGN) - (vbits)has_sign(x);
+    return with_sign_of(minimum_int(whole_part(x), limit, TW_VECTOR_UNSIGNED), x);
+}
+
+TW_INLINE vbits int_to_float(vbits n, uint32_t switches) {
+    return (vbits)(switches & TW_VECTOR_UNSIGNED ? __builtin_convertvector(n, vfloat) : v_to_float((vint)n));
+}
+
+/* To sign and magnitude. `sign` is the sign bit if it is kept; a zero never has one. */
+TW_INLINE vbits float_to_magnitude(vbits x, vbits limit, vbits sign) {
+    const vbits size = rounded_magnitude(x, limit);
+    return size | v_zero_unless(size != 0, x & sign);
+}
+
+/* The product of two numbers of 23 bits, without its low 23 bits. */
+TW_INLINE vbits high_product(vbits a, vbits b) {
+    const vbits middle = (a >> 12) * (b & 0xFFF) + (a & 0xFFF) * (b >> 12) + ((a & 0xFFF) * (b & 0xFFF) >> 12);
+    return ((a >> 12) * (b >> 12) << 1) + (middle >> 11);
+}
+
+TW_INLINE vbits to_int8(vbits x) { return with_sign_of(rounded_magnitude(x, v_splat(127)), x); }
+
+/* To a float by way of sign and magnitude, in which -2^31 becomes -0. */
+TW_INLINE vbits through_magnitude(vbits n) { return (vbits)v_to_float(v_magnitude(absolute_int(n))) | (n & TW_SIGN); }
