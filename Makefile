@@ -6,8 +6,9 @@ CONFORMANCE ?= ../shared/conformance
 SILICON ?= ../shared/silicon
 PYTEST_FLAGS ?= -q -n auto --dist loadfile
 BIN := $(VENV)/bin
+CONFIGURE := cmake -S . -B build -G Ninja --log-level=WARNING -DTILEWRIGHT_PYTHON=/usr/bin/python3
 
-BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config python3-venv \
+BUILD_PACKAGES := gcc libc6-dev cmake ninja-build pkg-config python3-venv python3-cffi \
 	libelf-dev libdw-dev libjansson-dev libxxhash-dev libsleef-dev \
 	gcc-riscv64-unknown-elf libstdc++-12-dev-riscv64-cross libc6-dev-riscv64-cross
 TEST_PACKAGES := libcmocka-dev
@@ -19,11 +20,11 @@ LINT_PACKAGES := clang-format clang-tidy git
 	format bench bench-kernels sweep calibrate conformance wheel clean packages test-packages lint-packages
 
 library: packages
-	cmake -S . -B build -G Ninja --log-level=WARNING
+	$(CONFIGURE)
 	cmake --build build --target tilewright
 
 programs: test-packages
-	cmake -S . -B build -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON
+	$(CONFIGURE) -DTILEWRIGHT_TESTS=ON
 	cmake --build build
 
 demo: library build/python-base

@@ -1,7 +1,9 @@
 # The targets are declared in every build with tests, for clang-tidy to find, and are built only when asked for.
 if(TILEWRIGHT_FUZZ)
     # They decode their input into well-formed choices, so tracing comparisons would only slow them and the tests.
-    target_compile_options(tilewright_objects PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+    foreach(layer IN LISTS layers)
+        target_compile_options(${layer} PRIVATE -fsanitize-coverage=inline-8bit-counters,pc-table)
+    endforeach()
 endif()
 
 file(GLOB fuzz_support CONFIGURE_DEPENDS tests/fuzz/support/*.c)

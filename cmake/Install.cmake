@@ -1,12 +1,23 @@
-# The library finds device/ and kernels/ from its own place, so either kind of installation can be moved.
+# The library finds its data in one folder relative to its own, so either kind of installation can be moved.
+include(GNUInstallDirs)
+if(SKBUILD)
+    set(data_folder .)
+    set(data_destination tilewright)
+else()
+    set(data_folder tilewright)
+    set(data_destination ${CMAKE_INSTALL_LIBDIR}/tilewright)
+endif()
+set_property(SOURCE src/base/paths.c PROPERTY COMPILE_DEFINITIONS TW_DATA_FOLDER="${data_folder}")
+link_into(${PROJECT_BINARY_DIR}/${data_folder} device ${PROJECT_SOURCE_DIR}/device)
+link_into(${PROJECT_BINARY_DIR}/${data_folder} kernels ${PROJECT_SOURCE_DIR}/kernels)
+install(DIRECTORY device kernels DESTINATION ${data_destination} PATTERN ".*" EXCLUDE)
+
 if(SKBUILD)
     install(TARGETS tilewright LIBRARY DESTINATION tilewright)
-    install(FILES ${PROJECT_BINARY_DIR}/tilewright.cdef DESTINATION tilewright)
-    install(DIRECTORY device kernels DESTINATION tilewright PATTERN ".*" EXCLUDE)
+    install(FILES ${PROJECT_BINARY_DIR}/_declarations.py DESTINATION tilewright)
     return()
 endif()
 
-include(GNUInstallDirs)
 include(CMakePackageConfigHelpers)
 set(package_directory ${CMAKE_INSTALL_LIBDIR}/cmake/tilewright)
 
@@ -15,7 +26,6 @@ set_target_properties(tilewright PROPERTIES
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 install(TARGETS tilewright EXPORT tilewright INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(DIRECTORY include/tilewright TYPE INCLUDE)
-install(DIRECTORY device kernels DESTINATION share/tilewright PATTERN ".*" EXCLUDE)
 
 install(EXPORT tilewright NAMESPACE tilewright:: FILE tilewright-config.cmake DESTINATION ${package_directory})
 write_basic_package_version_file(tilewright-config-version.cmake COMPATIBILITY SameMinorVersion)

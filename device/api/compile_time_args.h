@@ -3,33 +3,12 @@
 
 #include "tw_device/call.h"
 
-namespace tw_device {
-
-// Stands in for std::array, whose header is slow to compile.
-template <typename Item, uint32_t count>
-struct Array {
-    Item items[count ? count : 1];
-
-    constexpr Item& operator[](uint32_t index) { return items[index]; }
-    constexpr const Item& operator[](uint32_t index) const { return items[index]; }
-    constexpr const Item* data() const { return items; }
-    constexpr const Item* begin() const { return items; }
-    constexpr const Item* end() const { return items + count; }
-    static constexpr size_t size() { return count; }
-};
-
-}  // namespace tw_device
-
-#ifdef TW_STANDARD_LIBRARY
 template <typename Item, typename... Values>
 constexpr std::array<Item, sizeof...(Values)> make_array(Values... values) {
     return {static_cast<Item>(values)...};
 }
 
 constexpr std::array<uint32_t, TW_COMPILE_TIME_ARG_COUNT> kernel_compile_time_args{{KERNEL_COMPILE_TIME_ARGS}};
-#else
-constexpr tw_device::Array<uint32_t, TW_COMPILE_TIME_ARG_COUNT> kernel_compile_time_args{{KERNEL_COMPILE_TIME_ARGS}};
-#endif
 
 template <uint32_t index>
 constexpr uint32_t get_ct_arg() {
@@ -70,12 +49,6 @@ constexpr uint32_t named_argument(const char* name, size_t length) {
 
 }  // namespace tw_device
 
-#ifdef TW_STANDARD_LIBRARY
 constexpr uint32_t get_named_compile_time_arg_val(std::string_view name) {
     return tw_device::named_argument(name.data(), name.size());
 }
-#else
-consteval uint32_t get_named_compile_time_arg_val(const char* name) {
-    return tw_device::named_argument(name, __builtin_strlen(name));
-}
-#endif

@@ -7,6 +7,8 @@
  * the value in rd came from, or of state that the card has and the model does not need. */
 #pragma once
 
+#include "tw_abi/hardware.h"
+
 /* X(NAME, number of arguments, has a result, order). A SHARED call waits for the chip's clock to reach the
  * processor's; a LOCAL one concerns no other processor and need not. Nor need one that only WAITS for
  * something that stays true once it is. */
@@ -17,7 +19,7 @@
     X(NOC_WRITE, 6, 0, SHARED)        /* low, high, L1 address, bytes, flags, num_dests (1 if unicast) */           \
     X(NOC_WRITE_INLINE, 6, 0, SHARED) /* low, high, value, byte enables, flags, num_dests */                        \
     X(NOC_INCREMENT, 6, 0, SHARED)    /* low, high, amount, unused, flags, num_dests */                             \
-    X(NOC_WAIT, 3, 0, WAITS)          /* tw_noc_milestone, NoC, transaction id or TW_ANY_TRANSACTION */             \
+    X(NOC_WAIT, 3, 0, WAITS)          /* tw_niu_counter, NoC, transaction id or TW_ANY_TRANSACTION */               \
     X(NOC_TEST, 3, 1, SHARED)         /* the same; gives 1 if the wait would be over */                             \
     X(SEMAPHORE_WAIT, 3, 0, SHARED)   /* L1 address, value, 0 for equality or 1 for at least */                     \
     /* Circular buffers: CB, pages. On a compute kernel only the thread concerned calls. */                         \
@@ -40,7 +42,7 @@
     /* The vector unit, from the math or the pack thread. */                                                        \
     X(VECTOR_INIT, 1, 0, LOCAL) /* word made by TW_VECTOR_WORD */                                                   \
     X(VECTOR, 8, 0, LOCAL)      /* that word, Dest index of the result and of three operands, three parameters */   \
-    X(LANES, 4, 1, LOCAL)       /* one instruction of hand-written vector code: its code, three operands */         \
+    X(SFPI, 4, 1, LOCAL)        /* one instruction of hand-written vector code: its code, three operands */         \
     /* The pack thread. */                                                                                          \
     X(PACK_FORMAT, 2, 0, LOCAL)  /* CB, 1 at start-up */                                                            \
     X(PACK_SETTING, 2, 0, LOCAL) /* tw_pack_setting, value */                                                       \
@@ -86,20 +88,7 @@ typedef enum {
 #define TW_NOC_CHANNEL_SHIFT 8U
 #define TW_NOC_CHANNEL_MASK 0x7U
 #define TW_NOC_TRANSACTION_SHIFT 12U
-#define TW_NOC_TRANSACTIONS 16U
-#define TW_ANY_TRANSACTION 0xFFFFFFFFU
 #define TW_UNICAST_CHANNEL 1U
 #define TW_MULTICAST_CHANNEL 4U
 
-/* What a barrier or a flush waits for. */
-typedef enum {
-    TW_READS_LANDED,
-    TW_WRITES_SENT,
-    TW_WRITES_ACKNOWLEDGED,
-    TW_POSTED_WRITES_SENT,
-    TW_ATOMICS_ACKNOWLEDGED
-} tw_noc_milestone;
-#define TW_NOC_MILESTONES 5U
-
-#define TW_NO_CB 0xFFFFFFFFU
 #define TW_NEXT_TILE 0xFFFFFFFFU

@@ -1,17 +1,14 @@
-/* What a processor sees at each address. Shared by kernels (C++) and the chip (C).
+/* Where the API front end puts things. Shared by kernels (C++) and the front end (C).
  *
  * L1 is laid out as on the card, except that code does not occupy it: one read-only copy serves every core. */
 #pragma once
 
-#include <stdint.h>
+#include "tw_abi/hardware.h"
 
-#define TW_L1_BYTES 0x180000U
 #define TW_ZEROS_BASE 0x34E0U
 #define TW_ZEROS_BYTES 512U
 
 #define TW_SEMAPHORE_BASE 0x9F00U
-#define TW_SEMAPHORE_STRIDE 16U
-#define TW_SEMAPHORES 16U
 
 /* One slot for each kernel of a core, in the order BRISC, NCRISC, compute: its own arguments, then the common ones. */
 #define TW_ARGUMENTS_BASE 0xA000U
@@ -28,30 +25,8 @@
 #define TW_MAX_CODE_BYTES 0x400000U
 
 /* Private RAM: a tw_firmware, then the kernel's static data, with the stack coming down from the top to meet it. */
-#define TW_PRIVATE_BASE 0xFFB00000U
 #define TW_FIRMWARE_BYTES 0x1000U
 #define TW_DATA_BASE (TW_PRIVATE_BASE + TW_FIRMWARE_BYTES)
-#define TW_DATA_MOVEMENT_RAM_BYTES 8192U
-#define TW_COMPUTE_RAM_BYTES 4096U
-
-/* Hardware registers. Only those below are modelled. */
-#define TW_REGISTERS_BASE 0xFFB10000U
-#define TW_WALL_CLOCK_LOW 0xFFB121F0U
-#define TW_WALL_CLOCK_HIGH_NOW 0xFFB121F4U
-#define TW_WALL_CLOCK_HIGH 0xFFB121F8U
-#define TW_CB_REGISTERS_BASE 0xFFB40000U
-#define TW_CB_REGISTERS_STRIDE 0x1000U
-#define TW_CB_POPPED_OFFSET 0x20U
-#define TW_CB_PUSHED_OFFSET 0x28U
-
-#define TW_CBS 64U
-#define TW_NOCS 2U
-#define TW_MAX_DRAM_BANKS 8U
-#define TW_MAX_WORKERS 140U
-
-/* A NoC address: 36 bits within the tile, then x and y of 6 bits each; a multicast has its start corner above. */
-#define TW_NOC_LOCAL_BITS 36U
-#define TW_NOC_COORDINATE_BITS 6U
 
 /* Compute threads hold addresses and sizes of CBs in units of 1 << TW_COMPUTE_CB_SHIFT bytes. */
 #define TW_COMPUTE_CB_SHIFT 4U
@@ -78,12 +53,8 @@ typedef struct tw_firmware {
     uint8_t logical_y;
     uint16_t reserved;
     uint16_t dram_bank_xy[TW_NOCS][TW_MAX_DRAM_BANKS];
-    uint16_t l1_bank_xy[TW_MAX_WORKERS];
+    uint16_t l1_bank_xy[TW_MAX_TENSIX_CORES];
 } tw_firmware;
-
-/* The value of PROCESSOR_INDEX. */
-typedef enum { TW_BRISC, TW_NCRISC, TW_UNPACK, TW_MATH, TW_PACK } tw_processor_kind;
-#define TW_PROCESSORS_PER_CORE 5U
 
 #define TW_ARGUMENT_SLOT(kind) \
     (TW_ARGUMENTS_BASE + TW_ARGUMENT_SLOT_BYTES * ((uint32_t)(kind) < 2U ? (uint32_t)(kind) : 2U))

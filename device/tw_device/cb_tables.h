@@ -1,7 +1,4 @@
 // The formats of the CBs, as constants.
-//
-// A first build gets only declarations, and if that succeeds it serves every format. The compiler driver looks for
-// "tw_cb_table" in the complaints of one that does not, and builds again with the values.
 #pragma once
 
 #include "tensix_types.h"
@@ -39,8 +36,6 @@ constexpr uint32_t tile_bytes(DataFormat format, uint32_t elements = 1024) {
     }
 }
 
-#ifdef TW_FOR_EACH_CB
-
 #ifdef COMPILE_FOR_TRISC
 constexpr bool wide_dest = TW_FP32_DEST;
 #else
@@ -62,9 +57,6 @@ constexpr DataFormat format_before_packing(DataFormat format) {
 }
 
 #define TW_CB_TABLE(type, name, entry) constexpr type tw_cb_table_##name[TW_CBS] = {TW_FOR_EACH_CB(entry)}
-#else
-#define TW_CB_TABLE(type, name, entry) extern const type tw_cb_table_##name[TW_CBS]
-#endif
 
 #define TW_IN_L1(format, to_dest) format
 #define TW_UNPACKED(format, to_dest) uint8_t(unpacked_format(DataFormat(format), to_dest))

@@ -1,30 +1,9 @@
-// What a kernel sees before its first line. The macros that it starts from are written by src/host/compiler/prelude.c.
+// What a kernel sees before its first line. The macros that it starts from are written by src/compiler/prelude.c.
 #pragma once
 
 #define ARCH_BLACKHOLE 1
 #define KERNEL_BUILD 1
 #define TENSIX_FIRMWARE 1
-
-// The borrowed standard headers assume it.
-#define _GNU_SOURCE 1
-
-#include <cstddef>
-#include <cstdint>
-
-// The vendor's headers bring these in, and kernels lean on that. They are slow to compile, so a build gets them only
-// after it has failed without.
-#ifdef TW_STANDARD_LIBRARY
-#include <algorithm>
-#include <array>
-#include <climits>
-#include <cstring>
-#include <limits>
-#include <optional>
-#include <string_view>
-#include <tuple>
-#include <type_traits>
-#include <utility>
-#endif
 
 using uint = unsigned int;
 using std::size_t;
@@ -52,12 +31,10 @@ inline namespace tw_kernel {}
 
 #include "api/compute/common.h"
 
-// The same goes for the vector unit's types and low-level calls.
-#ifdef TW_STANDARD_LIBRARY
+// The vendor's prelude brings in the vector unit's types and low-level calls.
 #include "tw_device/vector/tile_ops.h"
 #ifndef TRISC_UNPACK
 #include "ckernel_sfpu.h"
-#endif
 #endif
 
 #else

@@ -20,6 +20,9 @@ TW_API const tw_findings *tw_run_findings(const tw_run *run);
 /* Keeps a run past the next launch and the closing of its device, until a release. Returns `run`. */
 TW_API tw_run *tw_run_retain(tw_run *run);
 TW_API void tw_run_release(tw_run *run);
+/* The name of each rule that is switched on but could not be applied, for want of facts about the launch; NULL past the
+ * last. */
+TW_API const char *tw_run_unchecked(const tw_run *run, uint32_t index);
 
 #ifdef __cplusplus
 }

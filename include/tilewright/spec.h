@@ -47,12 +47,28 @@ typedef struct {
     tw_memory_config memory;
 } tw_tensor_spec;
 
+/* How fast the chip is, for choosing among plans. Times are in cycles, and rates in bytes a cycle. */
+typedef struct {
+    double link_rate, dram_bank_rate, unpack_rate;
+    double packet_bytes;
+    double ring_x, ring_y;           /* the routers round each ring of the torus */
+    double l1_trip, dram_trip;       /* of one small read, there and back */
+    double least_dram_read;          /* that a bank is busy with a read */
+    double read_issue;               /* from one read of a processor to its next */
+    double reserve, reserve_per_hop; /* of a multicast's path */
+    double call;                     /* a processor's time for a call on a CB */
+    double compute_start;
+    double most_unpack, matmul_phase, matmul_call; /* for a tile */
+    double vector_tile;                            /* the SFPU's sum of two fp32 tiles */
+} tw_rates;
+
 /* The chip as a planner needs to know it. */
 typedef struct {
     uint32_t grid_x, grid_y;
     uint8_t noc_x[16], noc_y[16]; /* virtual coordinate of each logical column and row */
     uint32_t dram_banks;
     uint32_t l1_free_bytes; /* on each core, between the first CB address and the lowest L1 tensor */
+    const tw_rates *rates;  /* NULL for those of the timing model */
 } tw_target;
 
 /* How a tensor is cut into pages. Leading dimensions count as rows. */

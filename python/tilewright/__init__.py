@@ -8,6 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from tilewright._native import lib, text
+from tilewright.breakpoints import stop_at
 from tilewright.errors import (
     CompileError,
     DeviceFullError,
@@ -17,8 +18,8 @@ from tilewright.errors import (
     TilewrightError,
     UsageError,
 )
-from tilewright.inspection import stop_at
-from tilewright.run import Finding, Run, Site
+from tilewright.findings import Finding, Site
+from tilewright.run import Run
 from tilewright.summary import Step, Summary
 from tilewright.tuning import tune
 

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
-import os
-import zlib
+import importlib
+import sys
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -22,38 +21,6 @@ def _library_directory() -> Path:
     raise ImportError(f"{_LIBRARY} is neither in {_PACKAGE} nor built in a checkout; run `make`")
 
 
-def _parse(declarations: str) -> str:
-    """The text of a module that defines `ffi`."""
-    import io
-
-    import cffi
-    from cffi import recompiler
-
-    builder = cffi.FFI()
-    builder.cdef(declarations)
-    module = io.StringIO()
-    recompiler.make_py_source(builder, "tilewright._declarations", module)
-    return module.getvalue()
-
-
-def _load_declarations(path: Path) -> Any:
-    """Parsing C takes ten times as long as the rest of the import, so its result is kept beside the bytecode."""
-    declarations = path.read_bytes()
-    kept = _PACKAGE / "__pycache__" / f"declarations-{zlib.crc32(declarations):08x}.txt"
-    try:
-        module = kept.read_text()
-    except OSError:
-        module = _parse(declarations.decode())
-        with contextlib.suppress(OSError):
-            kept.parent.mkdir(exist_ok=True)
-            partial = kept.with_suffix(f".{os.getpid()}")
-            partial.write_text(module)
-            partial.replace(kept)
-    namespace: dict[str, Any] = {}
-    exec(module, namespace)
-    return namespace["ffi"]
-
-
 def _open_library(path: Path) -> Any:
     try:
         return ffi.dlopen(str(path), ffi.RTLD_LAZY)
@@ -63,7 +30,9 @@ def _open_library(path: Path) -> Any:
 
 
 library_path = _library_directory() / _LIBRARY
-ffi = _load_declarations(library_path.with_name("tilewright.cdef"))
+# The build writes `_declarations` beside the library.
+sys.modules["tilewright"].__path__ = [*sys.modules["tilewright"].__path__, str(library_path.parent)]
+ffi: Any = importlib.import_module("tilewright._declarations").ffi
 lib = _open_library(library_path)
 
 _EXCEPTIONS: dict[int, type[BaseException]] = {

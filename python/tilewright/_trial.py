@@ -14,9 +14,10 @@ import numpy as np
 
 from tilewright import ttnn
 from tilewright.errors import CompileError, DeviceFullError, KernelError, NotModelledError
-from tilewright.run import Finding, Run
+from tilewright.findings import Finding
+from tilewright.run import Run
 from tilewright.ttnn._device import launch_observers
-from tilewright.tuning import Candidate, Parameters
+from tilewright._candidate import Candidate, Parameters
 
 
 class _Launches(threading.local):

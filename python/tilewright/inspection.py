@@ -2,22 +2,31 @@
 
 from __future__ import annotations
 
-import contextlib
 import math
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
-from tilewright._native import call, ffi, lib, owned_text, text
-from tilewright.errors import KernelError, UsageError
+from tilewright._native import ffi, lib, owned_text, text
+from tilewright._run_handle import RunHandle, ask
+from tilewright.errors import UsageError
 
 if TYPE_CHECKING:
-    from tilewright.run import Run
-    from tilewright.ttnn import MeshDevice, Tensor
-    from tilewright.ttnn._tensor import Array
+    from numpy.typing import NDArray
+
+    Array = NDArray[Any]
 
 _TILE = (lib.TW_TILE, lib.TW_TILE)
+
+
+class DeviceTensor(Protocol):
+    """A tensor of the stand-in."""
+
+    @property
+    def buffer(self) -> Any: ...
+    @property
+    def shape(self) -> Any: ...
 
 
 class Position(NamedTuple):
@@ -61,16 +70,7 @@ def _position(at: Any) -> Position:
     return Position((at.core.x, at.core.y), text(at.processor), kernel, file, at.line, text(at.text))
 
 
-def ask(run: Run, function: Any, *arguments: Any) -> None:
-    """Calls a function of the library on the run, while no other thread uses its device."""
-    try:
-        with run.device_lock:
-            call(function, run.handle, *arguments)
-    except OverflowError as error:
-        raise UsageError(f"a coordinate, index or address is negative or too large: {error}") from None
-
-
-def _writer(run: Run, function: Any, *arguments: Any) -> Position | None:
+def _writer(run: RunHandle, function: Any, *arguments: Any) -> Position | None:
     writer = ffi.new("tw_position *")
     ask(run, function, *arguments, writer)
     return _position(writer) if text(writer.processor) else None
@@ -82,7 +82,7 @@ def _flat_index(index: Sequence[int], shape: Sequence[int]) -> int:
     return sum(i * math.prod(shape[axis + 1 :]) for axis, i in enumerate(index))
 
 
-def tensor_writer(run: Run, tensor: Tensor, index: Sequence[int]) -> Position | None:
+def tensor_writer(run: RunHandle, tensor: DeviceTensor, index: Sequence[int]) -> Position | None:
     with run.device_lock:
         return _writer(run, lib.tw_run_tensor_writer, tensor.buffer.handle, _flat_index(index, list(tensor.shape)))
 
@@ -90,7 +90,7 @@ def tensor_writer(run: Run, tensor: Tensor, index: Sequence[int]) -> Position | 
 class CircularBuffer:
     """Pages count from the CB's first byte. One of a tile's size is taken for a tile, unless `tiled` says otherwise."""
 
-    def __init__(self, run: Run, core: tuple[int, int], view: Any) -> None:
+    def __init__(self, run: RunHandle, core: tuple[int, int], view: Any) -> None:
         self._run, self._core = run, core
         self.index, self.address, self.dtype = view.index, view.address, text(lib.tw_dtype_name(view.dtype))
         self.pages, self.page_bytes = view.pages, view.page_bytes
@@ -121,7 +121,7 @@ class CircularBuffer:
 class Core:
     """Its attributes last. Its methods, and those of its CBs, read the chip and refuse once that has changed."""
 
-    def __init__(self, run: Run, x: int, y: int) -> None:
+    def __init__(self, run: RunHandle, x: int, y: int) -> None:
         self._run, self.coordinates, self._view = run, (x, y), ffi.new("tw_core_view *")
         view = self._view
         ask(run, lib.tw_run_core, (x, y), view)
@@ -172,29 +172,3 @@ class Core:
 
     def __repr__(self) -> str:
         return "core ({},{})\n{}".format(*self.coordinates, owned_text(lib.tw_core_view_text(self._view)).rstrip())
-
-
-@contextlib.contextmanager
-def stop_at(
-    device: MeshDevice, zone: str, core: tuple[int, int] = (0, 0), passage: int = 1, processor: str | None = None
-) -> Iterator[None]:
-    """Leaves the `with` block when a processor of `core` enters that DeviceZoneScopedN for the nth time in a launch."""
-    names = [ffi.NULL if name is None else ffi.new("char[]", name.encode()) for name in (zone, processor)]
-    try:
-        point = ffi.new("tw_stop_point *", (names[0], tuple(core), names[1], passage))
-    except OverflowError:
-        raise UsageError(f"there is no passage {passage} on core {core}") from None
-    with device.lock:
-        call(lib.tw_device_stop_at, device.handle, point)
-    try:
-        yield
-    except KernelError as error:
-        was_stopped = any(finding.rule == "stopped" for finding in error.findings)
-        if not was_stopped or error.findings[0].severity == "error":
-            raise
-    else:
-        raise UsageError(f"no launch reached passage {passage} of the zone {zone!r} on core {core}")
-    finally:
-        with device.lock:
-            if device.is_open:
-                call(lib.tw_device_stop_at, device.handle, ffi.NULL)

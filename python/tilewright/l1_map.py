@@ -2,13 +2,10 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tilewright._native import ffi, lib, owned_text, text
-from tilewright.inspection import ask
-
-if TYPE_CHECKING:
-    from tilewright.run import Run
+from tilewright._run_handle import RunHandle, ask
 
 
 class Region(NamedTuple):
@@ -25,7 +22,7 @@ class Region(NamedTuple):
 class L1Map:
     """Printing shows all cores, with those that are alike as one."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunHandle) -> None:
         self._run = run
 
     def regions(self, x: int, y: int) -> list[Region]:

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from tilewright._native import ffi, lib, owned_text, text
+from tilewright._run_handle import RunHandle
 from tilewright.errors import UsageError
-
-if TYPE_CHECKING:
-    from tilewright.run import Run
 
 
 class Loss(NamedTuple):
@@ -46,7 +44,7 @@ def _loss(loss: Any) -> Loss:
 class Precision:
     """The losses of a run, the largest first. Printing shows the first ten and every bounded function."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunHandle) -> None:
         self._run = run  # which owns the handle
         self._handle = lib.tw_run_precision(run.handle)
         if self._handle == ffi.NULL:

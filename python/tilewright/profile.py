@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from tilewright._native import call, ffi, lib, owned_text, text
-
-if TYPE_CHECKING:
-    from tilewright.run import Run
+from tilewright._run_handle import RunHandle
 
 
 class Limit(NamedTuple):
@@ -44,7 +42,7 @@ class PathShare(NamedTuple):
 class Profile:
     """`bound` is "DRAM", "NoC link", "unpack", "math", "pack", "processor" or "waiting". It prints as a report."""
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: RunHandle) -> None:
         self._run = run  # which owns the handle
         handle = ffi.new("tw_profile **")
         call(lib.tw_run_profile, run.handle, handle)
@@ -89,7 +87,7 @@ class Profile:
         return owned_text(report[0]).rstrip()
 
 
-def zones_of(run: Run) -> dict[str, list[int]]:
+def zones_of(run: RunHandle) -> dict[str, list[int]]:
     zones, count = ffi.new("tw_zone **"), ffi.new("size_t *")
     call(lib.tw_run_zones, run.handle, zones, count)
     passages: dict[str, list[int]] = {}

@@ -2,45 +2,18 @@
 
 from __future__ import annotations
 
+import itertools
 import os
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
 from tilewright._native import call, ffi, lib, owned_text, text
-from tilewright.inspection import Core, Nonfinite, Position, tensor_writer
+from tilewright._run_handle import RunHandle
+from tilewright.findings import Finding, Site
+from tilewright.inspection import Core, DeviceTensor, Nonfinite, Position, tensor_writer
 from tilewright.l1_map import L1Map
 from tilewright.precision import Precision
 from tilewright.profile import Profile, zones_of
-
-if TYPE_CHECKING:
-    from threading import RLock
-
-    from tilewright.ttnn import Tensor
-
-
-class Site(NamedTuple):
-    """A line of a kernel, and who did what there. `is_caller` marks the caller of the site before it."""
-
-    file: str
-    line: int
-    text: str
-    label: str
-    is_caller: bool
-
-
-class Finding(NamedTuple):
-    """`severity` is "error", "warning" or "note"; `cores` counts those that hit it; `report` is the whole as text."""
-
-    rule: str
-    severity: str
-    message: str
-    help: str
-    sites: list[Site]
-    cores: int
-    report: str
-
-    def __str__(self) -> str:
-        return self.report
 
 
 def _site(site: Any) -> Site:
@@ -59,12 +32,8 @@ def _finding(finding: Any) -> Finding:
     )
 
 
-class Run:
+class Run(RunHandle):
     """One launch. It outlives later launches and its device, except for `core`, `last_writer` and `nonfinite`."""
-
-    def __init__(self, handle: Any, device_lock: RLock, grid: tuple[int, int]) -> None:
-        self.device_lock, self.grid = device_lock, grid
-        self.handle = ffi.gc(lib.tw_run_retain(handle), lib.tw_run_release)
 
     @property
     def cycles(self) -> int:
@@ -93,6 +62,12 @@ class Run:
         """Errors, then warnings, then notes."""
         findings = lib.tw_run_findings(self.handle)
         return [_finding(lib.tw_findings_at(findings, i)) for i in range(lib.tw_findings_count(findings))]
+
+    @property
+    def unchecked(self) -> tuple[str, ...]:
+        """The rules that are switched on but could not be applied, for want of facts about the launch."""
+        names = (lib.tw_run_unchecked(self.handle, index) for index in itertools.count())
+        return tuple(map(text, itertools.takewhile(bool, names)))
 
     @cached_property
     def zones(self) -> dict[str, list[int]]:
@@ -123,7 +98,7 @@ class Run:
         """A logical core as the launch left it: processors, CBs, semaphores, Dest and L1."""
         return Core(self, x, y)
 
-    def last_writer(self, tensor: Tensor, *index: int) -> Position | None:
+    def last_writer(self, tensor: DeviceTensor, *index: int) -> Position | None:
         """Who wrote that element last, with checks on. None if no kernel of this launch did."""
         return tensor_writer(self, tensor, index)
 

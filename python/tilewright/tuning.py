@@ -9,24 +9,15 @@ import contextlib
 import itertools
 import os
 from collections.abc import Callable, Iterable, Mapping
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
+from tilewright._candidate import Candidate, Parameters
 from tilewright.errors import UsageError
 
 if TYPE_CHECKING:
     from concurrent.futures import Executor, Future
 
-Parameters = dict[str, Any]
 Space = Mapping[str, Iterable[Any]] | Iterable[Mapping[str, Any]]
-
-
-class Candidate(NamedTuple):
-    """One that was kept has `cycles`. One that was dropped has a kind of `fault`, and the whole `reason`."""
-
-    parameters: Parameters
-    cycles: int | None = None
-    fault: str = ""
-    reason: str = ""
 
 
 class Tuning:
@@ -115,7 +106,7 @@ def tune(
     `space` maps names to values, for every combination, or lists the candidates. What `launch` returns must be close
     to `expected`. `executor` is a process pool by default, and `settings` are those of `open_device`.
     """
-    from tilewright import _trial, open_device
+    from tilewright import _trial, ttnn
 
     if not callable(launch):
         raise UsageError(f"tune: launch is {launch!r} and must be a function")
@@ -123,7 +114,7 @@ def tune(
         raise UsageError(f"tune: executor is {executor!r} and must be a concurrent.futures.Executor")
     points = _points(space)
     settings = {"checks": "on", "threads": 1} | settings
-    open_device(**settings).close()  # a wrong setting is the caller's fault and no candidate's
+    ttnn.MeshDevice(0, **settings).close()  # a wrong setting is the caller's fault and no candidate's
     trial = _trial.Trial(launch, None if expected is None else _trial.as_array(expected), rtol, atol, settings)
     with contextlib.nullcontext(executor) if executor else _process_pool(len(points)) as pool:
         futures = [pool.submit(trial.run, point) for point in points]

@@ -1,15 +1,15 @@
-/* The checker, as the host sees it. One lives as long as its chip and remembers which bytes of each tensor have been
- * written. */
+/* The checker, as the run layer sees it. It only listens: it is attached before a launch and concludes after it.
+ * One lives as long as its chip, and remembers which bytes of each tensor have been written. */
 #pragma once
 
-#include "chip/chip.h"
-#include "report/findings.h"
-#include "report/source_lines.h"
+#include "finding/findings.h"
+#include "sim/chip_view.h"
+#include "sim/launch_info.h"
 
 typedef struct tw_checker tw_checker;
 
 /* NULL if there is no memory. */
-tw_checker *tw_checker_create(tw_chip *chip);
+tw_checker *tw_checker_create(tw_chip_view *chip);
 void tw_checker_destroy(tw_checker *checker);
 
 /* Where a page lies: a DRAM bank or a core, and the distance from the tensor's address. */
@@ -34,27 +34,20 @@ void tw_checker_host_wrote(tw_checker *checker, tw_buffer_type buffer, uint32_t 
 void tw_checker_remove_tensor(tw_checker *checker, tw_buffer_type buffer, uint32_t address);
 
 typedef struct {
-    const tw_binary *binary;
-    tw_source_lines *lines;
-} tw_checked_binary;
-
-typedef struct {
     tw_checks mode;
     uint32_t rules_off; /* from tw_parse_rules */
-    const tw_checked_binary *binaries;
-    uint32_t binaries_count;
-    size_t most_bytes; /* of the checker's records, past which it is out of memory; 0 for no limit */
+    size_t most_bytes;  /* of the checker's records, past which it is out of memory; 0 for no limit */
 } tw_check_options;
 
 /* Turns names such as "stale-poll, precision" into a bit for each rule. Refuses an unknown name. */
 tw_status tw_parse_rules(const char *names, uint32_t *rules, tw_error *error);
 
-/* Runs the launch, which must leave room for a listener, in place of tw_chip_run, with the checker as one more listener
- * unless checks are off. A fault, a deadlock or the cycle limit becomes an error among `findings`. The launch failed if
- * there is an error there, or if it ended by an interrupt, by another listener or out of memory (the checker's own
- * included). */
-tw_outcome tw_checker_run(tw_checker *checker, const tw_launch *launch, const tw_check_options *options,
-                          tw_findings *findings);
+/* Before every launch; it listens unless checks are off. `info` and `findings` must last until it has concluded.
+ * Returns a bit for each rule that is switched on but needs something that is not known. */
+uint32_t tw_checker_attach(tw_checker *checker, const tw_launch_info *info, const tw_check_options *options,
+                           tw_findings *findings);
+/* After it. A fault, a deadlock or the cycle limit becomes an error among the findings. False if memory ran out. */
+bool tw_checker_conclude(tw_checker *checker, const tw_outcome *outcome);
 /* Whether the latest launch ran out of memory by reaching `most_bytes`. */
 bool tw_checker_is_full(const tw_checker *checker);
 

@@ -1,9 +1,9 @@
-/* Hands the chip's events to the parts of the checker. */
+/* Hands each event to the part of the checker that follows it. */
 #pragma once
 
 #include "check/check.h"
 
-/* Makes `check->listener` ready to join a launch. */
+/* Attaches `check->listener` to the chip, or stops the launch if there is no memory. */
 void tw_start_listening(tw_check *check);
 
 /* Reports what can be judged only when the launch has ended. */

@@ -1,98 +1,95 @@
-/* The chip: memories that last, and launches that run on them. */
+/* The chip: Tensix cores with their L1, the NoC and DRAM, and the loop that runs them.
+ *
+ * It is hardware only. What an instruction outside the hart means, and how a launch starts and ends, is the front
+ * end's affair. */
 #pragma once
 
 #include <signal.h>
 
-#include "chip/binary.h"
-#include "spec/chips.h"
-#include "tile/tile.h"
-#include "tilewright/precision.h"
-#include "tilewright/program.h"
+#include "chip/processor.h"
+#include "noc/noc.h"
+#include "sim/launch_info.h"
+#include "tile/job.h"
 
-typedef struct tw_chip tw_chip;
-typedef struct tw_listener tw_listener;
+/* The tiles of Dest that math or pack now addresses. */
+typedef struct {
+    uint32_t first, count;
+} tw_dest_window;
+
+/* What the chip asks of its front end. */
+typedef struct {
+    /* Goes on with the ecall at which the interpreter stopped. False if the processor is now scheduled, blocked or
+     * finished. */
+    bool (*finish_ecall)(tw_chip *chip, tw_processor *p);
+    /* When the unit that a processor drives has done its queued work; 0 if it drives none. */
+    uint64_t (*unit_free)(const tw_processor *p);
+    /* A CB's counter has changed on a core that has `cb_waiters`. */
+    void (*cb_changed)(tw_tensix_core *core, uint32_t cb, uint64_t cycle, tw_cause cause);
+    void (*niu_counted)(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause);
+
+    /* For listeners and inspection: */
+    tw_cb_pointers (*cb_pointers)(const tw_processor *p, uint32_t cb);
+    /* NULL if the core has no compute kernel, or the front end does not keep whole tiles. */
+    tw_tile_regs *(*tile_regs)(tw_tensix_core *core);
+    tw_dest_window (*dest_window)(const tw_processor *p);
+} tw_front_end;
+
+struct tw_chip {
+    tw_chip_view view; /* first, so that its functions find the chip */
+    const tw_chip_spec *spec;
+    const tw_front_end *front;
+    tw_simd simd;
+    const volatile sig_atomic_t *interrupted; /* stops the run when it turns non-zero; may be NULL */
+    uint8_t *l1;
+    tw_tensix_core *cores;
+    uint64_t progress_cycle, progress_instructions; /* see tw_note_progress */
+    uint32_t events_run;
+    tw_host_threads threads;
+    tw_sim sim;
+    tw_noc noc;
+};
 
 typedef struct {
     const tw_chip_spec *spec;
     tw_simd simd;
-    uint32_t threads; /* that do tile arithmetic, the caller's included */
+    uint32_t threads; /* host threads that do tile arithmetic, the caller's included */
 } tw_chip_options;
 
-/* A CB that a core lacks has no bytes. */
-typedef struct {
-    uint32_t address, bytes, page_bytes;
-    tw_dtype dtype;
-} tw_cb_setup;
-
-/* What one core runs. The host has checked that it all fits. */
-typedef struct {
-    const tw_binary *binaries[TW_PROCESSORS_PER_CORE]; /* NULL for a processor that idles */
-    const tw_kernel *kernels[3];                       /* by tw_kernel_kind; NULL if there is none */
-    tw_words args[3];                                  /* this core's own runtime arguments */
-    uint64_t cb_mask;                                  /* a bit for each entry of `cbs` that is set */
-    tw_cb_setup cbs[TW_CBS];
-    uint32_t semaphore_mask;
-    uint32_t semaphores[TW_SEMAPHORES];
-} tw_core_setup;
-
-enum { TW_MAX_LISTENERS = 4 };
-
-typedef struct {
-    const tw_core_setup *cores; /* one for each core of the chip */
-    uint64_t cycle_limit;
-    uint64_t seed;                            /* 0 for the predicted timing; any other perturbs it */
-    const volatile sig_atomic_t *interrupted; /* stops the launch when it turns non-zero; may be NULL */
-    tw_listener *listeners[TW_MAX_LISTENERS];
-    uint32_t listener_count;
-    tw_arithmetic arithmetic;
-    bool notes_nonfinite; /* see tile/records.h */
-} tw_launch;
-
-typedef enum {
-    TW_ENDED_NORMALLY,
-    TW_ENDED_BY_FAULT,
-    TW_ENDED_BY_DEADLOCK,
-    TW_ENDED_BY_CYCLE_LIMIT,
-    TW_ENDED_BY_LISTENER,
-    TW_ENDED_BY_INTERRUPT,
-    TW_ENDED_OUT_OF_MEMORY
-} tw_ending;
-
-/* What the chip cannot go on from, whether or not checks are on. X(NAME, the rule that reports it) */
-#define TW_FAULTS(X)                              \
-    X(ADDRESS, "out-of-bounds")                   \
-    X(MISALIGNED, "misaligned")                   \
-    X(STACK, "stack")                             \
-    X(ILLEGAL_INSTRUCTION, "illegal-instruction") \
-    X(CB, "cb-count")                             \
-    X(DEST, "dest")                               \
-    X(COMPUTE_STATE, "compute-state")             \
-    X(ASSERTION, "assertion")                     \
-    X(NOT_MODELLED, "not-modelled")
-
-#define TW_FAULT_ENUMERATOR(name, rule) TW_FAULT_##name,
-typedef enum { TW_FAULTS(TW_FAULT_ENUMERATOR) } tw_fault;
-#undef TW_FAULT_ENUMERATOR
-
-typedef struct {
-    tw_ending ending;
-    uint64_t cycles;
-    uint64_t instructions;
-    uint32_t processor; /* that faulted or met the limit: core * TW_PROCESSORS_PER_CORE + tw_processor_kind */
-    tw_fault fault;
-    char message[256];
-} tw_outcome;
-
+/* A front end must then set `front` and each core's `processors`. */
 tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_error *error);
 void tw_chip_destroy(tw_chip *chip);
-const tw_chip_spec *tw_chip_spec_of(const tw_chip *chip);
 
-/* A core's TW_L1_BYTES. */
-uint8_t *tw_chip_l1(tw_chip *chip, uint32_t core);
+/* Goes back to cycle 0, with no listener, no packet and no processor running. L1 and DRAM keep their bytes. */
+void tw_chip_reset(tw_chip *chip, uint64_t cycle_limit, uint64_t seed);
 
-/* A bank's first `bytes`, contiguous, or NULL if this computer has no room. A longer request may move them. */
-uint8_t *tw_chip_dram(tw_chip *chip, uint32_t bank, uint32_t bytes);
+/* Clears a processor and schedules its first turn. The caller then gives it its code, RAM and registers. */
+void tw_processor_start(tw_chip *chip, uint32_t id, const tw_hart_env *env, uint32_t pc, uint64_t cycle);
 
-/* Runs to the end or to the first fault. The state (see state.h) stays for inspection until the next launch, as long
- * as the caller keeps the setups and the binaries. */
-const tw_outcome *tw_chip_run(tw_chip *chip, const tw_launch *launch);
+typedef enum {
+    TW_CHIP_RAN,    /* to the cycle, and has more to do */
+    TW_CHIP_IDLE,   /* nothing can run, or only pollers that nothing will satisfy; whether that is a deadlock is for the
+                       front end to say */
+    TW_CHIP_FAULTED /* or was stopped otherwise: see `sim.outcome` */
+} tw_chip_status;
+
+/* Runs every event that is due by `cycle`. Where it pauses changes nothing in what follows. */
+tw_chip_status tw_chip_run_until(tw_chip *chip, uint64_t cycle);
+
+/* Finishes all deferred arithmetic and ends the host threads, so that none is alive at a fork. */
+void tw_chip_settle_all(tw_chip *chip);
+/* Finishes one core's, and gives its tile registers if the front end has any. */
+tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core);
+
+static inline tw_processor *tw_processor_at(const tw_chip *chip, uint32_t id) {
+    return chip->cores[tw_core_of(id)].processors[tw_kind_of(id)];
+}
+
+static inline bool tw_block_on(tw_processor *p, tw_wait wait) {
+    return tw_block_since(p, wait, tw_max64(p->state.cycle, tw_chip_of(p)->front->unit_free(p)));
+}
+
+/* A processor has done something that could end another's wait, so no polling loop is starved yet. */
+static inline void tw_note_progress(tw_chip *chip) {
+    chip->progress_cycle = chip->sim.queue.now;
+    chip->progress_instructions = chip->sim.outcome.instructions;
+}

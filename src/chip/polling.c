@@ -1,16 +1,14 @@
-/* A polling load drops an anchor: its pc and a copy of the registers. If the processor comes back to it with the same
- * registers, having changed nothing on the way, it would go round for ever, so it is parked until one of the words
+/* A polling load sets an anchor: its pc and a copy of the registers. If the processor comes back to it with the same
+ * registers, having changed nothing on the way, it would loop for ever, so it is parked until one of the words
  * that it read is written. An anchor that is not met again moves on after twice as many polls each time. */
 #include "chip/polling.h"
 
 #include <string.h>
 
-#include "chip/calls.h"
-
 enum { FIRST_PATIENCE = 8, MOST_PATIENCE = 512 };
 
 /* Loops that count their turns are never parked. They are starved after this much work by all processors together, and
- * this many cycles, with no call that changed anything. */
+ * this many cycles, with no progress (see tw_note_progress). */
 #define STARVED_INSTRUCTIONS 100000000U
 #define STARVED_CYCLES 1000000U
 #define RECENT_POLL_CYCLES 200000U
@@ -19,15 +17,15 @@ static tw_wait polling_wait(const tw_poller *poller) {
     return (tw_wait){.kind = TW_WAITS_POLLING, .object = poller->last_address, .found = poller->last_value};
 }
 
-static void drop_anchor(tw_processor *p) {
+static void set_anchor(tw_processor *p) {
     tw_poller *poller = &p->poller;
-    poller->patience = p->is_watched ? tw_min(2 * poller->patience, MOST_PATIENCE) : FIRST_PATIENCE;
-    p->is_watched = true;
-    poller->anchor_pc = p->seen.pc;
+    poller->patience = p->hart.is_watched ? tw_min(2 * poller->patience, MOST_PATIENCE) : FIRST_PATIENCE;
+    p->hart.is_watched = true;
+    poller->anchor_pc = p->state.pc;
     poller->polls = 0;
     poller->words.count = 0;
-    poller->polls_cbs = false;
-    memcpy(poller->registers, p->x, sizeof poller->registers);
+    poller->polls_registers = false;
+    memcpy(poller->registers, p->hart.x, sizeof poller->registers);
     p->core->watchers |= tw_watcher_bit(p);
 }
 
@@ -48,13 +46,14 @@ static bool add_word(tw_word_set *set, uint32_t address) {
 
 void tw_poll_note_read(tw_processor *p, uint32_t address) {
     if (address >= TW_L1_BYTES) {
-        p->poller.polls_cbs = true;
+        p->poller.polls_registers = true;
     } else if (!add_word(&p->poller.words, address)) {
         tw_poll_disarm(p);
     }
 }
 
-bool tw_poll(const tw_chip *chip, tw_processor *p, uint32_t address, uint32_t value) {
+bool tw_poll(tw_processor *p, uint32_t address, uint32_t value) {
+    const tw_chip *chip = tw_chip_of(p);
     tw_poller *poller = &p->poller;
     if (poller->progress_cycle != chip->progress_cycle) {
         poller->progress_cycle = chip->progress_cycle;
@@ -63,22 +62,22 @@ bool tw_poll(const tw_chip *chip, tw_processor *p, uint32_t address, uint32_t va
     if (address < TW_L1_BYTES) {
         add_word(&poller->recent, address);
     }
-    poller->last_pc = p->seen.pc;
+    poller->last_pc = p->state.pc;
     poller->last_address = address;
     poller->last_value = value;
-    poller->last_cycle = p->seen.cycle + 1;
-    if (p->is_watched && poller->anchor_pc == p->seen.pc &&
-        memcmp(poller->registers, p->x, sizeof poller->registers) == 0) {
-        return tw_block(p, polling_wait(poller));
+    poller->last_cycle = p->state.cycle + 1;
+    if (p->hart.is_watched && poller->anchor_pc == p->state.pc &&
+        memcmp(poller->registers, p->hart.x, sizeof poller->registers) == 0) {
+        return tw_block_on(p, polling_wait(poller));
     }
-    if (!p->is_watched || ++poller->polls == poller->patience) {
-        drop_anchor(p);
+    if (!p->hart.is_watched || ++poller->polls == poller->patience) {
+        set_anchor(p);
     }
     tw_poll_note_read(p, address);
     return true;
 }
 
-static uint32_t word_at(const tw_core_state *core, uint32_t address) {
+static uint32_t word_at(const tw_tensix_core *core, uint32_t address) {
     uint32_t word = 0;
     memcpy(&word, core->l1 + address, sizeof word);
     return word;
@@ -88,24 +87,14 @@ static bool is_satisfied(const tw_wait *wait) {
     return wait->kind == TW_WAITS_FOR_VALUE ? wait->found == wait->wanted : wait->found >= wait->wanted;
 }
 
-bool tw_call_SEMAPHORE_WAIT(tw_chip *chip, tw_processor *p) {
-    const uint32_t *args = tw_arguments(p);
-    const uint32_t address = args[0];
-    if (address >= TW_L1_BYTES) {
-        return tw_raise(chip, p, TW_FAULT_ADDRESS, "a semaphore wait on address 0x%X, which is not in L1", address);
-    }
-    if (address % 4 != 0) {
-        return tw_raise(chip, p, TW_FAULT_MISALIGNED, "a semaphore wait on 0x%X, which is no multiple of 4", address);
-    }
-    tw_jobs_before_access(&chip->workers, p->core->jobs, address, 4, false);
-    const tw_wait wait = {args[2] ? TW_WAITS_FOR_AT_LEAST : TW_WAITS_FOR_VALUE, address, args[1],
-                          word_at(p->core, address)};
+bool tw_await_word(tw_processor *p, tw_wait_kind kind, uint32_t address, uint32_t wanted) {
+    tw_work_before_access(&tw_chip_of(p)->threads, p->core->work, address, 4, false);
+    const tw_wait wait = {kind, address, wanted, word_at(p->core, address)};
     tw_poll_disarm(p);
     if (!is_satisfied(&wait)) {
         p->core->watchers |= tw_watcher_bit(p);
-        return tw_block(p, wait);
+        return tw_block_on(p, wait);
     }
-    p->seen.cycle += TW_COST_SEMAPHORE_WAIT;
     return true;
 }
 
@@ -122,48 +111,48 @@ static bool polls_within(const tw_poller *poller, uint32_t address, uint32_t byt
     return false;
 }
 
-static void disturb_poller(tw_chip *chip, tw_processor *p, uint64_t cycle, tw_cause cause) {
+static void disturb_poller(tw_processor *p, uint64_t cycle, tw_cause cause) {
     tw_poll_disarm(p);
-    if (p->blocked && p->seen.wait.kind == TW_WAITS_POLLING) {
-        tw_wake(chip, p, cycle, cause);
+    if (p->blocked && p->state.wait.kind == TW_WAITS_POLLING) {
+        tw_wake(p, cycle, cause);
     }
 }
 
-void tw_wake_watchers(tw_chip *chip, tw_core_state *core, uint32_t address, uint32_t bytes, uint64_t cycle,
+void tw_wake_watchers(tw_chip *chip, tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle,
                       tw_cause cause) {
     for (uint32_t left = core->watchers; left; left &= left - 1) {
-        tw_processor *p = &core->processors[__builtin_ctz(left)];
-        tw_wait *wait = &p->seen.wait;
-        if (p->is_watched) {
+        tw_processor *p = core->processors[__builtin_ctz(left)];
+        tw_wait *wait = &p->state.wait;
+        if (p->hart.is_watched) {
             if (polls_within(&p->poller, address, bytes)) {
-                disturb_poller(chip, p, cycle, cause);
+                disturb_poller(p, cycle, cause);
             }
         } else if (overlaps(wait->object, address, bytes)) {
-            tw_jobs_before_access(&chip->workers, core->jobs, wait->object, 4, false);
+            tw_work_before_access(&chip->threads, core->work, wait->object, 4, false);
             wait->found = word_at(core, wait->object);
             if (is_satisfied(wait)) {
                 core->watchers &= (uint8_t)~tw_watcher_bit(p);
-                tw_wake(chip, p, cycle, cause);
+                tw_wake(p, cycle, cause);
             }
         }
     }
 }
 
-void tw_wake_cb_pollers(tw_chip *chip, tw_core_state *core, uint64_t cycle, tw_cause cause) {
+void tw_wake_register_pollers(tw_tensix_core *core, uint64_t cycle, tw_cause cause) {
     for (uint32_t left = core->watchers; left; left &= left - 1) {
-        tw_processor *p = &core->processors[__builtin_ctz(left)];
-        if (p->is_watched && p->poller.polls_cbs) {
-            disturb_poller(chip, p, cycle, cause);
+        tw_processor *p = core->processors[__builtin_ctz(left)];
+        if (p->hart.is_watched && p->poller.polls_registers) {
+            disturb_poller(p, cycle, cause);
         }
     }
 }
 
-uint32_t tw_watched_limit(const tw_core_state *core) {
+uint32_t tw_watched_limit(const tw_tensix_core *core) {
     uint32_t limit = 0;
     for (uint32_t left = core->watchers; left; left &= left - 1) {
-        const tw_processor *p = &core->processors[__builtin_ctz(left)];
-        if (!p->is_watched) {
-            limit = tw_max(limit, p->seen.wait.object + 4);
+        const tw_processor *p = core->processors[__builtin_ctz(left)];
+        if (!p->hart.is_watched) {
+            limit = tw_max(limit, p->state.wait.object + 4);
             continue;
         }
         for (uint32_t i = 0; i < p->poller.words.count; ++i) {
@@ -173,26 +162,26 @@ uint32_t tw_watched_limit(const tw_core_state *core) {
     return limit;
 }
 
-static bool is_running(const tw_processor *p) { return p->seen.binary && !p->seen.finished && !p->blocked; }
+static bool is_running(const tw_processor *p) { return p->state.code && !p->state.finished && !p->blocked; }
 
 bool tw_pollers_are_starved(tw_chip *chip) {
-    if (chip->blocks_out || chip->outcome.instructions - chip->progress_instructions < STARVED_INSTRUCTIONS ||
-        chip->agenda.now < chip->progress_cycle + STARVED_CYCLES) {
+    if (chip->sim.blocks_out || chip->sim.outcome.instructions - chip->progress_instructions < STARVED_INSTRUCTIONS ||
+        chip->sim.queue.now < chip->progress_cycle + STARVED_CYCLES) {
         return false;
     }
     const uint32_t processors = tw_chip_cores(chip->spec) * TW_PROCESSORS_PER_CORE;
     for (uint32_t id = 0; id < processors; ++id) {
         const tw_processor *p = tw_processor_at(chip, id);
-        if (is_running(p) && p->poller.last_cycle + RECENT_POLL_CYCLES < p->seen.cycle) {
+        if (is_running(p) && p->poller.last_cycle + RECENT_POLL_CYCLES < p->state.cycle) {
             return false;
         }
     }
     for (uint32_t id = 0; id < processors; ++id) {
         tw_processor *p = tw_processor_at(chip, id);
         if (is_running(p)) {
-            p->seen.pc = p->poller.last_pc;
+            p->state.pc = p->poller.last_pc;
             p->poller.words = p->poller.recent;
-            p->seen.wait = polling_wait(&p->poller);
+            p->state.wait = polling_wait(&p->poller);
         }
     }
     return true;

@@ -1,5 +1,5 @@
 /* The words from which a kernel's TensorAccessor finds a tensor's pages. */
-#include "host/spec.h"
+#include "spec/tensor_spec.h"
 
 enum { FLAG_SHARDED = 1, FLAG_DRAM = 2 };
 

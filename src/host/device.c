@@ -7,7 +7,6 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "host/inspect.h"
 #include "host/options.h"
 
 enum {
@@ -109,13 +108,15 @@ static tw_status set_up(tw_device *device, tw_options options, tw_error *error) 
     TW_TRY(lay_out_memories(device, error));
 
     const tw_chip_options chip = {.spec = device->spec, .simd = simd, .threads = options.threads};
-    TW_TRY(tw_chip_create(&chip, &device->chip, error));
+    TW_TRY(tw_runner_open(&device->runner, &chip, error));
+    device->runner.chip->interrupted = &device->interrupted;
     TW_TRY(tw_compiler_create(device->spec, options.cxx, &device->compiler, error));
     tw_compiler_watch(device->compiler, &device->interrupted);
-    device->checker = tw_checker_create(device->chip);
+    device->api = tw_api_create(device->runner.chip);
     device->most_check_mebibytes = MOST_CHECK_MEBIBYTES;
-    device->setups = calloc(tw_chip_cores(device->spec), sizeof *device->setups);
-    return device->checker && device->setups ? TW_OK : tw_out_of_memory(error);
+    device->programs = calloc(tw_chip_cores(device->spec), sizeof *device->programs);
+    device->info.cores = calloc(tw_chip_cores(device->spec), sizeof *device->info.cores);
+    return device->api && device->programs && device->info.cores ? TW_OK : tw_out_of_memory(error);
 }
 
 tw_status tw_device_open(const tw_options *options, tw_device **device, tw_error *error) {
@@ -144,21 +145,15 @@ void tw_device_close(tw_device *device) {
     while (device->newest_tensor) {
         tw_tensor_destroy(device->newest_tensor);
     }
-    tw_outdate_last_run(device, "the closing of its device");
-    tw_run_release(device->last_run);
-    free(device->stopper.zone);
-    if (device->checker) {
-        tw_checker_destroy(device->checker);
-    }
-    if (device->chip) {
-        tw_chip_destroy(device->chip);
-    }
+    tw_api_destroy(device->api);
+    tw_runner_close(&device->runner);
     if (device->compiler) {
         tw_compiler_destroy(device->compiler);
     }
     free(device->memories[TW_DRAM].taken.items);
     free(device->memories[TW_L1].taken.items);
-    free(device->setups);
+    free(device->programs);
+    free(device->info.cores);
     tw_arena_free(&device->option_text);
     free(device);
 }
@@ -181,10 +176,10 @@ void tw_device_target(const tw_device *device, tw_target *target) {
                           .dram_banks = device->spec->dram_banks,
                           .l1_free_bytes = tw_allocator_lowest(l1) - l1->start};
     for (uint32_t x = 0; x < target->grid_x; x++) {
-        target->noc_x[x] = tw_worker_virtual(x, 0).x;
+        target->noc_x[x] = tw_core_virtual(x, 0).x;
     }
     for (uint32_t y = 0; y < target->grid_y; y++) {
-        target->noc_y[y] = tw_worker_virtual(0, y).y;
+        target->noc_y[y] = tw_core_virtual(0, y).y;
     }
 }
 
@@ -213,10 +208,10 @@ tw_core tw_device_core_near_bank(const tw_device *device, uint32_t bank, uint32_
     bank %= spec->dram_banks;
     const tw_xy port = tw_dram_physical(bank, tw_dram_port(bank, noc % TW_NOCS));
     tw_core core = {0, 0};
-    while (core.x + 1U < spec->grid_x && tw_worker_physical(spec, core.x, 0).x < port.x) {
+    while (core.x + 1U < spec->grid_x && tw_core_physical(spec, core.x, 0).x < port.x) {
         core.x++;
     }
-    while (core.y + 1U < spec->grid_y && tw_worker_physical(spec, 0, core.y).y < port.y) {
+    while (core.y + 1U < spec->grid_y && tw_core_physical(spec, 0, core.y).y < port.y) {
         core.y++;
     }
     return core;

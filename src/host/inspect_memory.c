@@ -3,15 +3,14 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "host/inspect.h"
 #include "host/page_format.h"
-#include "host/run.h"
 #include "host/tensor.h"
-#include "report/position.h"
+#include "report/profile/position.h"
+#include "run/inspect.h"
+#include "run/run.h"
+#include "spec/formats.h"
 
 enum { FACE = 16, TILE_ELEMENTS = TW_TILE * TW_TILE, BLOCK_EXPONENT_BYTES = TILE_ELEMENTS / FACE };
-
-static bool is_block_float(tw_dtype dtype) { return dtype == TW_BFLOAT8_B || dtype == TW_BFLOAT4_B; }
 
 /* Of one element, without a block float's shared exponent. */
 static uint32_t stored_bytes(tw_dtype dtype) { return tw_max(tw_tile_bytes(dtype) / TILE_ELEMENTS, 1); }
@@ -25,7 +24,7 @@ static uint32_t offset_of(tw_dtype dtype, bool tiled, uint32_t element) {
     const uint32_t row = element / TW_TILE % TW_TILE;
     const uint32_t column = element % TW_TILE;
     const uint32_t place = ((row / FACE * 2 + column / FACE) * FACE + row % FACE) * FACE + column % FACE;
-    const uint32_t exponents = is_block_float(dtype) ? BLOCK_EXPONENT_BYTES : 0;
+    const uint32_t exponents = tw_is_block_float(dtype) ? BLOCK_EXPONENT_BYTES : 0;
     return element / TILE_ELEMENTS * tile_bytes + exponents + place * (tile_bytes - exponents) / TILE_ELEMENTS;
 }
 
@@ -41,7 +40,7 @@ tw_status tw_run_read_l1(tw_run *run, tw_core core, uint32_t address, void *byte
     uint32_t number = 0;
     TW_TRY(tw_need_live_core(run, core, &number, error));
     TW_TRY(need_bytes(address, count, error));
-    memcpy(bytes, tw_chip_l1(run->device->chip, number) + address, count);
+    memcpy(bytes, run->runner->chip->cores[number].l1 + address, count);
     return TW_OK;
 }
 
@@ -53,17 +52,17 @@ typedef struct {
 static tw_status find_page(const tw_run *run, tw_core core, uint32_t index, uint32_t page, bool tiled, cb_page *found,
                            tw_error *error) {
     TW_TRY(tw_need_live_core(run, core, &found->core, error));
-    const tw_core_setup *setup = &run->device->setups[found->core];
-    if (index >= TW_CBS || !(setup->cb_mask >> index & 1)) {
+    const tw_core_info *info = &run->runner->info->cores[found->core];
+    if (index >= TW_CBS || !(info->cb_mask >> index & 1)) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "core (%u, %u) had no CB %u", core.x, core.y, index);
     }
-    const tw_cb_setup *cb = &setup->cbs[index];
+    const tw_cb_info *cb = &info->cbs[index];
     if (((uint64_t)page + 1) * cb->page_bytes > cb->bytes) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "CB %u has no page %u: it has %u", index, page,
                        cb->bytes / cb->page_bytes);
     }
     const uint32_t tile_bytes = tw_tile_bytes(cb->dtype);
-    if (tiled ? cb->page_bytes % tile_bytes != 0 : is_block_float(cb->dtype)) {
+    if (tiled ? cb->page_bytes % tile_bytes != 0 : tw_is_block_float(cb->dtype)) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "a page of CB %u, %u B of %s, cannot be read as %s", index,
                        cb->page_bytes, tw_dtype_name(cb->dtype), tiled ? "tiles" : "a row");
     }
@@ -79,7 +78,7 @@ tw_status tw_run_read_page(tw_run *run, tw_core core, uint32_t cb, uint32_t page
     TW_TRY(find_page(run, core, cb, page, tiled, &found, error));
     const tw_page_format *floats = tw_page_format_from_float(found.dtype);
     const tw_page_format *format = floats ? floats : tw_page_format_of(found.dtype);
-    const uint8_t *bytes = tw_chip_l1(run->device->chip, found.core) + found.address;
+    const uint8_t *bytes = run->runner->chip->cores[found.core].l1 + found.address;
     const size_t row_bytes = (size_t)TW_TILE * format->host_bytes;
     for (size_t tile = 0; tiled && tile < found.elements / TILE_ELEMENTS; tile++) {
         format->decode_tile((uint8_t *)elements + tile * TW_TILE * row_bytes, row_bytes,
@@ -95,13 +94,13 @@ tw_status tw_run_read_page(tw_run *run, tw_core core, uint32_t cb, uint32_t page
 /* Of the first of `bytes` that a kernel wrote. */
 static tw_status find_writer(const tw_run *run, tw_buffer_type buffer, uint32_t bank, uint32_t address, uint32_t bytes,
                              tw_position *position, tw_error *error) {
-    if (!run->was_checked) {
+    if (run->checks.mode == TW_CHECKS_OFF) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "only a launch with checks on knows who wrote what");
     }
     *position = (tw_position){.processor = "", .kernel = "", .file = "", .text = ""};
     for (uint32_t i = 0; i < bytes; i++) {
         tw_writer writer;
-        if (tw_checker_last_writer(run->device->checker, buffer, bank, address + i, &writer)) {
+        if (tw_checker_last_writer(run->runner->checker, buffer, bank, address + i, &writer)) {
             const uint32_t processor = writer.core * TW_PROCESSORS_PER_CORE + writer.kind;
             *position = tw_position_at(run->recording, processor, writer.pc, writer.callers, writer.depth);
             break;
@@ -148,7 +147,7 @@ static tw_page_place locate_element(const tw_tensor *tensor, uint64_t element) {
 tw_status tw_run_tensor_writer(tw_run *run, const tw_tensor *tensor, uint64_t element, tw_position *writer,
                                tw_error *error) {
     TW_TRY(tw_need_live(run, error));
-    if (tensor->device != run->device) {
+    if (!tensor->device || &tensor->device->runner != run->runner) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "the tensor is not on the device of this launch");
     }
     if (element >= tw_spec_elements(&tensor->spec)) {

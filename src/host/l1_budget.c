@@ -4,9 +4,9 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "host/inspect.h"
-#include "host/run.h"
 #include "host/tensor.h"
+#include "run/inspect.h"
+#include "run/run.h"
 
 static void claim_tensor(tw_l1_claim *claim, const tw_tensor *tensor) {
     const tw_block *block = tw_allocator_find(&tensor->device->memories[TW_L1], tensor->address);

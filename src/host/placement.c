@@ -7,7 +7,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "check/rules.h"
+#include "check/rules/rules.h"
 
 enum { CB_TABLE_ENTRY_BYTES = 16 };
 
@@ -48,7 +48,7 @@ static tw_status place_kernel(tw_device *device, const tw_program *program, uint
     const tw_kernel *kernel = &program->kernels[index];
     const core_list cores = list_cores(device, &kernel->cores);
     for (uint32_t i = 0; i < cores.count; i++) {
-        const tw_kernel **slot = &device->setups[cores.numbers[i]].kernels[kernel->kind];
+        const tw_kernel **slot = &device->programs[cores.numbers[i]].kernels[kernel->kind];
         if (*slot) {
             return tw_fail(error, TW_ERROR_ARGUMENT, "kernels %td and %u are both on %s of core (%u, %u)",
                            *slot - program->kernels, index, kinds[kernel->kind], CORE_XY(device, cores.numbers[i]));
@@ -57,9 +57,9 @@ static tw_status place_kernel(tw_device *device, const tw_program *program, uint
     }
     /* Launchers often fill in arguments for a whole grid and run the kernel on a part of it. */
     for (uint32_t i = 0; i < kernel->core_args_count; i++) {
-        tw_core_setup *setup = &device->setups[tw_core_number(device->spec, kernel->core_args[i].core)];
-        if (setup->kernels[kernel->kind] == kernel) {
-            setup->args[kernel->kind] = kernel->core_args[i].args;
+        tw_core_program *own = &device->programs[tw_core_number(device->spec, kernel->core_args[i].core)];
+        if (own->kernels[kernel->kind] == kernel) {
+            own->args[kernel->kind] = kernel->core_args[i].args;
         }
     }
     return TW_OK;
@@ -68,13 +68,13 @@ static tw_status place_kernel(tw_device *device, const tw_program *program, uint
 static tw_status place_semaphore(tw_device *device, const tw_semaphore *semaphore, tw_error *error) {
     const core_list cores = list_cores(device, &semaphore->cores);
     for (uint32_t i = 0; i < cores.count; i++) {
-        tw_core_setup *setup = &device->setups[cores.numbers[i]];
-        if (setup->semaphore_mask >> semaphore->id & 1) {
+        tw_core_info *info = &device->info.cores[cores.numbers[i]];
+        if (info->semaphore_mask >> semaphore->id & 1) {
             return tw_fail(error, TW_ERROR_ARGUMENT, "core (%u, %u) has semaphore %u twice",
                            CORE_XY(device, cores.numbers[i]), semaphore->id);
         }
-        setup->semaphore_mask |= 1U << semaphore->id;
-        setup->semaphores[semaphore->id] = semaphore->initial_value;
+        info->semaphore_mask |= 1U << semaphore->id;
+        info->semaphores[semaphore->id] = semaphore->initial_value;
     }
     return TW_OK;
 }
@@ -163,13 +163,13 @@ static tw_status place_cb(tw_device *device, const tw_circular_buffer *cb, uint6
     for (uint32_t f = 0; f < cb->formats_count; f++) {
         const tw_cb_format *format = &cb->formats[f];
         for (uint32_t i = 0; i < cores.count; i++) {
-            tw_core_setup *setup = &device->setups[cores.numbers[i]];
-            if (setup->cb_mask >> format->index & 1) {
+            tw_core_info *info = &device->info.cores[cores.numbers[i]];
+            if (info->cb_mask >> format->index & 1) {
                 return tw_fail(error, TW_ERROR_ARGUMENT, "core (%u, %u) has CB %u twice",
                                CORE_XY(device, cores.numbers[i]), format->index);
             }
-            setup->cb_mask |= 1ULL << format->index;
-            setup->cbs[format->index] = (tw_cb_setup){(uint32_t)address, cb->bytes, format->page_bytes, format->dtype};
+            info->cb_mask |= 1ULL << format->index;
+            info->cbs[format->index] = (tw_cb_info){(uint32_t)address, cb->bytes, format->page_bytes, format->dtype};
         }
     }
     return TW_OK;
@@ -177,14 +177,15 @@ static tw_status place_cb(tw_device *device, const tw_circular_buffer *cb, uint6
 
 tw_status tw_place_program(tw_device *device, const tw_program *program, tw_l1_map *map, tw_findings *findings,
                            tw_error *error) {
-    memset(device->setups, 0, tw_chip_cores(device->spec) * sizeof *device->setups);
+    memset(device->programs, 0, tw_chip_cores(device->spec) * sizeof *device->programs);
+    memset(device->info.cores, 0, tw_chip_cores(device->spec) * sizeof *device->info.cores);
     for (uint32_t i = 0; i < program->kernels_count; i++) {
         TW_TRY(place_kernel(device, program, i, error));
     }
     for (uint32_t i = 0; i < program->semaphores_count; i++) {
         TW_TRY(place_semaphore(device, &program->semaphores[i], error));
     }
-    uint64_t used[TW_MAX_WORKERS] = {0};
+    uint64_t used[TW_MAX_TENSIX_CORES] = {0};
     for (uint32_t i = 0; i < program->cbs_count; i++) {
         TW_TRY(place_cb(device, &program->cbs[i], used, map, findings, error));
     }
@@ -192,17 +193,17 @@ tw_status tw_place_program(tw_device *device, const tw_program *program, tw_l1_m
 }
 
 /* What the card would keep below the first CB. The vendor's compiler makes code of another size than ours. */
-static uint64_t config_bytes(const tw_core_setup *setup) {
-    uint64_t bytes = (uint64_t)TW_SEMAPHORE_STRIDE * (uint32_t)__builtin_popcount(setup->semaphore_mask);
-    bytes += setup->cb_mask ? CB_TABLE_ENTRY_BYTES * (64 - __builtin_clzll(setup->cb_mask)) : 0;
-    for (size_t kind = 0; kind < TW_COUNT_OF(setup->kernels); kind++) {
-        if (setup->kernels[kind]) {
-            bytes += sizeof(uint32_t) * (setup->args[kind].count + setup->kernels[kind]->common_args.count);
+static uint64_t config_bytes(const tw_core_program *own, const tw_core_info *info) {
+    uint64_t bytes = (uint64_t)TW_SEMAPHORE_STRIDE * (uint32_t)__builtin_popcount(info->semaphore_mask);
+    bytes += info->cb_mask ? CB_TABLE_ENTRY_BYTES * (64 - __builtin_clzll(info->cb_mask)) : 0;
+    for (size_t kind = 0; kind < TW_COUNT_OF(own->kernels); kind++) {
+        if (own->kernels[kind]) {
+            bytes += sizeof(uint32_t) * (own->args[kind].count + own->kernels[kind]->common_args.count);
         }
     }
     for (uint32_t i = 0; i < TW_PROCESSORS_PER_CORE; i++) {
-        if (setup->binaries[i]) {
-            const tw_image *image = tw_binary_image(setup->binaries[i]);
+        if (own->binaries[i]) {
+            const tw_image *image = &own->binaries[i]->image;
             bytes += image->instruction_bytes + image->data_bytes;
         }
     }
@@ -211,10 +212,10 @@ static uint64_t config_bytes(const tw_core_setup *setup) {
 
 /* A call of the API takes two instructions here, where the vendor's compiler inlines its whole body. The allowance
  * for that, half as much code again, is a guess. */
-static uint64_t allowance_bytes(const tw_core_setup *setup) {
+static uint64_t allowance_bytes(const tw_core_program *own) {
     uint64_t code_bytes = 0;
     for (uint32_t i = 0; i < TW_PROCESSORS_PER_CORE; i++) {
-        code_bytes += setup->binaries[i] ? tw_binary_image(setup->binaries[i])->instruction_bytes : 0;
+        code_bytes += own->binaries[i] ? own->binaries[i]->image.instruction_bytes : 0;
     }
     return code_bytes / 2;
 }
@@ -245,16 +246,15 @@ tw_status tw_place_binaries(tw_device *device, const tw_program *program, const 
         [TW_KERNEL_RISCV_0] = TW_BRISC, [TW_KERNEL_RISCV_1] = TW_NCRISC, [TW_KERNEL_COMPUTE] = TW_UNPACK};
     const uint32_t room = device->memories[TW_L1].start - TW_CONFIG_AREA_BASE;
     for (uint32_t core = 0; core < tw_chip_cores(device->spec); core++) {
-        tw_core_setup *setup = &device->setups[core];
-        for (size_t kind = 0; kind < TW_COUNT_OF(setup->kernels); kind++) {
-            const tw_built_kernel *kernel =
-                setup->kernels[kind] ? &built[setup->kernels[kind] - program->kernels] : NULL;
+        tw_core_program *own = &device->programs[core];
+        for (size_t kind = 0; kind < TW_COUNT_OF(own->kernels); kind++) {
+            const tw_built_kernel *kernel = own->kernels[kind] ? &built[own->kernels[kind] - program->kernels] : NULL;
             for (uint32_t i = 0; kernel && i < kernel->count; i++) {
-                setup->binaries[first_processor[kind] + i] = kernel->binaries[i];
+                own->binaries[first_processor[kind] + i] = kernel->binaries[i];
             }
         }
-        const unsigned long long bytes = config_bytes(setup);
-        map->kernel_bytes[core] = (uint32_t)(bytes + allowance_bytes(setup));
+        const unsigned long long bytes = config_bytes(own, &device->info.cores[core]);
+        map->kernel_bytes[core] = (uint32_t)(bytes + allowance_bytes(own));
         if (bytes > room) {
             return does_not_fit(findings, LESS_CODE,
                                 "code, arguments, semaphores and the CB table of core (%u, %u) take %llu B, and the "

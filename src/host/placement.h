@@ -1,4 +1,4 @@
-/* Spreads a valid program over the device's core setups. What does not fit in L1 gives TW_ERROR_KERNEL, with an error
+/* Spreads a valid program over the device's cores. What does not fit in L1 gives TW_ERROR_KERNEL, with an error
  * among `findings`. Both add to `map`. */
 #pragma once
 

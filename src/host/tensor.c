@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "host/spec.h"
+#include "spec/tensor_spec.h"
 
 tw_page_place tw_tensor_locate(const tw_tensor *tensor, uint32_t page) {
     const tw_paging *paging = &tensor->paging;
@@ -26,10 +26,10 @@ uint8_t *tw_tensor_bank(const tw_tensor *tensor, uint32_t bank) {
         return tensor->host_bytes;
     }
     const uint32_t address = tensor->address;
-    tw_chip *chip = tensor->device->chip;
+    tw_chip *chip = tensor->device->runner.chip;
     uint8_t *start = tensor->spec.memory.buffer == TW_L1
-                         ? tw_chip_l1(chip, bank)
-                         : tw_chip_dram(chip, bank, address + tensor->paging.bank_bytes);
+                         ? chip->cores[bank].l1
+                         : tw_dram_bytes(&chip->noc.dram, bank, address + tensor->paging.bank_bytes);
     return start ? start + address : NULL;
 }
 
@@ -75,7 +75,7 @@ static bool tell_checker(tw_tensor *tensor) {
                                        .label = label,
                                        .locate = locate_for_checker,
                                        .context = tensor};
-    return tw_checker_add_tensor(tensor->device->checker, &checked);
+    return tw_checker_add_tensor(tensor->device->runner.checker, &checked);
 }
 
 static bool banks_exist(const tw_tensor *tensor) {
@@ -138,7 +138,7 @@ static void leave_device(tw_tensor *tensor) {
         tensor->older->newer = tensor->newer;
     }
     *(tensor->newer ? &tensor->newer->older : &device->newest_tensor) = tensor->older;
-    tw_checker_remove_tensor(device->checker, tensor->spec.memory.buffer, tensor->address);
+    tw_checker_remove_tensor(device->runner.checker, tensor->spec.memory.buffer, tensor->address);
     tw_allocator_give_back(&device->memories[tensor->spec.memory.buffer], tensor->address);
 }
 

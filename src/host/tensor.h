@@ -10,7 +10,7 @@ struct tw_tensor {
     uint8_t *host_bytes; /* the one bank of a tensor that is on no device */
     tw_tensor_spec spec;
     tw_paging paging;
-    uint8_t banks[TW_MAX_WORKERS]; /* the core or DRAM bank that each of the tensor's own banks is */
+    uint8_t banks[TW_MAX_TENSIX_CORES]; /* the core or DRAM bank that each of the tensor's own banks is */
 };
 
 tw_page_place tw_tensor_locate(const tw_tensor *tensor, uint32_t page);

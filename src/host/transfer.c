@@ -4,10 +4,10 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "host/inspect.h"
 #include "host/page_format.h"
-#include "host/spec.h"
 #include "host/tensor.h"
+#include "run/inspect.h"
+#include "spec/tensor_spec.h"
 
 enum { MAX_ELEMENT_BYTES = 4 };
 
@@ -17,7 +17,7 @@ typedef struct {
     tw_geometry geometry;
     size_t stride; /* between the host's rows */
     uint32_t pages;
-    uint8_t *banks[TW_MAX_WORKERS];
+    uint8_t *banks[TW_MAX_TENSIX_CORES];
 } page_walk;
 
 /* A page, and the logical elements in it. */
@@ -94,8 +94,8 @@ static void read_page(const page_walk *walk, page_part part, uint8_t *to) {
 
 static void note_written(const tw_tensor *tensor) {
     if (tensor->device) {
-        tw_outdate_last_run(tensor->device, "a write to a tensor");
-        tw_checker_host_wrote(tensor->device->checker, tensor->spec.memory.buffer, tensor->address);
+        tw_outdate_last_run(&tensor->device->runner, "a write to a tensor");
+        tw_checker_host_wrote(tensor->device->runner.checker, tensor->spec.memory.buffer, tensor->address);
     }
 }
 

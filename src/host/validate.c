@@ -3,9 +3,10 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "host/cores.h"
+#include "spec/core_sets.h"
+#include "tw_abi/memory_map.h"
 
-enum { MAX_KERNELS = 3 * TW_MAX_WORKERS, MAX_COMPILE_ARGS = 65536, MAX_ENTRIES = 65536, NAME_BYTES = 256 };
+enum { MAX_KERNELS = 3 * TW_MAX_TENSIX_CORES, MAX_COMPILE_ARGS = 65536, MAX_ENTRIES = 65536, NAME_BYTES = 256 };
 
 static tw_status check_array(const void *items, uint32_t count, uint32_t limit, const char *owner, const char *what,
                              tw_error *error) {

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "ops/operands.h"
+#include "spec/rates.h"
 
 enum { CB_ALIGNMENT = 64 };
 
@@ -14,6 +15,7 @@ void tw_begin_plan(tw_builder *builder, const char *op, const tw_target *target,
     memset(builder, 0, sizeof *builder);
     builder->op = op;
     builder->target = target;
+    builder->rates = tw_rates_of(target);
     builder->error = error;
     const bool sound = target->grid_x - 1 < TW_GRID_SIDE && target->grid_y - 1 < TW_GRID_SIDE &&
                        target->grid_x * target->grid_y <= TW_MAX_CORES && target->dram_banks > 0;

@@ -31,6 +31,7 @@ typedef struct {
 typedef struct {
     const char *op;
     const tw_target *target;
+    tw_rates rates; /* the target's */
     tw_error *error;
     tw_status status;
     tw_arena arena; /* lasts as long as the plan; planners may use it */

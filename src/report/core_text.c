@@ -1,6 +1,6 @@
 /* A view of a core as text. */
-#include "report/activities.h"
-#include "report/text_stream.h"
+#include "base/text_stream.h"
+#include "report/profile/labels.h"
 #include "tilewright/inspect.h"
 
 static void print_line(FILE *out, const tw_position *position) {

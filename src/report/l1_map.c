@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "report/recording.h"
-#include "report/text_stream.h"
+#include "base/text_stream.h"
+#include "report/profile/recording.h"
 
 enum { FIXED_REGIONS = 4 }; /* firmware, kernels, the small region and the last gap */
 

@@ -9,7 +9,7 @@ typedef struct {
     tw_region_kind kind; /* a CB of either kind, or a tensor */
     uint32_t number, bytes;
     uint64_t address;
-    uint64_t cores[(TW_MAX_WORKERS + 63) / 64];
+    uint64_t cores[(TW_MAX_TENSIX_CORES + 63) / 64];
     tw_dtype dtype;
     uint32_t page_bytes; /* of a CB */
     uint64_t cb_numbers;
@@ -21,7 +21,7 @@ typedef struct {
     uint32_t kernels_start, start, end; /* CBs and tensors lie from `start` to `end` */
     uint32_t cbs_limit;                 /* the lowest tensor, or `end` */
     TW_LIST(tw_l1_claim) claims;
-    uint32_t kernel_bytes[TW_MAX_WORKERS]; /* 0 until the kernels are built */
+    uint32_t kernel_bytes[TW_MAX_TENSIX_CORES]; /* 0 until the kernels are built */
 } tw_l1_map;
 
 static inline void tw_claim_core(tw_l1_claim *claim, uint32_t core) { claim->cores[core / 64] |= 1ULL << core % 64; }

@@ -15,7 +15,7 @@ static const tw_chip_spec chips[] = {
     {.name = "p100", .grid_x = 11, .grid_y = 10, TWO_COLUMNS_OFF, .dram_banks = 7, .megahertz = 1350},
 };
 
-enum { BANKS_PER_COLUMN = 4, FIRST_WORKER_Y = 2, LEFT_COLUMNS = 7, DRAM_VIRTUAL_X = 17, DRAM_VIRTUAL_Y = 12 };
+enum { BANKS_PER_COLUMN = 4, FIRST_CORE_Y = 2, LEFT_COLUMNS = 7, DRAM_VIRTUAL_X = 17, DRAM_VIRTUAL_Y = 12 };
 
 const tw_chip_spec *tw_chip_spec_at(uint32_t index) { return index < TW_COUNT_OF(chips) ? &chips[index] : NULL; }
 
@@ -28,17 +28,22 @@ const tw_chip_spec *tw_chip_spec_named(const char *name) {
     return NULL;
 }
 
-tw_xy tw_worker_virtual(uint32_t logical_x, uint32_t logical_y) {
-    return (tw_xy){(uint8_t)(logical_x + (logical_x < LEFT_COLUMNS ? 1 : 3)), (uint8_t)(logical_y + FIRST_WORKER_Y)};
+const char *tw_processor_name(tw_processor_kind kind) {
+    static const char *const names[TW_PROCESSORS_PER_CORE] = {"brisc", "ncrisc", "unpack", "math", "pack"};
+    return names[kind];
 }
 
-tw_xy tw_worker_physical(const tw_chip_spec *spec, uint32_t logical_x, uint32_t logical_y) {
-    return (tw_xy){spec->physical_x[logical_x], (uint8_t)(logical_y + FIRST_WORKER_Y)};
+tw_xy tw_core_virtual(uint32_t logical_x, uint32_t logical_y) {
+    return (tw_xy){(uint8_t)(logical_x + (logical_x < LEFT_COLUMNS ? 1 : 3)), (uint8_t)(logical_y + FIRST_CORE_Y)};
+}
+
+tw_xy tw_core_physical(const tw_chip_spec *spec, uint32_t logical_x, uint32_t logical_y) {
+    return (tw_xy){spec->physical_x[logical_x], (uint8_t)(logical_y + FIRST_CORE_Y)};
 }
 
 uint32_t tw_column_of(uint32_t virtual_x) {
     const uint32_t column = virtual_x - (virtual_x <= LEFT_COLUMNS ? 1 : 3);
-    return column < TW_DIE_COLUMNS && tw_worker_virtual(column, 0).x == virtual_x ? column : TW_DIE_COLUMNS;
+    return column < TW_DIE_COLUMNS && tw_core_virtual(column, 0).x == virtual_x ? column : TW_DIE_COLUMNS;
 }
 
 uint8_t tw_physical_x(const tw_chip_spec *spec, uint32_t virtual_x) {
@@ -77,8 +82,8 @@ static void insert(uint8_t *banks, uint32_t bank, uint32_t place) {
 }
 
 /* That library's shuffle takes two places from one draw. Every grid has an even number of cores. */
-void tw_l1_bank_cores(const tw_chip_spec *spec, uint8_t cores[TW_MAX_WORKERS]) {
-    uint8_t banks[TW_MAX_WORKERS] = {0};
+void tw_l1_bank_cores(const tw_chip_spec *spec, uint8_t cores[TW_MAX_TENSIX_CORES]) {
+    uint8_t banks[TW_MAX_TENSIX_CORES] = {0};
     uint32_t state = 1;
     insert(banks, 1, draw(&state, 2));
     for (uint32_t bank = 2; bank < tw_chip_cores(spec); bank += 2) {

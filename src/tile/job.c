@@ -57,6 +57,27 @@ void tw_tile_regs_src_nonzero(const tw_tile_regs *regs, tw_src src, uint32_t ban
     regs->routines->find_nonzero(rows, tw_source(regs, src, bank));
 }
 
+static uint32_t nonzero_in(const uint32_t values[TW_TILE]) {
+    static const uint32_t bits[TW_TILE] = {
+#define FOUR(n) 1U << (n), 2U << (n), 4U << (n), 8U << (n)
+        FOUR(0),  FOUR(4),  FOUR(8), FOUR(12), FOUR(16),
+        FOUR(20), FOUR(24), FOUR(28)
+#undef FOUR
+    };
+    uint32_t row = 0;
+    for (uint32_t column = 0; column < TW_TILE; column++) {
+        row |= bits[column] & -(uint32_t)(values[column] << 1 != 0);
+    }
+    return row;
+}
+
+void tw_tile_regs_dest_nonzero(const tw_tile_regs *regs, uint32_t index, uint32_t rows[TW_TILE]) {
+    const tw_tile *tile = tw_tile_regs_read_dest(regs, index);
+    for (uint32_t row = 0; row < TW_TILE; row++) {
+        rows[row] = nonzero_in(tile->at[row]);
+    }
+}
+
 tw_tile *tw_tile_regs_vector_registers(tw_tile_regs *regs) {
     if (!regs->filled_vector_registers) {
         regs->vector_registers = (tw_tile){0};

@@ -2,7 +2,7 @@
 #include "base/numbers.h"
 #include "tile/formats/matrix_words.h"
 #include "tile/registers.h"
-#include "tile/vector/facts.h"
+#include "tile/vector/recipes.h"
 
 /* No format of the packer rounds a smaller number to infinity. */
 #define NEARLY_INFINITE 0x7F000000U
@@ -45,10 +45,10 @@ static tw_nonfinite_kind note(tw_tile_regs *regs, const tw_job *job, const tw_ti
 }
 
 /* One that it had loaded would have been found earlier, so the first found is its own. */
-void tw_tile_regs_note_store(tw_tile_regs *regs, const tw_job *job, const tw_lanes_result *store) {
-    for (uint32_t left = regs->watch.is_on ? store->nonfinite_lanes : 0; left; left &= left - 1) {
-        const tw_lane_place place = tw_lane_place_of(store->vector, (uint32_t)__builtin_ctz(left));
-        const uint32_t bits = regs->dest[store->tile].at[place.row][place.column];
+void tw_tile_regs_note_store(tw_tile_regs *regs, const tw_job *job, uint32_t tile, uint32_t vector, uint32_t lanes) {
+    for (uint32_t left = regs->watch.is_on ? lanes : 0; left; left &= left - 1) {
+        const tw_lane_place place = tw_lane_place_of(vector, (uint32_t)__builtin_ctz(left));
+        const uint32_t bits = regs->dest[tile].at[place.row][place.column];
         tw_nonfinite *first = &regs->watch.first[kind_of(bits & ~TW_SIGN)];
         if (!first->found) {
             *first = (tw_nonfinite){true, *job, (uint8_t)place.row, (uint8_t)place.column, bits};

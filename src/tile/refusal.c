@@ -1,6 +1,6 @@
 /* What the tile arithmetic does not model, by name. */
+#include "spec/formats.h"
 #include "tile/formats/matrix_words.h"
-#include "tile/formats/numbers.h"
 #include "tile/vector/vector.h"
 
 static const char *format_refusal(uint32_t dtype, bool fp32_dest) {
@@ -46,7 +46,8 @@ static const char *matrix_refusal(const tw_matrix_job *job, bool fp32_dest) {
     if (op == TW_MATRIX_NONE || op >= TW_MATRIX_OP_COUNT) {
         return "this operation of the matrix unit";
     }
-    if (tw_is_arithmetic(job->word) && !(tw_is_float(job->dtype[TW_SRC_A]) && tw_is_float(job->dtype[TW_SRC_B]))) {
+    if (tw_is_matrix_arithmetic(job->word) &&
+        !(tw_is_float(job->dtype[TW_SRC_A]) && tw_is_float(job->dtype[TW_SRC_B]))) {
         return "integer arithmetic on the matrix unit";
     }
     if (multiplies && (TW_MATRIX_PHASES_OF(job->word) < 1 || TW_MATRIX_PHASES_OF(job->word) > 4)) {

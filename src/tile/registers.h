@@ -1,8 +1,8 @@
 /* What a tw_tile_regs is, for the files that run jobs on it. */
 #pragma once
 
-#include "tile/formats/numbers.h"
-#include "tile/records.h"
+#include "spec/formats.h"
+#include "tile/diagnostics.h"
 #include "tile/routines.h"
 
 typedef struct {

@@ -8,18 +8,18 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
-#include "check/clock.h"
-#include "check/marks.h"
-#include "check/shadow.h"
+#include "check/memory/shadow.h"
+#include "check/order/vector_clock.h"
+#include "check/tiles/tile_taint.h"
 #include "host/device.h"
 #include "support/host_device.h"
 
 enum { PROCESSORS = 4 * TW_PROCESSORS_PER_CORE, MESSAGES = 6, STEPS = 20000 };
 
-static void assert_knows_exactly(const tw_clock *clock, const uint32_t times[PROCESSORS]) {
+static void assert_clock_is(const tw_vector_clock *clock, const uint32_t times[PROCESSORS]) {
     for (uint32_t other = 0; other < PROCESSORS; other++) {
-        assert_true(times[other] == 0 || tw_knows(clock, other, times[other]));
-        assert_false(tw_knows(clock, other, times[other] + 1));
+        assert_true(times[other] == 0 || tw_happens_before(other, times[other], clock));
+        assert_false(tw_happens_before(other, times[other] + 1, clock));
     }
 }
 
@@ -27,10 +27,10 @@ static void test_shared_clocks_agree_with_plain_vectors(void **state) {
     (void)state;
     static uint32_t plain[PROCESSORS][PROCESSORS];
     static uint32_t plain_messages[MESSAGES][PROCESSORS];
-    tw_store store = {0};
-    tw_clocks clocks = tw_clocks_for(&store, PROCESSORS);
-    tw_clock shared[PROCESSORS];
-    tw_clock messages[MESSAGES] = {0};
+    tw_arena arena = {0};
+    tw_clock_pool clocks = tw_clock_pool_for(&arena, PROCESSORS);
+    tw_vector_clock shared[PROCESSORS];
+    tw_vector_clock messages[MESSAGES] = {0};
     uint64_t seed = 1;
     for (uint32_t processor = 0; processor < PROCESSORS; processor++) {
         shared[processor] = tw_clock_at_start(processor);
@@ -41,35 +41,35 @@ static void test_shared_clocks_agree_with_plain_vectors(void **state) {
         plain[processor][processor] = tw_now(&shared[processor]);
         if (tw_random(&seed) % 2) {
             memcpy(plain_messages[message], plain[processor], sizeof plain[processor]);
-            tw_tell(&clocks, &shared[processor], &messages[message]);
+            tw_release(&clocks, &shared[processor], &messages[message]);
         } else {
-            tw_learn(&clocks, &shared[processor], &messages[message]);
+            tw_acquire(&clocks, &shared[processor], &messages[message]);
             for (uint32_t other = 0; other < PROCESSORS; other++) {
                 plain[processor][other] = tw_max(plain[processor][other], plain_messages[message][other]);
             }
         }
         plain[processor][processor] = tw_now(&shared[processor]);
-        assert_knows_exactly(&shared[processor], plain[processor]);
+        assert_clock_is(&shared[processor], plain[processor]);
     }
-    tw_arena_free(&store.arena);
+    tw_arena_free(&arena);
 }
 
 static void test_spans_agree_with_a_shadow_of_every_byte(void **state) {
     (void)state;
     enum { BYTES = 3 * TW_BUCKET_BYTES, WRITERS = 5 };
     static tw_check check;
-    static tw_act writers[WRITERS];
-    static const tw_act *plain[BYTES];
-    check.shadow = TW_NEW(&check.store, tw_shadow, 1);
+    static tw_access writers[WRITERS];
+    static const tw_access *plain[BYTES];
+    check.shadow = TW_ARENA_NEW(&check.arena, tw_shadow, 1);
     uint64_t seed = 2;
     for (uint32_t step = 0; step < STEPS; step++) {
         const uint32_t start = tw_random(&seed) % BYTES;
         const uint32_t end = tw_min(BYTES, start + 1 + (uint32_t)(tw_random(&seed) % (step % 64 ? 40 : BYTES)));
-        tw_act *writer = tw_act_hold(&writers[tw_random(&seed) % WRITERS]);
+        tw_access *writer = tw_access_hold(&writers[tw_random(&seed) % WRITERS]);
         for (uint32_t address = start; address < end;) {
-            const tw_stretch stretch = tw_shadow_cut(&check, 0, address, end - address);
-            tw_stretch_write(&check, &stretch, writer, (tw_paint){0});
-            address += stretch.bytes;
+            const tw_span_run run = tw_shadow_cut(&check, 0, address, end - address);
+            tw_spans_write(&check, &run, writer, (tw_taint_label){0});
+            address += run.bytes;
         }
         for (uint32_t address = start; address < end; address++) {
             plain[address] = writer;
@@ -79,7 +79,7 @@ static void test_spans_agree_with_a_shadow_of_every_byte(void **state) {
         assert_ptr_equal(tw_shadow_at(&check, 0, probed, &span_end)->writer, plain[probed]);
         assert_ptr_equal(plain[span_end - 1], plain[probed]);
     }
-    tw_arena_free(&check.store.arena);
+    tw_arena_free(&check.arena);
 }
 
 static void test_a_mask_is_transposed(void **state) {
@@ -118,17 +118,17 @@ static void test_the_last_writer_of_a_byte_is_kept(void **state) {
     const tw_circular_buffer cb = {.cores = cores, .bytes = 64, .formats = &format, .formats_count = 1};
     assert_int_equal(tw_device_launch(device, &(tw_program){&kernel, 1, &cb, 1, NULL, 0}, NULL), TW_OK);
 
-    const uint32_t at = device->setups[0].cbs[0].address;
+    const uint32_t at = device->info.cores[0].cbs[0].address;
     tw_writer store;
     tw_writer transfer;
-    assert_true(tw_checker_last_writer(device->checker, TW_L1, 0, at + 3, &store));
-    assert_true(tw_checker_last_writer(device->checker, TW_L1, 0, at + 16, &transfer));
+    assert_true(tw_checker_last_writer(device->runner.checker, TW_L1, 0, at + 3, &store));
+    assert_true(tw_checker_last_writer(device->runner.checker, TW_L1, 0, at + 16, &transfer));
     assert_int_equal(store.core, 0);
     assert_int_equal(transfer.core, 1);
     assert_int_equal(transfer.kind, TW_NCRISC);
     assert_int_not_equal(store.pc, transfer.pc);
-    assert_false(tw_checker_last_writer(device->checker, TW_L1, 0, at + 4, &store));
-    assert_false(tw_checker_last_writer(device->checker, TW_DRAM, 0, at, &store));
+    assert_false(tw_checker_last_writer(device->runner.checker, TW_L1, 0, at + 4, &store));
+    assert_false(tw_checker_last_writer(device->runner.checker, TW_DRAM, 0, at, &store));
 }
 
 int main(void) {

@@ -13,9 +13,9 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "compiler/request.h"
 #include "heap/failing_heap.h"
-#include "host/compiler/request.h"
-#include "host/run.h"
+#include "run/run.h"
 #include "support/kernel_workshop.h"
 #include "tilewright/ops/launch.h"
 #include "tilewright/ops/layer_norm.h"

@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "host/compiler/files.h"
+#include "compiler/files.h"
 #include "support/kernel_workshop.h"
 
 static char source[PATH_MAX];
@@ -102,18 +102,13 @@ static void every_setting_is_part_of_the_key(void **state) {
     assert_int_equal(workshop_word(shop), 1222);
 }
 
-static void formats_matter_only_to_a_kernel_that_reads_them(void **state) {
+static void each_format_takes_one_run_of_the_compiler(void **state) {
     workshop *shop = *state;
-    write_kernel(shop, KERNEL_WITH("5"));
-    assert_int_equal(workshop_word(shop), 5);
     shop->format.dtype = TW_BFLOAT8_B;
-    assert_int_equal(workshop_word(shop), 5);
-    assert_int_equal(workshop_runs(shop), 1);
-
     workshop_write(shop, "kernel/size.h", "constexpr uint32_t size = get_tile_size(0);\n");
     write_kernel(shop, "#include \"size.h\"\n" KERNEL_WITH("size"));
     assert_int_equal(workshop_word(shop), 1088);
-    workshop_runs(shop);
+    assert_int_equal(workshop_runs(shop), 1);
     shop->format.dtype = TW_FLOAT32;
     assert_int_equal(workshop_word(shop), 4096);
     assert_int_equal(workshop_runs(shop), 1);
@@ -168,7 +163,7 @@ static void eight_processes_share_one_cache(void **state) {
     write_kernel(shop, KERNEL_WITH("8"));
     for (int i = 0; i < PROCESSES; i++) {
         if (fork() == 0) {
-            _exit(workshop_build(shop) == TW_OK && tw_binary_image(shop->built.binaries[0])->data[0] == 8 ? 0 : 1);
+            _exit(workshop_build(shop) == TW_OK && shop->built.binaries[0]->image.data[0] == 8 ? 0 : 1);
         }
     }
     for (int i = 0; i < PROCESSES; i++) {
@@ -190,7 +185,7 @@ int main(void) {
         TEST(a_new_header_that_hides_another_is_noticed),
         TEST(a_header_edited_during_the_compile_is_not_trusted),
         TEST(every_setting_is_part_of_the_key),
-        TEST(formats_matter_only_to_a_kernel_that_reads_them),
+        TEST(each_format_takes_one_run_of_the_compiler),
         TEST(fidelities_share_the_unpack_thread),
         TEST(a_damaged_entry_is_built_again),
         TEST(a_cache_that_cannot_be_written_only_costs_time),

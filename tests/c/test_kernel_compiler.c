@@ -10,8 +10,8 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
-#include "host/compiler/elf_image.h"
-#include "host/compiler/files.h"
+#include "compiler/elf_image.h"
+#include "compiler/files.h"
 #include "support/kernel_workshop.h"
 #include "tw_abi/calls.h"
 
@@ -28,8 +28,10 @@ static void strings_follow_the_code_and_tables_take_ram(void **state) {
                                          "void kernel_main() { DeviceZoneScopedN(\"a zone\");\n"
                                          "zeroed[1] = table[get_arg_val<uint32_t>(0)]; }"),
                      TW_OK);
-    const tw_image *image = tw_binary_image(shop->built.binaries[0]);
-    assert_string_equal(tw_binary_string(shop->built.binaries[0], TW_CODE_BASE + image->instruction_bytes), "a zone");
+    const tw_image *image = &shop->built.binaries[0]->image;
+    assert_string_equal(shop->built.binaries[0]->info.queries->string_at(&shop->built.binaries[0]->info,
+                                                                         TW_CODE_BASE + image->instruction_bytes),
+                        "a zone");
     assert_int_equal(image->data_bytes, 16);
     assert_memory_equal(image->data, ((uint32_t[]){3, 1, 4, 1}), 16);
     assert_int_equal(image->static_bytes, 56);
@@ -45,8 +47,8 @@ static void files_as_users_save_them_give_the_clean_result(void **state) {
                             "volatile uint32_t word = BASE + \\\r\n  2;\r\nvoid kernel_main() { word = word + 1; }"));
     shop->kernel.source = source;
     assert_int_equal(workshop_word(shop), 42);
-    assert_string_equal(tw_source_lines_text(shop->built.lines[0], source, 1), "// gr\xC3\xBC\xC3\x9F");
-    assert_string_equal(tw_source_lines_text(shop->built.lines[0], source, 4), "  2;");
+    assert_string_equal(tw_source_lines_text(shop->built.binaries[0]->info.lines, source, 1), "// gr\xC3\xBC\xC3\x9F");
+    assert_string_equal(tw_source_lines_text(shop->built.binaries[0]->info.lines, source, 4), "  2;");
     workshop_restart(shop, NULL);
     assert_int_equal(workshop_word(shop), 42);
     assert_int_equal(workshop_runs(shop), 1);
@@ -130,7 +132,9 @@ static void faults_of_this_computer_are_named(void **state) {
     assert_fails(shop, text, TW_ERROR_SYSTEM, "killed", ".cpp");
     workshop_restart(shop, "#!/bin/sh\necho 'as: No space left on device' >&2; exit 1\n");
     assert_fails(shop, text, TW_ERROR_SYSTEM, "lacks the room", "No space left");
-    workshop_restart(shop, "#!/bin/bash\nexec riscv64-unknown-elf-g++ \"${@/#-idirafter*/-w}\"\n");
+    workshop_restart(shop,
+                     "#!/bin/bash\nset -- \"${@/%precompiled/none}\"\n"
+                     "exec riscv64-unknown-elf-g++ \"${@/#-idirafter*/-w}\"\n");
     assert_fails(shop, text, TW_ERROR_SYSTEM, "lacks its libraries", "libstdc++-12-dev-riscv64-cross");
     workshop_restart(shop, "#!/bin/sh\nexec cc \"$@\"\n");
     assert_fails(shop, text, TW_ERROR_SYSTEM, "no g++ for RISC-V", "apt-get install gcc-riscv64-unknown-elf");
@@ -189,13 +193,13 @@ static void identical_calls_keep_their_own_lines(void **state) {
                                          "    } else { cb_wait_front(0, 2);\n"
                                          "        twice_removed(); }}\n"),
                      TW_OK);
-    const tw_image *image = tw_binary_image(shop->built.binaries[0]);
+    const tw_image *image = &shop->built.binaries[0]->image;
     const uint32_t push[] = {TW_CALL_CB_PUSH << 20 | 0x13, 0x73};
     uint32_t found[2] = {0};
     size_t count = 0;
     for (uint32_t at = 0; at + sizeof push <= image->instruction_bytes; at += 4) {
         if (memcmp(image->code + at, push, sizeof push) == 0) {
-            found[count++ % 2] = lines_of(shop->built.lines[0], TW_CODE_BASE + at + 4);
+            found[count++ % 2] = lines_of(shop->built.binaries[0]->info.lines, TW_CODE_BASE + at + 4);
         }
     }
     assert_int_equal(count, 2);

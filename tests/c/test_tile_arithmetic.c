@@ -8,10 +8,10 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
+#include "spec/formats.h"
 #include "support/tile_inputs.h"
 #include "support/tile_jobs.h"
 #include "support/tile_reference.h"
-#include "tile/formats/numbers.h"
 
 #define FOR_EACH_ELEMENT(row, column)         \
     for (size_t row = 0; (row) < 32; (row)++) \

@@ -8,10 +8,10 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
+#include "spec/formats.h"
 #include "support/tile_inputs.h"
 #include "support/tile_jobs.h"
-#include "tile/formats/numbers.h"
-#include "tile/records.h"
+#include "tile/diagnostics.h"
 #include "tw_abi/vector_ops.h"
 
 #define TWO 0x40000000U

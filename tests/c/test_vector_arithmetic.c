@@ -1,6 +1,6 @@
 /* The vector unit's exact arithmetic in every SIMD form, against a scalar statement of the card's rules. */
+#include "spec/formats.h"
 #include "support/vector_tiles.h"
-#include "tile/formats/numbers.h"
 
 static int64_t exponent(uint32_t x) { return x >> 23 & 255; }
 static int64_t mantissa(uint32_t x) { return exponent(x) ? (x & TW_FRACTION) | TW_HIDDEN_BIT : 0; }

@@ -209,7 +209,7 @@ private:
     }
 
     template <NocOptions options>
-    TW_INLINE void wait(tw_noc_milestone milestone, const NocOptVals& values) const {
+    TW_INLINE void wait(tw_niu_counter milestone, const NocOptVals& values) const {
         tw_device::wait_for(milestone, id_, has_flag(options, NocOptions::TXN_ID) ? values.trid : TW_ANY_TRANSACTION);
     }
 

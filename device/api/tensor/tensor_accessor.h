@@ -149,7 +149,6 @@ struct ShardView {
     }
 };
 
-#ifdef TW_STANDARD_LIBRARY
 // Several tensors whose descriptions follow each other, with their addresses in consecutive runtime arguments.
 template <uint32_t count, uint32_t first>
 constexpr auto make_tensor_accessor_args_tuple() {
@@ -180,4 +179,3 @@ auto make_abstract_tensor_accessor_wrappers(const std::tuple<Accessors...>& all)
     using Wrappers = std::array<AbstractTensorAccessorWrapper, sizeof...(Accessors)>;
     return std::apply([](const auto&... each) { return Wrappers{each...}; }, all);
 }
-#endif

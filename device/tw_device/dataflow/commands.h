@@ -66,7 +66,7 @@ TW_INLINE void write_with_state(uint32_t source, uint32_t destination, uint8_t n
             WriteCommand::flags[noc] | TW_NOC_STATEFUL | WriteCommand::transaction[noc], 1);
 }
 
-TW_INLINE void wait_for(tw_noc_milestone milestone, uint8_t noc, uint32_t transaction = TW_ANY_TRANSACTION) {
+TW_INLINE void wait_for(tw_niu_counter milestone, uint8_t noc, uint32_t transaction = TW_ANY_TRANSACTION) {
     TW_CALL(NOC_WAIT, milestone, noc, transaction);
 }
 

@@ -10,7 +10,7 @@ class Distribution {
     static constexpr uint32_t most_axes = Args::rank_is_crta ? tensor_accessor::MAX_RANK : Args::RankCT;
 
 public:
-    using Shape = Array<uint32_t, most_axes>;
+    using Shape = std::array<uint32_t, most_axes>;
 
     static constexpr bool is_dram = Args::is_dram, is_interleaved = !Args::is_sharded;
     static constexpr bool is_static = !Args::rank_is_crta && !Args::num_banks_is_crta && !Args::tensor_shape_is_crta &&
@@ -99,7 +99,7 @@ public:
 private:
     // A table of its own keeps the other compile-time arguments out of the kernel's RAM.
     static constexpr auto cores_ = [] {
-        Array<uint16_t, Args::NumBanksCT> cores{};
+        std::array<uint16_t, Args::NumBanksCT> cores{};
         for (uint32_t bank = 0; bank < Args::NumBanksCT && !Args::bank_coords_is_crta; ++bank) {
             cores[bank] = Args().bank_core(bank);
         }

@@ -57,7 +57,7 @@ TW_INLINE To convert(const From& x, tw_device::Rounding rounding = {}) {
     } else if constexpr (Derived<From, vFloat>) {
         return To(tw_device::narrowed<To>(x, rounding));
     } else if constexpr (Derived<To, vFloat>) {
-        const uint32_t form = rounding.mode == RoundMode::Nearest ? 0 : TW_LANES_STOCHASTIC;
+        const uint32_t form = rounding.mode == RoundMode::Nearest ? 0 : TW_SFPI_STOCHASTIC;
         return convert<To>(vFloat(TW_LANES(TO_FLOAT | form, convert<vSMag>(x))), rounding);
     } else {
         static_assert(__is_same(To, vInt) || __is_same(To, vSMag), "an integer converts to vFloat, vInt or vSMag");

@@ -88,7 +88,7 @@ TW_INLINE vInt lz_nosgn(const tw_device::Vector& x) { return lz(x, LZMode::Ignor
 
 // To the left, or to the right if the distance is negative.
 TW_INLINE vUInt shft(vUInt x, tw_device::Operand distance, ShiftMode mode = ShiftMode::Logical) {
-    return TW_LANES(SHIFT | (mode == ShiftMode::Logical ? TW_LANES_UNSIGNED : 0), x, distance);
+    return TW_LANES(SHIFT | (mode == ShiftMode::Logical ? TW_SFPI_UNSIGNED : 0), x, distance);
 }
 TW_INLINE vInt shft(vInt x, tw_device::Operand distance, ShiftMode mode = ShiftMode::Arithmetic) {
     return shft(as<vUInt>(x), distance, mode);
@@ -119,8 +119,8 @@ TW_INLINE vBool is_pos(vFloat x) { return !is_neg(x); }
         return right >> 31 ? tw_device::lanes(opposite, left, right)                                       \
                            : (~vUInt(tw_device::lanes(instruction, ~left, ~right))).get();                 \
     }
-TW_VECTOR_EXTREME(min, TW_LANES_MINIMUM, TW_LANES_MAXIMUM)
-TW_VECTOR_EXTREME(max, TW_LANES_MAXIMUM, TW_LANES_MINIMUM)
+TW_VECTOR_EXTREME(min, TW_SFPI_MINIMUM, TW_SFPI_MAXIMUM)
+TW_VECTOR_EXTREME(max, TW_SFPI_MAXIMUM, TW_SFPI_MINIMUM)
 
 template <tw_device::Derived<tw_device::Vector> Type>
 TW_INLINE tw_device::Ordered<Type> min_max(const Type& left, const Type& right, uint32_t rows_to_swap = 0) {
@@ -177,10 +177,10 @@ template <tw_device::Derived<tw_device::Vector> Type>
 TW_INLINE void subvec_transp(Type& first, Type& second, Type& third, Type& fourth) {
     TW_LANES(STAGE, first, second, third);
     const uint32_t last = fourth.get().word;
-    first = Type(tw_device::Handle{TW_ASK(LANES, TW_LANES_TRANSPOSED, last, 0)});
-    second = Type(tw_device::Handle{TW_ASK(LANES, TW_LANES_TRANSPOSED, last, 1)});
-    third = Type(tw_device::Handle{TW_ASK(LANES, TW_LANES_TRANSPOSED, last, 2)});
-    fourth = Type(tw_device::Handle{TW_ASK(LANES, TW_LANES_TRANSPOSED, last, 3)});
+    first = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 0)});
+    second = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 1)});
+    third = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 2)});
+    fourth = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 3)});
 }
 
 TW_INLINE tw_device::Handle subvec_shflror1(const tw_device::Vector& x) { return TW_LANES(ROTATE, x, 0); }

@@ -36,12 +36,12 @@
     }
 
 #define TW_INTEGER_OPERATORS(Type, form)                                                                           \
-    TW_VECTOR_ARITHMETIC(+, Type, tw_device::Integer auto, TW_LANES_ADD_INT)                                       \
-    TW_VECTOR_ARITHMETIC(-, Type, tw_device::Integer auto, TW_LANES_SUBTRACT_INT)                                  \
-    TW_VECTOR_ARITHMETIC(&, Type, tw_device::Integer auto, TW_LANES_AND)                                           \
-    TW_VECTOR_ARITHMETIC(|, Type, tw_device::Integer auto, TW_LANES_OR)                                            \
-    TW_VECTOR_ARITHMETIC(^, Type, tw_device::Integer auto, TW_LANES_XOR)                                           \
-    TW_VECTOR_COMPARISONS(Type, tw_device::Integer auto, TW_LANES_BELOW_INT)                                       \
+    TW_VECTOR_ARITHMETIC(+, Type, tw_device::Integer auto, TW_SFPI_ADD_INT)                                        \
+    TW_VECTOR_ARITHMETIC(-, Type, tw_device::Integer auto, TW_SFPI_SUBTRACT_INT)                                   \
+    TW_VECTOR_ARITHMETIC(&, Type, tw_device::Integer auto, TW_SFPI_AND)                                            \
+    TW_VECTOR_ARITHMETIC(|, Type, tw_device::Integer auto, TW_SFPI_OR)                                             \
+    TW_VECTOR_ARITHMETIC(^, Type, tw_device::Integer auto, TW_SFPI_XOR)                                            \
+    TW_VECTOR_COMPARISONS(Type, tw_device::Integer auto, TW_SFPI_BELOW_INT)                                        \
     TW_VECTOR_STEP(++, Type, 1)                                                                                    \
     TW_VECTOR_STEP(--, Type, -1)                                                                                   \
     TW_INLINE Type operator+(Type vector) { return vector; }                                                       \
@@ -65,17 +65,17 @@ TW_INLINE Operand opposite(Operand distance) {
 
 namespace sfpi {
 
-TW_VECTOR_ARITHMETIC(+, vFloat, float, TW_LANES_ADD)
-TW_VECTOR_ARITHMETIC(-, vFloat, float, TW_LANES_SUBTRACT)
-TW_VECTOR_ARITHMETIC(*, vFloat, float, TW_LANES_MULTIPLY)
-TW_VECTOR_COMPARISONS(vFloat, float, TW_LANES_BELOW)
+TW_VECTOR_ARITHMETIC(+, vFloat, float, TW_SFPI_ADD)
+TW_VECTOR_ARITHMETIC(-, vFloat, float, TW_SFPI_SUBTRACT)
+TW_VECTOR_ARITHMETIC(*, vFloat, float, TW_SFPI_MULTIPLY)
+TW_VECTOR_COMPARISONS(vFloat, float, TW_SFPI_BELOW)
 TW_VECTOR_STEP(++, vFloat, 1.0F)
 TW_VECTOR_STEP(--, vFloat, -1.0F)
 TW_INLINE vFloat operator+(vFloat vector) { return vector; }
 TW_INLINE vFloat operator-(vFloat vector) { return TW_LANES(NEGATE, vector); }
 
 TW_INTEGER_OPERATORS(vInt, 0)
-TW_INTEGER_OPERATORS(vUInt, TW_LANES_UNSIGNED)
+TW_INTEGER_OPERATORS(vUInt, TW_SFPI_UNSIGNED)
 
 TW_MIXED_OPERATOR(+, vInt, vInt, vUInt)
 TW_MIXED_OPERATOR(-, vInt, vInt, vUInt)

@@ -32,18 +32,18 @@ constexpr sfpi::DataLayout usual_layout() {
 TW_INLINE uint32_t lane_format(sfpi::DataLayout layout) {
     switch (layout) {
     case sfpi::DataLayout::FSrcB:
-        return TW_LANES_FORMAT(TW_LANES_FLOAT);
+        return TW_SFPI_FORMAT(TW_SFPI_FLOAT);
     case sfpi::DataLayout::F32:
-        return TW_LANES_FORMAT(TW_LANES_FP32);
+        return TW_SFPI_FORMAT(TW_SFPI_FP32);
     case sfpi::DataLayout::F16b:
-        return TW_LANES_FORMAT(TW_LANES_BF16);
+        return TW_SFPI_FORMAT(TW_SFPI_BF16);
     case sfpi::DataLayout::U16:
-        return TW_LANES_FORMAT(TW_LANES_UINT16);
+        return TW_SFPI_FORMAT(TW_SFPI_UINT16);
     case sfpi::DataLayout::I32:
     case sfpi::DataLayout::U32:
     case sfpi::DataLayout::M32:
     case sfpi::DataLayout::SM32:
-        return TW_LANES_FORMAT(TW_LANES_INT32);
+        return TW_SFPI_FORMAT(TW_SFPI_INT32);
     default:
         TW_REFUSE("this DataLayout of dst_reg");
         return 0;
@@ -67,13 +67,13 @@ public:
 
     template <Derived<Vector> Type>
     TW_INLINE operator Type() const {
-        return Type(in_other_form<Type>({TW_ASK(LANES, TW_LANES_LOAD | lane_format(layout_for<Type>), index_)}));
+        return Type(in_other_form<Type>({TW_ASK(SFPI, TW_SFPI_LOAD | lane_format(layout_for<Type>), index_)}));
     }
 
     template <Derived<Vector> Type>
     TW_INLINE void operator=(const Type& value) const {
         const Handle stored = in_other_form<Type>(value.get());
-        TW_ASK(LANES, TW_LANES_STORE | lane_format(layout_for<Type>), index_, stored.word, ~disabled_lanes);
+        TW_ASK(SFPI, TW_SFPI_STORE | lane_format(layout_for<Type>), index_, stored.word, ~disabled_lanes);
     }
 
     // Scalars, and the constant registers.
@@ -112,7 +112,7 @@ struct DestVectors {
         if (__builtin_constant_p(vectors) && (vectors < -4 || vectors > 7)) {
             TW_REFUSE("dst_reg += a step that does not fit the instruction");
         }
-        TW_ASK(LANES, TW_LANES_ADVANCE, vectors);
+        TW_ASK(SFPI, TW_SFPI_ADVANCE, vectors);
     }
     TW_INLINE void operator++() const { *this += 1; }
     TW_INLINE void operator++(int) const { *this += 1; }

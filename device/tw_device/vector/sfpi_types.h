@@ -1,13 +1,13 @@
 // SFPI's vectors, and the conditions that decide which of their lanes an assignment changes.
 #pragma once
 
-#include "tw_abi/lanes.h"
+#include "tw_abi/sfpi_ops.h"
 #include "tw_device/call.h"
 
 #define sfpi_inline TW_INLINE
 
-// An instruction of tw_abi/lanes.h. Each operand is a vector or the bits of a scalar.
-#define TW_LANES(name, ...) ::tw_device::lanes(TW_LANES_##name, __VA_ARGS__)
+// An instruction of tw_abi/sfpi_ops.h. Each operand is a vector or the bits of a scalar.
+#define TW_LANES(name, ...) ::tw_device::lanes(TW_SFPI_##name, __VA_ARGS__)
 
 namespace tw_device {
 
@@ -26,7 +26,7 @@ public:
     constexpr Vector(Handle handle) : handle_(handle) {}
 
     TW_INLINE Vector& operator=(const Vector& other) {
-        handle_.word = disabled_lanes ? TW_ASK(LANES, TW_LANES_MERGE, handle_.word, other.handle_.word, ~disabled_lanes)
+        handle_.word = disabled_lanes ? TW_ASK(SFPI, TW_SFPI_MERGE, handle_.word, other.handle_.word, ~disabled_lanes)
                                       : other.handle_.word;
         return *this;
     }
@@ -51,20 +51,20 @@ struct Operand {
     constexpr Operand(float scalar) : word(__builtin_bit_cast(uint32_t, scalar)), is_scalar(true) {}
     constexpr Operand(Integer auto scalar) : word(static_cast<uint32_t>(scalar)), is_scalar(true) {}
 
-    constexpr uint32_t flag(uint32_t index) const { return is_scalar ? TW_LANES_SCALAR(index) : 0; }
+    constexpr uint32_t flag(uint32_t index) const { return is_scalar ? TW_SFPI_SCALAR(index) : 0; }
 
     uint32_t word;
     bool is_scalar;
 };
 
-TW_INLINE Handle lanes(uint32_t code, Operand first) { return {TW_ASK(LANES, code | first.flag(0), first.word)}; }
+TW_INLINE Handle lanes(uint32_t code, Operand first) { return {TW_ASK(SFPI, code | first.flag(0), first.word)}; }
 
 TW_INLINE Handle lanes(uint32_t code, Operand first, Operand second) {
-    return {TW_ASK(LANES, code | first.flag(0) | second.flag(1), first.word, second.word)};
+    return {TW_ASK(SFPI, code | first.flag(0) | second.flag(1), first.word, second.word)};
 }
 
 TW_INLINE Handle lanes(uint32_t code, Operand first, Operand second, Operand third) {
-    return {TW_ASK(LANES, code | first.flag(0) | second.flag(1) | third.flag(2), first.word, second.word, third.word)};
+    return {TW_ASK(SFPI, code | first.flag(0) | second.flag(1) | third.flag(2), first.word, second.word, third.word)};
 }
 
 // A vector that is known to fit a narrower format.

@@ -8,8 +8,8 @@
 enum { MOST_CHAINS = 2 };
 
 /* For choosing a scheme, fitted to the timing model. A multicast's path mostly goes right round the torus. */
-enum { BYTES_PER_CYCLE = 59, PACKET_BYTES = 16384, PACKET_CYCLES = 10 };
-enum { TURN_CYCLES = 120, ROUND_A_ROW_CYCLES = 350, ROUND_A_COLUMN_CYCLES = 230 };
+static const double link_share = 0.945, packet_calls = 0.5, turn_calls = 6;
+static const double row_ring_rounds = 1.287, column_ring_rounds = 1.198; /* of reserving a path round that ring */
 
 /* What the first hop reaches. */
 typedef enum { REACH_ROW, REACH_COLUMN, REACH_ALL } reach;
@@ -19,6 +19,7 @@ typedef enum { ONE_CHAIN, ALTERNATE_LINES, HALVE_LINES } division;
 
 typedef struct {
     const tw_target *target;
+    const tw_rates *rates;
     tw_core_range grid;
     tw_shard shards[TW_MAX_CORES];
     uint32_t shards_count;
@@ -164,14 +165,16 @@ static core_route route_of(const gather *g, const scheme *s, uint32_t chain, tw_
     return r;
 }
 
-static uint32_t patch_cycles(const tw_turn *turn, tw_patch patch) {
-    const uint32_t packets = tw_divide_up(patch.bytes, PACKET_BYTES);
-    return patch.rows * (patch.bytes / BYTES_PER_CYCLE + packets * (PACKET_CYCLES + turn->cores / 2));
+static uint32_t patch_cycles(const tw_rates *rates, const tw_turn *turn, tw_patch patch) {
+    const uint32_t packets = tw_divide_up(patch.bytes, (uint32_t)rates->packet_bytes);
+    const uint32_t streaming = patch.bytes / (uint32_t)(link_share * rates->link_rate);
+    return patch.rows * (streaming + packets * ((uint32_t)(packet_calls * rates->call) + turn->cores / 2));
 }
 
-static uint32_t turn_cycles(const tw_turn *turn) {
-    return TURN_CYCLES + (turn->high_x > turn->low_x ? ROUND_A_ROW_CYCLES : 0) +
-           (turn->high_y > turn->low_y ? ROUND_A_COLUMN_CYCLES : 0);
+static uint32_t turn_cycles(const tw_rates *rates, const tw_turn *turn) {
+    const double hops = (turn->high_x > turn->low_x ? row_ring_rounds * rates->ring_x : 0) +
+                        (turn->high_y > turn->low_y ? column_ring_rounds * rates->ring_y : 0);
+    return (uint32_t)(turn_calls * rates->call + hops * rates->reserve_per_hop);
 }
 
 /* The slowest line's first hop, then every turn across the lines. */
@@ -187,10 +190,11 @@ static uint32_t chain_cycles(const gather *g, const scheme *s, uint32_t chain) {
         const core_route r = route_of(g, s, chain, owner);
         const tw_core corner = line_through(g->grid, s->first_hop, owner).start;
         uint32_t *line = &line_cycles[s->first_hop == REACH_ROW ? corner.y : corner.x];
-        *line += turn_cycles(&r.route.along) + patch_cycles(&r.route.along, r.route.own);
+        *line += turn_cycles(g->rates, &r.route.along) + patch_cycles(g->rates, &r.route.along, r.route.own);
         along = tw_max(along, *line);
         for (uint32_t p = 0; p < r.route.relayed && r.route.along.turn == 0; ++p) {
-            across += (p == 0 ? turn_cycles(&r.route.across) : 0) + patch_cycles(&r.route.across, r.relayed[p]);
+            across += (p == 0 ? turn_cycles(g->rates, &r.route.across) : 0) +
+                      patch_cycles(g->rates, &r.route.across, r.relayed[p]);
         }
     }
     return along + across;
@@ -272,7 +276,10 @@ static void plan_all_gather(tw_builder *builder, const tw_all_gather_args *args)
     tw_require(builder, x->spec.rank < TW_MAX_RANK, "x has %u dimensions; the limit is %d", x->spec.rank,
                TW_MAX_RANK - 1);
     tw_require(builder, args->strategy <= TW_ALL_GATHER_DIRECT, "strategy %d is none of the four", args->strategy);
-    gather g = {.target = builder->target, .grid = take_grid(builder, args->cores), .paging = &x->paging};
+    gather g = {.target = builder->target,
+                .rates = &builder->rates,
+                .grid = take_grid(builder, args->cores),
+                .paging = &x->paging};
     if (!tw_planning(builder)) {
         return;
     }

@@ -1,29 +1,22 @@
-/* The constants are fitted to the cycles that the model predicts; docs/kernel-speed.md has the method. */
+/* The factors say how much of each hardware rate the kernels use or reach. They are fitted to the cycles that the model
+ * predicts; docs/kernel-speed.md has the method. */
 #include "ops/layer_norm/estimate.h"
 
 #include <math.h>
 
 #include "base/numbers.h"
 
-enum {
-    /* Cycles of a core. */
-    START = 450,
-    FIRST_READ = 1080,
-    NORMALISE_TILE = 520,
-    SUM_TILE = 300,
-    SPLIT_TILE = 550,
-    STREAM_TILE = 100,
-    CONCLUDE_ROW = 725,
-    EXCHANGE = 420,
-    EXCHANGE_MEMBER = 80,
-    /* Bytes a cycle, reads and writes together. */
-    DRAM_BANK_RATE = 64,
-    L1_BANK_RATE = 55,
-    NOC_RATE = 1280
-};
-static const double exchange_pair = 1.05; /* all pairs of a group share a few links */
-static const double exposed = 0.47;       /* the part of one row's transfers that no work hides */
-static const double crowded = 0.68;       /* more time, if all cores go through the banks of DRAM in step */
+/* In passes of the SFPU over a tile. */
+static const double normalise_tile = 2.364, sum_tile = 1.364, split_tile = 2.5, stream_tile = 0.455,
+                    conclude_row = 3.295;
+/* In start-ups, and in round trips to DRAM and to L1. */
+static const double start = 3, first_read = 2.62, exchange_trips = 1.368;
+/* In calls, for each member of a group and for each pair, as all pairs share a few links. */
+static const double exchange_member = 4, exchange_pair = 0.0525;
+/* Of a bank's or a link's rate, for reads and writes together, which partly overlap. */
+static const double dram_bank_share = 1.356, l1_bank_share = 0.881, noc_links = 20.5;
+static const double exposed = 0.47; /* the part of one row's transfers that no work hides */
+static const double crowded = 0.68; /* more time, if all cores go through the banks of DRAM in step */
 
 /* From 0, where the cores start evenly over the banks, to nearly 1, where all start in the same. */
 static double crowding(const tw_norm_stage *stage, uint32_t banks) {
@@ -37,35 +30,40 @@ static double crowding(const tw_norm_stage *stage, uint32_t banks) {
     return 1 - (double)stage->places_count / most / banks;
 }
 
-static double transfer_cycles(const tw_norm_stage *stage, const tw_operand *tensor) {
+static double transfer_cycles(const tw_rates *rates, const tw_norm_stage *stage, const tw_operand *tensor) {
     if (!tensor->present || tw_norm_is_local(stage, tensor)) {
         return 0;
     }
     const tw_paging *paging = &tensor->paging;
     const double bytes = (double)paging->page_rows * paging->page_columns * paging->page_bytes;
     if (tensor->spec.memory.buffer == TW_DRAM) {
-        return bytes / (DRAM_BANK_RATE * paging->banks) * (1 + crowded * crowding(stage, paging->banks));
+        return bytes / (dram_bank_share * rates->dram_bank_rate * paging->banks) *
+               (1 + crowded * crowding(stage, paging->banks));
     }
-    return bytes / tw_min(NOC_RATE, L1_BANK_RATE * paging->banks);
+    return bytes / (fmin(noc_links, l1_bank_share * paging->banks) * rates->link_rate);
 }
 
-static double row_cycles(const tw_norm_stage *stage, bool streams) {
+static double row_cycles(const tw_rates *rates, const tw_norm_stage *stage, bool streams) {
     const double members = stage->members;
     const double sums = stage->residual->present || stage->sum->present ? 1 + streams : 0;
-    const double tile = sums * SUM_TILE + streams * STREAM_TILE + stage->kcat * SPLIT_TILE;
+    const double tile = sums * sum_tile + streams * stream_tile + stage->kcat * split_tile;
     const double tiles = stage->places[0].tiles.count;
     if (stage->kind == TW_NORM_NONE) {
-        return tiles * tile;
+        return tiles * tile * rates->vector_tile;
     }
-    const double exchange = members > 1 ? EXCHANGE + members * (EXCHANGE_MEMBER + members * exchange_pair) : 0;
-    return tiles * (tile + NORMALISE_TILE) + CONCLUDE_ROW + exchange;
+    const double exchange = members > 1 ? exchange_trips * rates->l1_trip +
+                                              members * (exchange_member + members * exchange_pair) * rates->call
+                                        : 0;
+    return (tiles * (tile + normalise_tile) + conclude_row) * rates->vector_tile + exchange;
 }
 
-double tw_norm_estimate(const tw_norm_stage *stage, uint32_t room) {
+double tw_norm_estimate(const tw_rates *rates, const tw_norm_stage *stage, uint32_t room) {
     const bool streams = tw_norm_resident_bytes(stage) > room && stage->kind != TW_NORM_NONE;
     const double rows = stage->places[0].rows.count; /* the first core is the busiest */
-    const double reads = (transfer_cycles(stage, stage->x) + transfer_cycles(stage, stage->residual)) * (1 + streams);
-    const double transfers = reads + transfer_cycles(stage, stage->y) + transfer_cycles(stage, stage->sum);
-    return START + (reads > 0 ? FIRST_READ : 0) + hypot(rows * row_cycles(stage, streams), transfers) +
-           exposed * transfers / rows;
+    const double reads =
+        (transfer_cycles(rates, stage, stage->x) + transfer_cycles(rates, stage, stage->residual)) * (1 + streams);
+    const double transfers =
+        reads + transfer_cycles(rates, stage, stage->y) + transfer_cycles(rates, stage, stage->sum);
+    return start * rates->compute_start + (reads > 0 ? first_read * rates->dram_trip : 0) +
+           hypot(rows * row_cycles(rates, stage, streams), transfers) + exposed * transfers / rows;
 }

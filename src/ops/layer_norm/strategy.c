@@ -52,7 +52,8 @@ static void place_fastest(tw_builder *builder, tw_norm_stage *stage, uint32_t fe
     double least = INFINITY;
     for (uint32_t members = fewest; members <= most; ++members) {
         place(builder->target, stage, members);
-        const double cycles = tw_norm_least_bytes(stage) <= room ? tw_norm_estimate(stage, room) : INFINITY;
+        const double cycles =
+            tw_norm_least_bytes(stage) <= room ? tw_norm_estimate(&builder->rates, stage, room) : INFINITY;
         if (cycles < least) {
             least = cycles;
             best = members;

@@ -2,17 +2,18 @@
 
 #include "ops/linear/product.h"
 
-/* The kernels' code for an activation, and about what it costs a tile. */
+/* The kernels' code for an activation, and about what it costs a tile, in passes of the SFPU over it. */
 typedef struct {
-    uint32_t code, cycles;
+    uint32_t code;
+    double passes;
 } activation_form;
 
 static activation_form form_of(tw_activation activation, tw_dtype dtype) {
     static const activation_form forms[] = {[TW_NO_ACTIVATION] = {LINEAR_NO_ACTIVATION, 0},
-                                            [TW_GELU] = {LINEAR_GELU, 2850},
-                                            [TW_SILU] = {LINEAR_SILU, 1600},
-                                            [TW_RELU] = {LINEAR_RELU, 150}};
-    static const activation_form gelu_for_bf16 = {LINEAR_SHORT_GELU, 550};
+                                            [TW_GELU] = {LINEAR_GELU, 12.955},
+                                            [TW_SILU] = {LINEAR_SILU, 7.273},
+                                            [TW_RELU] = {LINEAR_RELU, 0.682}};
+    static const activation_form gelu_for_bf16 = {LINEAR_SHORT_GELU, 2.5};
     return activation == TW_GELU && dtype == TW_BFLOAT16 ? gelu_for_bf16 : forms[activation];
 }
 
@@ -20,7 +21,7 @@ static void add_program(tw_builder *builder, tw_product *product, const tw_opera
     const activation_form form = form_of(activation, y->spec.dtype);
     const tw_matmul costs = {.out_tile_bytes = y->paging.page_bytes,
                              .out_in_dram = y->spec.memory.buffer == TW_DRAM,
-                             .finish_cycles = form.cycles};
+                             .finish_cycles = (uint32_t)(form.passes * builder->rates.vector_tile)};
     if (!tw_split_product(builder, product, costs)) {
         return;
     }

@@ -5,19 +5,15 @@
 #include "ops/linear/product.h"
 
 /* What the split allows for the LayerNorm, which then fits itself to the L1 that is left. */
-enum {
-    NORM_FIXED_TILES = 48,
-    NORM_COLUMN_TILES = 2,
-    NORM_TILE_CYCLES = 900,
-    NORM_ROW_CYCLES = 1500,
-    NORM_MEMBER_CYCLES = 90
-};
+enum { NORM_FIXED_TILES = 48, NORM_COLUMN_TILES = 2 };
+static const double tile_passes = 4.091, row_passes = 6.82; /* of the SFPU over a tile */
+static const double member_calls = 4.5;
 
-static tw_matmul norm_costs(void) {
+static tw_matmul norm_costs(const tw_rates *rates) {
     const uint32_t tile_bytes = tw_tile_bytes(TW_FLOAT32);
-    return (tw_matmul){.finish_cycles = NORM_TILE_CYCLES,
-                       .row_cycles = NORM_ROW_CYCLES,
-                       .row_part_cycles = NORM_MEMBER_CYCLES,
+    return (tw_matmul){.finish_cycles = (uint32_t)(tile_passes * rates->vector_tile),
+                       .row_cycles = (uint32_t)(row_passes * rates->vector_tile),
+                       .row_part_cycles = (uint32_t)(member_calls * rates->call),
                        .fixed_bytes = NORM_FIXED_TILES * tile_bytes,
                        .column_bytes = NORM_COLUMN_TILES * tile_bytes,
                        .group_tile_bytes = tile_bytes};
@@ -39,7 +35,7 @@ static void place_norm(const tw_product *product, const tw_target *target, tw_no
 }
 
 static void add_program(tw_builder *builder, tw_product *product, tw_norm_stage *norm, const tw_prefetch_job *next) {
-    if (!tw_split_product(builder, product, norm_costs())) {
+    if (!tw_split_product(builder, product, norm_costs(&builder->rates))) {
         return;
     }
     const tw_core_set *cores = &product->cores;

@@ -1,7 +1,7 @@
 /* What the word of a matrix job says about the registers that it reads. */
 #pragma once
 
-#include "tile/job.h"
+#include "tile/formats/job.h"
 
 static inline bool tw_has_fidelity(uint32_t word) {
     const tw_matrix_op op = TW_MATRIX_OP_OF(word);
@@ -13,7 +13,7 @@ static inline bool tw_is_add_or_subtract(uint32_t word) {
 }
 
 /* The other operations only move their operand. */
-static inline bool tw_is_arithmetic(uint32_t word) {
+static inline bool tw_is_matrix_arithmetic(uint32_t word) {
     return tw_has_fidelity(word) || tw_is_add_or_subtract(word) || TW_MATRIX_OP_OF(word) == TW_MATRIX_MAX;
 }
 
@@ -37,7 +37,7 @@ static inline bool tw_reuses_dest(uint32_t word) { return word & (TW_MATRIX_DEST
 
 /* Whether the result is added to what Dest holds. */
 static inline bool tw_goes_on_from_dest(uint32_t word) {
-    if (!tw_is_arithmetic(word) || tw_reuses_dest(word)) {
+    if (!tw_is_matrix_arithmetic(word) || tw_reuses_dest(word)) {
         return false;
     }
     return !tw_is_add_or_subtract(word) || word & TW_MATRIX_ACCUMULATE;

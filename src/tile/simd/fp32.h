@@ -1,7 +1,7 @@
 /* Fields and roundings of fp32 patterns, a vector at a time. */
 #pragma once
 
-#include "tile/formats/numbers.h"
+#include "spec/formats.h"
 #include "tile/simd/simd.h"
 
 TW_INLINE vint v_exponent(vbits x) { return (vint)(x >> 23 & 255); }

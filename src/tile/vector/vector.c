@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "tile/formats/numbers.h"
-#include "tile/vector/facts.h"
+#include "spec/formats.h"
+#include "tile/vector/recipes.h"
 
 enum { SIDE = 32, HALF = 16, ELEMENTS = SIDE * SIDE };
 

@@ -11,7 +11,7 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
-#include "host/compiler/files.h"
+#include "compiler/files.h"
 
 static const char COUNTING_COMPILER[] = "#!/bin/sh\nprintf . >> \"$0.runs\"\nexec riscv64-unknown-elf-g++ \"$@\"\n";
 
@@ -85,7 +85,7 @@ uint32_t workshop_word(workshop *shop) {
     if (workshop_build(shop) != TW_OK) {
         fail_msg("%s", shop->error.message);
     }
-    const tw_image *image = tw_binary_image(shop->built.binaries[0]);
+    const tw_image *image = &shop->built.binaries[0]->image;
     uint32_t word = 0;
     assert_int_equal(image->data_bytes, sizeof word);
     memcpy(&word, image->data, sizeof word);

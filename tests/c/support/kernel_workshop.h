@@ -3,7 +3,7 @@
 
 #include <limits.h>
 
-#include "host/compiler.h"
+#include "compiler/compiler.h"
 
 typedef struct {
     char folder[64];

@@ -3,7 +3,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
-#include "tile/formats/numbers.h"
+#include "spec/formats.h"
 
 static const uint32_t specials[] = {0x00000000, 0x80000000, 0x00000001, 0x807F0000, 0x00800000, 0x80C00000,
                                     0x7F7F0000, 0xFF7FFFFF, 0x7F800000, 0xFF800000, 0x7FC00000, 0xFFC10000,

@@ -1,9 +1,9 @@
 #include "support/calls.h"
 
 #include "spec/chips.h"
-#include "tw_abi/lanes.h"
 #include "tw_abi/matrix_ops.h"
 #include "tw_abi/print.h"
+#include "tw_abi/sfpi_ops.h"
 #include "tw_abi/vector_ops.h"
 
 uint32_t draw_cb(input *in) { return pick(in, CBS_IN_USE); }
@@ -36,9 +36,9 @@ static uint32_t draw_worker(scene *where) {
     const tw_target *target = &where->target;
     const uint32_t form = pick(where->in, 8);
     if (form < 6) {
-        return packed(tw_worker_virtual(form % 2, form / 4));
+        return packed(tw_core_virtual(form % 2, form / 4));
     }
-    return form == 6 ? packed(tw_worker_virtual(target->grid_x - 1, target->grid_y - 1)) : pick(where->in, 1U << 10);
+    return form == 6 ? packed(tw_core_virtual(target->grid_x - 1, target->grid_y - 1)) : pick(where->in, 1U << 10);
 }
 
 static void draw_transfer(scene *where, tw_call number, uint32_t *args) {
@@ -83,13 +83,13 @@ static uint32_t draw_float_bits(input *in) {
 }
 
 static void draw_lanes(input *in, uint32_t *args) {
-    const uint32_t instruction = pick(in, TW_LANES_REWIND + 1);
+    const uint32_t instruction = pick(in, TW_SFPI_REWIND + 1);
     args[0] = instruction | draw_switches(in, 3, 0xFF00);
     for (uint32_t i = 0; i < 3; i++) {
-        const bool is_number = instruction >= TW_LANES_LOAD && i == 0;
-        args[1 + i] = args[0] & TW_LANES_SCALAR(i) ? draw_float_bits(in)
-                      : is_number                  ? pick(in, 40)
-                                                   : TW_FIRST_HANDLE + pick(in, TW_LANE_CONSTANTS + 1);
+        const bool is_number = instruction >= TW_SFPI_LOAD && i == 0;
+        args[1 + i] = args[0] & TW_SFPI_SCALAR(i) ? draw_float_bits(in)
+                      : is_number                 ? pick(in, 40)
+                                                  : TW_FIRST_HANDLE + pick(in, TW_LANE_CONSTANTS + 1);
     }
 }
 
@@ -115,7 +115,7 @@ static void draw_arguments(scene *where, tw_call number, uint32_t *args) {
         break;
     case TW_CALL_NOC_WAIT:
     case TW_CALL_NOC_TEST:
-        BELOW(TW_NOC_MILESTONES, TW_NOCS, TW_NOC_TRANSACTIONS);
+        BELOW(TW_NIU_COUNTERS, TW_NOCS, TW_NOC_TRANSACTIONS);
         args[2] = maybe(in) ? args[2] : TW_ANY_TRANSACTION;
         break;
     case TW_CALL_SEMAPHORE_WAIT:
@@ -148,7 +148,7 @@ static void draw_arguments(scene *where, tw_call number, uint32_t *args) {
             args[i] = draw_float_bits(in);
         }
         break;
-    case TW_CALL_LANES:
+    case TW_CALL_SFPI:
         draw_lanes(in, args);
         break;
     case TW_CALL_PACK_FORMAT:
@@ -199,7 +199,7 @@ tw_processor_kind draw_thread_for(input *in, tw_call number) {
     if (number < TW_CALL_UNPACK_FORMATS || number > TW_CALL_DEST_RELEASE) {
         return (tw_processor_kind)pick(in, TW_PROCESSORS_PER_CORE);
     }
-    if (number >= TW_CALL_VECTOR_INIT && number <= TW_CALL_LANES) {
+    if (number >= TW_CALL_VECTOR_INIT && number <= TW_CALL_SFPI) {
         return pick(in, 4) == 1 ? TW_PACK : TW_MATH;
     }
     return number <= TW_CALL_UNPACK ? TW_UNPACK : number <= TW_CALL_DEST_COMMIT ? TW_MATH : TW_PACK;
@@ -218,9 +218,9 @@ void write_call_with(scene *where, tw_processor_kind thread, tw_call number, con
         emit_constant(code, A0 + i, arguments[i]);
     }
     /* Hand-written vector code passes its results on, and a transfer takes the pointer of a CB. */
-    const bool takes_values = number == TW_CALL_LANES || number == TW_CALL_NOC_READ || number == TW_CALL_NOC_WRITE;
+    const bool takes_values = number == TW_CALL_SFPI || number == TW_CALL_NOC_READ || number == TW_CALL_NOC_WRITE;
     if (takes_values && maybe(in)) {
-        emit_move(code, A0 + (number == TW_CALL_LANES ? 1 + pick(in, 3) : 2 * pick(in, 2)), draw_kept_register(in));
+        emit_move(code, A0 + (number == TW_CALL_SFPI ? 1 + pick(in, 3) : 2 * pick(in, 2)), draw_kept_register(in));
     }
     for (uint32_t spoiled = 0; spoiled < rows[number].count && (spoiled ? maybe(in) : rarely(in)); spoiled++) {
         const uint32_t argument = A0 + pick(in, rows[number].count);

@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-#include "host/compiler/files.h"
-#include "host/compiler/processes.h"
+#include "compiler/files.h"
+#include "compiler/processes.h"
 #include "support/harness.h"
 
 elf_file compiler_output;

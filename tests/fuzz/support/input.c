@@ -1,5 +1,7 @@
 #include "support/input.h"
 
+#include "tw_abi/memory_map.h"
+
 #include <string.h>
 
 #include "spec/chips.h"

@@ -3,8 +3,8 @@
 #include <string.h>
 
 #include "base/list.h"
-#include "host/compiler.h"
-#include "host/paths.h"
+#include "base/paths.h"
+#include "compiler/compiler.h"
 #include "support/harness.h"
 
 enum { EXIT_WORDS = 2 };
@@ -72,7 +72,7 @@ static const tw_binary *load(listing *code) {
                             .static_bytes = 2 * sizeof strings,
                             .entry = TW_CODE_BASE};
     tw_binary **binary = TW_LIST_ADD(&binaries);
-    REQUIRE(binary && tw_binary_create(&image, binary, &said) == TW_OK);
+    REQUIRE(binary && tw_binary_create(&image, "/listing.cpp", no_lines, binary, &said) == TW_OK);
     return *binary;
 }
 
@@ -83,10 +83,9 @@ tw_status __wrap_tw_compiler_build(tw_compiler *compiler, const tw_program *prog
     no_lines = no_lines ? no_lines : tw_source_lines_create("", 0, tw_device_directory());
     for (uint32_t i = 0; i < program->kernels_count; i++) {
         const tw_kernel_kind kind = program->kernels[i].kind;
-        built[i] = (tw_built_kernel){.path = "/listing.cpp", .count = kind == TW_KERNEL_COMPUTE ? 3 : 1};
+        built[i] = (tw_built_kernel){.count = kind == TW_KERNEL_COMPUTE ? 3 : 1};
         for (uint32_t thread = 0; thread < built[i].count; thread++) {
             built[i].binaries[thread] = load(&listings[kind + thread]);
-            built[i].lines[thread] = no_lines;
         }
     }
     return TW_OK;

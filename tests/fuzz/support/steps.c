@@ -14,7 +14,7 @@ static void write_any_call(scene *where) {
 }
 
 static void write_burst(scene *where) {
-    static const tw_call repeated[] = {TW_CALL_LANES, TW_CALL_VECTOR, TW_CALL_PRINT, TW_CALL_NOC_WRITE};
+    static const tw_call repeated[] = {TW_CALL_SFPI, TW_CALL_VECTOR, TW_CALL_PRINT, TW_CALL_NOC_WRITE};
     const tw_call number = PICK_FROM(where->in, repeated);
     const tw_processor_kind thread = draw_thread_for(where->in, number);
     for (uint32_t left = 1 + pick(where->in, 6); left; left--) {
@@ -23,8 +23,8 @@ static void write_burst(scene *where) {
 }
 
 static void write_transfer(scene *where) {
-    static const tw_noc_milestone barriers[] = {TW_READS_LANDED, TW_WRITES_ACKNOWLEDGED, TW_WRITES_ACKNOWLEDGED,
-                                                TW_ATOMICS_ACKNOWLEDGED};
+    static const tw_niu_counter barriers[] = {TW_READS_LANDED, TW_WRITES_ACKNOWLEDGED, TW_WRITES_ACKNOWLEDGED,
+                                              TW_ATOMICS_ACKNOWLEDGED};
     const uint32_t kind = pick(where->in, TW_COUNT_OF(barriers));
     const tw_processor_kind thread = draw_thread_for(where->in, TW_CALL_NOC_READ);
     write_drawn_call(where, thread, TW_CALL_NOC_READ + kind);

@@ -1,4 +1,4 @@
-/* One LANES call in progress, and its operands. Like the other lanes_*.h of this kind, it is built for each SIMD form.
+/* One SFPI call in progress, and its operands. Like the other lanes_*.h of this kind, it is built for each SIMD form.
  */
 #pragma once
 
@@ -13,29 +13,25 @@
         128U << (first)
 static const uint32_t lane_bits[TW_LANES] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16), EIGHT_BITS(24)};
 
-TW_INLINE vbits lanes_of(const tw_lane_value *value, uint32_t lane) { return v_load(value->at + lane); }
+TW_INLINE vbits lanes_of(const tw_sfpi_value *value, uint32_t lane) { return v_load(value->at + lane); }
 TW_INLINE vint enabled(uint32_t mask, uint32_t lane) { return (v_load(lane_bits + lane) & mask) != 0; }
 
 typedef struct {
-    tw_lanes *lanes;
-    const tw_lanes_context *context;
+    tw_sfpi *sfpi;
+    const tw_sfpi_context *context;
     uint32_t code;
     const uint32_t *operands;
-    tw_lanes_result *result;
+    tw_sfpi_result *result;
 } call;
 
 TW_INLINE void charge(const call *now, uint32_t cycles) {
     now->result->cycles += cycles;
     if (cycles) {
-        now->lanes->unfinished = NULL;
+        now->sfpi->unfinished = NULL;
     }
 }
 
-TW_INLINE tw_lane_value *fresh_value(const call *now) { return tw_pool_take(&now->lanes->pool); }
-
-TW_INLINE tw_lane_marks joined(tw_lane_marks left, tw_lane_marks right) {
-    return (tw_lane_marks){left.undefined | right.undefined, left.padding | right.padding};
-}
+TW_INLINE tw_sfpi_value *fresh_value(const call *now) { return tw_values_take(&now->sfpi->pool); }
 
 /* An instruction loads 16 bits, and the card holds three numbers ready. */
 TW_INLINE uint32_t cycles_to_load(uint32_t scalar) {
@@ -46,15 +42,15 @@ TW_INLINE uint32_t cycles_to_load(uint32_t scalar) {
 }
 
 /* After a fault it gives zeros, so that the caller need not stop. */
-TW_INLINE tw_lane_value *operand(const call *now, uint32_t index, bool may_be_immediate) {
-    tw_lane_pool *pool = &now->lanes->pool;
-    if (now->code & TW_LANES_SCALAR(index)) {
+TW_INLINE tw_sfpi_value *operand(const call *now, uint32_t index, bool may_be_immediate) {
+    tw_sfpi_values *pool = &now->sfpi->pool;
+    if (now->code & TW_SFPI_SCALAR(index)) {
         charge(now, may_be_immediate ? 0 : cycles_to_load(now->operands[index]));
-        tw_lane_value *scalar = fresh_value(now);
+        tw_sfpi_value *scalar = fresh_value(now);
         FOR_LANES(lane) { v_store(scalar->at + lane, v_splat(now->operands[index])); }
         return scalar;
     }
-    tw_lane_value *value = tw_pool_find(pool, now->operands[index]);
+    tw_sfpi_value *value = tw_values_find(pool, now->operands[index]);
     if (!value) {
         now->result->fault = "a vector is used before it has a value";
         return &pool->values[TW_ZERO];
@@ -63,7 +59,7 @@ TW_INLINE tw_lane_value *operand(const call *now, uint32_t index, bool may_be_im
 }
 
 /* A product is worked out only now, as most are fused into a sum and never read. */
-TW_INLINE tw_lane_value *worked_out(tw_lane_value *value) {
+TW_INLINE tw_sfpi_value *worked_out(tw_sfpi_value *value) {
     if (value->factors[0]) {
         FOR_LANES(lane) {
             v_store(value->at + lane, multiply(lanes_of(value->factors[0], lane), lanes_of(value->factors[1], lane)));
@@ -74,7 +70,7 @@ TW_INLINE tw_lane_value *worked_out(tw_lane_value *value) {
     return value;
 }
 
-TW_INLINE tw_lane_value *read_value(const call *now, tw_lane_value *value) {
-    charge(now, value == now->lanes->unfinished);
+TW_INLINE tw_sfpi_value *read_value(const call *now, tw_sfpi_value *value) {
+    charge(now, value == now->sfpi->unfinished);
     return worked_out(value);
 }

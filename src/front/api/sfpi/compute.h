@@ -8,40 +8,40 @@
 typedef enum { SIMPLE, IMMEDIATE, MULTIPLIER, TEST } instruction_class;
 
 #define COMPUTATION_ROW(name, operands, formula, class) {operands, TW_FORMULA_##formula, class},
-static const struct { uint8_t operands, formula, class; } computations[] = {TW_LANE_COMPUTATIONS(COMPUTATION_ROW)};
+static const struct { uint8_t operands, formula, class; } computations[] = {TW_SFPI_COMPUTATIONS(COMPUTATION_ROW)};
 
-TW_INLINE tw_lane_value *apply(const call *now, tw_formula formula, tw_lane_value *const values[], uint32_t count) {
-    tw_lane_value *result = fresh_value(now);
+TW_INLINE tw_sfpi_value *apply(const call *now, tw_formula formula, tw_sfpi_value *const values[], uint32_t count) {
+    tw_sfpi_value *result = fresh_value(now);
     tw_formula_input inputs[TW_FORMULA_INPUTS] = {0};
     for (uint32_t i = 0; i < count; i++) {
         inputs[i] = (tw_formula_input){values[i]->at, ~0U};
-        result->marks = joined(result->marks, values[i]->marks);
+        result->taint |= values[i]->taint;
     }
-    const uint32_t switches = now->code & TW_LANES_UNSIGNED ? TW_VECTOR_UNSIGNED : 0;
+    const uint32_t switches = now->code & TW_SFPI_UNSIGNED ? TW_VECTOR_UNSIGNED : 0;
     tw_formulas(now->context->simd)[formula](inputs, switches, result->at, TW_LANES);
     return result;
 }
 
-TW_INLINE tw_lane_value *negated(const call *now, const tw_lane_value *value) {
-    tw_lane_value *result = fresh_value(now);
+TW_INLINE tw_sfpi_value *negated(const call *now, const tw_sfpi_value *value) {
+    tw_sfpi_value *result = fresh_value(now);
     FOR_LANES(lane) { v_store(result->at + lane, lanes_of(value, lane) ^ TW_SIGN); }
-    result->marks = value->marks;
+    result->taint = value->taint;
     return result;
 }
 
-TW_INLINE tw_lane_value *product(const call *now, tw_lane_value *left, tw_lane_value *right) {
-    tw_lane_value *result = fresh_value(now);
+TW_INLINE tw_sfpi_value *product(const call *now, tw_sfpi_value *left, tw_sfpi_value *right) {
+    tw_sfpi_value *result = fresh_value(now);
     result->factors[0] = left;
     result->factors[1] = right;
     result->fuses = true;
-    result->marks = joined(left->marks, right->marks);
-    now->lanes->unfinished = result;
+    result->taint = left->taint | right->taint;
+    now->sfpi->unfinished = result;
     return result;
 }
 
-TW_INLINE tw_lane_value *multiplication(const call *now) {
-    tw_lane_value *left = operand(now, 0, false);
-    tw_lane_value *right = operand(now, 1, false);
+TW_INLINE tw_sfpi_value *multiplication(const call *now) {
+    tw_sfpi_value *left = operand(now, 0, false);
+    tw_sfpi_value *right = operand(now, 1, false);
     read_value(now, left);
     read_value(now, right);
     charge(now, 1);
@@ -49,8 +49,8 @@ TW_INLINE tw_lane_value *multiplication(const call *now) {
 }
 
 /* The multiplier negates its operands for nothing. */
-TW_INLINE tw_lane_value *negate(const call *now) {
-    tw_lane_value *value = operand(now, 0, false);
+TW_INLINE tw_sfpi_value *negate(const call *now) {
+    tw_sfpi_value *value = operand(now, 0, false);
     if (value->fuses) {
         return product(now, negated(now, value->factors[0]), value->factors[1]);
     }
@@ -60,8 +60,8 @@ TW_INLINE tw_lane_value *negate(const call *now) {
 }
 
 /* The product's cycle, which has been charged, pays for the sum too. The signs are those of the two terms. */
-TW_INLINE void fuse(const call *now, tw_lane_value *term, uint32_t term_sign, tw_lane_value *addend,
-                    uint32_t addend_sign, tw_lane_value *result) {
+TW_INLINE void fuse(const call *now, tw_sfpi_value *term, uint32_t term_sign, tw_sfpi_value *addend,
+                    uint32_t addend_sign, tw_sfpi_value *result) {
     term->fuses = false;
     read_value(now, addend);
     FOR_LANES(lane) {
@@ -72,14 +72,14 @@ TW_INLINE void fuse(const call *now, tw_lane_value *term, uint32_t term_sign, tw
 }
 
 /* Of two products the left one is fused, and the right one takes its sign into a factor. */
-TW_INLINE tw_lane_value *sum(const call *now, uint32_t right_sign) {
-    tw_lane_value *left = operand(now, 0, false);
-    tw_lane_value *right = operand(now, 1, false);
+TW_INLINE tw_sfpi_value *sum(const call *now, uint32_t right_sign) {
+    tw_sfpi_value *left = operand(now, 0, false);
+    tw_sfpi_value *right = operand(now, 1, false);
     if (right_sign && left->fuses && right->fuses && left != right) {
         right = product(now, negated(now, right->factors[0]), right->factors[1]);
         right_sign = 0;
     }
-    tw_lane_value *result = fresh_value(now);
+    tw_sfpi_value *result = fresh_value(now);
     if ((left->fuses || right->fuses) && left != right) {
         const bool on_left = left->fuses;
         fuse(now, on_left ? left : right, on_left ? 0 : right_sign, on_left ? right : left, on_left ? right_sign : 0,
@@ -90,12 +90,12 @@ TW_INLINE tw_lane_value *sum(const call *now, uint32_t right_sign) {
         charge(now, 1);
         FOR_LANES(lane) { v_store(result->at + lane, add(lanes_of(left, lane), lanes_of(right, lane) ^ right_sign)); }
     }
-    result->marks = joined(left->marks, right->marks);
-    now->lanes->unfinished = result;
+    result->taint = left->taint | right->taint;
+    now->sfpi->unfinished = result;
     return result;
 }
 
-TW_INLINE uint32_t mask_of(const tw_lane_value *truths) {
+TW_INLINE uint32_t mask_of(const tw_sfpi_value *truths) {
     uint32_t mask = 0;
     for (uint32_t lane = 0; lane < TW_LANES; lane++) {
         mask |= lane_bits[lane] & -(uint32_t)(truths->at[lane] != 0);
@@ -103,7 +103,7 @@ TW_INLINE uint32_t mask_of(const tw_lane_value *truths) {
     return mask;
 }
 
-TW_INLINE void refuse_random_rounding(const call *now, const tw_lane_value *integers) {
+TW_INLINE void refuse_random_rounding(const call *now, const tw_sfpi_value *integers) {
     for (uint32_t lane = 0; lane < TW_LANES; lane++) {
         const uint32_t size = integers->at[lane] & ~TW_SIGN;
         if ((uint32_t)(float)size != size) {
@@ -112,11 +112,11 @@ TW_INLINE void refuse_random_rounding(const call *now, const tw_lane_value *inte
     }
 }
 
-TW_INLINE uint32_t compute(const call *now, tw_lane_instruction instruction) {
+TW_INLINE uint32_t compute(const call *now, tw_sfpi_instruction instruction) {
     const instruction_class class = computations[instruction].class;
     const uint32_t count = computations[instruction].operands;
-    tw_lane_value *const zero = &now->lanes->pool.values[TW_ZERO];
-    tw_lane_value *values[] = {zero, zero, zero};
+    tw_sfpi_value *const zero = &now->sfpi->pool.values[TW_ZERO];
+    tw_sfpi_value *values[] = {zero, zero, zero};
     for (uint32_t i = 0; i < count; i++) {
         values[i] = operand(now, i, class == IMMEDIATE);
     }
@@ -125,10 +125,10 @@ TW_INLINE uint32_t compute(const call *now, tw_lane_instruction instruction) {
     }
     /* A test is followed by an instruction that enables the lanes again. */
     charge(now, class == TEST ? 2 : 1);
-    if (now->code & TW_LANES_STOCHASTIC) {
+    if (now->code & TW_SFPI_STOCHASTIC) {
         refuse_random_rounding(now, values[0]);
     }
-    const tw_lane_value *result = apply(now, computations[instruction].formula, values, count);
-    now->lanes->unfinished = class == MULTIPLIER ? result : NULL;
-    return class == TEST ? mask_of(result) : tw_pool_handle(&now->lanes->pool, result);
+    const tw_sfpi_value *result = apply(now, computations[instruction].formula, values, count);
+    now->sfpi->unfinished = class == MULTIPLIER ? result : NULL;
+    return class == TEST ? mask_of(result) : tw_values_handle(&now->sfpi->pool, result);
 }

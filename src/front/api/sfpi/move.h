@@ -8,20 +8,19 @@ enum { ROW_LANES = 8, ROWS = 4, VECTORS_IN_A_TILE = 32 };
 TW_INLINE uint32_t choose(uint32_t mask, uint32_t chosen, uint32_t other) { return (chosen & mask) | (other & ~mask); }
 
 /* Costs nothing: the card computes straight into the enabled lanes. */
-TW_INLINE tw_lane_value *merge(const call *now) {
-    tw_lane_value *fresh = operand(now, 1, false);
-    if (now->operands[0] == TW_NO_VALUE && !(now->code & TW_LANES_SCALAR(0))) {
+TW_INLINE tw_sfpi_value *merge(const call *now) {
+    tw_sfpi_value *fresh = operand(now, 1, false);
+    if (now->operands[0] == TW_NO_VALUE && !(now->code & TW_SFPI_SCALAR(0))) {
         return fresh;
     }
-    const tw_lane_value *old = worked_out(operand(now, 0, false));
+    const tw_sfpi_value *old = worked_out(operand(now, 0, false));
     worked_out(fresh);
     const uint32_t mask = now->operands[2];
-    tw_lane_value *result = fresh_value(now);
+    tw_sfpi_value *result = fresh_value(now);
     FOR_LANES(lane) {
         v_store(result->at + lane, v_where(enabled(mask, lane), lanes_of(fresh, lane), lanes_of(old, lane)));
     }
-    result->marks.undefined = choose(mask, fresh->marks.undefined, old->marks.undefined);
-    result->marks.padding = choose(mask, fresh->marks.padding, old->marks.padding);
+    result->taint = choose(mask, fresh->taint, old->taint);
     return result;
 }
 
@@ -29,51 +28,49 @@ TW_INLINE uint32_t rotated_mask(uint32_t mask, bool wraps) {
     return (mask << 1 & 0xFEFEFEFE) | (wraps ? mask >> 7 & 0x01010101 : 0);
 }
 
-TW_INLINE tw_lane_value *rotate(const call *now) {
-    const tw_lane_value *value = read_value(now, operand(now, 0, false));
+TW_INLINE tw_sfpi_value *rotate(const call *now) {
+    const tw_sfpi_value *value = read_value(now, operand(now, 0, false));
     const bool wraps = !now->operands[1];
-    tw_lane_value *result = fresh_value(now);
+    tw_sfpi_value *result = fresh_value(now);
     memmove(result->at + 1, value->at, (TW_LANES - 1) * sizeof(uint32_t)); /* a stale handle may name the result */
     for (uint32_t lane = 0; lane < TW_LANES; lane += ROW_LANES) {
         result->at[lane] = wraps ? value->at[lane + ROW_LANES - 1] : 0;
     }
-    result->marks =
-        (tw_lane_marks){rotated_mask(value->marks.undefined, wraps), rotated_mask(value->marks.padding, wraps)};
+    result->taint = rotated_mask(value->taint, wraps);
     charge(now, 2);
     return result;
 }
 
 TW_INLINE void stage(const call *now) {
     for (uint32_t i = 0; i < ROWS - 1; i++) {
-        now->lanes->pool.staged[i] = read_value(now, operand(now, i, false));
+        now->sfpi->pool.staged[i] = read_value(now, operand(now, i, false));
     }
     charge(now, 1);
 }
 
-TW_INLINE tw_lane_value *transposed(const call *now) {
-    tw_lane_pool *pool = &now->lanes->pool;
+TW_INLINE tw_sfpi_value *transposed(const call *now) {
+    tw_sfpi_values *pool = &now->sfpi->pool;
     const uint32_t first = now->operands[1] % ROWS * ROW_LANES;
-    tw_lane_value *last = read_value(now, operand(now, 0, false));
-    tw_lane_value *result = tw_pool_take(pool);
+    tw_sfpi_value *last = read_value(now, operand(now, 0, false));
+    tw_sfpi_value *result = tw_values_take(pool);
     for (uint32_t row = 0; row < ROWS; row++) {
-        const tw_lane_value *source = row < ROWS - 1 && pool->staged[row] ? pool->staged[row] : last;
+        const tw_sfpi_value *source = row < ROWS - 1 && pool->staged[row] ? pool->staged[row] : last;
         memcpy(result->at + (size_t)row * ROW_LANES, source->at + first, ROW_LANES * sizeof(uint32_t));
-        result->marks.undefined |= (source->marks.undefined >> first & 255) << row * ROW_LANES;
-        result->marks.padding |= (source->marks.padding >> first & 255) << row * ROW_LANES;
+        result->taint |= (source->taint >> first & 255) << row * ROW_LANES;
     }
     return result;
 }
 
 /* Finds the vector of Dest that a load or a store names. */
-TW_INLINE bool locate(const call *now, tw_lanes_access access) {
-    const tw_lanes_context *context = now->context;
-    const tw_lane_format format = TW_LANES_FORMAT_OF(now->code);
-    const uint32_t vector = now->lanes->tile * VECTORS_IN_A_TILE + now->lanes->cursor + now->operands[0];
+TW_INLINE bool locate(const call *now, tw_sfpi_access access) {
+    const tw_sfpi_context *context = now->context;
+    const tw_lane_format format = TW_SFPI_FORMAT_OF(now->code);
+    const uint32_t vector = now->sfpi->tile * VECTORS_IN_A_TILE + now->sfpi->cursor + now->operands[0];
     if (vector / VECTORS_IN_A_TILE >= context->tiles) {
         now->result->fault = "dst_reg reaches beyond the tiles of Dest that this thread holds";
         return false;
     }
-    if (format != TW_LANES_FLOAT && (format == TW_LANES_FP32 || format == TW_LANES_INT32) != context->fp32_dest) {
+    if (format != TW_SFPI_FLOAT && (format == TW_SFPI_FP32 || format == TW_SFPI_INT32) != context->fp32_dest) {
         now->result->refusal = context->fp32_dest ? "a 16-bit view of dst_reg with fp32_dest_acc_en"
                                                   : "a 32-bit view of dst_reg without fp32_dest_acc_en";
         return false;
@@ -105,14 +102,14 @@ TW_INLINE vbits one_of_each_pair(vbits low, vbits high, uint32_t which) {
 #endif
 }
 
-TW_INLINE tw_lane_value *load(const call *now) {
-    if (!locate(now, TW_LANES_READ)) {
-        return &now->lanes->pool.values[TW_ZERO];
+TW_INLINE tw_sfpi_value *load(const call *now) {
+    if (!locate(now, TW_SFPI_READ)) {
+        return &now->sfpi->pool.values[TW_ZERO];
     }
     const uint32_t vector = now->result->vector;
     const uint32_t *first =
         (const uint32_t *)tw_tile_regs_read_dest(now->context->regs, now->result->tile)->at + pair_at(vector, 0);
-    tw_lane_value *result = fresh_value(now);
+    tw_sfpi_value *result = fresh_value(now);
     FOR_LANES(lane) {
         v_store(result->at + lane, one_of_each_pair(v_load(first + pair_at(0, lane)),
                                                     v_load(first + pair_at(0, lane + TW_WIDTH / 2)), vector % 2));
@@ -121,18 +118,18 @@ TW_INLINE tw_lane_value *load(const call *now) {
 }
 
 TW_INLINE void store(const call *now) {
-    const tw_lane_value *value = read_value(now, operand(now, 1, false));
-    if (!locate(now, TW_LANES_WROTE)) {
+    const tw_sfpi_value *value = read_value(now, operand(now, 1, false));
+    if (!locate(now, TW_SFPI_WROTE)) {
         return;
     }
-    const tw_lane_format format = TW_LANES_FORMAT_OF(now->code);
-    const bool is_float = format != TW_LANES_INT32 && format != TW_LANES_UINT16;
+    const tw_lane_format format = TW_SFPI_FORMAT_OF(now->code);
+    const bool is_float = format != TW_SFPI_INT32 && format != TW_SFPI_UINT16;
     const uint32_t narrow_bits = is_float ? TW_BF16_BITS : ~TW_BF16_BITS;
     const uint32_t kept_bits =
         now->context->fp32_dest || (is_float && now->context->ideal) ? TW_FP32_BITS : narrow_bits;
     const uint32_t mask = now->operands[2];
     now->result->stored_lanes = mask;
-    now->result->stored_marks = (tw_lane_marks){value->marks.undefined & mask, value->marks.padding & mask};
+    now->result->stored_taint = value->taint & mask;
     const uint32_t odd = -(now->result->vector % 2);
     uint32_t *first =
         (uint32_t *)tw_tile_regs_dest(now->context->regs, now->result->tile)->at + pair_at(now->result->vector, 0);

@@ -1,4 +1,4 @@
-/* tw_lanes_run in one SIMD back end. */
+/* tw_sfpi_run in one SIMD back end. */
 #include "front/api/sfpi/compute.h"
 #include "front/api/sfpi/move.h"
 
@@ -6,46 +6,46 @@
 enum { CYCLES_TO_START = 19 };
 
 /* NULL if the instruction gives no value. */
-TW_INLINE const tw_lane_value *execute(const call *now, tw_lane_instruction instruction) {
-    tw_lanes *lanes = now->lanes;
+TW_INLINE const tw_sfpi_value *execute(const call *now, tw_sfpi_instruction instruction) {
+    tw_sfpi *sfpi = now->sfpi;
     switch (instruction) {
-    case TW_LANES_ADD:
-    case TW_LANES_SUBTRACT:
-        return sum(now, instruction == TW_LANES_ADD ? 0 : TW_SIGN);
-    case TW_LANES_MULTIPLY:
+    case TW_SFPI_ADD:
+    case TW_SFPI_SUBTRACT:
+        return sum(now, instruction == TW_SFPI_ADD ? 0 : TW_SIGN);
+    case TW_SFPI_MULTIPLY:
         return multiplication(now);
-    case TW_LANES_CONSTANT:
+    case TW_SFPI_CONSTANT:
         return operand(now, 0, false);
-    case TW_LANES_NEGATE:
+    case TW_SFPI_NEGATE:
         return negate(now);
-    case TW_LANES_MERGE:
+    case TW_SFPI_MERGE:
         return merge(now);
-    case TW_LANES_ROTATE:
+    case TW_SFPI_ROTATE:
         return rotate(now);
-    case TW_LANES_TRANSPOSED:
+    case TW_SFPI_TRANSPOSED:
         return transposed(now);
-    case TW_LANES_LOAD:
+    case TW_SFPI_LOAD:
         return load(now);
-    case TW_LANES_STAGE:
+    case TW_SFPI_STAGE:
         stage(now);
         break;
-    case TW_LANES_STORE:
+    case TW_SFPI_STORE:
         store(now);
         break;
-    case TW_LANES_POINT:
-        lanes->tile = now->operands[0] < TW_DEST_TILES ? now->operands[0] : TW_DEST_TILES;
+    case TW_SFPI_POINT:
+        sfpi->tile = now->operands[0] < TW_DEST_TILES ? now->operands[0] : TW_DEST_TILES;
         charge(now, CYCLES_TO_START);
         break;
-    case TW_LANES_ADVANCE:
-        lanes->cursor += now->operands[0];
+    case TW_SFPI_ADVANCE:
+        sfpi->cursor += now->operands[0];
         charge(now, 1);
         break;
-    case TW_LANES_NEXT_FACE:
-        lanes->cursor = lanes->face_start += now->operands[0];
+    case TW_SFPI_NEXT_FACE:
+        sfpi->cursor = sfpi->face_start += now->operands[0];
         charge(now, 2);
         break;
-    case TW_LANES_REWIND:
-        lanes->cursor = lanes->face_start = 0;
+    case TW_SFPI_REWIND:
+        sfpi->cursor = sfpi->face_start = 0;
         charge(now, 1);
         break;
     default:
@@ -54,23 +54,23 @@ TW_INLINE const tw_lane_value *execute(const call *now, tw_lane_instruction inst
     return NULL;
 }
 
-tw_lanes_result TW_BACKEND(tw_lanes_run)(tw_lanes *lanes, const tw_lanes_context *context, const uint32_t args[4]) {
+tw_sfpi_result TW_BACKEND(tw_sfpi_run)(tw_sfpi *sfpi, const tw_sfpi_context *context, const uint32_t args[4]) {
     enum { MOST_VALUES_A_CALL_TAKES = 4 };
-    if (lanes->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
-        tw_pool_collect(&lanes->pool, context);
-        if (lanes->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
-            return (tw_lanes_result){.fault =
-                                         "hundreds of vectors are alive at once, and the card has registers for eight"};
+    if (sfpi->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
+        tw_values_collect(&sfpi->pool, context);
+        if (sfpi->pool.free_count < MOST_VALUES_A_CALL_TAKES) {
+            return (tw_sfpi_result){.fault =
+                                        "hundreds of vectors are alive at once, and the card has registers for eight"};
         }
     }
-    tw_lanes_result result = {0};
-    const call now = {lanes, context, args[0], args + 1, &result};
-    const tw_lane_instruction instruction = TW_LANES_INSTRUCTION_OF(args[0]);
-    if (instruction < TW_LANES_ADD) {
+    tw_sfpi_result result = {0};
+    const call now = {sfpi, context, args[0], args + 1, &result};
+    const tw_sfpi_instruction instruction = TW_SFPI_INSTRUCTION_OF(args[0]);
+    if (instruction < TW_SFPI_ADD) {
         result.value = compute(&now, instruction);
     } else {
-        const tw_lane_value *value = execute(&now, instruction);
-        result.value = value ? tw_pool_handle(&lanes->pool, value) : TW_NO_VALUE;
+        const tw_sfpi_value *value = execute(&now, instruction);
+        result.value = value ? tw_values_handle(&sfpi->pool, value) : TW_NO_VALUE;
     }
     return result;
 }

@@ -4,29 +4,27 @@
 
 #include "front/api/sfpi/state.h"
 
-tw_lanes *tw_lanes_create(void) {
-    tw_lanes *lanes = aligned_alloc(alignof(tw_lanes), sizeof(tw_lanes));
-    if (lanes) {
-        tw_lanes_reset(lanes);
+tw_sfpi *tw_sfpi_create(void) {
+    tw_sfpi *sfpi = aligned_alloc(alignof(tw_sfpi), sizeof(tw_sfpi));
+    if (sfpi) {
+        tw_sfpi_reset(sfpi);
     }
-    return lanes;
+    return sfpi;
 }
 
-void tw_lanes_destroy(tw_lanes *lanes) { free(lanes); }
+void tw_sfpi_destroy(tw_sfpi *sfpi) { free(sfpi); }
 
-void tw_lanes_reset(tw_lanes *lanes) {
-    tw_pool_reset(&lanes->pool);
-    lanes->tile = lanes->cursor = lanes->face_start = 0;
-    lanes->unfinished = NULL;
+void tw_sfpi_reset(tw_sfpi *sfpi) {
+    tw_values_reset(&sfpi->pool);
+    sfpi->tile = sfpi->cursor = sfpi->face_start = 0;
+    sfpi->unfinished = NULL;
 }
 
-tw_lanes_result tw_lanes_run(tw_lanes *lanes, const tw_lanes_context *context, const uint32_t args[4]) {
-    return TW_SELECT_BACKEND(tw_lanes_run, context->simd)(lanes, context, args);
+tw_sfpi_result tw_sfpi_run(tw_sfpi *sfpi, const tw_sfpi_context *context, const uint32_t args[4]) {
+    return TW_SELECT_BACKEND(tw_sfpi_run, context->simd)(sfpi, context, args);
 }
 
-void tw_lanes_mark(tw_lanes *lanes, uint32_t handle, tw_lane_marks marks) {
-    tw_lane_value *value = tw_pool_find(&lanes->pool, handle);
-    if (value) {
-        value->marks = marks;
-    }
+uint32_t *tw_sfpi_taint(tw_sfpi *sfpi, uint32_t handle) {
+    tw_sfpi_value *value = tw_values_find(&sfpi->pool, handle);
+    return value ? &value->taint : NULL;
 }

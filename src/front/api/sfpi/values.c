@@ -2,12 +2,12 @@
 
 #include <string.h>
 
-#include "tile/formats/numbers.h"
+#include "spec/formats.h"
 
 enum { FIRST_SIZE = 64, REGISTERS = 32, STACK_POINTER = 2 };
 
 /* A stale word may name a free value, so such a one must not lead anywhere. */
-static void release(tw_lane_pool *pool, uint32_t first, uint32_t end) {
+static void release(tw_sfpi_values *pool, uint32_t first, uint32_t end) {
     uint32_t count = pool->free_count;
     for (uint32_t index = end; index-- > first;) {
         if (!pool->kept[index]) {
@@ -19,7 +19,7 @@ static void release(tw_lane_pool *pool, uint32_t first, uint32_t end) {
     pool->free_count = count;
 }
 
-void tw_pool_reset(tw_lane_pool *pool) {
+void tw_values_reset(tw_sfpi_values *pool) {
     static const uint32_t constants[TW_LANE_CONSTANTS] = {
         [TW_PLUS_ONE] = TW_ONE, [TW_MINUS_ONE] = TW_SIGN | TW_ONE, [TW_POINT_8373] = 0x3F56594B};
     memset(pool->kept, false, sizeof pool->kept);
@@ -28,7 +28,7 @@ void tw_pool_reset(tw_lane_pool *pool) {
     pool->free_count = 0;
     release(pool, 0, pool->size);
     for (uint32_t i = 0; i < TW_LANE_CONSTANTS; i++) {
-        tw_lane_value *value = tw_pool_take(pool);
+        tw_sfpi_value *value = tw_values_take(pool);
         for (uint32_t lane = 0; lane < TW_LANES; lane++) {
             value->at[lane] = i == TW_TWICE_THE_LANE ? 2 * lane : constants[i];
         }
@@ -36,7 +36,7 @@ void tw_pool_reset(tw_lane_pool *pool) {
 }
 
 /* A factor has been read, so it has no factors of its own. */
-static void keep(tw_lane_pool *pool, const tw_lane_value *value) {
+static void keep(tw_sfpi_values *pool, const tw_sfpi_value *value) {
     pool->kept[value - pool->values] = true;
     if (value->factors[0]) {
         pool->kept[value->factors[0] - pool->values] = true;
@@ -44,32 +44,32 @@ static void keep(tw_lane_pool *pool, const tw_lane_value *value) {
     }
 }
 
-static void keep_named(tw_lane_pool *pool, const void *words, size_t count) {
+static void keep_named(tw_sfpi_values *pool, const void *words, size_t count) {
     for (size_t i = 0; i < count; i++) {
         uint32_t word;
         memcpy(&word, (const uint8_t *)words + i * sizeof word, sizeof word);
-        const tw_lane_value *value = tw_pool_find(pool, word);
+        const tw_sfpi_value *value = tw_values_find(pool, word);
         if (value) {
             keep(pool, value);
         }
     }
 }
 
-static void sweep(tw_lane_pool *pool) {
+static void sweep(tw_sfpi_values *pool) {
     memset(pool->kept, true, TW_LANE_CONSTANTS);
     for (uint32_t i = 0; i < 3 && pool->staged[i]; i++) {
         keep(pool, pool->staged[i]);
     }
     pool->free_count = 0;
     release(pool, TW_LANE_CONSTANTS, pool->size);
-    if (pool->free_count < pool->size / 2 && pool->size < TW_POOL_VALUES) {
+    if (pool->free_count < pool->size / 2 && pool->size < TW_SFPI_VALUES) {
         release(pool, pool->size, 2 * pool->size);
         pool->size *= 2;
     }
     memset(pool->kept, false, pool->size);
 }
 
-void tw_pool_collect(tw_lane_pool *pool, const tw_lanes_context *context) {
+void tw_values_collect(tw_sfpi_values *pool, const tw_sfpi_context *context) {
     const uint32_t top = (context->registers[STACK_POINTER] - context->private_base) & ~3U;
     const uint32_t stack = top <= context->private_bytes ? top : context->end_static;
     keep_named(pool, context->registers, REGISTERS);

@@ -1,0 +1,42 @@
+/* Short-lived blocks of a launch, recycled by size. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/free_list.h"
+
+enum { TW_CACHE_LINE = 64 };
+enum { TW_POOL_SMALLEST_BITS = 6, TW_POOL_SIZES = 9 }; /* 64 B to 16 KiB */
+
+typedef struct {
+    tw_arena arena;
+    tw_free_block *free[TW_POOL_SIZES];
+} tw_pool;
+
+static inline uint32_t tw_pool_size_of(uint32_t bytes) {
+    return bytes <= 1U << TW_POOL_SMALLEST_BITS ? 0 : 32 - TW_POOL_SMALLEST_BITS - (uint32_t)__builtin_clz(bytes - 1);
+}
+
+/* Gives one block, and keeps others of its size beside it. */
+void *tw_pool_grow(tw_pool *pool, uint32_t size);
+
+/* Aligned to a cache line, and not cleared. NULL if there is no memory. */
+static inline void *tw_pool_take(tw_pool *pool, uint32_t bytes) {
+    const uint32_t size = tw_pool_size_of(bytes);
+    tw_free_block *block = pool->free[size];
+    if (!block) {
+        return tw_pool_grow(pool, size);
+    }
+    pool->free[size] = block->next;
+    __builtin_prefetch(block->next);
+    return block;
+}
+
+static inline void tw_pool_give(tw_pool *pool, void *memory, uint32_t bytes) {
+    tw_free_list_give(&pool->free[tw_pool_size_of(bytes)], memory);
+}
+
+static inline void tw_pool_free(tw_pool *pool) {
+    tw_arena_free(&pool->arena);
+    *pool = (tw_pool){0};
+}

@@ -1,0 +1,157 @@
+#include "check/memory/scalars.h"
+
+#include <string.h>
+
+#include "check/explain/names.h"
+#include "check/explain/reporter.h"
+#include "check/memory/propagation.h"
+#include "check/memory/races.h"
+#include "check/order/flags.h"
+#include "check/rules/bounds.h"
+
+typedef struct {
+    uint32_t index, given;
+    bool is_common;
+} argument;
+
+static argument argument_at(const tw_check *check, uint32_t processor, uint32_t address) {
+    const tw_processor_info *info = tw_info_of(check, processor);
+    const bool is_common = address < info->own_args.address || address >= info->common_args.address;
+    const tw_arguments_info given = is_common ? info->common_args : info->own_args;
+    return (argument){(address - given.address) / 4, given.count, is_common};
+}
+
+static tw_tag load_argument(tw_check *check, const tw_scalar_access *scalar) {
+    const tw_processor_state *processor = scalar->processor;
+    const argument wanted = argument_at(check, processor->id, scalar->address);
+    uint32_t end = 0;
+    if (wanted.index < wanted.given || tw_shadow_at(check, processor->core, scalar->address, &end)->writer) {
+        return (tw_tag){0};
+    }
+    const tw_taint_origin source = {tw_call_site_of(check, processor), processor->core, scalar->address};
+    return (tw_tag){.taint = tw_taint_of_source(check, TW_TAINT_ARGUMENT, source)};
+}
+
+void tw_check_use(tw_check *check, const tw_processor_state *processor, uint32_t tagged, const char *use,
+                  bool only_keeps_it) {
+    const uint32_t taint = tagged & ~TW_TAINT_IN_PART;
+    const tw_taint *found = tw_taint_of(check, taint);
+    const tw_taint_origin source = found->elements.undefined_from;
+    const tw_rule rule = found->kind == TW_TAINT_ARGUMENT ? TW_RULE_ARGUMENT : TW_RULE_UNINITIALISED;
+    /* Only its first use, as one value spreads to many. */
+    if ((only_keeps_it && rule == TW_RULE_UNINITIALISED) || !tw_is_first_use(check, taint)) {
+        return;
+    }
+    const tw_call_site site = tw_call_site_of(check, processor);
+    if (rule == TW_RULE_UNINITIALISED) {
+        TW_ERROR_AT(check, UNINITIALISED, site, source.site,
+                    .message = tw_say(check, "bytes of %s that nothing wrote reach %s",
+                                      tw_name_place(check, source.memory, source.address), use),
+                    .help = "write them first: a CB starts with what an earlier program left there",
+                    .second = "reads them first");
+        return;
+    }
+    const argument missing = argument_at(check, source.site.processor, source.address);
+    TW_ERROR_AT(check, ARGUMENT, site, source.site,
+                .message = tw_say(check, "%s argument %u reaches %s, but the core is given only %u",
+                                  missing.is_common ? "common runtime" : "runtime", missing.index, use, missing.given),
+                .help = "give the core that argument, or return before it is used", .second = "fetches it");
+}
+
+/* What a read or a pack delivers is data, even to a loop that tests it, except that a finished read may clear a flag.
+ */
+static bool is_flag_access(const tw_check *check, const tw_scalar_access *scalar, bool polls) {
+    const uint32_t core = scalar->processor->core;
+    const bool is_flag = tw_is_flag(check, core, scalar->address);
+    if (!polls && !is_flag) {
+        return false;
+    }
+    uint32_t end = 0;
+    tw_access *writer = tw_shadow_at(check, core, scalar->address, &end)->writer;
+    if (writer && writer->kind == TW_BY_READ) {
+        return (is_flag || scalar->value == 0) &&
+               tw_completes_before(writer, true, tw_clock_of(check, scalar->processor->id));
+    }
+    return !writer || writer->kind != TW_BY_PACK;
+}
+
+static void load_flag(tw_check *check, const tw_scalar_access *scalar) {
+    const tw_processor_state *processor = scalar->processor;
+    const tw_flag_wait wait = processor->code->queries->wait_of_load(scalar);
+    const tw_call_site newly_acquired = tw_flag_seen(check, processor, wait);
+    if (newly_acquired.stack && (scalar->flags & (TW_ACCESS_LOOPS | TW_ACCESS_FENCED)) == TW_ACCESS_LOOPS) {
+        const tw_call_site site = tw_call_site_of(check, processor);
+        TW_WARNING_AT(
+            check, STALE_POLL, site, TW_NOWHERE,
+            .message = tw_say(check, "a loop polls %s without invalidating the data cache, so it hangs when that is on",
+                              tw_name_place(check, processor->core, wait.address)),
+            .help = "call invalidate_l1_cache() in the loop, or use noc_semaphore_wait()");
+    }
+}
+
+tw_tag tw_follow_load(tw_check *check, const tw_scalar_access *scalar) {
+    const tw_processor_state *processor = scalar->processor;
+    if (tw_range_holds(check->info->cores[processor->core].arguments, scalar->address)) {
+        return load_argument(check, scalar);
+    }
+    const tw_access_point point = {tw_access_of_instruction(check, processor, TW_BY_LOAD), processor->core,
+                                   scalar->address, false};
+    if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
+        return (tw_tag){0};
+    }
+    if (is_flag_access(check, scalar, scalar->flags & TW_ACCESS_POLLS)) {
+        if (!processor->code->queries->load_starts_update(scalar)) {
+            load_flag(check, scalar);
+        }
+    } else if (tw_record_read(check, &point, scalar->bytes)) {
+        return (tw_tag){0};
+    }
+    tw_find_tainted_ranges(check, &point, scalar->bytes);
+    return (tw_tag){.taint = tw_taint_of_ranges(check, scalar->bytes)};
+}
+
+/* A store of what a transfer's source already holds cannot disturb it. The earlier write then stands for this one. */
+static bool keeps_source(const tw_check *check, const tw_access_point *point, const tw_scalar_access *scalar) {
+    if (!tw_is_being_sent(check, point, scalar->bytes)) {
+        return false;
+    }
+    check->chip->settle(check->chip, point->memory);
+    return memcmp(check->chip->l1(check->chip, point->memory) + scalar->address, &scalar->value, scalar->bytes) == 0;
+}
+
+void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
+    const tw_processor_state *processor = scalar->processor;
+    const uint32_t tagged = scalar->value_tag.taint;
+    if (tagged) {
+        tw_check_use(check, processor, tagged, "a store", true);
+    }
+    tw_access *access = tw_access_of_instruction(check, processor, TW_BY_STORE);
+    const tw_access_point point = {access, processor->core, scalar->address, true};
+    if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
+        return;
+    }
+    if (!keeps_source(check, &point, scalar)) {
+        tw_record_write(check, &point, scalar->bytes, (tw_taint_label){(uint16_t)tw_taint_to_store(tagged), 0});
+    }
+    if (tw_is_flag(check, processor->core, scalar->address)) {
+        uint32_t word = 0;
+        memcpy(&word, check->chip->l1(check->chip, processor->core) + (scalar->address & ~3U), sizeof word);
+        memcpy((uint8_t *)&word + scalar->address % 4, &scalar->value, scalar->bytes);
+        tw_flag_stored(check, access, scalar->address & ~3U, word);
+    }
+}
+
+void tw_follow_flag_wait(tw_check *check, const tw_processor_state *processor, const tw_flag_event *event) {
+    const tw_flag_wait wait = event->wait;
+    const tw_access_point load = {tw_access_of_instruction(check, processor, TW_BY_LOAD), processor->core, wait.address,
+                                  false};
+    if (load.access && tw_check_bounds(check, &load, sizeof wait.value, event->origin) &&
+        !tw_is_semaphore(check, processor->core, wait.address)) {
+        tw_find_tainted_ranges(check, &load, sizeof wait.value);
+        const uint32_t taint = tw_taint_of_ranges(check, sizeof wait.value);
+        if (taint) {
+            tw_check_use(check, processor, taint, "a semaphore wait", false);
+        }
+    }
+    tw_flag_seen(check, processor, wait);
+}

@@ -1,3 +1,0 @@
-#define INTERPRET tw_interpret_checked
-#define CHECKED true
-#include "chip/interpreter.inc"

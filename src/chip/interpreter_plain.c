@@ -1,3 +1,0 @@
-#define INTERPRET tw_interpret
-#define CHECKED false
-#include "chip/interpreter.inc"

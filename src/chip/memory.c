@@ -1,0 +1,67 @@
+#include "chip/memory.h"
+
+#include <string.h>
+
+#include "chip/polling.h"
+
+tw_scalar_access tw_describe_load(const tw_processor *p, const tw_instruction *at, uint32_t bytes) {
+    return (tw_scalar_access){.processor = &p->state,
+                              .address = p->hart.x[at->rs1] + at->imm,
+                              .bytes = bytes,
+                              .flags = at->flags,
+                              .address_tag = p->hart.tags[at->rs1]};
+}
+
+tw_scalar_access tw_describe_store(const tw_processor *p, const tw_instruction *at, uint32_t bytes) {
+    tw_scalar_access store = tw_describe_load(p, at, bytes);
+    store.value = p->hart.x[at->rs2] & UINT32_MAX >> (32 - 8 * bytes);
+    store.value_tag = p->hart.tags[at->rs2];
+    return store;
+}
+
+tw_step_result tw_admit_shared_load(tw_processor *p, const tw_scalar_access *load) {
+    if (!(load->flags & TW_ACCESS_POLLS)) {
+        if (p->hart.is_watched) {
+            tw_poll_note_read(p, load->address);
+        }
+        return TW_STEP_DONE;
+    }
+    return tw_is_ahead(p) ? TW_STEP_EARLY : tw_poll(p, load->address, load->value) ? TW_STEP_DONE : TW_STEP_HALTS;
+}
+
+tw_step_result tw_finish_l1_load(tw_processor *p, const tw_instruction *at, const tw_scalar_access *load) {
+    tw_listener *watcher = p->hart.sim->watcher;
+    const tw_tag tag = watcher ? watcher->memory->load(watcher, load) : (tw_tag){0};
+    p->state.cycle = tw_time_l1_load(&p->hart, p->state.cycle);
+    return tw_hart_deliver(&p->hart, at, load->value, tag, TW_COST_L1_LOAD);
+}
+
+/* Returns whether that changed anything. Only such a store ends the watch on a polling loop. */
+static bool write_bytes(tw_processor *p, uint8_t *target, const tw_scalar_access *store) {
+    if (memcmp(target, &store->value, store->bytes) == 0) {
+        return false;
+    }
+    memcpy(target, &store->value, store->bytes);
+    tw_poll_disarm(p);
+    return true;
+}
+
+void tw_store_l1(tw_processor *p, const tw_scalar_access *store) {
+    tw_listener *watcher = p->hart.sim->watcher;
+    if (watcher) {
+        watcher->memory->store(watcher, store);
+    }
+    p->state.cycle = tw_time_l1_store(&p->hart, p->state.cycle, store->address) + 1;
+    if (write_bytes(p, p->core->l1 + store->address, store) && p->core->watchers) {
+        tw_wake_watchers(tw_chip_of(p), p->core, store->address, store->bytes, p->state.cycle, tw_cause_of(p));
+    }
+}
+
+void tw_store_private(tw_processor *p, const tw_instruction *at, const tw_scalar_access *store) {
+    const uint32_t offset = store->address - p->hart.ram.window.first;
+    write_bytes(p, p->hart.ram.bytes + offset, store);
+    if (p->hart.sim->watcher) {
+        tw_tag_private_store(&p->hart, offset, store->bytes, at->rs2);
+    }
+    ++p->state.cycle;
+}

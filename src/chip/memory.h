@@ -1,0 +1,17 @@
+/* What the slow loads and stores of both front ends share: private RAM, L1, and registers that others change. */
+#pragma once
+
+#include "chip/chip.h"
+
+tw_scalar_access tw_describe_load(const tw_processor *p, const tw_instruction *at, uint32_t bytes);
+tw_scalar_access tw_describe_store(const tw_processor *p, const tw_instruction *at, uint32_t bytes);
+
+/* A load, whose value is filled in, of something that other agents change. TW_STEP_DONE if it may go ahead. A polling
+ * load first waits for the chip's clock, and may park its processor. */
+tw_step_result tw_admit_shared_load(tw_processor *p, const tw_scalar_access *load);
+/* Ends a load from L1 that has been admitted. */
+tw_step_result tw_finish_l1_load(tw_processor *p, const tw_instruction *at, const tw_scalar_access *load);
+
+/* The caller has finished any deferred work on the bytes. */
+void tw_store_l1(tw_processor *p, const tw_scalar_access *store);
+void tw_store_private(tw_processor *p, const tw_instruction *at, const tw_scalar_access *store);

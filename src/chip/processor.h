@@ -1,0 +1,116 @@
+/* A Tensix core and its five processors, as the run loop schedules them.
+ *
+ * A processor runs ahead of the chip's clock until it needs something shared, and then waits in the event queue for the
+ * clock to catch up. One that cannot go on blocks; whoever supplies what it lacks wakes it, and it tries again. */
+#pragma once
+
+#include <stdalign.h>
+
+#include "chip/work_queue.h"
+#include "riscv/hart.h"
+#include "sim/chip_view.h"
+
+enum { TW_POLLED_WORDS = 32, TW_MAILBOX_DEPTH = 4 };
+
+typedef struct tw_chip tw_chip;
+typedef struct tw_tensix_core tw_tensix_core;
+
+typedef struct {
+    uint32_t addresses[TW_POLLED_WORDS], count;
+} tw_word_set;
+
+/* One turn of a polling loop is watched at a time: see polling.c. */
+typedef struct {
+    bool polls_registers;
+    uint32_t anchor_pc, polls, patience;
+    uint32_t registers[32];
+    tw_word_set words;  /* that the watched turn has read */
+    tw_word_set recent; /* polled since `progress_cycle`, to name them if the loop is starved in mid-turn */
+    uint64_t progress_cycle;
+    uint32_t last_pc, last_address, last_value;
+    uint64_t last_cycle; /* 1 + that of the last poll, or 0 */
+} tw_poller;
+
+/* A front end embeds this in its own processor, which it allocates. What every turn needs comes first, where the run
+ * loop prefetches it. */
+typedef struct {
+    alignas(TW_CACHE_LINE) tw_queued_event turn;
+    tw_tensix_core *core;
+    bool in_ecall, blocked;
+    bool was_blocked; /* in this ecall */
+    uint64_t blocked_since;
+    uint64_t last_contact_cycle; /* of its last dealing with anything outside the hart but L1 */
+    union {
+        tw_hart hart;
+        tw_processor_state state; /* the hart's first member */
+    };
+    tw_poller poller;
+} tw_processor;
+
+typedef struct {
+    uint32_t words[TW_MAILBOX_DEPTH];
+    uint32_t written, read;
+} tw_mailbox;
+
+struct tw_tensix_core {
+    uint8_t *l1;
+    tw_work_queue *work; /* the front end's; NULL until the core first computes */
+    uint8_t watchers;    /* a bit for each processor that waits on words of L1, or polls anything */
+    uint8_t cb_waiters;  /* and for each that the front end has blocked on a CB */
+    bool has_mail;
+    tw_processor *processors[TW_PROCESSORS_PER_CORE];
+    tw_cb_counters cbs[TW_CBS];
+    tw_mailbox mailboxes[TW_PROCESSORS_PER_CORE][TW_PROCESSORS_PER_CORE]; /* by sender, then receiver */
+};
+
+static inline tw_processor *tw_processor_of(tw_hart *hart) {
+    return (tw_processor *)((char *)hart - offsetof(tw_processor, hart));
+}
+
+static inline tw_chip *tw_chip_of(const tw_processor *p) { return p->turn.context; }
+static inline bool tw_is_compute(const tw_processor *p) { return p->state.kind >= TW_UNPACK; }
+static inline bool tw_is_ahead(const tw_processor *p) { return p->state.cycle > p->hart.sim->queue.earliest; }
+
+static inline tw_cause tw_cause_of(const tw_processor *p) {
+    return (tw_cause){.processor = p->state.id, .pc = p->state.pc, .cycle = p->state.cycle};
+}
+
+/* This and tw_block_on return false, which is what an operation that is not over returns. */
+#define TW_RAISE(p, fault, ...) tw_sim_fault((p)->hart.sim, (p)->state.id, TW_FAULT_##fault, __VA_ARGS__)
+
+/* The stall counts from `since`. */
+static inline bool tw_block_since(tw_processor *p, tw_wait wait, uint64_t since) {
+    p->blocked = p->was_blocked = true;
+    p->blocked_since = since;
+    p->state.wait = wait;
+    return false;
+}
+
+static inline bool tw_waits_for(const tw_processor *p, tw_wait_kind kind, uint32_t object) {
+    return p->blocked && p->state.wait.kind == kind && p->state.wait.object == object;
+}
+
+/* A processor may block while it is ahead. If the clock has yet to reach it, it never had to wait. */
+static inline bool tw_has_waited(const tw_processor *p) { return p->hart.sim->queue.now >= p->state.cycle; }
+
+/* The two halves of tw_wake, for a wait that holds up a unit for longer than its processor. */
+static inline void tw_resume(tw_processor *p, uint64_t cycle) {
+    p->was_blocked = tw_has_waited(p);
+    p->state.cycle = p->was_blocked ? tw_max64(p->state.cycle, cycle) : p->state.cycle;
+    p->blocked = false;
+    p->state.wait.kind = TW_WAITS_FOR_NOTHING;
+    tw_schedule(&p->hart.sim->queue, &p->turn, p->state.cycle);
+}
+
+static inline void tw_emit_stall(const tw_processor *p, tw_wait wait, uint64_t since, uint64_t cycle, tw_cause cause) {
+    if (cycle > since) {
+        TW_EMIT(p->hart.sim, STALL, &p->state, cycle, .stall = {wait, since, cause});
+    }
+}
+
+static inline void tw_wake(tw_processor *p, uint64_t cycle, tw_cause cause) {
+    if (tw_has_waited(p)) {
+        tw_emit_stall(p, p->state.wait, p->blocked_since, cycle, cause);
+    }
+    tw_resume(p, cycle);
+}

@@ -1,0 +1,96 @@
+/* The run loop: which processor runs when, and for how long. */
+#include <string.h>
+
+#include "chip/polling.h"
+
+enum {
+    QUANTUM_CYCLES = 1000,
+    SOLITARY_CYCLES = 100000, /* with no contact and no load from L1, after which nobody else's progress can matter */
+    SOLITARY_QUANTUM_CYCLES = 1000000,
+    EVENTS_BETWEEN_CHECKS = 1024,
+    PREFETCHED_BYTES = 448
+};
+
+static bool is_interrupted(tw_chip *chip) {
+    if (chip->interrupted && *chip->interrupted) {
+        tw_sim_stop(&chip->sim, TW_ENDED_BY_INTERRUPT);
+    }
+    return chip->sim.stopped;
+}
+
+static bool is_past_limit(tw_sim *sim, const tw_processor *p) {
+    if (p->state.cycle > sim->cycle_limit && !sim->stopped) {
+        sim->outcome.processor = p->state.id;
+        sim->outcome.cycles = sim->cycle_limit;
+        tw_sim_stop(sim, TW_ENDED_BY_CYCLE_LIMIT);
+    }
+    return sim->stopped;
+}
+
+/* Letting such a processor go on alone brings an endless loop to the limit once, not once for each core. */
+static bool is_solitary(const tw_processor *p) {
+    const tw_l1_port *l1 = &p->hart.l1;
+    return p->state.cycle > tw_max64(p->last_contact_cycle, l1->load_ends[(l1->load_count - 1) % 4]) + SOLITARY_CYCLES;
+}
+
+static void run_turn(void *context, tw_queued_event *event) {
+    tw_chip *chip = context;
+    tw_processor *p = (tw_processor *)event;
+    uint64_t until = p->state.cycle + QUANTUM_CYCLES;
+    while (!is_past_limit(&chip->sim, p)) {
+        if (p->in_ecall && !chip->front->finish_ecall(chip, p)) {
+            return;
+        }
+        const tw_stop stop = chip->sim.watcher ? tw_interpret_checked(&p->hart, until) : tw_interpret(&p->hart, until);
+        p->in_ecall = stop == TW_STOPPED_AT_ECALL;
+        if (stop == TW_STOPPED_HALTED) {
+            return;
+        }
+        if (stop == TW_STOPPED_IN_TIME) {
+            tw_poll_disarm(p);
+        }
+        if (stop == TW_STOPPED_IN_TIME && is_solitary(p) && !is_interrupted(chip)) {
+            until = p->state.cycle + SOLITARY_QUANTUM_CYCLES;
+        } else if (!p->in_ecall) {
+            tw_schedule(&chip->sim.queue, event, p->state.cycle);
+            return;
+        }
+    }
+}
+
+void tw_processor_start(tw_chip *chip, uint32_t id, const tw_hart_env *env, uint32_t pc, uint64_t cycle) {
+    tw_processor *p = tw_processor_at(chip, id);
+    const tw_private_ram ram = p->hart.ram;
+    memset(p, 0, sizeof *p);
+    p->turn.callback = run_turn;
+    p->turn.context = chip;
+    p->core = &chip->cores[tw_core_of(id)];
+    p->state = (tw_processor_state){
+        .id = id, .core = tw_core_of(id), .kind = tw_kind_of(id), .pc = pc, .cycle = cycle, .registers = p->hart.x};
+    p->hart.env = env;
+    p->hart.sim = &chip->sim;
+    p->hart.ram = ram;
+    tw_schedule(&chip->sim.queue, &p->turn, cycle);
+}
+
+/* Tiles stream through the cache between two events of one owner. What a callback reads first follows its event. */
+static inline void prefetch_owner(const void *event) {
+#pragma GCC unroll 8
+    for (uintptr_t offset = 0; offset < PREFETCHED_BYTES; offset += TW_CACHE_LINE) {
+        __builtin_prefetch((const void *)((uintptr_t)event + offset));  // NOLINT(performance-no-int-to-ptr)
+    }
+}
+
+tw_chip_status tw_chip_run_until(tw_chip *chip, uint64_t cycle) {
+    tw_sim *sim = &chip->sim;
+    const uint64_t last = tw_min64(cycle, TW_NEVER - 1);
+    while (!sim->stopped && sim->queue.earliest <= last) {
+        tw_queued_event *event = tw_event_queue_pop(&sim->queue);
+        prefetch_owner(tw_event_queue_peek(&sim->queue));
+        event->callback(event->context, event);
+        if (++chip->events_run % EVENTS_BETWEEN_CHECKS == 0 && !is_interrupted(chip) && tw_pollers_are_starved(chip)) {
+            return TW_CHIP_IDLE;
+        }
+    }
+    return sim->stopped ? TW_CHIP_FAULTED : sim->queue.earliest == TW_NEVER ? TW_CHIP_IDLE : TW_CHIP_RAN;
+}

@@ -1,0 +1,175 @@
+#include "chip/work_queue.h"
+
+#include <sched.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+
+enum { YIELDS_BEFORE_SLEEP = 200 };
+
+void tw_host_threads_init(tw_host_threads *threads, uint32_t count) {
+    *threads = (tw_host_threads){.wanted = tw_min(tw_max(count, 1), TW_MAX_THREADS) - 1};
+    pthread_mutex_init(&threads->lock, NULL);
+    pthread_cond_init(&threads->has_work, NULL);
+}
+
+void tw_host_threads_destroy(tw_host_threads *threads) {
+    pthread_mutex_destroy(&threads->lock);
+    pthread_cond_destroy(&threads->has_work);
+}
+
+tw_work_queue *tw_work_queue_create(tw_work_runner runner) {
+    tw_work_queue *queue =
+        aligned_alloc(alignof(tw_work_queue), sizeof *queue + (size_t)TW_QUEUE_RECORDS * runner.record_bytes);
+    if (queue) {
+        memset(queue, 0, sizeof *queue);
+        queue->runner = runner;
+    }
+    return queue;
+}
+
+/* Runs the queue to the end of the batch with record `last`, or as far as it is filled. False if another thread is
+ * running it. */
+static bool try_to_run(tw_work_queue *queue, uint64_t last) {
+    if (atomic_exchange_explicit(&queue->running, true, memory_order_acquire)) {
+        return false;
+    }
+    const tw_work_runner *runner = &queue->runner;
+    uint64_t done = atomic_load_explicit(&queue->done, memory_order_relaxed);
+    for (uint64_t queued;
+         done < last && done < (queued = atomic_load_explicit(&queue->queued, memory_order_acquire));) {
+        const uint32_t first = done % TW_QUEUE_RECORDS;
+        const uint32_t count =
+            tw_min(tw_min((uint32_t)(queued - done), TW_QUEUE_RECORDS - first), runner->most_in_batch);
+        runner->run(runner->context, queue->records + (size_t)first * runner->record_bytes, count);
+        done += count;
+        atomic_store_explicit(&queue->done, done, memory_order_release);
+    }
+    atomic_store_explicit(&queue->running, false, memory_order_release);
+    return true;
+}
+
+static tw_work_queue *take_listed(tw_host_threads *threads) {
+    tw_work_queue *queue = NULL;
+    pthread_mutex_lock(&threads->lock);
+    if (threads->count) {
+        queue = threads->list[threads->first];
+        threads->first = (threads->first + 1) % TW_MAX_TENSIX_CORES;
+        --threads->count;
+        queue->listed = false;
+    }
+    pthread_mutex_unlock(&threads->lock);
+    return queue;
+}
+
+static void wait_for_work(tw_host_threads *threads) {
+    for (uint32_t i = 0; i < YIELDS_BEFORE_SLEEP; ++i) {
+        if (threads->count || threads->ending) {
+            return;
+        }
+        sched_yield();
+    }
+    pthread_mutex_lock(&threads->lock);
+    ++threads->sleeping;
+    while (!threads->count && !threads->ending) {
+        pthread_cond_wait(&threads->has_work, &threads->lock);
+    }
+    --threads->sleeping;
+    pthread_mutex_unlock(&threads->lock);
+}
+
+static void *work(void *argument) {
+    tw_host_threads *threads = argument;
+    while (!threads->ending) {
+        tw_work_queue *queue = take_listed(threads);
+        if (queue) {
+            try_to_run(queue, UINT64_MAX);
+        } else {
+            wait_for_work(threads);
+        }
+    }
+    return NULL;
+}
+
+void tw_work_share(tw_host_threads *threads, tw_work_queue *queue) {
+    if (queue->listed || !threads->wanted) {
+        return;
+    }
+    pthread_mutex_lock(&threads->lock);
+    queue->listed = true;
+    threads->list[(threads->first + threads->count) % TW_MAX_TENSIX_CORES] = queue;
+    ++threads->count;
+    const bool wake = threads->sleeping > 0;
+    pthread_mutex_unlock(&threads->lock);
+    if (wake) {
+        pthread_cond_signal(&threads->has_work);
+    } else if (threads->started < threads->wanted && threads->count > threads->started) {
+        /* If no thread can be had, the run loop does the work itself. */
+        threads->started += pthread_create(&threads->threads[threads->started], NULL, work, threads) == 0;
+    }
+}
+
+void tw_host_threads_stop(tw_host_threads *threads) {
+    pthread_mutex_lock(&threads->lock);
+    threads->ending = true;
+    pthread_cond_broadcast(&threads->has_work);
+    pthread_mutex_unlock(&threads->lock);
+    while (threads->started) {
+        pthread_join(threads->threads[--threads->started], NULL);
+    }
+    while (take_listed(threads)) {
+    }
+    threads->ending = false;
+}
+
+/* While another thread has the queue, the caller runs a little of the queue that was listed last. */
+static void help_elsewhere(tw_host_threads *threads) {
+    pthread_mutex_lock(&threads->lock);
+    const uint32_t count = threads->count;
+    tw_work_queue *other = count ? threads->list[(threads->first + count - 1) % TW_MAX_TENSIX_CORES] : NULL;
+    if (other && other->done == other->queued) {
+        --threads->count;
+        other->listed = false;
+    }
+    pthread_mutex_unlock(&threads->lock);
+    if (!other || !try_to_run(other, other->done + 1)) {
+        sched_yield();
+    }
+}
+
+void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t number) {
+    while (queue->known_done < number) {
+        if (atomic_load_explicit(&queue->done, memory_order_relaxed) < number && !try_to_run(queue, number)) {
+            help_elsewhere(threads);
+        }
+        queue->known_done = atomic_load_explicit(&queue->done, memory_order_acquire);
+    }
+}
+
+uint64_t tw_work_last_conflict(const tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes) {
+    const uint64_t *last = writes ? queue->last_use : queue->last_write;
+    uint64_t number = 0;
+    for (uint32_t granule = address / TW_GRANULE_BYTES; granule * TW_GRANULE_BYTES < address + bytes; ++granule) {
+        number = tw_max64(number, last[granule]);
+    }
+    return number;
+}
+
+void tw_work_finish(tw_host_threads *threads, tw_work_queue *queue) {
+    if (queue) {
+        tw_work_wait_for(threads, queue, queue->last_added);
+    }
+}
+
+void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
+                           bool writes) {
+    if (!tw_work_is_pending(queue)) {
+        return;
+    }
+    const uint64_t needed = tw_work_last_conflict(queue, address, bytes, writes);
+    if (needed > queue->known_done) {
+        queue->write_stalled |= writes && queue->is_heavy && needed > queue->done;
+        tw_work_wait_for(threads, queue, needed);
+    }
+}

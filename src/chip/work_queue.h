@@ -1,0 +1,103 @@
+/* Deferred arithmetic, shared among host threads.
+ *
+ * An operation's cost never depends on its data, so the run loop only queues it, as a record of the front end's own.
+ * Each core has one queue, which runs in order. Whoever touches L1 first waits for the records that use those bytes, so
+ * an unpack sees its page as it was when it was queued. Running a core's records in batches also keeps its registers
+ * in the cache. */
+#pragma once
+
+#include <pthread.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdbool.h>
+
+#include "tw_abi/hardware.h"
+
+enum { TW_QUEUE_RECORDS = 512, TW_GRANULE_BYTES = 1024, TW_MAX_THREADS = 64 };
+
+typedef struct {
+    /* Any host thread may call it, one at a time for each queue. */
+    void (*run)(void *context, const void *records, uint32_t count);
+    void *context;
+    uint32_t record_bytes, most_in_batch;
+} tw_work_runner;
+
+/* Records are numbered from 1. */
+typedef struct {
+    tw_work_runner runner;
+    uint64_t known_done; /* the run loop's copy of `done`, which may lag */
+    uint64_t last_added; /* and of `queued` */
+    bool is_heavy;       /* set by the front end: another thread could do its work with profit */
+    bool write_stalled;  /* a write to L1 has had to wait for it while it was heavy */
+    alignas(64) _Atomic uint64_t queued;
+    alignas(64) _Atomic uint64_t done;
+    atomic_bool running, listed;
+    uint64_t last_use[TW_L1_BYTES / TW_GRANULE_BYTES], last_write[TW_L1_BYTES / TW_GRANULE_BYTES];
+    alignas(64) uint8_t records[];
+} tw_work_queue;
+
+/* The threads start when there is first enough work for them. */
+typedef struct {
+    uint32_t wanted, started, sleeping;
+    pthread_t threads[TW_MAX_THREADS];
+    pthread_mutex_t lock;
+    pthread_cond_t has_work;
+    tw_work_queue *list[TW_MAX_TENSIX_CORES];
+    uint32_t first;
+    _Atomic uint32_t count;
+    atomic_bool ending;
+} tw_host_threads;
+
+/* `count` includes the caller's thread. */
+void tw_host_threads_init(tw_host_threads *threads, uint32_t count);
+void tw_host_threads_destroy(tw_host_threads *threads);
+void tw_host_threads_stop(tw_host_threads *threads);
+
+/* For `free`. NULL if there is no memory. */
+tw_work_queue *tw_work_queue_create(tw_work_runner runner);
+
+/* Waits until record `number` has run. The caller runs the queue itself unless another thread has it. */
+void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t number);
+
+/* Room for the next record, which tw_work_add then queues. */
+static inline void *tw_work_next_record(tw_host_threads *threads, tw_work_queue *queue) {
+    if (queue->last_added - queue->known_done >= TW_QUEUE_RECORDS) {
+        tw_work_wait_for(threads, queue, queue->last_added + 1 - TW_QUEUE_RECORDS * 3 / 4);
+    }
+    return queue->records + queue->last_added % TW_QUEUE_RECORDS * queue->runner.record_bytes;
+}
+
+/* `address` and `bytes` are the L1 that the record reads or writes. */
+static inline void tw_work_add(tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes) {
+    const uint64_t number = ++queue->last_added;
+    atomic_store_explicit(&queue->queued, number, memory_order_release);
+    for (uint32_t granule = address / TW_GRANULE_BYTES; bytes && granule * TW_GRANULE_BYTES < address + bytes;
+         ++granule) {
+        queue->last_use[granule] = number;
+        if (writes) {
+            queue->last_write[granule] = number;
+        }
+    }
+}
+
+/* Offers the queue to the other threads, if any are wanted. */
+void tw_work_share(tw_host_threads *threads, tw_work_queue *queue);
+
+/* The last record that must run before these bytes are read or written. */
+uint64_t tw_work_last_conflict(const tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes);
+
+static inline bool tw_work_has_run(tw_work_queue *queue, uint64_t number) {
+    if (number > queue->known_done) {
+        queue->known_done = atomic_load_explicit(&queue->done, memory_order_acquire);
+    }
+    return number <= queue->known_done;
+}
+
+/* These accept a NULL queue. */
+static inline bool tw_work_is_pending(const tw_work_queue *queue) {
+    return queue && queue->known_done != queue->last_added;
+}
+
+void tw_work_finish(tw_host_threads *threads, tw_work_queue *queue);
+void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
+                           bool writes);

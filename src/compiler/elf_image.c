@@ -1,0 +1,82 @@
+#include "compiler/elf_image.h"
+
+#include <errno.h>
+#include <libelf.h>
+#include <stdbool.h>
+#include <string.h>
+
+#include "base/error.h"
+#include "tw_abi/memory_map.h"
+
+typedef struct {
+    Elf32_Shdr text, strings, data, bss, refused;
+} sections;
+
+static bool find_sections(Elf *elf, size_t elf_bytes, sections *found) {
+    size_t names = 0;
+    if (elf_getshdrstrndx(elf, &names)) {
+        return false;
+    }
+    for (Elf_Scn *section = elf_nextscn(elf, NULL); section; section = elf_nextscn(elf, section)) {
+        const Elf32_Shdr *header = elf32_getshdr(section);
+        const char *name = header ? elf_strptr(elf, names, header->sh_name) : NULL;
+        if (!name) {
+            return false;
+        }
+        Elf32_Shdr *slot = strcmp(name, ".text") == 0         ? &found->text
+                           : strcmp(name, ".strings") == 0    ? &found->strings
+                           : strcmp(name, ".data") == 0       ? &found->data
+                           : strcmp(name, ".bss") == 0        ? &found->bss
+                           : strcmp(name, ".tw_refused") == 0 ? &found->refused
+                                                              : NULL;
+        if (slot && slot != &found->bss && (uint64_t)header->sh_offset + header->sh_size > elf_bytes) {
+            return false;
+        }
+        if (slot) {
+            *slot = *header;
+        }
+    }
+    return true;
+}
+
+/* The strings must follow the instructions in the file as they do in memory, for the two to be one block. */
+static bool is_laid_out(const sections *found) {
+    const Elf32_Shdr *text = &found->text;
+    const Elf32_Shdr *strings = &found->strings;
+    return text->sh_addr == TW_CODE_BASE && (!found->data.sh_size || found->data.sh_addr == TW_DATA_BASE) &&
+           (!found->bss.sh_size || found->bss.sh_addr >= (uint64_t)TW_DATA_BASE + found->data.sh_size) &&
+           (!strings->sh_size || (strings->sh_offset >= (uint64_t)text->sh_offset + text->sh_size &&
+                                  strings->sh_offset - text->sh_offset == strings->sh_addr - text->sh_addr));
+}
+
+tw_status tw_elf_image_read(char *elf, size_t elf_bytes, tw_elf_image *result, tw_error *error) {
+    elf_version(EV_CURRENT);
+    errno = 0;
+    Elf *parsed = elf_memory(elf, elf_bytes);
+    const Elf32_Ehdr *header = parsed ? elf32_getehdr(parsed) : NULL;
+    sections found = {0};
+    const bool sound = header && header->e_machine == EM_RISCV && header->e_shoff % _Alignof(Elf32_Shdr) == 0 &&
+                       find_sections(parsed, elf_bytes, &found) && is_laid_out(&found);
+    const uint32_t entry = sound ? header->e_entry : 0;
+    elf_end(parsed);
+    if (!sound && errno == ENOMEM) {
+        return tw_out_of_memory(error);
+    }
+    if (!sound) {
+        return tw_fail(error, TW_ERROR_SYSTEM, "the compiler's output cannot be read as a kernel for RV32");
+    }
+    const Elf32_Shdr *last_code = found.strings.sh_size ? &found.strings : &found.text;
+    *result = (tw_elf_image){
+        .image = {.code = (const uint8_t *)elf + found.text.sh_offset,
+                  .code_bytes = last_code->sh_addr + last_code->sh_size - TW_CODE_BASE,
+                  .instruction_bytes = found.text.sh_size,
+                  .data = (const uint8_t *)elf + found.data.sh_offset,
+                  .data_bytes = found.data.sh_size,
+                  .static_bytes =
+                      found.bss.sh_size ? found.bss.sh_addr + found.bss.sh_size - TW_DATA_BASE : found.data.sh_size,
+                  .entry = entry},
+        .refusals = elf + found.refused.sh_offset,
+        .refusals_bytes = found.refused.sh_size,
+    };
+    return TW_OK;
+}

@@ -1,0 +1,141 @@
+#include "compiler/toolchain.h"
+
+#include <errno.h>
+#include <glob.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/error.h"
+#include "base/numbers.h"
+#include "base/paths.h"
+#include "tw_abi/memory_map.h"
+
+#define DEFAULT_COMPILER "riscv64-unknown-elf-g++"
+#define STANDARD_HEADER "tw_device/standard.h"
+#define CROSS_HEADERS "/usr/riscv64-linux-gnu/include"
+
+/* Raise this when the prelude or the form of a cache entry changes. */
+enum { BUILD_VERSION = 2, MAX_OTHER_ARGUMENTS = 32 };
+
+static const char *const OPTIONS[] = {
+    "-march=rv32im_zba_zbb", "-mabi=ilp32", "-msmall-data-limit=0", "-std=c++20", "-O2", "-g1", "-ffast-math",
+    "-fwhole-program", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-use-cxa-atexit",
+    "-fno-asynchronous-unwind-tables", "-fno-delete-null-pointer-checks",
+    /* Each call keeps an instruction of its own, so that a finding names the right line and the right callers. */
+    "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-optimize-sibling-calls", "-fno-ipa-icf",
+    /* device/header.gcc gives the other names of headers. */
+    "-remap", "-w", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin",
+    "-Wl,-n"};
+
+static const char *on_path(const char *name, tw_arena *arena) {
+    if (strchr(name, '/')) {
+        return access(name, X_OK) ? NULL : name;
+    }
+    const char *folders = getenv("PATH");
+    for (folders = folders ? folders : "/usr/bin"; *folders; folders += *folders == ':') {
+        const size_t length = strcspn(folders, ":");
+        const char *path = tw_arena_format(arena, "%.*s/%s", (int)length, folders, name);
+        if (path && access(path, X_OK) == 0) {
+            return path;
+        }
+        folders += length;
+    }
+    return NULL;
+}
+
+/* The oldest version installed, as headers newer than the compiler do not compile. */
+static const char *find_headers(tw_arena *arena) {
+    glob_t found;
+    errno = 0;
+    const int result = glob(CROSS_HEADERS "/c++/[1-9][0-9]", 0, NULL, &found);
+    const char *folder = result == 0 ? tw_arena_format(arena, "%s", found.gl_pathv[0]) : NULL;
+    arena->failed |= result != 0 && errno == ENOMEM;
+    globfree(&found);
+    return folder;
+}
+
+tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *toolchain, tw_error *error) {
+    const char *name = cxx ? cxx : DEFAULT_COMPILER;
+    arena->failed = false;
+    const char *program = on_path(name, arena);
+    const char *headers = find_headers(arena);
+    struct stat status;
+    if (arena->failed) {
+        return tw_out_of_memory(error);
+    }
+    if (!program || stat(program, &status)) {
+        return tw_fail(error, TW_ERROR_SYSTEM,
+                       "the kernel compiler %s was not found. On Debian or Ubuntu:\n    " TW_INSTALL_COMMAND
+                       "\nElsewhere, set TILEWRIGHT_CXX to a g++ for bare RISC-V, version 12 or later",
+                       name);
+    }
+    const int64_t identity[] = {BUILD_VERSION, status.st_size, tw_nanoseconds(status.st_mtim)};
+    tw_key key = tw_key_add((tw_key){0}, identity, sizeof identity);
+    for (size_t i = 0; i < TW_COUNT_OF(OPTIONS); i++) {
+        key = tw_key_add_text(key, OPTIONS[i]);
+    }
+    *toolchain = (tw_toolchain){program, headers, tw_key_add_text(key, headers)};
+    return TW_OK;
+}
+
+/* Starts a command with all that the precompiled header and the kernels have in common. Returns where it goes on. */
+static const char **begin_command(const tw_toolchain *toolchain, const char **next, tw_arena *arena) {
+    *next++ = toolchain->program;
+    next = mempcpy(next, OPTIONS, sizeof OPTIONS);
+    *next++ = tw_arena_format(arena, "-isystem%s/tw_device/system", tw_device_directory());
+    if (toolchain->headers) {
+        *next++ = tw_arena_format(arena, "-idirafter%s", toolchain->headers);
+        *next++ = tw_arena_format(arena, "-idirafter%s/riscv64-linux-gnu", toolchain->headers);
+        *next++ = "-idirafter" CROSS_HEADERS;
+    }
+    return next;
+}
+
+char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *output, tw_arena *arena) {
+    const char **command = TW_ARENA_NEW(arena, const char *, TW_COUNT_OF(OPTIONS) + MAX_OTHER_ARGUMENTS);
+    const char *const rest[] = {"-c", "-xc++-header",
+                                tw_arena_format(arena, "%s/" STANDARD_HEADER, tw_device_directory()), "-o", output};
+    if (command) {
+        memcpy(begin_command(toolchain, command, arena), rest, sizeof rest);
+    }
+    return (char **)command;
+}
+
+char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, const tw_build_files *files,
+                            tw_arena *arena) {
+    const char **command =
+        TW_ARENA_NEW(arena, const char *, TW_COUNT_OF(OPTIONS) + request->folders_count + MAX_OTHER_ARGUMENTS);
+    if (!command) {
+        return NULL;
+    }
+    const char **next = begin_command(toolchain, command, arena);
+    /* GCC takes the precompiled form from here if it made it with these options, and else reads the header itself. */
+    *next++ = tw_arena_format(arena, "-I%s/precompiled", tw_data_directory());
+    for (uint32_t i = 0; i < request->folders_count; i++) {
+        *next++ = tw_arena_format(arena, "-I%s/", request->folders[i]);
+    }
+    /* The kernel is included by an option, which takes any path as it is. */
+    const char *const rest[] = {
+        tw_arena_format(arena, "-ffile-prefix-map=%s=" TW_TEXT_DIRECTORY, files->directory),
+        tw_arena_format(arena, "-Wl,--defsym=TW_CODE_BASE=%#x,--defsym=TW_DATA_BASE=%#x", TW_CODE_BASE, TW_DATA_BASE),
+        "-include",
+        STANDARD_HEADER,
+        "-include",
+        files->prelude,
+        "-include",
+        files->source,
+        tw_arena_format(arena, "%s/tw_device/start.cpp", tw_device_directory()),
+        "-MMD",
+        "-MF",
+        files->rules,
+        "-MT",
+        "kernel",
+        "-T",
+        tw_arena_format(arena, "%s" TW_LAYOUT_FILE, tw_device_directory()),
+        "-l:rv32im/ilp32/libgcc.a",
+        "-o",
+        files->elf};
+    memcpy(next, rest, sizeof rest);
+    return (char **)command;
+}

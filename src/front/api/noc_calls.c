@@ -1,0 +1,159 @@
+/* The calls that start transfers and wait for them. Like the vendor's routines, they count the packets that they send
+ * and compare that with the NIU's counters. Each data-movement processor has a counter set of its own. */
+#include "chip/polling.h"
+#include "front/api/calls.h"
+
+enum { PCIE_BIT = 28 };
+
+static tw_xy corner(uint32_t high, uint32_t which) {
+    const uint32_t fields = high >> (TW_NOC_LOCAL_BITS - 32 + which * 2 * TW_NOC_COORDINATE_BITS);
+    const uint32_t mask = (1U << TW_NOC_COORDINATE_BITS) - 1;
+    return (tw_xy){(uint8_t)(fields & mask), (uint8_t)(fields >> TW_NOC_COORDINATE_BITS & mask)};
+}
+
+static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
+    const uint32_t *args = tw_arguments(p);
+    const uint32_t flags = args[4];
+    const bool writes = kind == TW_TRANSFER_WRITE || kind == TW_TRANSFER_INLINE_WRITE;
+    const bool moves_bytes = kind == TW_TRANSFER_READ || kind == TW_TRANSFER_WRITE;
+    const bool is_multicast = kind != TW_TRANSFER_READ && (flags & TW_NOC_MULTICAST);
+    return (tw_noc_command){.transfer = {.kind = kind,
+                                         .noc = flags & TW_NOC_INDEX_MASK,
+                                         .virtual_channel = flags >> TW_NOC_CHANNEL_SHIFT & TW_NOC_CHANNEL_MASK,
+                                         .transaction = (flags >> TW_NOC_TRANSACTION_SHIFT) % TW_NOC_TRANSACTIONS,
+                                         .is_multicast = is_multicast,
+                                         .loops_back = flags & TW_NOC_LOOPBACK,
+                                         .is_linked = flags & TW_NOC_LINKED,
+                                         .is_posted = writes && (flags & TW_NOC_POSTED),
+                                         .start = corner(args[1], is_multicast),
+                                         .end = corner(args[1], 0),
+                                         .local_address = moves_bytes ? args[2] : 0,
+                                         .remote_address = args[0],
+                                         .bytes = moves_bytes ? args[3] : 4,
+                                         .value = moves_bytes ? 0 : args[2],
+                                         .num_dests = is_multicast ? args[5] : 1},
+                            .core = (uint8_t)p->state.core,
+                            .counter_set = (uint8_t)p->state.kind,
+                            .byte_enables = args[3] & 15,
+                            .remote_high = args[1] % (1U << (TW_NOC_LOCAL_BITS - 32)),
+                            .lead_cycles = TW_COST_ISSUE,
+                            .cause = tw_cause_of(p),
+                            .issuer = &p->state};
+}
+
+static void charge_issue(tw_processor *p, tw_transfer_kind kind, uint32_t flags) {
+    const bool reads = kind == TW_TRANSFER_READ;
+    const bool has_loop = (flags & TW_NOC_RUNTIME_LENGTH) && !(flags & TW_NOC_PAGE);
+    const bool is_short = reads || (flags & (TW_NOC_PAGE | TW_NOC_STATEFUL));
+    p->state.cycle += (is_short ? TW_COST_ISSUE : TW_COST_WRITE_ISSUE) + (has_loop ? TW_COST_PACKET_LOOP : 0);
+    if (reads && !(flags & TW_NOC_PAGE)) {
+        tw_noc_driver *driver = &tw_api_of(p)->noc;
+        p->state.cycle = tw_max64(p->state.cycle, driver->next_read_cycle);
+        driver->next_read_cycle = p->state.cycle + TW_COST_READ_INTERVAL;
+    }
+}
+
+static void count_expected(tw_noc_driver *driver, const tw_transfer *transfer) {
+    uint32_t *expected = driver->expected[transfer->noc];
+    if (tw_counts_departure(transfer)) {
+        expected[tw_departure_counter(transfer)] += tw_packets_of(transfer);
+    }
+    if (!transfer->is_posted) {
+        expected[tw_answer_counter(transfer)] += tw_packets_of(transfer) * transfer->num_dests;
+    }
+}
+
+static bool issue(tw_processor *p, tw_transfer_kind kind) {
+    tw_noc *noc = &tw_chip_of(p)->noc;
+    const uint32_t *args = tw_arguments(p);
+    if (tw_is_compute(p) || (args[1] >> PCIE_BIT & 1)) {
+        return TW_RAISE(p, NOT_MODELLED, "a NoC transfer %s is not modelled",
+                        tw_is_compute(p) ? "by a compute thread" : "over PCIe");
+    }
+    const tw_noc_command command = command_of(p, kind);
+    if (!tw_noc_accepts(noc, command.core, command.transfer.noc, command.transfer.is_multicast)) {
+        return tw_block_on(p, (tw_wait){.kind = TW_WAITS_FOR_NIU, .object = command.transfer.noc});
+    }
+    const tw_tag *tags = &p->hart.tags[TW_A0];
+    if (!tw_noc_submit(noc, &command, (tw_transfer_tags){tags[0].origin, tags[2].origin, tags[2].taint})) {
+        return false;
+    }
+    charge_issue(p, kind, args[4]);
+    count_expected(&tw_api_of(p)->noc, &command.transfer);
+    return true;
+}
+
+bool tw_call_NOC_READ(tw_processor *p) { return issue(p, TW_TRANSFER_READ); }
+bool tw_call_NOC_WRITE(tw_processor *p) { return issue(p, TW_TRANSFER_WRITE); }
+bool tw_call_NOC_WRITE_INLINE(tw_processor *p) { return issue(p, TW_TRANSFER_INLINE_WRITE); }
+bool tw_call_NOC_INCREMENT(tw_processor *p) { return issue(p, TW_TRANSFER_INCREMENT); }
+
+static tw_noc_event barrier_of(const tw_processor *p) {
+    const uint32_t *args = tw_arguments(p);
+    return (tw_noc_event){args[0], args[1], args[2]};
+}
+
+/* Fills in how far the processor's barrier has come. True if it is over. A compute thread has sent nothing. */
+static bool is_complete(const tw_processor *p, tw_wait *wait) {
+    if (tw_is_compute(p)) {
+        return true;
+    }
+    const tw_noc_event barrier = barrier_of(p);
+    const tw_niu_counters *counters = &tw_chip_of(p)->noc.counters[p->state.core][p->state.kind][barrier.noc];
+    *wait = (tw_wait){TW_WAITS_FOR_NOC, barrier.noc * TW_NIU_COUNTERS + barrier.counter,
+                      tw_api_of(p)->noc.expected[barrier.noc][barrier.counter], counters->packets[barrier.counter]};
+    if (barrier.transaction != TW_ANY_TRANSACTION) {
+        const bool departure = barrier.counter == TW_WRITES_SENT || barrier.counter == TW_POSTED_WRITES_SENT;
+        wait->wanted = wait->found + (departure ? counters->unsent : counters->unanswered)[barrier.transaction];
+    }
+    return wait->wanted == wait->found;
+}
+
+void tw_wake_noc_waiter(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause) {
+    tw_processor *p = chip->cores[core].processors[counter_set];
+    if (p->blocked && p->state.wait.kind == TW_WAITS_FOR_NOC && is_complete(p, &p->state.wait)) {
+        tw_wake(p, chip->sim.queue.now, *cause);
+    }
+}
+
+static bool begin_barrier(const tw_processor *p) {
+    const uint32_t *args = tw_arguments(p);
+    if (args[0] >= TW_NIU_COUNTERS || args[1] >= TW_NOCS ||
+        (args[2] >= TW_NOC_TRANSACTIONS && args[2] != TW_ANY_TRANSACTION)) {
+        return TW_RAISE(p, BUS_ERROR, "a wait on NoC %u, transaction id %d: there are %u NoCs and %u ids", args[1],
+                        (int32_t)args[2], TW_NOCS, TW_NOC_TRANSACTIONS);
+    }
+    if (tw_is_first_attempt(p)) {
+        TW_EMIT_NOW(p, NOC_AWAITED, .noc = barrier_of(p));
+    }
+    return true;
+}
+
+bool tw_call_NOC_WAIT(tw_processor *p) {
+    tw_wait wait;
+    if (!begin_barrier(p)) {
+        return false;
+    }
+    if (!is_complete(p, &wait)) {
+        return tw_block_on(p, wait);
+    }
+    p->state.cycle += TW_COST_NOC_WAIT;
+    TW_EMIT_NOW(p, NOC_COMPLETED, .noc = barrier_of(p));
+    return true;
+}
+
+bool tw_call_NOC_TEST(tw_processor *p) {
+    tw_wait wait;
+    if (!begin_barrier(p)) {
+        return false;
+    }
+    const bool is_over = is_complete(p, &wait);
+    p->state.cycle += TW_COST_NOC_WAIT;
+    if (is_over) {
+        TW_EMIT_NOW(p, NOC_COMPLETED, .noc = barrier_of(p));
+    } else { /* the answer will change with no word written, so the loop may not be parked */
+        tw_poll_disarm(p);
+    }
+    p->hart.x[TW_A0] = is_over;
+    return true;
+}

@@ -1,0 +1,27 @@
+/* A core's tile jobs as records of the chip's work queue.
+ *
+ * An unpack reads its page when it runs, so a write to that page waits for it. Where that would leave the run loop to
+ * do matmuls that another thread could, unpacks take copies of their tiles instead. */
+#pragma once
+
+#include "chip/chip.h"
+
+enum { TW_TILE_COPIES = 8 };
+
+/* A zeroed one is ready for tw_tile_queue_begin. */
+typedef struct {
+    tw_tile_regs *regs;
+    tw_work_queue *work;
+    uint32_t weight; /* of the jobs that the other threads have not been offered */
+    uint32_t next_copy;
+    tw_tile *copies;
+    uint64_t copy_readers[TW_TILE_COPIES];
+} tw_tile_queue;
+
+/* At the start of a launch. False if there is no memory. */
+bool tw_tile_queue_begin(tw_tile_queue *queue, tw_simd simd, tw_arithmetic arithmetic, bool notes_nonfinite);
+void tw_tile_queue_free(tw_tile_queue *queue);
+
+/* `address` and `bytes` are the L1 that an unpack reads or a pack writes. */
+void tw_tile_queue_add(tw_host_threads *threads, tw_tile_queue *queue, uint8_t *l1, const tw_job *job, uint32_t address,
+                       uint32_t bytes);

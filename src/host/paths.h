@@ -1,7 +1,0 @@
-/* Finds `device/` and `kernels/` from the library's own location, so that an installation can be moved. */
-#pragma once
-
-#include "tilewright/paths.h"
-
-/* The absolute path of the headers that kernels include, or NULL if the installation has lost them. */
-const char *tw_device_directory(void);

@@ -1,0 +1,174 @@
+/* An NIU takes a command: what its coordinates and addresses mean, and what the chip cannot do. */
+#include "noc/transfer.h"
+
+static uint32_t row_of(uint32_t y) { return y - tw_core_virtual(0, 0).y; }
+
+static bool find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint) {
+    const uint32_t column = tw_column_of(place.x);
+    const uint32_t row = row_of(place.y);
+    if (column < spec->grid_x && row < spec->grid_y) {
+        *endpoint = (tw_endpoint){false, (uint8_t)(row * spec->grid_x + column), tw_core_physical(spec, column, row)};
+        return true;
+    }
+    const tw_xy origin = tw_dram_virtual(0, 0);
+    const uint32_t bank = 4U * (uint32_t)(place.x - origin.x) + (uint32_t)(place.y - origin.y) / TW_DRAM_PORTS;
+    if (place.x < origin.x || place.y < origin.y || place.y >= origin.y + 4 * TW_DRAM_PORTS ||
+        bank >= spec->dram_banks) {
+        return false;
+    }
+    *endpoint =
+        (tw_endpoint){true, (uint8_t)bank, tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
+    return true;
+}
+
+static bool resolve_unicast(tw_noc *noc, tw_active_transfer *active) {
+    tw_transfer *transfer = &active->command.transfer;
+    if (!find_endpoint(noc->spec, transfer->end, &active->only_remote)) {
+        return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_NO_SUCH_TILE,
+                            "NoC coordinates (%u,%u) name no worker core and no DRAM bank of the %s", transfer->end.x,
+                            transfer->end.y, noc->spec->name);
+    }
+    transfer->remote_count = 1;
+    return true;
+}
+
+/* The distances from `home` of the coordinates from `start` to `end`, going the NoC's way round the ring. */
+static uint32_t span_of(uint32_t direction, uint32_t home, uint32_t start, uint32_t end, uint32_t size) {
+    const uint32_t first = tw_steps(direction, home, start, size);
+    const uint64_t run = ((2ULL << tw_steps(direction, start, end, size)) - 1) << first;
+    return (uint32_t)((run | run >> size) & ((1U << size) - 1));
+}
+
+/* Keeps the list sorted by distance. */
+static void add_receiver(tw_transfer *transfer, tw_xy home, tw_endpoint *receivers, tw_endpoint added) {
+    const uint32_t hops = tw_hops(transfer->noc, home, added.router);
+    uint32_t place = transfer->remote_count++;
+    for (; place && tw_hops(transfer->noc, home, receivers[place - 1].router) > hops; --place) {
+        receivers[place] = receivers[place - 1];
+    }
+    receivers[place] = added;
+}
+
+static bool resolve_multicast(tw_noc *noc, tw_active_transfer *active) {
+    const tw_chip_spec *spec = noc->spec;
+    tw_transfer *transfer = &active->command.transfer;
+    if (tw_max(transfer->start.x, transfer->end.x) >= TW_ROUTERS_X ||
+        tw_max(transfer->start.y, transfer->end.y) >= TW_ROUTERS_Y) {
+        return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_NO_SUCH_TILE,
+                            "the multicast corners (%u,%u) and (%u,%u) are not both on the grid", transfer->start.x,
+                            transfer->start.y, transfer->end.x, transfer->end.y);
+    }
+    tw_endpoint *receivers = tw_take_block(noc->sim, TW_MAX_TENSIX_CORES * sizeof *receivers);
+    if (!receivers) {
+        return false;
+    }
+    const uint32_t direction = transfer->noc;
+    const tw_xy home = noc->routers[active->command.core];
+    transfer->remotes = receivers;
+    active->tree = (tw_tree){span_of(direction, home.x, tw_physical_x(spec, transfer->start.x),
+                                     tw_physical_x(spec, transfer->end.x), TW_ROUTERS_X),
+                             span_of(direction, home.y, transfer->start.y, transfer->end.y, TW_ROUTERS_Y)};
+    for (uint32_t row = 0; row < spec->grid_y; ++row) {
+        const uint32_t down = tw_steps(direction, home.y, tw_core_physical(spec, 0, row).y, TW_ROUTERS_Y);
+        for (uint32_t column = 0; (active->tree.rows >> down & 1) && column < spec->tensix_columns; ++column) {
+            const uint32_t across = tw_steps(direction, home.x, spec->physical_x[column], TW_ROUTERS_X);
+            if (!(active->tree.columns >> across & 1) || (!across && !down && !transfer->loops_back)) {
+                continue;
+            }
+            if (column < spec->grid_x) {
+                add_receiver(
+                    transfer, home, receivers,
+                    (tw_endpoint){false, (uint8_t)(row * spec->grid_x + column), tw_core_physical(spec, column, row)});
+            } else {
+                ++transfer->idle_receivers;
+            }
+        }
+    }
+    return true;
+}
+
+static bool fits(tw_noc *noc, const tw_active_transfer *active, bool is_dram, uint64_t address, const char *side) {
+    const uint32_t bytes = active->command.transfer.bytes;
+    if (!is_dram && address >= TW_PRIVATE_BASE && address <= UINT32_MAX) {
+        const bool is_register = address >= TW_REGISTERS_BASE;
+        return tw_sim_fault(noc->sim, active->command.cause.processor,
+                            is_register ? TW_FAULT_NOT_MODELLED : TW_FAULT_BUS_ERROR,
+                            "the transfer's %s, 0x%llX, is %s", side, (unsigned long long)address,
+                            is_register ? "a hardware register, which is not modelled"
+                                        : "in private RAM (the stack or a global), which the NoC cannot reach");
+    }
+    return address + bytes <= (is_dram ? TW_DRAM_BANK_BYTES : TW_L1_BYTES) ||
+           tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_BUS_ERROR,
+                        "the transfer's %s, %u B at 0x%llX, goes past the end of %s", side, bytes,
+                        (unsigned long long)address, is_dram ? "its DRAM bank" : "L1");
+}
+
+static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
+    const tw_transfer *transfer = &active->command.transfer;
+    const uint64_t remote_address = (uint64_t)active->command.remote_high << 32 | transfer->remote_address;
+    const bool reads = transfer->kind == TW_TRANSFER_READ;
+    const bool is_dram = active->only_remote.is_dram;
+    if (transfer->kind == TW_TRANSFER_INCREMENT && is_dram) {
+        return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_NOT_MODELLED,
+                            "an atomic increment in DRAM is not modelled");
+    }
+    const bool moves_bytes = tw_moves_bytes(transfer);
+    if (!moves_bytes && remote_address % 4 != 0) {
+        return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_MISALIGNED,
+                            "a word at remote address 0x%X, which is no multiple of 4", transfer->remote_address);
+    }
+    if (!fits(noc, active, is_dram, remote_address, reads ? "source" : "destination") ||
+        (moves_bytes && !fits(noc, active, false, transfer->local_address, reads ? "destination" : "source"))) {
+        return false;
+    }
+    /* The hardware takes the low bits of both ends from the destination. */
+    const uint32_t low_bits = tw_transfer_alignment(transfer) - 1;
+    const uint32_t source = reads ? transfer->remote_address : transfer->local_address;
+    active->source_address =
+        (source & ~low_bits) | ((reads ? transfer->local_address : transfer->remote_address) & low_bits);
+    if (moves_bytes && !fits(noc, active, reads && is_dram, active->source_address, "source")) {
+        return false;
+    }
+    if (is_dram &&
+        !tw_dram_bytes(&noc->dram, active->only_remote.index, transfer->remote_address + transfer->bytes + low_bits)) {
+        tw_sim_stop(noc->sim, TW_ENDED_OUT_OF_MEMORY);
+    }
+    return !noc->sim->stopped;
+}
+
+bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags tags) {
+    tw_active_transfer *active = tw_take_block(noc->sim, sizeof *active);
+    if (!active) {
+        return false;
+    }
+    active->command = *command;
+    active->only_remote = (tw_endpoint){0};
+    tw_transfer *transfer = &active->command.transfer;
+    transfer->id = noc->transfers++;
+    transfer->remotes = &active->only_remote;
+    active->command.cause.transfer = noc->transfers;
+    if (!(transfer->is_multicast ? resolve_multicast(noc, active) : resolve_unicast(noc, active))) {
+        return false;
+    }
+    TW_EMIT(noc->sim, TRANSFER_ISSUED, command->issuer, command->cause.cycle, .transfer = {transfer, 0, tags});
+    if (!check_ends(noc, active)) {
+        return false;
+    }
+    tw_send_transfer(noc, active);
+    return true;
+}
+
+void tw_noc_init(tw_noc *noc, tw_sim *sim, const tw_chip_spec *spec, tw_noc_client client) {
+    noc->network.queue = &sim->queue;
+    noc->sim = sim;
+    noc->spec = spec;
+    noc->client = client;
+    for (uint32_t core = 0; core < tw_chip_cores(spec); ++core) {
+        noc->routers[core] = tw_core_physical(spec, core % spec->grid_x, core / spec->grid_x);
+    }
+}
+
+void tw_noc_reset(tw_noc *noc) {
+    noc->transfers = 0;
+    tw_network_reset(&noc->network);
+}

@@ -1,0 +1,84 @@
+/* Both NoCs as a front end sees them: each Tensix core has an NIU on each, which takes commands and counts packets.
+ *
+ * This layer knows no processor and no cost of an API call. It reaches L1 through a tw_noc_client. */
+#pragma once
+
+#include "noc/dram.h"
+#include "noc/network.h"
+
+typedef struct {
+    uint32_t packets[TW_NIU_COUNTERS];                                     /* by tw_niu_counter; they only rise */
+    uint32_t unanswered[TW_NOC_TRANSACTIONS], unsent[TW_NOC_TRANSACTIONS]; /* by transaction id */
+} tw_niu_counters;
+
+/* The card's NIU has one set of counters. A front end that gives each data-movement processor a set of its own turns
+ * the hang of two kernels that share a NoC into a launch that ends, and that the checker can report. */
+enum { TW_NIU_COUNTER_SETS = 2 };
+
+typedef struct {
+    tw_transfer transfer; /* the part that the issuer fills */
+    uint8_t core, counter_set;
+    uint8_t byte_enables;             /* of an inline write */
+    uint8_t remote_high;              /* the remote address above bit 31 */
+    uint32_t lead_cycles;             /* from now until the command is all in the NIU */
+    tw_cause cause;                   /* when it is issued, and whom to name in faults and wake-ups */
+    const tw_processor_state *issuer; /* only passed on to listeners */
+} tw_noc_command;
+
+typedef struct {
+    void *context;
+    /* Some bytes of a core's L1 are about to be read or written. */
+    void (*before_access)(void *context, uint32_t core, uint32_t address, uint32_t bytes, bool writes);
+    void (*after_write)(void *context, uint32_t core, uint32_t address, uint32_t bytes, const tw_cause *cause);
+    /* One of a core's counters has changed. */
+    void (*counted)(void *context, uint32_t core, uint32_t counter_set, const tw_cause *cause);
+    /* A packet has started to leave, so tw_noc_accepts may have turned true. */
+    void (*may_accept)(void *context, uint32_t core, uint32_t noc, const tw_cause *cause);
+} tw_noc_client;
+
+typedef struct {
+    tw_network network; /* first, as packets find the NoC from it */
+    tw_sim *sim;
+    const tw_chip_spec *spec;
+    tw_noc_client client;
+    uint64_t transfers;
+    tw_dram dram;
+    uint8_t *l1[TW_MAX_TENSIX_CORES];
+    tw_xy routers[TW_MAX_TENSIX_CORES];
+    tw_niu_counters counters[TW_MAX_TENSIX_CORES][TW_NIU_COUNTER_SETS][TW_NOCS];
+} tw_noc;
+
+/* `noc` is zeroed, and the caller then fills `l1`. tw_dram_free of its `dram` ends it. */
+void tw_noc_init(tw_noc *noc, tw_sim *sim, const tw_chip_spec *spec, tw_noc_client client);
+/* Forgets every packet. The counters are the front end's to clear. */
+void tw_noc_reset(tw_noc *noc);
+
+/* An NIU takes a command only when the packets before it, unicast or multicast, have started to leave. */
+static inline bool tw_noc_accepts(tw_noc *noc, uint32_t core, uint32_t index, bool is_multicast) {
+    return !tw_niu_at(&noc->network, index, noc->routers[core])
+                ->unsent[is_multicast ? TW_CLASS_MULTICAST : TW_CLASS_UNICAST];
+}
+
+/* Starts a transfer. False if it faulted, or the run has stopped for another reason. */
+bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags tags);
+
+static inline uint32_t tw_packets_of(const tw_transfer *transfer) {
+    return tw_max(tw_divide_up(transfer->bytes, TW_COST_PACKET_BYTES), 1);
+}
+
+/* The counter that a transfer's replies or acknowledgements raise, unless it is posted. */
+static inline tw_niu_counter tw_answer_counter(const tw_transfer *transfer) {
+    if (transfer->kind == TW_TRANSFER_READ) {
+        return TW_READS_LANDED;
+    }
+    return transfer->kind == TW_TRANSFER_INCREMENT ? TW_ATOMICS_ACKNOWLEDGED : TW_WRITES_ACKNOWLEDGED;
+}
+
+/* Only writes are counted as they leave. */
+static inline bool tw_counts_departure(const tw_transfer *transfer) {
+    return tw_answer_counter(transfer) == TW_WRITES_ACKNOWLEDGED;
+}
+
+static inline tw_niu_counter tw_departure_counter(const tw_transfer *transfer) {
+    return transfer->is_posted ? TW_POSTED_WRITES_SENT : TW_WRITES_SENT;
+}

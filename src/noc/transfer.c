@@ -1,0 +1,312 @@
+/* A write's packet copies its source when it has left, and lands later; a read's copies when the reply lands. So bytes
+ * that a kernel changes or uses too early are the wrong ones here, as they would be on the card. */
+#include "noc/transfer.h"
+
+#include <stddef.h>
+#include <string.h>
+
+enum { SEND_JITTER_CYCLES = 2000, ROUTE_JITTER_CYCLES = 1024, MOST_PREFETCHED_BYTES = 4096 };
+
+typedef struct {
+    tw_packet packet;
+    tw_active_transfer *active;
+    uint32_t offset, bytes;
+    uint8_t *data;      /* of a write that has left */
+    uint32_t delivered; /* to how many of a multicast's receivers */
+    uint32_t delay;     /* that the network does not count: issuing, a read's way out, a seed's perturbation */
+    uint64_t through, answered;
+    tw_queued_event departure;
+} data_packet;
+_Static_assert(sizeof(data_packet) <= 256, "the pool would double its size");
+
+static tw_noc *noc_of(tw_network *network) { return (tw_noc *)network; }
+
+static void schedule(tw_noc *noc, data_packet *part, tw_event_callback *callback, uint64_t cycle) {
+    part->packet.event.callback = callback;
+    tw_schedule(&noc->sim->queue, &part->packet.event, cycle);
+}
+
+static void emit_landed(const tw_noc *noc, tw_active_transfer *active, uint32_t remote) {
+    TW_EMIT(noc->sim, TRANSFER_LANDED, active->command.issuer, noc->sim->queue.now,
+            .transfer = {&active->command.transfer, remote, {0}});
+}
+
+static tw_niu_counters *counters_of(tw_noc *noc, const tw_active_transfer *active) {
+    return &noc->counters[active->command.core][active->command.counter_set][active->command.transfer.noc];
+}
+
+static void count(tw_noc *noc, const tw_active_transfer *active, tw_niu_counter counter, uint32_t packets) {
+    counters_of(noc, active)->packets[counter] += packets;
+    noc->client.counted(noc->client.context, active->command.core, active->command.counter_set, &active->command.cause);
+}
+
+static void answered(void *context, tw_queued_event *event) {
+    tw_noc *noc = noc_of(context);
+    data_packet *part = (data_packet *)event;
+    tw_active_transfer *active = part->active;
+    if (!active->command.transfer.is_posted) {
+        --counters_of(noc, active)->unanswered[active->command.transfer.transaction];
+        count(noc, active, tw_answer_counter(&active->command.transfer),
+              active->command.transfer.remote_count + active->command.transfer.idle_receivers);
+    }
+    tw_give_block(noc->sim, part, sizeof *part);
+    if (--active->unanswered == 0) {
+        TW_EMIT(noc->sim, TRANSFER_RETIRED, active->command.issuer, noc->sim->queue.now,
+                .transfer = {&active->command.transfer, 0, {0}});
+        if (active->command.transfer.remotes != &active->only_remote) {
+            tw_give_block(noc->sim, (void *)active->command.transfer.remotes,
+                          TW_MAX_TENSIX_CORES * sizeof(tw_endpoint));
+        }
+        tw_give_block(noc->sim, active, sizeof *active);
+    }
+}
+
+/* The command's check has mapped those in DRAM. */
+static uint8_t *memory_of(const tw_noc *noc, tw_endpoint place) {
+    return place.is_dram ? noc->dram.banks[place.index].bytes : noc->l1[place.index];
+}
+
+static uint8_t *bytes_at(tw_noc *noc, tw_endpoint place, uint32_t address, uint32_t bytes, bool writes) {
+    if (!place.is_dram) {
+        noc->client.before_access(noc->client.context, place.index, address, bytes, writes);
+    }
+    return memory_of(noc, place) + address;
+}
+
+/* Tensors are larger than this computer's caches, so bytes are fetched while the events before their copy run.
+ * GCC drops the calls of a function that only prefetches, unless it is inlined first. */
+__attribute__((always_inline)) static inline void prefetch(const tw_noc *noc, tw_endpoint place, uint32_t address,
+                                                           uint32_t bytes) {
+    const uint8_t *first = memory_of(noc, place) + address;
+    for (uint32_t offset = 0; offset < tw_min(bytes, MOST_PREFETCHED_BYTES); offset += TW_CACHE_LINE) {
+        __builtin_prefetch(first + offset, 0, 2);
+    }
+}
+
+static void after_write(tw_noc *noc, const tw_active_transfer *active, tw_endpoint place, uint32_t address,
+                        uint32_t bytes) {
+    if (!place.is_dram) {
+        noc->client.after_write(noc->client.context, place.index, address, bytes, &active->command.cause);
+    }
+}
+
+static tw_endpoint home_of(const tw_active_transfer *active) { return (tw_endpoint){.index = active->command.core}; }
+
+/* With a seed each route has a delay of its own, so that packets overtake those of other routes but not of theirs. */
+static uint32_t route_delay(const tw_noc *noc, const data_packet *part) {
+    if (!noc->sim->seed) {
+        return 0;
+    }
+    const tw_packet *packet = &part->packet;
+    const uint64_t channel = part->active->command.transfer.virtual_channel;
+    uint64_t route = channel << 40 | (uint64_t)packet->noc << 32 | (uint32_t)packet->from.x << 24 |
+                     (uint32_t)packet->from.y << 16 | (uint32_t)packet->to.x << 8 | packet->to.y;
+    route = tw_random(&route) ^ noc->sim->seed;
+    return (uint32_t)(tw_random(&route) % ROUTE_JITTER_CYCLES);
+}
+
+static void request_leaves(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    tw_noc *noc = noc_of(network);
+    (void)cycle;
+    const tw_noc_command *command = &((data_packet *)packet)->active->command;
+    noc->client.may_accept(noc->client.context, command->core, packet->noc, &command->cause);
+}
+
+static void reply_leaves(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    (void)network, (void)packet, (void)cycle;
+}
+
+static void reply_lands(void *context, tw_queued_event *event) {
+    tw_noc *noc = noc_of(context);
+    data_packet *part = (data_packet *)event;
+    tw_active_transfer *active = part->active;
+    const uint32_t target = active->command.transfer.local_address + part->offset;
+    const uint8_t *source =
+        bytes_at(noc, active->only_remote, active->source_address + part->offset, part->bytes, false);
+    memmove(bytes_at(noc, home_of(active), target, part->bytes, true), source, part->bytes);
+    if (--active->unlanded == 0) {
+        emit_landed(noc, active, 0);
+    }
+    after_write(noc, active, home_of(active), target, part->bytes);
+    answered(context, event);
+}
+
+static void reply_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    tw_noc *noc = noc_of(network);
+    data_packet *part = (data_packet *)packet;
+    const uint32_t latency = tw_latency(packet->route.count - 2) + part->delay;
+    schedule(noc, part, reply_lands, cycle + latency + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
+}
+
+static void request_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    tw_noc *noc = noc_of(network);
+    static const tw_packet_hooks reply = {reply_leaves, reply_arrives};
+    data_packet *part = (data_packet *)packet;
+    const tw_endpoint source = part->active->only_remote;
+    uint64_t ready = noc->sim->queue.now;
+    part->delay += (uint32_t)(cycle - ready) + tw_latency(packet->route.count - 2) + TW_COST_READ_TURNAROUND;
+    packet->hooks = &reply;
+    packet->to = packet->from;
+    packet->from = source.router;
+    packet->packet_class = TW_CLASS_REPLY;
+    packet->channel = TW_REQUEST_CHANNELS;
+    packet->wants_reply = false;
+    packet->least_cycles = 0;
+    packet->flits = tw_flits_of(part->bytes);
+    if (source.is_dram) { /* the reply's flits follow the bank's output closely */
+        ready = tw_serve_bank(network, source.index, part->bytes, false) - (packet->flits - 1U);
+        part->delay += TW_COST_DRAM_READ;
+    }
+    tw_send_unicast(network, packet, ready);
+}
+
+static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
+    tw_active_transfer *active = part->active;
+    const tw_transfer *transfer = &active->command.transfer;
+    const uint32_t address = transfer->remote_address + part->offset;
+    uint8_t *target = bytes_at(noc, transfer->remotes[remote], address, part->bytes, true);
+    if (transfer->kind == TW_TRANSFER_WRITE) {
+        memcpy(target, part->data, part->bytes);
+    } else {
+        uint32_t word = 0;
+        memcpy(&word, target, sizeof word);
+        const uint32_t enabled = (active->command.byte_enables * 0x00204081U & 0x01010101U) * 0xFFU;
+        word = transfer->kind == TW_TRANSFER_INCREMENT ? word + transfer->value
+                                                       : (word & ~enabled) | (transfer->value & enabled);
+        memcpy(target, &word, sizeof word);
+    }
+    if (part->offset + part->bytes == transfer->bytes) {
+        emit_landed(noc, active, remote);
+    }
+    after_write(noc, active, transfer->remotes[remote], address, part->bytes);
+}
+
+static uint64_t arrival_at(const data_packet *part, uint32_t remote) {
+    return part->through + tw_latency(tw_hops(part->packet.noc, part->packet.from,
+                                              part->active->command.transfer.remotes[remote].router));
+}
+
+/* Receivers are listed nearest first, and each gets the packet in its own cycle. */
+static void write_lands(void *context, tw_queued_event *event) {
+    tw_noc *noc = noc_of(context);
+    data_packet *part = (data_packet *)event;
+    const tw_transfer *transfer = &part->active->command.transfer;
+    const tw_packet *packet = &part->packet;
+    const uint64_t now = noc->sim->queue.now;
+    for (; part->delivered < transfer->remote_count; ++part->delivered) {
+        if (arrival_at(part, part->delivered) > now) {
+            schedule(noc, part, write_lands, arrival_at(part, part->delivered));
+            return;
+        }
+        land(noc, part, part->delivered);
+        const tw_endpoint receiver = transfer->remotes[part->delivered];
+        const uint32_t way_home = tw_latency(tw_hops(packet->noc, receiver.router, packet->from)) +
+                                  (receiver.is_dram ? TW_COST_DRAM_WRITE : 0);
+        part->answered = tw_max64(part->answered, now + way_home);
+    }
+    if (part->data) {
+        tw_give_block(noc->sim, part->data, part->bytes);
+    }
+    schedule(noc, part, answered, part->answered + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
+}
+
+static void write_has_left(void *context, tw_queued_event *event) {
+    tw_noc *noc = noc_of(context);
+    data_packet *part = (data_packet *)((char *)event - offsetof(data_packet, departure));
+    tw_active_transfer *active = part->active;
+    if (active->command.transfer.kind == TW_TRANSFER_WRITE) {
+        part->data = tw_take_block(noc->sim, part->bytes);
+        if (!part->data) {
+            return;
+        }
+        memcpy(part->data, bytes_at(noc, home_of(active), active->source_address + part->offset, part->bytes, false),
+               part->bytes);
+    }
+    if (tw_counts_departure(&active->command.transfer)) {
+        --counters_of(noc, active)->unsent[active->command.transfer.transaction];
+        count(noc, active, tw_departure_counter(&active->command.transfer), 1);
+    }
+}
+
+static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    tw_noc *noc = noc_of(network);
+    data_packet *part = (data_packet *)packet;
+    prefetch(noc, home_of(part->active), part->active->source_address + part->offset, part->bytes);
+    part->departure.callback = write_has_left;
+    part->departure.context = network;
+    tw_schedule(&noc->sim->queue, &part->departure, cycle + part->active->command.lead_cycles);
+    request_leaves(network, packet, cycle);
+}
+
+static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    tw_noc *noc = noc_of(network);
+    data_packet *part = (data_packet *)packet;
+    if (packet->packet_class == TW_CLASS_UNICAST) {
+        prefetch(noc, part->active->only_remote, part->active->command.transfer.remote_address + part->offset,
+                 part->bytes);
+    }
+    part->through = tw_max64(cycle + part->active->command.lead_cycles, part->departure.cycle) + part->delay;
+    schedule(noc, part, write_lands,
+             part->active->command.transfer.remote_count ? arrival_at(part, 0) : part->through + 1);
+}
+
+static void count_outstanding(tw_noc *noc, const tw_active_transfer *active, uint32_t packets) {
+    const tw_transfer *transfer = &active->command.transfer;
+    tw_niu_counters *counters = counters_of(noc, active);
+    counters->unsent[transfer->transaction] += tw_counts_departure(transfer) ? packets : 0;
+    counters->unanswered[transfer->transaction] += transfer->is_posted ? 0 : packets;
+}
+
+static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active_transfer *active, uint32_t bytes) {
+    static const tw_packet_hooks request = {request_leaves, request_arrives};
+    static const tw_packet_hooks write = {write_leaves, write_arrives};
+    const tw_transfer *transfer = &active->command.transfer;
+    const bool reads = transfer->kind == TW_TRANSFER_READ;
+    packet->hooks = reads ? &request : &write;
+    packet->from = noc->routers[active->command.core];
+    packet->to = active->only_remote.router;
+    packet->noc = transfer->noc;
+    packet->packet_class = transfer->is_multicast ? TW_CLASS_MULTICAST : TW_CLASS_UNICAST;
+    packet->channel = transfer->virtual_channel % TW_REQUEST_CHANNELS;
+    packet->bank = (int8_t)(active->only_remote.is_dram && !reads ? active->only_remote.index : -1);
+    packet->linked = transfer->is_linked;
+    packet->wants_reply = reads;
+    packet->least_cycles = reads                                     ? TW_COST_TAKE_REQUEST
+                           : transfer->kind == TW_TRANSFER_INCREMENT ? TW_COST_TAKE_INCREMENT
+                                                                     : TW_COST_TAKE_WRITE;
+    packet->bytes = bytes;
+    packet->flits = tw_flits_of(transfer->kind == TW_TRANSFER_WRITE ? bytes : 0);
+    if (packet->packet_class == TW_CLASS_MULTICAST) {
+        packet->tree = active->tree;
+        memset(packet->row_receivers, 0, sizeof packet->row_receivers);
+        for (uint32_t i = 0; !active->command.transfer.is_posted && i < transfer->remote_count; ++i) {
+            ++packet->row_receivers[tw_steps(packet->noc, packet->from.y, transfer->remotes[i].router.y, TW_ROUTERS_Y)];
+        }
+    }
+}
+
+void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
+    const uint32_t bytes = active->command.transfer.bytes;
+    const uint32_t packets = tw_packets_of(&active->command.transfer);
+    const uint32_t pause = tw_jitter(noc->sim, SEND_JITTER_CYCLES);
+    const uint64_t ready = pause ? active->command.cause.cycle + pause : 0;
+    active->unlanded = active->unanswered = packets;
+    count_outstanding(noc, active, packets);
+    for (uint32_t i = 0; i < packets; ++i) {
+        data_packet *part = tw_take_block(noc->sim, sizeof *part);
+        if (!part) {
+            return;
+        }
+        part->active = active;
+        part->offset = i * TW_COST_PACKET_BYTES;
+        part->bytes = tw_min(bytes - part->offset, TW_COST_PACKET_BYTES);
+        part->data = NULL;
+        part->delivered = 0;
+        part->answered = 0;
+        address_packet(noc, &part->packet, active, part->bytes);
+        part->delay = route_delay(noc, part) +
+                      (active->command.transfer.kind == TW_TRANSFER_READ ? active->command.lead_cycles : 0);
+        (part->packet.packet_class == TW_CLASS_MULTICAST ? tw_send_multicast : tw_send_unicast)(&noc->network,
+                                                                                                &part->packet, ready);
+    }
+}

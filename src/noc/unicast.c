@@ -1,0 +1,263 @@
+/* Wormhole routing, a packet at a time.
+ *
+ * A packet takes its virtual channel on each link in turn, and holds it until its tail has passed. Where a channel is
+ * taken it waits, first come first served, in the buffers behind it; what does not fit there keeps earlier links, and
+ * so blocks packets that are bound elsewhere. Every merge halves the share of what came before it. The card shows both
+ * effects, and they decide how fast many cores can use DRAM or one another at once. */
+#include "noc/network.h"
+
+enum { SIBLING = 2 << TW_LINK_BITS, HARMLESS_FLITS = (TW_COST_SHARED_BUFFERS - 1) * TW_COST_BUFFER_FLITS };
+
+static void advance(void *context, tw_queued_event *event);
+static void enter(void *context, tw_queued_event *event);
+
+static void resume(tw_network *network, tw_packet *packet, tw_event_callback *callback, uint64_t cycle) {
+    packet->event.callback = callback;
+    tw_schedule(network->queue, &packet->event, cycle);
+}
+
+static void wait_for(tw_network *network, uint32_t hop, tw_packet *packet) {
+    tw_packet_list *waiting = &network->wait_queues[hop].waiting;
+    packet->next_waiting = NULL;
+    *(network->channels[hop].has_waiting ? &waiting->last->next_waiting : &waiting->first) = packet;
+    waiting->last = packet;
+    network->channels[hop].has_waiting = true;
+}
+
+static inline void release(tw_network *network, uint32_t hop, uint64_t cycle) {
+    tw_virtual_channel *channel = &network->channels[hop];
+    if (!channel->has_waiting) {
+        channel->free = cycle;
+        return;
+    }
+    tw_packet_list *waiting = &network->wait_queues[hop].waiting;
+    tw_packet *next = waiting->first;
+    channel->has_waiting = next != waiting->last;
+    waiting->first = next->next_waiting;
+    resume(network, next, enter, cycle);
+}
+
+static void admit_request(tw_network *network, tw_niu_queues *niu, uint64_t cycle);
+
+/* The tail passes every link before `index` by `cycle`. */
+static void pull_tail(tw_network *network, tw_packet *packet, uint32_t index, uint64_t cycle) {
+    const bool leaves = packet->tail == 0 && index > 0;
+    for (uint32_t passed = packet->tail; passed < index; ++passed) {
+        release(network, packet->route.hops[passed], cycle);
+    }
+    packet->tail = (uint8_t)tw_max(packet->tail, index);
+    if (leaves) {
+        tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->from);
+        --niu->unsent[packet->packet_class];
+        if (packet->packet_class == TW_CLASS_REPLY) {
+            admit_request(network, niu, cycle);
+        }
+        packet->hooks->leaves(network, packet, cycle);
+    }
+}
+
+/* The last packet in a buffer draws in as much of its tail as there is room for. */
+static void close_up(tw_network *network, uint32_t hop) {
+    tw_packet *packet = network->wait_queues[hop].last_buffered;
+    const uint32_t held = (network->channels[hop].buffered_flits - 1) / TW_COST_BUFFER_FLITS;
+    if (packet->head > packet->tail + held) {
+        pull_tail(network, packet, packet->head - held, network->queue->now + packet->flits);
+    }
+}
+
+static void set_buffered_flits(tw_network *network, uint32_t hop, uint32_t flits) {
+    uint32_t *buffered = &network->channels[hop].buffered_flits;
+    uint16_t *stalled = &network->now.stalled_flits[tw_link_of(hop)];
+    network->now.starved_links -= *stalled > HARMLESS_FLITS;
+    *stalled += tw_min(flits, TW_COST_BUFFER_FLITS) - tw_min(*buffered, TW_COST_BUFFER_FLITS);
+    network->now.starved_links += *stalled > HARMLESS_FLITS;
+    *buffered = flits;
+}
+
+static void stay_in_buffer(tw_network *network, tw_packet *packet) {
+    if (packet->buffered || packet->head == 0) {
+        return;
+    }
+    const uint32_t hop = packet->route.hops[packet->head - 1];
+    tw_virtual_channel *channel = &network->channels[hop];
+    tw_packet **last = &network->wait_queues[hop].last_buffered;
+    if (channel->buffered_flits) {
+        (*last)->next_buffered = packet;
+    }
+    *last = packet;
+    packet->next_buffered = NULL;
+    packet->buffered = packet->was_stopped = true;
+    set_buffered_flits(network, hop, channel->buffered_flits + packet->flits);
+    close_up(network, hop);
+}
+
+/* The packet has just been given the channel `ahead`. */
+static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead) {
+    const uint32_t hop = packet->route.hops[packet->head - 1];
+    tw_packet *next = packet->next_buffered;
+    packet->buffered = false;
+    set_buffered_flits(network, hop, network->channels[hop].buffered_flits - packet->flits);
+    if (!next) {
+        return;
+    }
+    close_up(network, hop);
+    /* One that would only find that channel taken needs no event. */
+    if (next->packet_class != TW_CLASS_REPLY && next->head < next->route.count &&
+        next->route.hops[next->head] == ahead) {
+        wait_for(network, ahead, next);
+    } else {
+        resume(network, next, advance, network->queue->now + packet->flits);
+    }
+}
+
+/* The channels of a link share one buffer. Stalled packets that take the last of it leave the others a trickle. */
+static uint32_t starved_cycles(const tw_network *network, const tw_route *route, uint32_t cycles) {
+    uint32_t most = HARMLESS_FLITS;
+    for (uint32_t i = 0; network->now.starved_links && i < route->count; ++i) {
+        const uint32_t stalled = network->now.stalled_flits[tw_link_of(route->hops[i])];
+        if (stalled > most) {
+            most =
+                tw_max(most, stalled - tw_min(network->channels[route->hops[i]].buffered_flits, TW_COST_BUFFER_FLITS));
+        }
+    }
+    const uint32_t lacking = tw_min(most - HARMLESS_FLITS, TW_COST_BUFFER_FLITS);
+    return cycles * TW_COST_STARVED_SLOWDOWN * lacking / TW_COST_BUFFER_FLITS;
+}
+
+/* The packet has its whole route, and streams out at the far end. */
+static void stream(void *context, tw_queued_event *event) {
+    tw_network *network = context;
+    tw_packet *packet = (tw_packet *)event;
+    const uint64_t now = network->queue->now;
+    const uint32_t cycles = tw_cycles_of(packet);
+    const bool writes_l1 = packet->packet_class != TW_CLASS_REPLY && packet->bank < 0 && packet->flits > 1;
+    const uint64_t overlap = tw_carry(network, packet->route.hops, packet->route.count, cycles) - now - cycles;
+    /* Channels take turns by the flit, so a short packet does not wait for the whole of a long one, and it slows the
+     * other as much. That one's end is already fixed, so a write to L1 pays for both. The card shows no such loss for
+     * replies or for writes that a bank paces. */
+    const uint64_t delay = tw_min64(writes_l1 ? 2 * overlap : overlap, (TW_COST_MOST_SHARERS - 1ULL) * cycles);
+    uint64_t through = now + cycles + tw_max64(delay, starved_cycles(network, &packet->route, cycles));
+    if (packet->bank >= 0) {
+        const uint64_t written = tw_serve_bank(network, (uint32_t)packet->bank, packet->bytes, true);
+        through = tw_max64(through + TW_COST_DRAM_WRITE_BUFFER, written) - TW_COST_DRAM_WRITE_BUFFER;
+    } else if (writes_l1 && packet->was_stopped) {
+        through += TW_COST_RESTART;
+    }
+    pull_tail(network, packet, packet->route.count - 1, through);
+    pull_tail(network, packet, packet->route.count, tw_max64(through, now + packet->least_cycles));
+    packet->hooks->arrives(network, packet, through);
+}
+
+static uint32_t most_replies(tw_xy router) {
+    return router.x == tw_dram_physical(0, 0).x || router.x == tw_dram_physical(TW_MAX_DRAM_BANKS - 1, 0).x
+               ? TW_COST_DRAM_REPLIES
+               : TW_COST_L1_REPLIES;
+}
+
+static void admit_request(tw_network *network, tw_niu_queues *niu, uint64_t cycle) {
+    tw_packet *request = niu->requests.first;
+    if (request) {
+        niu->requests.first = request->next_waiting;
+        resume(network, request, stream, cycle);
+    }
+}
+
+static void reach_end(tw_network *network, tw_packet *packet) {
+    tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->to);
+    if (packet->wants_reply && niu->unsent[TW_CLASS_REPLY] >= most_replies(packet->to)) {
+        tw_enqueue_packet(&niu->requests, packet);
+        pull_tail(network, packet, packet->route.count - 1, network->queue->now + packet->flits);
+    } else {
+        stream(network, &packet->event);
+    }
+}
+
+static inline bool is_clear(const tw_virtual_channel *channel, uint64_t now) {
+    return (channel->free <= now) & !channel->buffered_flits;
+}
+
+/* A reply may take either of two channels on each link after the first. */
+static inline uint32_t choose_channel(const tw_network *network, tw_packet *packet) {
+    uint16_t *hop = &packet->route.hops[packet->head];
+    if (packet->packet_class == TW_CLASS_REPLY && packet->head > 0) {
+        const tw_virtual_channel *usual = &network->channels[*hop];
+        const tw_virtual_channel *sibling = usual + SIBLING;
+        *hop += SIBLING * ((sibling->free < usual->free) | ((sibling->free == usual->free) & !sibling->has_waiting));
+    }
+    return *hop;
+}
+
+/* Moves the head over the link whose channel it has been given. False if it is then behind others in the buffer. */
+static inline bool cross(tw_network *network, tw_packet *packet, uint32_t hop) {
+    if (packet->buffered) {
+        leave_buffer(network, packet, hop);
+    }
+    ++packet->head;
+    if (network->channels[hop].buffered_flits) {
+        stay_in_buffer(network, packet);
+        return false;
+    }
+    return true;
+}
+
+/* Most hops meet nobody. */
+static inline void cross_clear_links(tw_network *network, tw_packet *packet, uint64_t now) {
+    uint32_t head = packet->head;
+    for (; head < packet->route.count && is_clear(&network->channels[packet->route.hops[head]], now); ++head) {
+        network->channels[packet->route.hops[head]].free = TW_NEVER;
+    }
+    packet->head = (uint8_t)head;
+}
+
+static void advance(void *context, tw_queued_event *event) {
+    tw_network *network = context;
+    tw_packet *packet = (tw_packet *)event;
+    const uint64_t now = network->queue->now;
+    for (;;) {
+        if (!packet->buffered) {
+            cross_clear_links(network, packet, now);
+        }
+        if (packet->head == packet->route.count) {
+            reach_end(network, packet);
+            return;
+        }
+        uint32_t hop = packet->route.hops[packet->head];
+        hop = is_clear(&network->channels[hop], now) ? hop : choose_channel(network, packet);
+        const uint64_t free = network->channels[hop].free;
+        network->channels[hop].free = TW_NEVER;
+        if (free > now) {
+            if (free == TW_NEVER) {
+                wait_for(network, hop, packet);
+            } else {
+                resume(network, packet, enter, free);
+            }
+            stay_in_buffer(network, packet);
+            return;
+        }
+        if (!cross(network, packet, hop)) {
+            return;
+        }
+    }
+}
+
+static void enter(void *context, tw_queued_event *event) {
+    tw_network *network = context;
+    tw_packet *packet = (tw_packet *)event;
+    if (cross(network, packet, packet->route.hops[packet->head])) {
+        advance(network, event);
+    }
+}
+
+void tw_send_unicast(tw_network *network, tw_packet *packet, uint64_t ready) {
+    packet->event.context = network;
+    packet->head = packet->tail = 0;
+    packet->buffered = packet->was_stopped = false;
+    network->used_channels |= (packet->packet_class == TW_CLASS_REPLY ? 3U : 1U) << packet->channel;
+    tw_trace_route(&packet->route, packet->noc, packet->channel, packet->from, packet->to);
+    ++tw_niu_at(network, packet->noc, packet->from)->unsent[packet->packet_class];
+    if (ready > network->queue->now) {
+        resume(network, packet, advance, ready);
+    } else {
+        advance(network, &packet->event);
+    }
+}

@@ -1,0 +1,259 @@
+#include "report/profile/recording.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/numbers.h"
+#include "tile/formats/job.h"
+
+/* Work for one line with no more than this between its parts is one span. */
+enum { MERGED_GAP_CYCLES = 4 };
+
+#define HAS_ROOM(recording, list, dropped)                                                                       \
+    ((list)->count < TW_MOST_RECORDS ? TW_LIST_RESERVE(list, (list)->count + 1) || !((recording)->failed = true) \
+                                     : !((recording)->dropped = true))
+
+static void note_start(tw_recording *recording, const tw_processor_state *state) {
+    tw_recorded_processor *processor = &recording->processors[state->id];
+    for (size_t i = 0; i < recording->binaries.count; ++i) {
+        if (recording->binaries.items[i].code == state->code) {
+            processor->kernel = recording->binaries.items[i].kernel;
+            processor->lines = recording->binaries.items[i].lines;
+        }
+    }
+}
+
+/* A pc of 0 stands for the processor's own. */
+static inline void add_span(tw_recording *recording, const tw_processor_state *state, const tw_time_span *span) {
+    tw_recorded_processor *processor = &recording->processors[state->id];
+    const uint64_t start = tw_max64(span->start, processor->spans_end); /* the two unpackers work side by side */
+    const uint32_t pc = span->pc ? span->pc : state->pc;
+    if (span->end <= start) {
+        return;
+    }
+    const bool continues = span->kind != TW_SPAN_STALL && span->kind == processor->last_kind &&
+                           pc == processor->last_pc && start <= processor->spans_end + MERGED_GAP_CYCLES;
+    processor->spans_end = span->end;
+    *(span->kind == TW_SPAN_STALL ? &processor->blocked : &processor->unit) += span->end - start;
+    if (continues) {
+        recording->spans.items[processor->last_span].end = span->end;
+    } else if (HAS_ROOM(recording, &recording->spans, dropped_events)) {
+        processor->last_span = (uint32_t)recording->spans.count;
+        processor->last_kind = span->kind;
+        processor->last_pc = pc;
+        recording->spans.items[recording->spans.count++] = (tw_time_span){start,
+                                                                          span->end,
+                                                                          pc,
+                                                                          (uint16_t)state->id,
+                                                                          span->kind,
+                                                                          span->wait,
+                                                                          span->cause_transfer,
+                                                                          span->cause_pc,
+                                                                          span->cause_processor,
+                                                                          span->object};
+    }
+}
+
+static void note_stall(tw_recording *recording, const tw_event *event) {
+    const tw_stall_event *stall = &event->stall;
+    const bool is_kept = stall->cause.transfer <= recording->transfers.count;
+    add_span(recording, event->processor,
+             &(tw_time_span){.start = stall->since,
+                             .end = event->cycle,
+                             .kind = TW_SPAN_STALL,
+                             .wait = (uint8_t)stall->wait.kind,
+                             .cause_transfer = is_kept ? (uint32_t)stall->cause.transfer : 0,
+                             .cause_pc = stall->cause.pc,
+                             .cause_processor = (uint16_t)stall->cause.processor,
+                             .object = (uint16_t)stall->wait.object});
+}
+
+static void note_job(tw_recording *recording, const tw_event *event) {
+    static const uint8_t kinds[] = {[TW_JOB_UNPACK] = TW_SPAN_UNPACK,
+                                    [TW_JOB_MATRIX] = TW_SPAN_MATRIX,
+                                    [TW_JOB_VECTOR] = TW_SPAN_VECTOR,
+                                    [TW_JOB_PACK] = TW_SPAN_PACK};
+    if (event->job.job->kind != TW_JOB_CLEAR) {
+        add_span(
+            recording, event->processor,
+            &(tw_time_span){.start = event->job.start, .end = event->job.end, .kind = kinds[event->job.job->kind]});
+    }
+}
+
+static void note_issue(tw_recording *recording, const tw_event *event) {
+    const tw_transfer *transfer = event->transfer.transfer;
+    if (transfer->id != recording->transfers.count || !HAS_ROOM(recording, &recording->transfers, dropped_events)) {
+        return;
+    }
+    const uint32_t receivers = transfer->remote_count;
+    recording->transfers.items[recording->transfers.count++] =
+        (tw_recorded_transfer){.issued = event->cycle,
+                               .landed = event->cycle,
+                               .pc = event->processor->pc,
+                               .bytes = transfer->bytes,
+                               .processor = (uint16_t)event->processor->id,
+                               .noc = transfer->noc,
+                               .virtual_channel = transfer->virtual_channel,
+                               .is_multicast = transfer->is_multicast,
+                               .kind = (uint8_t)transfer->kind,
+                               .receivers = (uint8_t)receivers,
+                               .remote = receivers ? transfer->remotes[receivers - 1]
+                                                   : (tw_endpoint){.index = (uint8_t)event->processor->core},
+                               .start = {tw_physical_x(recording->chip, transfer->start.x), transfer->start.y},
+                               .end = {tw_physical_x(recording->chip, transfer->end.x), transfer->end.y}};
+}
+
+static const char *zone_name(tw_recording *recording, const tw_event *event) {
+    const char *literal = event->zone;
+    for (size_t i = 0; i < recording->names.count; ++i) {
+        if (recording->names.items[i].literal == literal) {
+            return recording->names.items[i].copy;
+        }
+    }
+    const char *copy = tw_arena_format(&recording->arena, "%s", literal ? literal : "(unnamed)");
+    struct tw_zone_name *name = copy ? TW_LIST_ADD(&recording->names) : NULL;
+    if (name) {
+        *name = (struct tw_zone_name){literal, copy};
+    }
+    recording->failed |= !name;
+    return copy;
+}
+
+static void note_zone(tw_recording *recording, const tw_event *event) {
+    const tw_processor_state *state = event->processor;
+    tw_recorded_processor *processor = &recording->processors[state->id];
+    if (!processor->zones) {
+        processor->zones = TW_ARENA_NEW(&recording->arena, struct tw_open_zone, TW_MOST_OPEN_ZONES);
+    }
+    const bool begins = event->kind == TW_EVENT_ZONE_BEGIN;
+    if (!processor->zones || (!begins && !processor->open_zones)) {
+        return;
+    }
+    const uint32_t depth = begins ? processor->open_zones++ : --processor->open_zones;
+    if (depth >= TW_MOST_OPEN_ZONES) {
+        recording->dropped_zones = true;
+    } else if (begins) {
+        processor->zones[depth] = (struct tw_open_zone){zone_name(recording, event), event->cycle};
+    } else if (HAS_ROOM(recording, &recording->zones, dropped_zones)) {
+        const struct tw_open_zone *open = &processor->zones[depth];
+        recording->zones.items[recording->zones.count++] =
+            (tw_zone){open->name, tw_logical_core(recording->chip, state->core), tw_processor_name(state->kind),
+                      open->start, event->cycle - open->start};
+    }
+}
+
+static void notify(tw_listener *self, const tw_event *event) {
+    tw_recording *recording = (tw_recording *)self;
+    if (event->kind == TW_EVENT_JOB) {
+        note_job(recording, event);
+    } else if (event->kind == TW_EVENT_SFPU_BUSY) {
+        const tw_busy_event *busy = &event->busy;
+        add_span(recording, event->processor,
+                 &(tw_time_span){.start = busy->start, .end = busy->end, .pc = busy->pc, .kind = TW_SPAN_VECTOR});
+    } else if (event->kind == TW_EVENT_STALL) {
+        note_stall(recording, event);
+    } else if (event->kind == TW_EVENT_TRANSFER_ISSUED) {
+        note_issue(recording, event);
+    } else if (event->kind == TW_EVENT_TRANSFER_LANDED && event->transfer.transfer->id < recording->transfers.count) {
+        recording->transfers.items[event->transfer.transfer->id].landed = event->cycle;
+    } else if (event->kind == TW_EVENT_ZONE_BEGIN || event->kind == TW_EVENT_ZONE_END) {
+        note_zone(recording, event);
+    } else if (event->kind == TW_EVENT_KERNEL_BEGIN) {
+        note_start(recording, event->processor);
+    }
+}
+
+tw_recording *tw_recording_create(const tw_chip_spec *chip) {
+    const uint32_t processors = tw_chip_cores(chip) * TW_PROCESSORS_PER_CORE;
+    tw_recording *recording = calloc(1, sizeof *recording + processors * sizeof *recording->processors);
+    if (recording) {
+        recording->chip = chip;
+        recording->processor_count = processors;
+        recording->listener =
+            (tw_listener){.kinds = TW_EVENT_BIT(KERNEL_BEGIN) | TW_EVENT_BIT(ZONE_BEGIN) | TW_EVENT_BIT(ZONE_END) |
+                                   TW_EVENT_BIT(STALL) | TW_EVENT_BIT(JOB) | TW_EVENT_BIT(SFPU_BUSY) |
+                                   TW_EVENT_BIT(TRANSFER_ISSUED) | TW_EVENT_BIT(TRANSFER_LANDED),
+                          .notify = notify};
+    }
+    return recording;
+}
+
+void tw_recording_destroy(tw_recording *recording) {
+    if (!recording) {
+        return;
+    }
+    for (size_t i = 0; i < recording->binaries.count; ++i) {
+        tw_source_lines_destroy(recording->binaries.items[i].lines);
+    }
+    free(recording->spans.items);
+    free(recording->transfers.items);
+    free(recording->zones.items);
+    free(recording->binaries.items);
+    free(recording->names.items);
+    tw_arena_free(&recording->arena);
+    free(recording);
+}
+
+void tw_recording_add_binary(tw_recording *recording, const tw_code_info *code) {
+    struct tw_recorded_binary *added = TW_LIST_ADD(&recording->binaries);
+    if (added) {
+        *added = (struct tw_recorded_binary){code, tw_arena_format(&recording->arena, "%s", code->kernel),
+                                             tw_source_lines_retain(code->lines)};
+    }
+    recording->failed |= !added;
+}
+
+void tw_recording_finish(tw_recording *recording, tw_chip_view *chip, uint64_t cycles) {
+    recording->cycles = cycles;
+    chip->load(chip, &recording->load);
+    for (uint32_t id = 0; id < recording->processor_count; ++id) {
+        tw_recorded_processor *processor = &recording->processors[id];
+        const tw_processor_state *state = processor->kernel ? chip->processor(chip, id) : NULL;
+        if (!state) {
+            continue;
+        }
+        if (state->wait.kind != TW_WAITS_FOR_NOTHING) { /* the launch failed, and it waited to the end */
+            add_span(recording, state,
+                     &(tw_time_span){.start = state->cycle,
+                                     .end = cycles,
+                                     .wait = (uint8_t)state->wait.kind,
+                                     .cause_processor = (uint16_t)id,
+                                     .object = (uint16_t)state->wait.object});
+        }
+        processor->end = tw_max64(state->cycle, processor->spans_end);
+        processor->end_pc = state->pc;
+        recording->cycles = tw_max64(recording->cycles, processor->end);
+    }
+    recording->failed |= recording->arena.failed;
+}
+
+bool tw_recording_lost_lines(const tw_recording *recording) {
+    bool lost = false;
+    for (size_t i = 0; i < recording->binaries.count; ++i) {
+        lost |= tw_source_lines_lost(recording->binaries.items[i].lines);
+    }
+    return lost;
+}
+
+bool tw_recording_sort(tw_recording *recording) {
+    if (recording->order) {
+        return true;
+    }
+    uint32_t *firsts = TW_ARENA_NEW(&recording->arena, uint32_t, recording->processor_count + 2);
+    uint32_t *order = TW_ARENA_NEW(&recording->arena, uint32_t, recording->spans.count + 1);
+    if (!firsts || !order) {
+        return false;
+    }
+    for (size_t i = 0; i < recording->spans.count; ++i) {
+        ++firsts[recording->spans.items[i].processor + 2];
+    }
+    for (uint32_t id = 0; id < recording->processor_count; ++id) {
+        firsts[id + 2] += firsts[id + 1];
+    }
+    for (uint32_t i = 0; i < recording->spans.count; ++i) {
+        order[firsts[recording->spans.items[i].processor + 1]++] = i;
+    }
+    recording->firsts = firsts;
+    recording->order = order;
+    return true;
+}

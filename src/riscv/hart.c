@@ -1,0 +1,28 @@
+#include "riscv/hart.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { EBREAK = 0x00100073, CHUNK_WORDS = TW_TAG_CHUNK_BYTES / 4 };
+
+void tw_hart_refuse_word(const tw_hart *hart, uint32_t word) {
+    tw_sim_fault(hart->sim, hart->state.id, TW_FAULT_ILLEGAL_INSTRUCTION, "%s 0x%08X",
+                 word == EBREAK ? "a trap, which the compiler also puts where behaviour is undefined: instruction"
+                                : "an instruction that is illegal or not modelled:",
+                 word);
+}
+
+bool tw_hart_clear_tags(tw_hart *hart) {
+    tw_private_ram *ram = &hart->ram;
+    if (!ram->tags) {
+        ram->tags = calloc(ram->window.bytes / 4, sizeof *ram->tags);
+    }
+    if (!ram->tags) {
+        return false;
+    }
+    for (; ram->tagged_chunks; ram->tagged_chunks &= ram->tagged_chunks - 1) {
+        memset(&ram->tags[(size_t)CHUNK_WORDS * __builtin_ctzll(ram->tagged_chunks)], 0, CHUNK_WORDS * sizeof(tw_tag));
+    }
+    memset(hart->tags, 0, sizeof hart->tags);
+    return true;
+}

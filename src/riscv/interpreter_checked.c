@@ -1,0 +1,3 @@
+#define INTERPRET tw_interpret_checked
+#define CHECKED true
+#include "riscv/interpreter.inc"

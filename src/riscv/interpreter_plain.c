@@ -1,0 +1,3 @@
+#define INTERPRET tw_interpret
+#define CHECKED false
+#include "riscv/interpreter.inc"

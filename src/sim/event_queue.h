@@ -1,0 +1,101 @@
+/* The event queue: a timing wheel with a slot for each near cycle, and a heap for far ones.
+ * Events of one cycle run in the order in which they entered the wheel, which is the same on every run. */
+#pragma once
+
+#include <stdint.h>
+
+#include "base/numbers.h"
+
+typedef struct tw_queued_event tw_queued_event;
+
+typedef void tw_event_callback(void *context, tw_queued_event *event);
+
+/* Embedded as the first member of its owner. */
+struct tw_queued_event {
+    tw_queued_event *next, *other; /* `next` comes first, so an event's address is also that of its link */
+    uint64_t cycle;
+    tw_event_callback *callback;
+    void *context;
+};
+
+enum { TW_WHEEL_SLOTS = 4096 };
+
+#define TW_NEVER UINT64_MAX
+
+typedef struct {
+    uint64_t now;      /* of the event last popped */
+    uint64_t earliest; /* of those that are scheduled, or TW_NEVER */
+    tw_queued_event *far;
+    uint64_t used_words, used[TW_WHEEL_SLOTS / 64];
+    struct {
+        tw_queued_event *first, *last;
+    } slots[TW_WHEEL_SLOTS];
+} tw_event_queue;
+
+void tw_event_queue_clear(tw_event_queue *queue);
+void tw_schedule_far(tw_event_queue *queue, tw_queued_event *event);
+void tw_event_queue_refill_wheel(tw_event_queue *queue);
+
+/* Whether a slot is in use is too random for a branch. */
+static inline void tw_schedule_near(tw_event_queue *queue, tw_queued_event *event) {
+    const uint32_t slot = event->cycle % TW_WHEEL_SLOTS;
+    tw_queued_event **const ends[] = {&queue->slots[slot].first, (tw_queued_event **)queue->slots[slot].last};
+    *ends[queue->used[slot / 64] >> slot % 64 & 1] = event;
+    queue->slots[slot].last = event;
+    queue->used[slot / 64] |= 1ULL << slot % 64;
+    queue->used_words |= 1ULL << slot / 64;
+}
+
+/* A cycle in the past counts as now. */
+static inline void tw_schedule(tw_event_queue *queue, tw_queued_event *event, uint64_t cycle) {
+    event->cycle = tw_max64(cycle, queue->now);
+    queue->earliest = tw_min64(queue->earliest, event->cycle);
+    if (__builtin_expect(event->cycle - queue->now < TW_WHEEL_SLOTS, 1)) {
+        tw_schedule_near(queue, event);
+    } else {
+        tw_schedule_far(queue, event);
+    }
+}
+
+/* Moves the clock on to a cycle before which nothing is due. */
+static inline void tw_event_queue_advance(tw_event_queue *queue, uint64_t cycle) {
+    queue->now = cycle > queue->now ? cycle : queue->now;
+}
+
+static inline uint64_t tw_event_queue_find_earliest(const tw_event_queue *queue) {
+    if (!queue->used_words) {
+        return queue->far ? queue->far->cycle : TW_NEVER;
+    }
+    const uint32_t from = queue->now % TW_WHEEL_SLOTS;
+    const uint64_t here = queue->used[from / 64] >> from % 64;
+    if (here) {
+        return queue->now + (uint32_t)__builtin_ctzll(here);
+    }
+    const uint64_t later_words = queue->used_words & ~1ULL << from / 64;
+    const uint32_t word = (uint32_t)__builtin_ctzll(later_words ? later_words : queue->used_words);
+    const uint32_t slot = 64 * word + (uint32_t)__builtin_ctzll(queue->used[word]);
+    return queue->now + (slot - from) % TW_WHEEL_SLOTS;
+}
+
+/* The queue must not be empty. */
+static inline tw_queued_event *tw_event_queue_pop(tw_event_queue *queue) {
+    queue->now = queue->earliest;
+    if (queue->far) {
+        tw_event_queue_refill_wheel(queue);
+    }
+    const uint32_t slot = queue->now % TW_WHEEL_SLOTS;
+    tw_queued_event *first = queue->slots[slot].first;
+    if (first != queue->slots[slot].last) {
+        queue->slots[slot].first = first->next;
+        return first;
+    }
+    queue->used[slot / 64] &= ~(1ULL << slot % 64);
+    queue->used_words &= ~((uint64_t)!queue->used[slot / 64] << slot / 64);
+    queue->earliest = tw_event_queue_find_earliest(queue);
+    return first;
+}
+
+/* The event that is likely to run next, or any address. It is for prefetching. */
+static inline const void *tw_event_queue_peek(const tw_event_queue *queue) {
+    return queue->slots[queue->earliest % TW_WHEEL_SLOTS].first;
+}

@@ -1,0 +1,181 @@
+/* Typed events: all that the checker and the reports are told, whichever front end runs the launch.
+ *
+ * Events come in the order in which they take effect on the chip's state. Each processor's are in program order, but
+ * a processor may run a little ahead of the others, so `cycle` does not always rise. */
+#pragma once
+
+#include "sim/processor_state.h"
+#include "sim/transfer.h"
+
+/* Each names the member of tw_event that it fills. */
+typedef enum {
+    TW_EVENT_KERNEL_BEGIN,
+    TW_EVENT_KERNEL_END,
+    TW_EVENT_STALL, /* `stall`: a processor waited until `cycle` */
+
+    TW_EVENT_CB_REQUESTED,      /* `cb`: a reserve or a wait begins; once, even if it then blocks */
+    TW_EVENT_CB_ACQUIRED,       /* `cb`: it is over, or a test has found the pages */
+    TW_EVENT_CB_ADVANCED,       /* `cb`: a push or a pop is about to be made */
+    TW_EVENT_CB_COUNTER_LOADED, /* `cb`, whose `pages` is the register's value: by a kernel that bypasses the API */
+    TW_EVENT_CB_COUNTER_STORED, /* the same */
+
+    TW_EVENT_TRANSFER_ISSUED,  /* `transfer`: before its addresses are checked */
+    TW_EVENT_TRANSFER_LANDED,  /* `transfer`: all of it is in place at one destination */
+    TW_EVENT_TRANSFER_RETIRED, /* `transfer`: its last event */
+    TW_EVENT_NOC_AWAITED,      /* `noc`: a barrier, a flush or a test of one begins */
+    TW_EVENT_NOC_COMPLETED,    /* `noc`: the processor has seen the counter reach all that it issued */
+    TW_EVENT_FLAG_WAITED,      /* `flag`: the wait is over */
+
+    TW_EVENT_HANDOVER,    /* `handover`: of Dest, or of a word through a mailbox */
+    TW_EVENT_UNIT_SET_UP, /* `setup` */
+    TW_EVENT_JOB,         /* `job`: a unit's work on one tile is queued */
+    TW_EVENT_SFPI,        /* `sfpi`: one hand-written vector instruction has run */
+    TW_EVENT_SFPU_BUSY,   /* `busy`: a run of such instructions has ended */
+
+    TW_EVENT_ZONE_BEGIN, /* `zone`: its name, or NULL if that is no string literal */
+    TW_EVENT_ZONE_END,
+    TW_EVENT_PRINT /* `print` */
+} tw_event_kind;
+
+#define TW_EVENT_BIT(name) (1U << TW_EVENT_##name)
+
+typedef struct {
+    tw_wait wait;
+    uint64_t since;
+    tw_cause cause;
+} tw_stall_event;
+
+typedef enum { TW_BACK, TW_FRONT } tw_cb_end; /* pushed at, popped at */
+
+typedef struct {
+    tw_cb_end end;
+    uint32_t index, pages;
+} tw_cb_event;
+
+/* The tags of a transfer's operands, or zeros. */
+typedef struct {
+    uint32_t remote_origin, local_origin, value_taint;
+} tw_transfer_tags;
+
+typedef struct {
+    tw_transfer *transfer;
+    uint32_t remote;       /* when a write or an increment has landed: an index into `remotes` */
+    tw_transfer_tags tags; /* when it is issued */
+} tw_transfer_event;
+
+typedef struct {
+    tw_niu_counter counter;
+    uint32_t noc;
+    uint32_t transaction; /* or TW_ANY_TRANSACTION */
+} tw_noc_event;
+
+typedef struct {
+    tw_flag_wait wait;
+    uint32_t origin; /* of its address */
+} tw_flag_event;
+
+typedef enum {
+    TW_DEST_RESTARTED, /* math has waited for all of Dest, at its start-up */
+    TW_DEST_ACQUIRED,
+    TW_DEST_COMMITTED,
+    TW_DEST_AWAITED,
+    TW_DEST_RELEASED,
+    TW_MAIL_SENT,
+    TW_MAIL_RECEIVED
+} tw_handover_kind;
+
+typedef struct {
+    tw_handover_kind kind;
+    tw_processor_kind peer; /* of mail */
+} tw_handover_event;
+
+typedef enum { TW_PACKS_TILES, TW_PACKS_TILIZED, TW_PACKS_ROWS } tw_pack_order;
+
+typedef enum {
+    TW_SET_SRC_FORMAT,  /* value: the tw_src */
+    TW_SET_PACK_FORMAT, /* value: 1 at start-up */
+    TW_SET_PACK_ORDER,  /* value: the tw_pack_order */
+    TW_SET_MATRIX_OP,   /* value: a matrix word */
+    TW_SET_VECTOR_OP    /* value: a vector word */
+} tw_setup_kind;
+
+typedef struct {
+    tw_setup_kind kind;
+    uint32_t value;
+} tw_setup_event;
+
+typedef struct {
+    const struct tw_job *job; /* tile/formats/job.h */
+    uint32_t intent;          /* of an unpack or a matrix job: the matrix word that the author's call names */
+    uint32_t cb, tile;        /* of an unpack or a pack; the tile counts from the CB's pointer */
+    uint32_t bytes;           /* from the first byte of L1 that it touches to the last */
+    uint64_t start, end;      /* the cycles in which its unit works on it */
+} tw_job_event;
+
+typedef struct {
+    bool stores;
+    uint32_t tile, vector;               /* of Dest, if it loads or stores */
+    uint32_t stored_lanes, stored_taint; /* masks of lanes */
+    uint32_t *loaded_taint;              /* of a load, for the checker to set; NULL otherwise */
+} tw_sfpi_event;
+
+typedef struct {
+    uint64_t start, end;
+    uint32_t pc; /* of the first instruction */
+} tw_busy_event;
+
+/* See tw_abi/print.h. */
+typedef struct {
+    uint32_t kind, argument;
+    uint64_t bits;
+} tw_print_event;
+
+typedef struct {
+    tw_event_kind kind;
+    const tw_processor_state *processor; /* for a transfer, its issuer, which may have moved on */
+    uint64_t cycle;
+    union {
+        tw_stall_event stall;
+        tw_cb_event cb;
+        tw_transfer_event transfer;
+        tw_noc_event noc;
+        tw_flag_event flag;
+        tw_handover_event handover;
+        tw_setup_event setup;
+        tw_job_event job;
+        tw_sfpi_event sfpi;
+        tw_busy_event busy;
+        const char *zone;
+        tw_print_event print;
+    };
+} tw_event;
+
+typedef enum {
+    TW_USE_AS_ADDRESS,
+    TW_USE_IN_BRANCH,
+    TW_USE_IN_STORE,    /* to private RAM outside the stack, or to a register */
+    TW_USE_AS_ARGUMENT, /* of an API call */
+    TW_USE_AS_PAYLOAD   /* an argument that the call only passes on */
+} tw_use;
+
+typedef struct tw_listener tw_listener;
+
+/* At most one listener of a launch watches memory, which selects the checked interpreter. */
+typedef struct {
+    /* Of L1. */
+    tw_tag (*load)(tw_listener *self, const tw_scalar_access *scalar);
+    void (*store)(tw_listener *self, const tw_scalar_access *scalar);
+    /* A tainted value is used. */
+    void (*use)(tw_listener *self, const tw_processor_state *processor, uint32_t taint, tw_use use);
+    /* The origin for the address of a page of the tensor at `base`. */
+    uint32_t (*page_origin)(tw_listener *self, const tw_processor_state *processor, tw_buffer_type buffer,
+                            uint32_t base, uint32_t page);
+} tw_memory_watcher;
+
+/* Listeners embed this as their first member. */
+struct tw_listener {
+    uint32_t kinds; /* the TW_EVENT_BIT of each kind that it wants */
+    uint32_t place; /* its index among the launch's listeners, set when it is attached */
+    void (*notify)(tw_listener *self, const tw_event *event);
+    const tw_memory_watcher *memory; /* may be NULL */
+};

@@ -1,0 +1,42 @@
+/* A NoC transfer as data: one command to an NIU, however many packets it takes. */
+#pragma once
+
+#include "spec/chips.h"
+#include "tilewright/spec.h"
+
+enum { TW_MAX_LISTENERS = 4 };
+
+typedef enum { TW_TRANSFER_READ, TW_TRANSFER_WRITE, TW_TRANSFER_INLINE_WRITE, TW_TRANSFER_INCREMENT } tw_transfer_kind;
+
+typedef struct {
+    bool is_dram;
+    uint8_t index; /* the core or the bank */
+    tw_xy router;  /* physical */
+} tw_endpoint;
+
+typedef struct {
+    /* What the issuer asks for: */
+    tw_transfer_kind kind;
+    uint8_t noc, virtual_channel, transaction;
+    bool is_multicast, loops_back, is_linked, is_posted;
+    tw_xy start, end; /* virtual: a multicast's corners, or twice the one remote tile */
+    uint32_t local_address, remote_address, bytes;
+    uint32_t value;     /* of an inline write or an increment */
+    uint32_t num_dests; /* the acknowledgements that the issuer expects for each packet */
+
+    /* What the NoC adds: */
+    uint64_t id;                /* counts up from 0 in each launch */
+    const tw_endpoint *remotes; /* a read's source, or all that receive; only cores of the grid are listed */
+    uint32_t remote_count;
+    uint32_t idle_receivers;               /* enabled cores outside the grid that a multicast also reaches */
+    void *listener_data[TW_MAX_LISTENERS]; /* by the listener's place; starts as NULL */
+} tw_transfer;
+
+static inline bool tw_moves_bytes(const tw_transfer *transfer) {
+    return transfer->kind == TW_TRANSFER_READ || transfer->kind == TW_TRANSFER_WRITE;
+}
+
+/* Both ends of a transfer must be equal modulo this. */
+static inline uint32_t tw_transfer_alignment(const tw_transfer *transfer) {
+    return transfer->kind == TW_TRANSFER_READ && transfer->remotes->is_dram ? TW_DRAM_ALIGNMENT : TW_L1_ALIGNMENT;
+}

@@ -1,0 +1,60 @@
+/* clang-format off */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <cmocka.h>
+/* clang-format on */
+
+#include "base/numbers.h"
+#include "sim/event_queue.h"
+
+enum { EVENTS = 300, TURNS = 50000 };
+
+static tw_event_queue queue;
+static tw_queued_event events[EVENTS];
+
+static uint64_t least_cycle(void) {
+    uint64_t least = TW_NEVER;
+    for (size_t i = 0; i < EVENTS; ++i) {
+        least = tw_min64(least, events[i].cycle);
+    }
+    return least;
+}
+
+static void events_run_in_order_however_far_ahead_they_were_scheduled(void **state) {
+    (void)state;
+    uint64_t random = 1;
+    tw_event_queue_clear(&queue);
+    for (size_t i = 0; i < EVENTS; ++i) {
+        tw_schedule(&queue, &events[i], tw_random(&random) % 100000);
+    }
+    for (size_t turn = 0; turn < TURNS; ++turn) {
+        assert_int_equal(queue.earliest, least_cycle());
+        tw_queued_event *event = tw_event_queue_pop(&queue);
+        assert_int_equal(event->cycle, least_cycle());
+        assert_int_equal(queue.now, event->cycle);
+        const uint64_t reach = 1ULL << tw_random(&random) % 20;
+        tw_schedule(&queue, event, queue.now + tw_random(&random) % reach);
+    }
+}
+
+static void events_of_one_cycle_run_in_the_order_in_which_they_were_set(void **state) {
+    (void)state;
+    tw_event_queue_clear(&queue);
+    for (size_t i = 0; i < EVENTS; ++i) {
+        tw_schedule(&queue, &events[i], 7);
+    }
+    for (size_t i = 0; i < EVENTS; ++i) {
+        assert_ptr_equal(tw_event_queue_pop(&queue), &events[i]);
+    }
+    assert_int_equal(queue.earliest, TW_NEVER);
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(events_run_in_order_however_far_ahead_they_were_scheduled),
+        cmocka_unit_test(events_of_one_cycle_run_in_the_order_in_which_they_were_set),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
