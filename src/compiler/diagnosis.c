@@ -61,7 +61,7 @@ static tw_status headline(const tw_request *request, tw_processor_kind thread, c
     static const char *const THREADS[] = {"", "", " for the unpack thread", " for the math thread",
                                           " for the pack thread"};
     regmatch_t found[2];
-    if (find_match("fatal error: (cstd(def|int)|features.h|bits/c\\+\\+config.h): No such|cannot find -l:", output,
+    if (find_match("fatal error: (algorithm|features.h|bits/c\\+\\+config.h): No such|cannot find -l:", output,
                    found)) {
         return tw_fail(error, TW_ERROR_SYSTEM,
                        "the kernel compiler lacks its libraries. On Debian or Ubuntu:\n    " TW_INSTALL_COMMAND "\n");
