@@ -13,11 +13,11 @@ from typing import Any
 import numpy as np
 
 from tilewright import ttnn
+from tilewright._candidate import Candidate, Parameters
 from tilewright.errors import CompileError, DeviceFullError, KernelError, NotModelledError
 from tilewright.findings import Finding
 from tilewright.run import Run
 from tilewright.ttnn._device import launch_observers
-from tilewright._candidate import Candidate, Parameters
 
 
 class _Launches(threading.local):
