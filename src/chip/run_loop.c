@@ -5,7 +5,7 @@
 
 enum {
     QUANTUM_CYCLES = 1000,
-    SOLITARY_CYCLES = 100000, /* with no contact and no load from L1, after which nobody else's progress can matter */
+    SOLITARY_CYCLES = 100000, /* with no visible call and no L1 load, after which nobody else's progress can matter */
     SOLITARY_QUANTUM_CYCLES = 1000000,
     EVENTS_BETWEEN_CHECKS = 1024,
     PREFETCHED_BYTES = 448

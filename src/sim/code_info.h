@@ -1,4 +1,4 @@
-/* What can be learnt of a kernel from a pc. A front end supplies one for each binary, so that listeners need know no
+/* What a pc says about a kernel. A front end supplies one for each binary, so that listeners need know no
  * instruction set and no calling convention. */
 #pragma once
 

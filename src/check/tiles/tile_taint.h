@@ -59,7 +59,7 @@ void tw_transpose_mask(tw_mask *mask, bool faces_stay);
 void tw_broadcast_mask(tw_mask *mask, tw_axis repeated);
 
 void tw_set_plane(tw_tile_taint *elements, tw_plane plane, const tw_mask *mask);
-/* Takes from `other` the places to blame for the planes that `marks` lacks. Call it before changing those. */
+/* Takes from `other` the places to blame for the planes that `elements` lacks. Call it before changing those. */
 void tw_inherit_blame(tw_tile_taint *elements, const tw_tile_taint *other);
 void tw_add_tile_taint(tw_tile_taint *elements, const tw_tile_taint *other);
 void tw_keep_tile_taint(tw_tile_taint *elements, const tw_mask *kept);

@@ -11,20 +11,20 @@ static uint32_t left_edge(const tw_weight_split *split, const tw_target *target)
 /* A seat's place in its rectangle, and its band. Columns of the weight go from left to right, as the banks do. */
 typedef struct {
     uint32_t x, y, band;
-} spot;
+} position;
 
-static spot spot_of(const tw_weight_split *split, uint32_t column_part) {
+static position position_of(const tw_weight_split *split, uint32_t column_part) {
     const uint32_t below = column_part % (split->bands * split->height);
-    return (spot){column_part / (split->bands * split->height), below % split->height, below / split->height};
+    return (position){column_part / (split->bands * split->height), below % split->height, below / split->height};
 }
 
-static tw_core core_at(const tw_weight_split *split, const tw_target *target, uint32_t row_part, spot at) {
+static tw_core core_at(const tw_weight_split *split, const tw_target *target, uint32_t row_part, position at) {
     return (tw_core){(uint8_t)(left_edge(split, target) + row_part % split->across * split->width + at.x),
                      (uint8_t)((at.band * split->down + row_part / split->across) * split->height + at.y)};
 }
 
 tw_core tw_seat_core(const tw_weight_split *split, const tw_target *target, tw_seat seat) {
-    return core_at(split, target, seat.row_part, spot_of(split, seat.column_part));
+    return core_at(split, target, seat.row_part, position_of(split, seat.column_part));
 }
 
 tw_core_set tw_split_cores(const tw_weight_split *split, const tw_target *target) {
@@ -37,7 +37,7 @@ static uint32_t word_of(const tw_target *target, tw_core core) {
 }
 
 linear_team tw_weight_team(const tw_weight_split *split, const tw_target *target, tw_seat seat) {
-    const spot at = spot_of(split, seat.column_part);
+    const position at = position_of(split, seat.column_part);
     linear_team team = {.size = tw_row_parts(split),
                         .senders = split->senders,
                         .place = seat.row_part,
@@ -49,20 +49,20 @@ linear_team tw_weight_team(const tw_weight_split *split, const tw_target *target
 }
 
 /* NoC 1 runs against the coordinates, so places count from the far corner. */
-static uint32_t x_place(const tw_weight_split *split, spot at) {
+static uint32_t x_place(const tw_weight_split *split, position at) {
     return (split->height - 1 - at.y) * split->width + split->width - 1 - at.x;
 }
 
 linear_team tw_x_team(const tw_matmul_split *split, const tw_target *target, tw_seat seat) {
     const tw_weight_split *weight = &split->weight;
-    const spot at = spot_of(weight, seat.column_part);
+    const position at = position_of(weight, seat.column_part);
     linear_team team = {.size = weight->width * weight->height,
                         .senders = split->x_senders,
                         .place = x_place(weight, at),
-                        .last = word_of(target, core_at(weight, target, seat.row_part, (spot){0, 0, at.band}))};
+                        .last = word_of(target, core_at(weight, target, seat.row_part, (position){0, 0, at.band}))};
     for (uint32_t place = 0; place < team.senders; ++place) {
-        const spot sender = {weight->width - 1 - place % weight->width, weight->height - 1 - place / weight->width,
-                             at.band};
+        const position sender = {weight->width - 1 - place % weight->width, weight->height - 1 - place / weight->width,
+                                 at.band};
         team.sender[place] = word_of(target, core_at(weight, target, seat.row_part, sender));
     }
     return team;
@@ -145,7 +145,7 @@ tw_strips tw_x_strips(const tw_matmul_split *split, uint32_t rows, tw_seat seat)
                               .chunk_steps = split->schedule.x_ring.chunk_steps,
                               .line_pages = split->schedule.steps,
                               .step_pages = 1};
-    return with_share(strips, split->x_senders, x_place(&split->weight, spot_of(&split->weight, seat.column_part)));
+    return with_share(strips, split->x_senders, x_place(&split->weight, position_of(&split->weight, seat.column_part)));
 }
 
 uint32_t tw_fetched_tiles(const tw_strips *strips) {
