@@ -14,10 +14,10 @@ import numpy as np
 
 from tilewright import ttnn
 from tilewright._candidate import Candidate, Parameters
+from tilewright._launches import launch_observers
 from tilewright.errors import CompileError, DeviceFullError, KernelError, NotModelledError
 from tilewright.findings import Finding
 from tilewright.run import Run
-from tilewright.ttnn._device import launch_observers
 
 
 class _Launches(threading.local):

@@ -51,6 +51,11 @@ class Run(RunHandle):
         return int(lib.tw_run_instructions(self.handle))
 
     @property
+    def op(self) -> str:
+        """The op of the real ttnn that made the launch, such as "ttnn.add". Empty if it is not known."""
+        return ""
+
+    @property
     def kernels(self) -> tuple[str, ...]:
         """Their paths, each once. Empty for a launch that was refused."""
         paths = ffi.new("const char *[]", 3 * lib.TW_MAX_CORES)

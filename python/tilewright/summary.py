@@ -26,15 +26,18 @@ class Step(NamedTuple):
     bound: str = ""
     findings: tuple[str, ...] = ()
     host_op: str = ""
+    op: str = ""
 
     @property
     def name(self) -> str:
-        """The kernels by their folder, which is the same wherever the project lies."""
+        """A stock op by its name. Other kernels by their folder, which is the same wherever the project lies."""
         if self.host_op:
             return f"ttnn.{self.host_op}"
+        if self.op not in ("", "ttnn.generic_op"):
+            return self.op
         folders = itertools.groupby(map(Path, self.kernels), key=lambda path: path.parent.name)
         names = (f"{folder}: {', '.join(path.stem for path in paths)}" for folder, paths in folders)
-        return "; ".join(names) or "(no kernel ran)"
+        return "; ".join(names) or self.op or "(no kernel ran)"
 
 
 def _is_in_range(value: object) -> bool:
@@ -44,11 +47,11 @@ def _is_in_range(value: object) -> bool:
 
 
 def _step(fields: object) -> Step:
-    if not isinstance(fields, dict) or fields.keys() != set(Step._fields):
-        raise ValueError(f"a step must have the fields {', '.join(Step._fields)}")
-    values: list[Any] = [fields[name] for name in Step._fields]
+    if not isinstance(fields, dict) or fields.keys() | {"op"} != set(Step._fields):
+        raise ValueError(f"a step must have the fields {', '.join(Step._fields[:-1])}, and may have op")
+    values: list[Any] = [fields.get(name, "") for name in Step._fields]
     step = Step._make(tuple(value) if isinstance(value, list) else value for value in values)
-    kinds: tuple[Any, ...] = (tuple, int, (int, float), str, tuple, str)
+    kinds: tuple[Any, ...] = (tuple, int, (int, float), str, tuple, str, str)
     for name, value, kind in zip(Step._fields, step, kinds, strict=True):
         if not isinstance(value, kind) or not _is_in_range(value):
             raise ValueError(f"a step's {name} cannot be {json.dumps(value):.80}")

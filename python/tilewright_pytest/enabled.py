@@ -8,7 +8,7 @@ import pytest
 
 from tilewright import KernelError, Run, UsageError, ttnn
 from tilewright._alias import replace_ttnn
-from tilewright.ttnn._device import launch_observers
+from tilewright._launches import launch_observers
 
 try:
     replace_ttnn()

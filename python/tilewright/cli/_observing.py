@@ -11,6 +11,7 @@ from pathlib import Path
 
 import tilewright
 from tilewright._files import check_targets
+from tilewright._launches import launch_observers, step_observers
 from tilewright.errors import TilewrightError, UsageError
 from tilewright.run import Run
 
@@ -39,13 +40,9 @@ def _file_to_write(name: str) -> Path:
 @contextlib.contextmanager
 def observing(args: argparse.Namespace) -> Iterator[None]:
     if args.profile:
-        from tilewright.ttnn._device import launch_observers
-
         launch_observers.append(_print_profile)
     summary = tilewright.Summary([])
     if args.summary or args.save_summary:
-        from tilewright.ttnn._device import step_observers
-
         step_observers.append(summary.steps.append)
     if args.summary:
         atexit.register(_print_summary, summary)

@@ -5,16 +5,15 @@ from __future__ import annotations
 import itertools
 import os
 import signal
-import sys
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
 from tilewright._forking import lock_that_forks_wait_for
+from tilewright._launches import LaunchHistory
 from tilewright._native import call, exception, ffi, lib, text
 from tilewright.errors import KernelError, UsageError
 from tilewright.run import Run
-from tilewright.summary import Step
 from tilewright.ttnn._cores import CoreCoord, CoreGrid
 from tilewright.ttnn._enums import NOC, Arch
 from tilewright.ttnn._mesh import MeshShape
@@ -25,12 +24,6 @@ if TYPE_CHECKING:
     from tilewright.ttnn._trace import Trace
 
 _serial_numbers = itertools.count()
-_BOUNDS = [text(lib.tw_bound_name(bound)) for bound in range(lib.TW_BOUND_WAITING + 1)]
-
-# Each is told of every run on every device, failed ones too.
-launch_observers: list[Callable[[Run], None]] = []
-# And of every line of a summary.
-step_observers: list[Callable[[Step], None]] = []
 
 
 def _encoded(settings: Mapping[str, object]) -> list[tuple[bytes, Any]]:
@@ -55,21 +48,19 @@ def _ctrl_c_raises_here() -> bool:
     return on_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
-class MeshDevice(RefusesUnknownNames):
+class MeshDevice(LaunchHistory, RefusesUnknownNames):
     """Beside ttnn's names it has `configure`, `close`, `chip` and `seed`, and works in a `with`."""
 
     def __init__(self, device_id: int, /, **settings: object) -> None:
+        super().__init__()
         # A tensor can be collected on any thread, and C calls run without the interpreter's lock.
         self.lock = lock_that_forks_wait_for()
         self.is_open = False
         self._handle = _open(settings)
         self.is_open = True
         self._device_id, self._serial_number = device_id, next(_serial_numbers)
-        self.last_run: Run | None = None
-        self.steps: list[Step] = []
         self._kernels_by_key: dict[int, tuple[str, ...]] = {}
         self.ops_warned_of: set[str] = set()
-        self._printed: set[object] = set()
         self.buffers: set[Buffer] = set()
         self.capturing: Trace | None = None
         self.traces: list[Trace] = []
@@ -138,38 +129,16 @@ class MeshDevice(RefusesUnknownNames):
             status = launch(self.handle, *arguments, error)
             if status not in (lib.TW_OK, lib.TW_ERROR_KERNEL):
                 raise exception(error)
-            run = self.last_run = Run(lib.tw_device_last_run(self.handle), self.lock, (self._grid.x, self._grid.y))
-        key = lib.tw_run_program_key(run.handle)
-        self.add_step(self._summarise(run, key, error))
-        for listener in launch_observers:
-            listener(run)
+            run = Run(lib.tw_device_last_run(self.handle), self.lock, (self._grid.x, self._grid.y))
+            key = lib.tw_run_program_key(run.handle)
+            if key not in self._kernels_by_key:
+                self._kernels_by_key[key] = run.kernels
+            self.add_run(run, self._kernels_by_key[key])
         if status == lib.TW_ERROR_KERNEL:
             raise KernelError(run.findings_text(), run.findings)
-        self._print_new_findings(run)
+        self.print_new_findings(run)
         if self.caches_programs:
             self._program_keys.add(key)
-
-    def _summarise(self, run: Run, key: int, error: Any) -> Step:
-        """A step keeps a few numbers, where a run keeps megabytes."""
-        if key not in self._kernels_by_key:
-            self._kernels_by_key[key] = run.kernels
-        kernels, bound = self._kernels_by_key[key], ffi.new("tw_bound *")
-        if kernels and lib.tw_run_bound(run.handle, bound, error) != lib.TW_OK:
-            raise exception(error)
-        findings = tuple(f"{finding.severity}: {finding.rule}" for finding in run.findings)
-        return Step(kernels, run.cycles, run.microseconds, _BOUNDS[bound[0]] if kernels else "", findings)
-
-    def add_step(self, step: Step) -> None:
-        self.steps.append(step)
-        for observer in step_observers:
-            observer(step)
-
-    def _print_new_findings(self, run: Run) -> None:
-        for finding in run.findings:
-            key = finding.rule, tuple((site.file, site.line) for site in finding.sites) or finding.message
-            if key not in self._printed:
-                self._printed.add(key)
-                print(finding, file=sys.stderr)
 
     def enable_program_cache(self) -> None:
         self.caches_programs = True
