@@ -1,0 +1,110 @@
+/* The Tensix coprocessor of one core, by instruction. docs/tensix.md says what is modelled and how it is timed.
+ *
+ * The control side runs on the engine thread and never looks at tile data. It executes an instruction as soon as it is
+ * pushed, and computes the cycle at which the card would, so its cycles may lie in the caller's future. A thread that
+ * waits for another keeps its instructions queued.
+ *
+ * The datapath holds SrcA, SrcB, Dest and the vector registers. It runs the records that the control side hands to the
+ * owner, in order, on any host thread. Records cannot fail. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum { TW_TENSIX_THREADS = 3, TW_TENSIX_RECORD_BYTES = 64 };
+
+#define TW_TENSIX_NEVER UINT64_MAX
+
+typedef struct tw_coprocessor tw_coprocessor;
+typedef struct tw_datapath tw_datapath;
+
+/* A TRISC has the number of its thread. NCRISC cannot reach the coprocessor. */
+typedef enum { TW_TENSIX_TRISC0, TW_TENSIX_TRISC1, TW_TENSIX_TRISC2, TW_TENSIX_BRISC } tw_tensix_client;
+
+/* Where an instruction came from. Those of a MOP or a replay have the origin of that push. */
+typedef struct {
+    tw_tensix_client client;
+    uint32_t pc;
+} tw_tensix_origin;
+
+/* What the owner needs to schedule a record. */
+typedef struct {
+    uint32_t address, bytes; /* the L1 that it uses; no bytes if none */
+    bool writes;
+    uint32_t weight; /* about its host time, in nanoseconds */
+} tw_tensix_work;
+
+/* No callback may call the coprocessor, except to run records. */
+typedef struct {
+    /* Copies a record of TW_TENSIX_RECORD_BYTES to the core's queue. */
+    void (*defer)(void *owner, const void *record, tw_tensix_work work);
+    /* Runs every queued record, before a processor reads or writes Dest. */
+    void (*finish)(void *owner);
+    /* The scalar unit's access to L1. The range is valid. Gives its bytes once no queued record conflicts. */
+    uint8_t *(*l1)(void *owner, uint32_t address, uint32_t bytes, bool writes, uint64_t cycle);
+    /* The scalar unit's access to a register, such as a CB's counter. Nobody may see the store before its cycle.
+     * False if there is no such register; the coprocessor then refuses the instruction. */
+    bool (*load_register)(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t *value, uint64_t cycle);
+    bool (*store_register)(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t value, uint64_t cycle);
+    /* The client's blocked access may now succeed, or the value that it last loaded changes, at `cycle`.
+     * Called at most once after each reply that was blocked or had no `changes_at`. */
+    void (*wake)(void *owner, tw_tensix_client client, uint64_t cycle);
+    /* Something that is undefined or not modelled. Every access is then refused until the next reset. */
+    void (*refuse)(void *owner, tw_tensix_origin origin, const char *message);
+} tw_tensix_env;
+
+typedef enum {
+    TW_TENSIX_DONE,
+    TW_TENSIX_BLOCKED, /* nothing has happened: repeat the access after `wake` */
+    TW_TENSIX_REFUSED, /* `refuse` has been called, perhaps for an instruction that this access unblocked */
+} tw_tensix_outcome;
+
+typedef struct {
+    tw_tensix_outcome outcome;
+    uint32_t value; /* of a load, zero-extended */
+    uint64_t cycle; /* when the access is served: the caller's cycle unless it had to wait. Bus latency is not in it */
+    /* For a processor that polls: when the value is next known to change, or TW_TENSIX_NEVER to wait for `wake`. */
+    uint64_t changes_at;
+} tw_tensix_reply;
+
+/* `l1` must outlive the coprocessor; only the datapath touches it. NULL if there is no memory. */
+tw_coprocessor *tw_coprocessor_create(const tw_tensix_env *env, void *owner, uint8_t *l1, uint32_t l1_bytes);
+void tw_coprocessor_destroy(tw_coprocessor *coprocessor);
+
+/* To the state at power-on. No record may be queued. */
+void tw_coprocessor_reset(tw_coprocessor *coprocessor);
+
+/* The same as a store to the client's first instruction buffer. `instruction` is not rotated. */
+tw_tensix_reply tw_coprocessor_push(tw_coprocessor *coprocessor, tw_tensix_origin origin, uint32_t instruction,
+                                    uint64_t cycle);
+
+/* Whether loads and stores of `address` belong here: MOP configuration, Dest, GPRs, the instruction buffers, the PC
+ * buffers with their sync registers and semaphores, and configuration. Mailboxes do not. */
+static inline bool tw_coprocessor_maps(uint32_t address) {
+    return address - 0xFFB80000U < 0x1000 || address - 0xFFBD8000U < 0x8000 || address - 0xFFE00000U < 0xB0000 ||
+           address - 0xFFEF0000U < 0x10000;
+}
+
+/* `bytes` is 1, 2 or 4. */
+tw_tensix_reply tw_coprocessor_load(tw_coprocessor *coprocessor, tw_tensix_origin origin, uint32_t address,
+                                    uint32_t bytes, uint64_t cycle);
+tw_tensix_reply tw_coprocessor_store(tw_coprocessor *coprocessor, tw_tensix_origin origin, uint32_t address,
+                                     uint32_t bytes, uint32_t value, uint64_t cycle);
+
+/* Word `index` of the configuration space, as the debug registers read it; 0 beyond its end. */
+uint32_t tw_coprocessor_config_word(const tw_coprocessor *coprocessor, uint32_t index);
+
+/* When everything executed so far has finished. */
+uint64_t tw_coprocessor_idle_at(const tw_coprocessor *coprocessor);
+
+/* If the thread has an instruction that cannot start, gives its origin and a phrase such as
+ * "MVMUL waits for the unpacker to fill SrcA". */
+bool tw_coprocessor_stuck(const tw_coprocessor *coprocessor, uint32_t thread, tw_tensix_origin *origin, char *text,
+                          size_t text_bytes);
+
+/* The context for tw_datapath_run. It lives as long as the coprocessor. */
+tw_datapath *tw_coprocessor_datapath(tw_coprocessor *coprocessor);
+
+/* `datapath` is a tw_datapath, and `records` are `count` adjacent ones, aligned to 8 bytes. */
+void tw_datapath_run(void *datapath, const void *records, size_t count);
