@@ -3,17 +3,12 @@
  * Its slices are floats. The low one is lifted by its phase's exponent_drop, so that all phases have the same unit, and
  * SrcB's include the TIE_BREAKER.
  *
- * Each exponent becomes a byte, its
- * *depth* below HIGHEST_OPERAND. A word holds the depths of k, k + 8, k + 16 and k + 24, one from each group, so that
- * one saturating sum and one minimum serve four groups. SrcA's words are [k][column] and SrcB's [row][k]. */
+ * A word holds the depths of k, k + 8, k + 16 and k + 24, one from each group. SrcA's words are [k][column] and SrcB's [row][k]. */
 #pragma once
 
-#include "tile/matrix/moderate.h"
+#include "tile/matrix/depths.h"
 
-/* The slices of an operand below LOWEST_SLICED are left out: beside the other products of a
- * moderate group, its own would round to nothing. */
-enum { HIGHEST_OPERAND = (HIGHEST_GROUP + 127) / 2, DEPTH_OF_ZERO = 255, GROUPS = TW_TILE / GROUP };
-_Static_assert(LOWEST_SLICED - 1 + HIGHEST_OPERAND - 127 <= LOWEST_GROUP - 13, "a product has 12 bits");
+enum { GROUPS = TW_TILE / GROUP };
 
 /* Stores the slices of one vector, and returns its depths. */
 TW_INLINE vbits slice_vector(tw_factor *factor, const tw_tile *tile, size_t element, tw_src src, vint *highest) {
@@ -25,7 +20,7 @@ TW_INLINE vbits slice_vector(tw_factor *factor, const tw_tile *tile, size_t elem
     tile_store(&factor->slices[0], element, (vbits)(parts.at[0] * bias));
     tile_store(&factor->slices[1], element, (vbits)(parts.at[1] * (lift * bias)));
     *highest = v_max(*highest, exponent);
-    return v_where(exponent > 0, (vbits)(HIGHEST_OPERAND - exponent), v_splat(DEPTH_OF_ZERO));
+    return depth_of(exponent);
 }
 
 TW_INLINE void prepare_right(tw_factor *factor, const tw_tile *tile, vint *highest) {

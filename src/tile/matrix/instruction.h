@@ -33,7 +33,8 @@ TW_INLINE vint align(vint n, vint shift, bool fp32_dest) {
     return fp32_dest ? v_shift_half_up(n, shift) : (v_shift_right(n + n, shift) + 1 + (1 << 13)) >> 14;
 }
 
-TW_INLINE vbits accumulate(vbits dest, const term *terms, size_t count, bool fp32_dest) {
+/* The sum before it is normalised; its integer has 23 or 10 bits after the point. */
+TW_INLINE term aligned_sum(vbits dest, const term *terms, size_t count, bool fp32_dest) {
     vint top = v_exponent(dest);
     TW_UNROLL
     for (size_t i = 0; i < count; i++) {
@@ -44,7 +45,12 @@ TW_INLINE vbits accumulate(vbits dest, const term *terms, size_t count, bool fp3
     for (size_t i = 0; i < count; i++) {
         total += align(terms[i].integer * (1 << 13), top - terms[i].exponent, fp32_dest);
     }
-    return normalise(total, top, fp32_dest);
+    return (term){total, top};
+}
+
+TW_INLINE vbits accumulate(vbits dest, const term *terms, size_t count, bool fp32_dest) {
+    const term sum = aligned_sum(dest, terms, count, fp32_dest);
+    return normalise(sum.integer, sum.exponent, fp32_dest);
 }
 
 /* A phase multiplies a slice of SrcA's mantissa by one of SrcB's: the high 5 and 7 bits, or the 5 and 4 after them. */
@@ -91,10 +97,12 @@ TW_INLINE vfloat rounding_base(size_t phase) { return 1.5F * power_of_two(23 - 1
 /* The elements that one side gives to a group: vectors a row apart, or neighbours that each fill a vector. */
 typedef struct {
     const uint32_t *first;
-    bool fills;
+    size_t row_elements; /* 0 for neighbours */
 } strand;
 
-TW_INLINE vbits strand_at(strand s, size_t k) { return s.fills ? v_splat(s.first[k]) : v_load(s.first + k * TW_TILE); }
+TW_INLINE vbits strand_at(strand s, size_t k) {
+    return s.row_elements ? v_load(s.first + k * s.row_elements) : v_splat(s.first[k]);
+}
 
 /* Group `index` of the two strands, as terms[phase][index % 2]. */
 TW_INLINE void sum_group(term terms[MAX_PHASES][2], strand a, strand b, size_t index, size_t phases) {
@@ -140,7 +148,7 @@ static inline vbits dot(vbits dest, strand a, strand b, size_t instructions, tw_
 typedef vbits dot_function(vbits dest, strand a, strand b, size_t instructions, tw_math_mode mode);
 
 TW_INLINE void matmul_vector(const tw_operands *op, size_t element, dot_function *add_products) {
-    const strand right = {&op->a->at[0][element % TW_TILE], false};
-    const strand left = {op->b->at[element / TW_TILE], true};
+    const strand right = {&op->a->at[0][element % TW_TILE], TW_TILE};
+    const strand left = {op->b->at[element / TW_TILE], 0};
     tile_store(op->after, element, add_products(tile_load(op->before, element), right, left, 2, op->mode));
 }

@@ -23,32 +23,15 @@ TW_INLINE size_t block_element(block at, size_t vector) {
     return (at.row + vector / 2) * TW_TILE + at.column + vector % 2 * TW_WIDTH;
 }
 
-/* How far each group's exponent is below HIGHEST_GROUP. */
-TW_INLINE vbytes group_depths(block at, size_t vector) {
-    const uint32_t *of_a = &at.a->depths[at.column + vector % 2 * TW_WIDTH];
-    const uint32_t *of_b = &at.b->depths[(at.row + vector / 2) * GROUP];
-    vbytes least = ~(vbytes){0};
-    TW_UNROLL
-    for (size_t k = 0; k < GROUP; k++) {
-        const vbytes depth = v_add_bytes_saturating((vbytes)v_load(of_a + k * TW_TILE), (vbytes)v_splat(of_b[k]));
-        least = k ? v_min_bytes(least, depth) : depth;
-    }
-    return least;
-}
-
-TW_INLINE vint power_of_group(vbits exponents, size_t group) {
-    return (vint)((group < 3 ? exponents << (23 - 8 * group) : exponents >> 1) & TW_EXPONENT);
-}
-
 /* False if a group's exponent is positive but below LOWEST_GROUP. */
 TW_INLINE bool find_scales(group_scales scales[2][BLOCK_VECTORS], block at) {
     vbytes least_shortfall = ~(vbytes){0};
     TW_UNROLL
     for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-        const vbytes depths = group_depths(at, vector);
-        least_shortfall = v_min_bytes(least_shortfall, depths - (HIGHEST_GROUP - LOWEST_GROUP + 1));
-        const vbits exponents =
-            (vbits)(HIGHEST_GROUP - v_min_bytes(depths, (vbytes){0} + (HIGHEST_GROUP - EMPTY_GROUP)));
+        const vbytes depths = group_depths(&at.a->depths[at.column + vector % 2 * TW_WIDTH], TW_TILE,
+                                           &at.b->depths[(at.row + vector / 2) * GROUP]);
+        least_shortfall = v_min_bytes(least_shortfall, shortfall_of(depths));
+        const vbits exponents = group_exponents(depths);
         TW_UNROLL
         for (size_t half = 0; half < 2; half++) {
             const vint first = power_of_group(exponents, 2 * half);
@@ -56,7 +39,7 @@ TW_INLINE bool find_scales(group_scales scales[2][BLOCK_VECTORS], block at) {
             scales[half][vector] = (group_scales){{base_of(first), base_of(second)}, v_max(first, second)};
         }
     }
-    return !v_any((vbits)(least_shortfall < LOWEST_GROUP - 1) != 0);
+    return !is_too_deep(least_shortfall);
 }
 
 TW_INLINE void multiply_step(vfloat sums[BLOCK_VECTORS], const uint32_t *of_a, const uint32_t *of_b) {

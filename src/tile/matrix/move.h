@@ -25,19 +25,7 @@ static void add_zero_to_tile(tw_tile *to, const tw_tile *from) {
 static void transpose_tile(tw_tile *to, const tw_tile *from) {
     for (size_t row = 0; row < TW_TILE; row += TW_WIDTH) {
         for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
-            vbits square[TW_WIDTH];
-            TW_UNROLL
-            for (size_t i = 0; i < TW_WIDTH; i++) {
-                square[i] = v_load(&from->at[row + i][column]);
-            }
-            TW_UNROLL
-            for (size_t round = 1; round < TW_WIDTH; round *= 2) {
-                zip_halves(square, TW_WIDTH);
-            }
-            TW_UNROLL
-            for (size_t i = 0; i < TW_WIDTH; i++) {
-                v_store(&to->at[column + i][row], square[i]);
-            }
+            transpose_square(&to->at[column][row], &from->at[row][column], TW_TILE);
         }
     }
 }

@@ -32,8 +32,8 @@ TW_INLINE void sum_rows(tw_tile *dest, const tw_reduction *op, dot_function *add
     transpose_tile(&turned, op->data);
     read_column(sums, dest);
     for (size_t row = 0; row < TW_TILE; row += TW_WIDTH) {
-        const strand right = {op->scaler->at[0], true};
-        const strand left = {&turned.at[0][row], false};
+        const strand right = {op->scaler->at[0], 0};
+        const strand left = {&turned.at[0][row], TW_TILE};
         v_store(sums + row, add_products(v_load(sums + row), right, left, 2, op->mode));
     }
     write_column(dest, sums);
@@ -43,8 +43,8 @@ TW_INLINE void sum_rows(tw_tile *dest, const tw_reduction *op, dot_function *add
 TW_INLINE void sum_columns(uint32_t *sums, size_t width, const tw_reduction *op, dot_function *add_products) {
     for (size_t row = 0; row < TW_TILE; row += FACE) {
         for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
-            const strand face = {&op->data->at[row][column], false};
-            const strand factors = {&op->scaler->at[row][column / FACE * FACE], true};
+            const strand face = {&op->data->at[row][column], TW_TILE};
+            const strand factors = {&op->scaler->at[row][column / FACE * FACE], 0};
             uint32_t *at = sums + (column & (width - 1));
             v_store(at, add_products(v_load(at), face, factors, 1, op->mode));
         }
@@ -60,8 +60,8 @@ TW_INLINE void sum_all(tw_tile *dest, const tw_reduction *op, dot_function *add_
     for (size_t i = 0; i < FACE; i++) {
         partial[i] &= op->passed_bits;
     }
-    const strand factors = {&op->scaler->at[FACE][FACE], true};
-    dest->at[0][0] = add_products(v_splat(dest->at[0][0]), (strand){partial, true}, factors, 1, op->mode)[0];
+    const strand factors = {&op->scaler->at[FACE][FACE], 0};
+    dest->at[0][0] = add_products(v_splat(dest->at[0][0]), (strand){partial, 0}, factors, 1, op->mode)[0];
 }
 
 TW_INLINE void sum_with(tw_tile *dest, const tw_reduction *op, dot_function *add_products) {

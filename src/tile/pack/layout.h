@@ -44,3 +44,20 @@ TW_INLINE void zip_halves(vbits *vectors, size_t count) {
         vectors[i] = zipped[i];
     }
 }
+
+/* A square of TW_WIDTH rows that lie `row_elements` apart. */
+TW_INLINE void transpose_square(uint32_t *to, const uint32_t *from, size_t row_elements) {
+    vbits square[TW_WIDTH];
+    TW_UNROLL
+    for (size_t i = 0; i < TW_WIDTH; i++) {
+        square[i] = v_load(from + i * row_elements);
+    }
+    TW_UNROLL
+    for (size_t round = 1; round < TW_WIDTH; round *= 2) {
+        zip_halves(square, TW_WIDTH);
+    }
+    TW_UNROLL
+    for (size_t i = 0; i < TW_WIDTH; i++) {
+        v_store(to + i * row_elements, square[i]);
+    }
+}

@@ -1,7 +1,7 @@
 /* The packer: Dest to bytes in L1. In order, it masks, rounds, applies its ReLU, and encodes or adds to L1. */
 #pragma once
 
-#include "tile/pack/layout.h"
+#include "tile/pack/encoding.h"
 
 /* The mask is the same for every face, so it keeps more than a reduction's result. */
 static void keep_reduction(tw_tile *to, const tw_tile *from, tw_axis axis) {
@@ -21,26 +21,13 @@ static void round_tile(tw_tile *to, const tw_tile *from, uint32_t mantissa_bits)
     }
 }
 
-/* Compares bare patterns, so a NaN counts as large; the upper limit sees only 10 mantissa bits. */
 static void apply_relu(tw_tile *to, const tw_tile *from, uint32_t setting) {
     const uint32_t threshold = setting & TW_BF16_BITS;
     const int32_t floor = TW_RELU_MODE_OF(setting) == TW_RELU_ABOVE_THRESHOLD ? (int32_t)threshold : 0;
     const uint32_t ceiling = TW_RELU_MODE_OF(setting) == TW_RELU_UP_TO_THRESHOLD ? threshold : TW_FP32_BITS;
     for (size_t i = 0; i < TILE_ELEMENTS; i += TW_WIDTH) {
-        const vbits x = v_zero_unless((vint)tile_load(from, i) > floor, tile_load(from, i));
-        tile_store(to, i, v_where((x & TW_TF32_BITS) > ceiling, v_splat(ceiling), x));
+        tile_store(to, i, relu_between(tile_load(from, i), floor, ceiling));
     }
-}
-
-TW_INLINE vbits add_in_l1(vbits old, vbits packed) {
-    const vbits sum = v_flush((vbits)((vfloat)v_flush(old) + (vfloat)v_flush(packed)));
-    return v_where(v_is_nan(sum), v_splat(TW_NAN), sum);
-}
-
-/* A NaN in L1 acts as a finite number too large for the format. */
-TW_INLINE vbits add_bf16_in_l1(vbits old, vbits packed) {
-    const vbits overflow = v_where(v_exponent(packed) == 255, packed, old & (TW_SIGN | TW_EXPONENT));
-    return v_round_even_to_bf16(v_where(v_is_nan(old), overflow, add_in_l1(old, packed)));
 }
 
 TW_INLINE void pack_words(uint8_t *to, const tw_tile *from, size_t row_bytes, bool accumulate) {
@@ -78,24 +65,6 @@ static void pack_narrow_integers(uint8_t *to, const tw_tile *from, size_t elemen
             }
         }
     }
-}
-
-/* One face row: returns its shared exponent. */
-TW_INLINE uint8_t encode_block(uint8_t *codes, const uint32_t *values, int32_t magnitude_bits) {
-    vint shared = {0};
-    TW_UNROLL
-    for (size_t i = 0; i < FACE; i += TW_WIDTH) {
-        shared = v_max(shared, v_exponent(v_load(values + i)));
-    }
-    shared = v_max_across(shared);
-    TW_UNROLL
-    for (size_t i = 0; i < FACE; i += TW_WIDTH) {
-        const vbits x = v_load(values + i) & TW_BF16_BITS;
-        const vint rounded = v_shift_half_up(v_mantissa(x), 17 + shared - v_exponent(x));
-        const vint magnitude = v_min(rounded, v_splat_int(127)) & magnitude_bits;
-        v_store_8(codes + i, v_zero_unless(magnitude != 0, (x >> 24 & 128) | (vbits)magnitude));
-    }
-    return (uint8_t)shared[0];
 }
 
 static void pack_blocks(uint8_t *exponents, uint8_t *codes, const tw_tile *from, int32_t magnitude_bits) {

@@ -1,7 +1,7 @@
 /* The unpacker: bytes in L1 to a register. */
 #pragma once
 
-#include "tile/pack/layout.h"
+#include "tile/pack/encoding.h"
 
 TW_INLINE void unpack_words(tw_tile *to, const uint8_t *from, size_t element_bytes, size_t row_bytes, uint32_t shift,
                             uint32_t kept_bits) {
@@ -15,20 +15,12 @@ TW_INLINE void unpack_words(tw_tile *to, const uint8_t *from, size_t element_byt
     }
 }
 
-/* The conversion to float normalises the magnitude. The exponent wraps, and a sign alone is -infinity. */
-TW_INLINE vbits decode_block_float(vbits code, uint32_t shared_exponent) {
-    const vint magnitude = (vint)(code & 127);
-    const vbits sign = code << 24 & TW_SIGN;
-    const vbits value = ((vbits)v_to_float(magnitude) + ((shared_exponent - 133) << 23)) & ~TW_SIGN;
-    return v_where(magnitude != 0, sign | value, (vbits)((vint)sign >> 8));
-}
-
 static void unpack_blocks(tw_tile *to, const uint8_t *exponents, const uint8_t *codes) {
     for (size_t row = 0; row < TW_TILE; row++) {
         TW_UNROLL
         for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
             const vbits code = v_load_8(codes + element_offset(row, column, 1, 0));
-            v_store(&to->at[row][column], decode_block_float(code, exponents[face_row_of(row, column)]));
+            v_store(&to->at[row][column], decode_block_float(code, v_splat(exponents[face_row_of(row, column)])));
         }
     }
 }
