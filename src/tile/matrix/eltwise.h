@@ -3,6 +3,16 @@
 
 #include "tile/matrix/eltwise_vector.h"
 
+static __attribute__((noinline)) vbits add_any(vbits dest, vbits a, vbits b, bool fp32_dest) {
+    const term sum = sum_term(a, v_mantissa(a), b, v_mantissa(b));
+    return accumulate(dest, &sum, 1, fp32_dest);
+}
+
+TW_INLINE vbits add_vector(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {
+    return is_extreme_sum(dest, a, b, onto_zero, fp32_dest) ? add_any(dest, a, b, fp32_dest)
+                                                            : add_moderate(dest, a, b, onto_zero, fp32_dest);
+}
+
 TW_INLINE void add_into(tw_operands op, uint32_t sign_of_b, bool onto_zero, bool fp32_dest) {
     for (size_t i = 0; i < TILE_ELEMENTS; i += TW_WIDTH) {
         const vbits dest = onto_zero ? v_splat(0) : tile_load(op.before, i);

@@ -11,18 +11,16 @@ TW_INLINE term sum_term(vbits a, vint mantissa_a, vbits b, vint mantissa_b) {
     return (term){v_signed_as(of_a, a) + v_signed_as(of_b, b), top};
 }
 
-static __attribute__((noinline)) vbits add_any(vbits dest, vbits a, vbits b, bool fp32_dest) {
-    const term sum = sum_term(a, v_mantissa(a), b, v_mantissa(b));
-    return accumulate(dest, &sum, 1, fp32_dest);
+TW_INLINE vint larger_power(vbits a, vbits b) { return v_max((vint)(a & TW_EXPONENT), (vint)(b & TW_EXPONENT)); }
+
+TW_INLINE bool is_extreme_sum(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {
+    const vint larger = larger_power(a, b);
+    const vint extreme = is_outside(larger, LOWEST_GROUP << 23, HIGHEST_GROUP << 23) & (larger != 0);
+    return v_any(onto_zero ? extreme : extreme | is_extreme_dest(dest, fp32_dest));
 }
 
-TW_INLINE vbits add_vector(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {
-    const vint larger = v_max((vint)(a & TW_EXPONENT), (vint)(b & TW_EXPONENT));
-    const vint extreme = is_outside(larger, LOWEST_GROUP << 23, HIGHEST_GROUP << 23) & (larger != 0);
-    if (v_any(onto_zero ? extreme : extreme | is_extreme_dest(dest, fp32_dest))) {
-        return add_any(dest, a, b, fp32_dest);
-    }
-    const vint power = v_max(larger, v_splat_int(EMPTY_GROUP << 23));
+TW_INLINE vbits add_moderate(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {
+    const vint power = v_max(larger_power(a, b), v_splat_int(EMPTY_GROUP << 23));
     const vfloat with_a = v_multiply_add((vfloat)a, v_splat_float(TIE_BREAKER), base_of(power));
     const vfloat sum = v_multiply_add((vfloat)b, v_splat_float(TIE_BREAKER), with_a) - base_of(power);
     if (onto_zero) {

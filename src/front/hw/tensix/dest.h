@@ -16,7 +16,7 @@
 
 enum { TW_DEST_ROWS = 1024, TW_DEST_WORD_ROWS = 512, TW_ROW_DATUMS = 16, TW_DEST_BLOCK_ROWS = 8 };
 
-typedef struct {
+typedef struct tw_dest {
     alignas(64) uint32_t words[TW_DEST_WORD_ROWS][TW_ROW_DATUMS];
     /* The zero flags, by row of cells; a row of words has that of its high halves. A flagged row reads as zero. Any
      * write to it clears the flag, and so uncovers what its other columns held before. */

@@ -1,0 +1,131 @@
+/* What the parts of the control side call in each other. */
+#pragma once
+
+#include "front/hw/tensix/control/state.h"
+
+static inline uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
+static inline void delay_until(uint64_t *cycle, uint64_t earliest) { *cycle = later(*cycle, earliest); }
+
+static inline uint64_t thread_idle_at(const tw_thread *thread) {
+    uint64_t cycle = later(thread->cycle, thread->gate.opens_at);
+    for (size_t unit = 0; unit < TW_UNITS; unit++) {
+        delay_until(&cycle, thread->done_at[unit]);
+    }
+    return cycle;
+}
+
+/* ---- coprocessor.c ---- */
+
+/* Tells the owner, with the instruction's name in front. Returns false. */
+bool tw_refuse(tw_coprocessor *c, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
+
+/* Refuses the first of the fields that is not zero. `fields` ends with one that has no name. */
+bool tw_require_zero(tw_coprocessor *c, const uint32_t *words, const tw_named_field *fields);
+
+static inline bool in_l1(tw_coprocessor *c, uint64_t address, uint64_t bytes) {
+    return address + bytes <= c->l1_bytes ||
+           tw_refuse(c, "%llu bytes at 0x%llx are not all in L1", (unsigned long long)bytes, (unsigned long long)address);
+}
+
+static inline bool stall(tw_thread *thread, const char *waits_for) {
+    thread->waits_for = waits_for;
+    return false;
+}
+
+/* ---- Records ---- */
+
+static inline void close_record(tw_coprocessor *c) {
+    if (c->has_open_record) {
+        c->has_open_record = false;
+        c->env.defer(c->owner, &c->open, c->open_work);
+    }
+}
+
+/* Whether an instruction may join the open record. It may not pass what the vector unit has yet to hand over. */
+static inline bool is_open(const tw_coprocessor *c, tw_record_kind kind) {
+    return c->has_open_record && c->open.kind == kind && !c->sfpu.op_count;
+}
+
+static inline tw_tensix_record *open_record(tw_coprocessor *c, tw_tensix_work work) {
+    tw_sfpu_flush(&c->sfpu);
+    close_record(c);
+    c->has_open_record = true;
+    c->open_work = work;
+    return &c->open;
+}
+
+/* Runs everything so far, so that the engine may use the datapath's registers. */
+static inline void finish_records(tw_coprocessor *c) {
+    tw_sfpu_flush(&c->sfpu);
+    close_record(c);
+    c->env.finish(c->owner);
+}
+
+/* ---- expanders.c ---- */
+
+/* Appends to the backlog what a push stands for. Gives its `mop_slack`. */
+bool tw_expand(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_slack);
+
+/* ---- threads.c ---- */
+
+tw_tensix_reply tw_push_to(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint64_t cycle);
+
+/* Runs the threads that are ready, wakes clients, and ends an access that is served at `cycle`. */
+tw_tensix_reply tw_settle(tw_coprocessor *c, uint64_t cycle);
+
+/* Serves an access once the thread has what is awaited, or else blocks it. */
+tw_tensix_reply tw_await(tw_coprocessor *c, tw_thread *thread, tw_awaits awaits, uint64_t cycle);
+
+void tw_watch_for(tw_coprocessor *c, tw_awaits awaits, const void *subject);
+void tw_wake_pollers(tw_coprocessor *c, const void *subject, uint64_t cycle);
+
+/* Something that a client can load has changed. */
+static inline void note_change(tw_coprocessor *c, const void *subject, uint64_t cycle) {
+    if (c->polling) {
+        tw_wake_pollers(c, subject, cycle);
+    }
+}
+
+/* ---- sync.c ---- */
+
+/* After a semaphore, a mutex or a bank has changed hands. */
+void tw_recheck_waits(tw_coprocessor *c);
+
+void tw_semaphore_step(tw_coprocessor *c, tw_semaphore *semaphore, bool posts, uint64_t cycle);
+tw_tensix_reply tw_semaphore_read(const tw_semaphore *semaphore, uint64_t cycle);
+void tw_describe_gate(const tw_coprocessor *c, const tw_gate *gate, char *text, size_t text_bytes);
+
+/* ---- configuration.c ---- */
+
+bool tw_write_config(tw_coprocessor *c, uint32_t *bank, uint32_t word, uint32_t value, uint64_t cycle);
+
+static inline void write_gpr(tw_coprocessor *c, tw_thread *thread, uint32_t index, uint32_t value, uint64_t cycle) {
+    thread->gprs[index] = value;
+    thread->gpr_written_at[index] = cycle;
+    note_change(c, &thread->gprs[index], cycle);
+}
+
+/* ---- vector.c ---- */
+
+tw_sfpu_queue tw_vector_queue(tw_coprocessor *c);
+
+/* Lets the vector unit catch up with its user, before an instruction for another unit. */
+bool tw_vector_advance(tw_coprocessor *c, const tw_thread *thread);
+
+/* Brings the thread's `done_at` for the vector unit up to date. */
+bool tw_vector_finish(tw_coprocessor *c, tw_thread *thread);
+
+/* ---- pack_plan.c, unpack_plan.c ---- */
+
+bool tw_plan_pack(tw_coprocessor *c, const uint32_t *config, uint32_t context);
+
+/* `context` is TW_NO_CONTEXT without the instruction's multi-context bit. */
+enum { TW_NO_CONTEXT = 8 };
+bool tw_plan_unpack(tw_coprocessor *c, tw_unpack_plan *plan, const uint32_t *config, uint32_t unpacker,
+                    uint32_t context);
+
+/* ---- dest_window.c ---- */
+
+/* A TRISC's load or store of one datum of Dest. */
+bool tw_access_dest(tw_coprocessor *c, const tw_thread *thread, uint32_t offset, uint32_t bytes, bool stores,
+                    uint32_t *value);

@@ -1,0 +1,106 @@
+/* The coprocessor's life, and what it tells its owner. */
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "front/hw/tensix/control/control.h"
+
+enum { MESSAGE_BYTES = 320 };
+
+tw_coprocessor *tw_coprocessor_create(const tw_tensix_env *env, void *owner, uint8_t *l1, uint32_t l1_bytes) {
+    tw_coprocessor *c = aligned_alloc(alignof(tw_coprocessor), sizeof *c);
+    if (c) {
+        c->datapath.l1 = l1;
+        c->env = *env;
+        c->owner = owner;
+        c->l1_bytes = l1_bytes;
+        for (size_t i = 0; i < TW_TENSIX_THREADS; i++) {
+            c->threads[i].front.backlog = NULL;
+        }
+        tw_coprocessor_reset(c);
+    }
+    return c;
+}
+
+static void free_backlogs(tw_coprocessor *c) {
+    for (size_t i = 0; i < TW_TENSIX_THREADS; i++) {
+        free(c->threads[i].front.backlog);
+    }
+}
+
+void tw_coprocessor_destroy(tw_coprocessor *coprocessor) {
+    if (coprocessor) {
+        free_backlogs(coprocessor);
+        free(coprocessor);
+    }
+}
+
+void tw_coprocessor_reset(tw_coprocessor *coprocessor) {
+    tw_coprocessor *c = coprocessor;
+    free_backlogs(c);
+    const size_t kept = offsetof(tw_coprocessor, refused);
+    memset((char *)c + kept, 0, sizeof *c - kept);
+    tw_datapath_init(&c->datapath, c->datapath.l1);
+    tw_sfpu_init(&c->sfpu, tw_vector_queue(c));
+    for (uint32_t i = 0; i < TW_TENSIX_THREADS; i++) {
+        c->threads[i].index = i;
+        c->threads[i].config = c->config[0];
+    }
+}
+
+tw_datapath *tw_coprocessor_datapath(tw_coprocessor *coprocessor) { return &coprocessor->datapath; }
+
+bool tw_refuse(tw_coprocessor *c, const char *format, ...) {
+    char message[MESSAGE_BYTES];
+    int length = 0;
+    if (c->instruction) {
+        length = snprintf(message, sizeof message, "%s (0x%08x): ", tw_opcode_name(c->instruction), c->instruction);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message + length, sizeof message - (size_t)length, format, arguments);
+    va_end(arguments);
+    if (!c->refused) {
+        c->refused = true;
+        c->env.refuse(c->owner, c->origin, message);
+    }
+    return false;
+}
+
+bool tw_require_zero(tw_coprocessor *c, const uint32_t *words, const tw_named_field *fields) {
+    for (; fields->name; fields++) {
+        if (get(words, fields->field)) {
+            return tw_refuse(c, "the configuration field %s is set, which is not modelled", fields->name);
+        }
+    }
+    return true;
+}
+
+uint64_t tw_coprocessor_idle_at(const tw_coprocessor *coprocessor) {
+    uint64_t cycle = 0;
+    for (size_t i = 0; i < TW_TENSIX_THREADS; i++) {
+        delay_until(&cycle, thread_idle_at(&coprocessor->threads[i]));
+    }
+    return cycle;
+}
+
+bool tw_coprocessor_stuck(const tw_coprocessor *coprocessor, uint32_t thread, tw_tensix_origin *origin, char *text,
+                          size_t text_bytes) {
+    const tw_thread *stuck = &coprocessor->threads[thread];
+    const tw_front_end *front = &stuck->front;
+    const bool is_queued = front->finished != front->pushed;
+    if (!is_queued && !stuck->gate.instruction) {
+        return false;
+    }
+    char gate[MESSAGE_BYTES];
+    const bool at_gate = !is_queued || !stuck->waits_for;
+    if (at_gate) {
+        tw_describe_gate(coprocessor, &stuck->gate, gate, sizeof gate);
+    }
+    *origin = at_gate ? stuck->gate.origin : front->pushes[front->finished % TW_PUSH_SLOTS].origin;
+    snprintf(text, text_bytes, "%s waits for %s",
+             tw_opcode_name(at_gate ? stuck->gate.instruction : front->backlog[front->head]),
+             at_gate ? gate : stuck->waits_for);
+    return true;
+}

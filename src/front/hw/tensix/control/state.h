@@ -1,0 +1,200 @@
+/* The control side's state. Times are cycles, and may lie ahead of the engine's. */
+#pragma once
+
+#include "front/hw/tensix/control/fields.h"
+#include "front/hw/tensix/control/opcodes.h"
+#include "front/hw/tensix/datapath/datapath.h"
+#include "spec/tensix_costs.h"
+
+enum {
+    TW_PUSH_SLOTS = 32,
+    TW_REPLAY_SLOTS = 32,
+    TW_MOP_WORDS = 9,
+    TW_GPRS = 64,
+    TW_SEMAPHORES = 8,
+    TW_MUTEXES = 5,
+    TW_TENSIX_CLIENTS = TW_TENSIX_BRISC + 1,
+};
+
+enum { TW_A, TW_B };
+enum { TW_X, TW_Y, TW_Z, TW_W };
+enum { TW_PACKER_ADC = 2 };
+
+/* The first five are in the order of STALLWAIT's conditions. */
+typedef enum {
+    TW_UNIT_SCALAR,
+    TW_UNIT_UNPACKER_0,
+    TW_UNIT_UNPACKER_1,
+    TW_UNIT_PACKER,
+    TW_UNIT_MATRIX,
+    TW_UNIT_MOVER,
+    TW_UNIT_VECTOR,
+    TW_UNIT_CONFIG,
+    TW_UNITS
+} tw_unit;
+
+/* ---- A thread ---- */
+
+/* One push of a processor. It stands for `left` instructions of the backlog, and at least one at first. */
+typedef struct {
+    uint64_t cycle; /* of its arrival at the wait gate; once it has started, of that */
+    tw_tensix_origin origin;
+    uint32_t left;
+    uint32_t mop_slack; /* for a MOP, how many instructions are still left when the expander is done; else 0 */
+} tw_push;
+
+/* MOPs and replays are expanded when they are pushed. */
+typedef struct {
+    uint32_t *backlog;
+    uint32_t head, tail, capacity;
+    tw_push pushes[TW_PUSH_SLOTS];
+    uint64_t pushed, started, finished; /* counts of pushes */
+    uint64_t mop_done_at;
+    uint32_t mop[TW_MOP_WORDS], mop_mask_high;
+    uint32_t replay[TW_REPLAY_SLOTS];
+    uint32_t record_at, record_left;
+    bool runs_while_recording;
+} tw_front_end;
+
+/* The latest STALLWAIT or SEMWAIT. */
+typedef struct {
+    uint32_t holds;       /* TW_HELD_* */
+    uint32_t instruction; /* while its condition is not yet met, else 0 */
+    uint64_t opens_at;
+    tw_tensix_origin origin;
+} tw_gate;
+
+/* A counter, and the value that a "carriage return" steps from. */
+typedef struct {
+    uint32_t at, mark;
+} tw_counter;
+
+/* The address counters of one unpacker or the packer: channel 0 for its input, 1 for its output. */
+typedef struct {
+    tw_counter channels[2][4];
+} tw_adc;
+
+typedef struct tw_thread {
+    uint64_t cycle; /* the earliest for its next instruction */
+    tw_gate gate;
+    const char *waits_for; /* if an instruction waits for something other than the gate */
+    uint32_t index;
+    uint32_t *config; /* the bank that it has selected */
+    tw_counter src_rows[2], dest_row;
+    uint32_t phase;
+    uint64_t done_at[TW_UNITS];
+    /* The matrix unit after a move: when it takes another kind of instruction, and one that reads Dest. */
+    uint64_t matrix_free_at, dest_readable_at;
+    uint32_t last_move;
+    uint32_t own[TW_THREAD_CONFIG_WORDS];
+    tw_adc adcs[3];
+    uint8_t unpack_contexts[2], unpack_rows[2];
+    tw_front_end front;
+    uint32_t gprs[TW_GPRS];
+    uint64_t gpr_written_at[TW_GPRS];
+} tw_thread;
+
+/* ---- What threads share ---- */
+
+enum { TW_SEMAPHORE_HISTORY = 8 };
+
+/* `value` includes changes that lie ahead, so the latest few are kept to tell the value at an earlier cycle. */
+typedef struct {
+    uint32_t value, max, changes;
+    uint64_t known_from, settled_at;
+    uint64_t changed_at[TW_SEMAPHORE_HISTORY];
+    int8_t changed_by[TW_SEMAPHORE_HISTORY];
+} tw_semaphore;
+
+typedef struct {
+    const tw_thread *holder;
+    uint64_t taken_at, released_at;
+} tw_mutex;
+
+typedef struct {
+    bool is_valid; /* the matrix unit has it, not the unpacker */
+    bool is_blank; /* known to hold only zeros, so that clearing it again needs no record */
+    uint8_t format;
+    uint64_t handed_over_at;
+} tw_bank;
+
+/* An unpacker's configuration for one context, but for the address in L1, which changes with every tile. */
+typedef struct {
+    uint32_t key; /* what it was decoded for; 0 once the configuration has changed */
+    tw_unpack_record record;
+    uint32_t input_strides[4], output_strides[4];
+    uint32_t header_bytes;
+    uint64_t exponent_bytes;
+    uint32_t output_base, output_shift, context_output;
+    uint8_t format;
+    bool reads_exponents, needs_alignment;
+} tw_unpack_plan;
+
+/* SrcA or SrcB, with its unpacker. */
+typedef struct {
+    tw_bank banks[2];
+    uint32_t unpack_bank, matrix_bank;
+    uint64_t unpacker_started_at, unpacker_free_at; 
+    uint8_t last_format;
+    tw_unpack_plan plans[2];
+} tw_source;
+
+/* The packer's configuration for one context, but for its addresses in L1 and Dest. */
+typedef struct {
+    uint32_t key;
+    tw_pack_form form;
+    const uint32_t *section; /* the configuration, shifted so that context 0's fields are this context's */
+    uint32_t input_format, output_format, input_shift;
+    uint32_t kept_columns, rows_per_face;
+    bool masks_edges;
+} tw_pack_plan;
+
+typedef struct {
+    tw_pack_plan plan;
+    uint64_t free_at;
+    uint8_t contexts[2];
+    /* The tile under way. */
+    bool is_open;
+    uint32_t tile_address, address, exponent_address, tile_datums;
+    uint8_t row_in_face, face;
+    uint32_t datums_since_padding;
+    uint32_t record_end, record_rows; /* of the open record */
+} tw_packer;
+
+typedef enum { TW_AWAITS_NOTHING, TW_AWAITS_ROOM, TW_AWAITS_IDLE, TW_AWAITS_MOP, TW_AWAITS_CHANGE } tw_awaits;
+
+/* What a client is to be woken for. `subject` is a thread, or what it loaded. */
+typedef struct {
+    tw_awaits awaits;
+    const void *subject;
+} tw_watch;
+
+struct tw_coprocessor {
+    tw_datapath datapath; /* first, so that it shares no cache line with the rest */
+    alignas(64) tw_tensix_env env;
+    void *owner;
+    uint32_t l1_bytes;
+
+    bool refused;
+    tw_tensix_origin origin; /* of what is being executed */
+    uint32_t instruction;    /* 0 during a load or a store */
+    uint32_t stalled, ready; /* a bit for each thread: it waits; what it waits for may have come */
+    uint32_t blocked, polling; /* a bit for each client with such a watch */
+    tw_watch watches[TW_TENSIX_CLIENTS];
+
+    /* The latest record, which further instructions may join. */
+    bool has_open_record;
+    tw_tensix_work open_work;
+    tw_tensix_record open;
+
+    tw_source sources[2];
+    tw_packer packer;
+    tw_thread threads[TW_TENSIX_THREADS];
+    const tw_thread *vector_user;
+    tw_sfpu sfpu;
+    uint64_t block_readable_at[TW_DEST_ROWS / TW_DEST_BLOCK_ROWS];
+    tw_semaphore semaphores[TW_SEMAPHORES];
+    tw_mutex mutexes[TW_MUTEXES];
+    uint32_t config[2][TW_CONFIG_WORDS];
+    uint64_t config_written_at[TW_CONFIG_WORDS];
+};

@@ -1,0 +1,69 @@
+/* The threads' side of the vector unit (SFPU). */
+#include <string.h>
+
+#include "front/hw/tensix/control/counters.h"
+
+static void submit(void *context, const tw_sfpu_op *ops, uint32_t count) {
+    enum { NANOSECONDS_PER_OP = 6 };
+    tw_coprocessor *c = context;
+    close_record(c);
+    for (uint32_t done = 0; done < count; done += TW_VECTOR_OPS) {
+        tw_tensix_record record = {.vector = {.kind = TW_RECORD_VECTOR}};
+        record.vector.count = (uint8_t)(count - done < TW_VECTOR_OPS ? count - done : TW_VECTOR_OPS);
+        memcpy(record.vector.ops, ops + done, record.vector.count * sizeof *ops);
+        c->env.defer(c->owner, &record, (tw_tensix_work){.weight = NANOSECONDS_PER_OP * record.vector.count});
+    }
+}
+
+static const tw_sfpu_registers *drain(void *context) {
+    tw_coprocessor *c = context;
+    finish_records(c);
+    return &c->datapath.vector;
+}
+
+tw_sfpu_queue tw_vector_queue(tw_coprocessor *c) { return (tw_sfpu_queue){c, submit, drain}; }
+
+/* The vector unit names the instruction itself. */
+static bool pass_on(tw_coprocessor *c, const tw_error *error) {
+    c->instruction = 0;
+    return tw_refuse(c, "%s", error->message);
+}
+
+static tw_sfpu_place place_of(const tw_thread *thread, uint32_t instruction) {
+    tw_sfpu_place place = {(uint16_t)dest_row_of(thread, instruction), TW_SFPU_FP32};
+    if (bits_at(instruction, 16, 4) == TW_SFPU_INT32_ALL) {
+        /* It addresses the stack, whose pointer stays 0 here, and takes only the counter's two low bits. */
+        place.address = (uint16_t)((place.address - (counted_rows(thread) & ~3U)) & DEST_ROW_MASK);
+    }
+    if (!get(thread->config, ALU_ACC_CTRL_SFPU_Fp32_enabled)) {
+        const bool is_short = tw_format_table[configured_format(thread->config, TW_B)].has_short_exponent;
+        place.implied_format = is_short ? TW_SFPU_FP16 : TW_SFPU_BF16;
+    }
+    return place;
+}
+
+bool tw_issue_vector(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
+    const bool addresses_dest = tw_sfpu_addresses_dest(opcode_of(instruction));
+    const tw_sfpu_place place = addresses_dest ? place_of(thread, instruction) : (tw_sfpu_place){0};
+    tw_error error;
+    if (tw_sfpu_issue(&c->sfpu, instruction, &place, &thread->cycle, &error) != TW_OK) {
+        return pass_on(c, &error);
+    }
+    if (addresses_dest) {
+        modify_rows(thread, bits_at(instruction, 13, 3), false);
+    }
+    c->vector_user = thread;
+    thread->done_at[TW_UNIT_VECTOR] = thread->cycle + 1;
+    return true;
+}
+
+bool tw_vector_advance(tw_coprocessor *c, const tw_thread *thread) {
+    tw_error error;
+    return thread != c->vector_user || tw_sfpu_advance(&c->sfpu, thread->cycle, &error) == TW_OK || pass_on(c, &error);
+}
+
+bool tw_vector_finish(tw_coprocessor *c, tw_thread *thread) {
+    tw_error error;
+    return thread != c->vector_user || tw_sfpu_finish(&c->sfpu, &thread->done_at[TW_UNIT_VECTOR], &error) == TW_OK ||
+           pass_on(c, &error);
+}
