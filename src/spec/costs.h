@@ -83,6 +83,8 @@
     X(POOL_CALL, 19, "the same")                                                                         \
     X(ROW_SUM_TURN, 47, "whole fp32 tile ops: a row sum at HiFi4 takes 130")                             \
     X(ROW_MAX_TURN, 63, "compute_tiles.csv: reduce_row_max")                                             \
+    X(SFPU_SLOW_RESULT, 2, "ISA documents: multiply-adds, tables, swaps and shifts across lanes")        \
+    X(SFPU_DRAIN, 2, "assumed: from the start of the SFPU's last instruction until it is idle")          \
     X(PACK, 32, "assumed: whole fp32 tile ops take 36")                                                  \
     X(PACK_ACCUMULATE, 16, "assumed: more, for reading L1")
 

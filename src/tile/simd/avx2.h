@@ -19,6 +19,12 @@ TW_INLINE vbits v_zip_high(vbits a, vbits b) {
                                             _mm256_unpackhi_epi32((__m256i)a, (__m256i)b), 0x31);
 }
 
+TW_INLINE vbits v_unzip(vbits a, vbits b, uint32_t odd) {
+    const __m256i order = (__m256i)((vbits){0, 2, 4, 6, 0, 2, 4, 6} + odd);
+    return (vbits)_mm256_blend_epi32(_mm256_permutevar8x32_epi32((__m256i)a, order),
+                                     _mm256_permutevar8x32_epi32((__m256i)b, order), 0xF0);
+}
+
 TW_INLINE vfloat v_multiply_add(vfloat a, vfloat b, vfloat c) { return _mm256_fmadd_ps(a, b, c); }
 
 TW_INLINE vbits v_load_16(const void *from) { return (vbits)_mm256_cvtepu16_epi32(_mm_loadu_si128(from)); }

@@ -17,6 +17,11 @@ TW_INLINE vbits v_zip_from(vbits a, vbits b, uint32_t first) {
 TW_INLINE vbits v_zip_low(vbits a, vbits b) { return v_zip_from(a, b, 0); }
 TW_INLINE vbits v_zip_high(vbits a, vbits b) { return v_zip_from(a, b, 8); }
 
+TW_INLINE vbits v_unzip(vbits a, vbits b, uint32_t odd) {
+    const vbits evens = {0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30};
+    return (vbits)_mm512_permutex2var_epi32((__m512i)a, (__m512i)(evens + odd), (__m512i)b);
+}
+
 TW_INLINE vfloat v_multiply_add(vfloat a, vfloat b, vfloat c) { return _mm512_fmadd_ps(a, b, c); }
 
 TW_INLINE vbits v_load_16(const void *from) { return (vbits)_mm512_cvtepu16_epi32(_mm256_loadu_si256(from)); }

@@ -18,6 +18,11 @@ TW_INLINE vint v_shift_right(vint x, vint count) { return x >> v_min(count, v_sp
 TW_INLINE vbits v_zip_low(vbits a, vbits b) { return (vbits){a[0], b[0], a[1], b[1]}; }
 TW_INLINE vbits v_zip_high(vbits a, vbits b) { return (vbits){a[2], b[2], a[3], b[3]}; }
 
+/* The inverse: the even lanes of a and then of b, or the odd ones. */
+TW_INLINE vbits v_unzip(vbits a, vbits b, uint32_t odd) {
+    return odd ? (vbits){a[1], a[3], b[1], b[3]} : (vbits){a[0], a[2], b[0], b[2]};
+}
+
 /* Fused or not: callers must get the same from both. */
 TW_INLINE vfloat v_multiply_add(vfloat a, vfloat b, vfloat c) { return a * b + c; }
 

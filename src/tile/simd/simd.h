@@ -70,6 +70,12 @@ TW_INLINE vfloat v_to_float_away(vint n) {
 }
 #endif
 
+/* The inverse of v_lane_bits. Bits beyond the last lane are ignored. */
+TW_INLINE vint v_lanes_of(uint32_t bits) {
+    static const uint32_t lane_bit[16] = {1, 2, 4, 8, 16, 32, 64, 128, 256, 512, 1024, 2048, 4096, 8192, 16384, 32768};
+    return (v_load(lane_bit) & bits) != 0;
+}
+
 TW_INLINE bool v_any(vint comparison) { return v_lane_bits(comparison) != 0; }
 
 /* The largest lane, in every lane. */

@@ -3,7 +3,7 @@
 
 #include "tile/simd/fp32.h"
 
-#define OUT_OF_LINE static __attribute__((noinline))
+#define OUT_OF_LINE static __attribute__((noinline, unused))
 
 TW_INLINE vbits magnitude(vbits x) { return x & ~TW_SIGN; }
 TW_INLINE vint has_sign(vbits x) { return (vint)x < 0; }

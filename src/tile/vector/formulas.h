@@ -199,16 +199,16 @@
     X(biased_exponent, INTEGER, (vbits)v_exponent(a)) \
     X(exponent, INTEGER, (vbits)v_exponent(a) - 127) \
     X(mantissa, INTEGER, (a & TW_FRACTION) | TW_HIDDEN_BIT) \
-    X(set_exponent, INTEGER, (a & ~TW_EXPONENT) | (b << 23 & TW_EXPONENT)) \
-    X(add_exponent, INTEGER, v_where(is_special(a), a, (a & ~TW_EXPONENT) | ((a + (b << 23)) & TW_EXPONENT))) \
-    X(set_field, INTEGER, (a & ~c) | (b & c)) \
-    X(shift_either_way, INTEGER, v_where(has_sign(b), shift_right(a, -b & 31, switches), a << (b & 31))) \
+    X(set_exponent, INTEGER, with_exponent(a, b)) \
+    X(add_exponent, INTEGER, add_exponent(a, b)) \
+    X(set_field, INTEGER, with_field(a, b, c)) \
+    X(shift_either_way, INTEGER, shift_either_way(a, b, switches & TW_VECTOR_UNSIGNED)) \
     X(leading_zeros, INTEGER, 32 - bit_length(a)) \
-    X(low_product, INTEGER, (a & TW_FRACTION) * (b & TW_FRACTION) & TW_FRACTION) \
-    X(high_product, INTEGER, high_product(a & TW_FRACTION, b & TW_FRACTION)) \
-    X(swap_int_form, INTEGER, absolute_int(a) | (a & TW_SIGN)) \
-    X(magnitude_to_float, INTEGER, (vbits)v_to_float(v_magnitude(a)) | (a & TW_SIGN)) \
-    X(float_to_magnitude, INTEGER, float_to_magnitude(a, b, c)) \
+    X(low_product, INTEGER, low_product(a, b)) \
+    X(high_product, INTEGER, high_product(a, b)) \
+    X(swap_int_form, INTEGER, swap_int_form(a)) \
+    X(magnitude_to_float, INTEGER, magnitude_to_float(a)) \
+    X(float_to_magnitude, INTEGER, signed_unless_zero(nearest_magnitude(a, b), a & c)) \
     X(rough_reciprocal, INTEGER, rough_reciprocal(a))
 
 #define TW_FORMULAS(X) \

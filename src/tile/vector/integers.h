@@ -57,16 +57,29 @@ TW_INLINE vbits whole_part(vbits x) {
     return (zero_beyond_31((vbits)v_mantissa(x) << 8 >> ((vbits)shift & 31), (vbits)shift)) | (vbits)(shift < 0);
 }
 
-/* To the nearest integer, ties away from zero, and at most `limit`. */
-TW_INLINE vbits rounded_magnitude(vbits x, vbits limit) {
-    const vbits capped = (vbits)v_min(v_magnitude(x), v_splat_int(0x4B000000));
-    return minimum_int((whole_part(capped + TW_HIDDEN_BIT) + 1) >> 1, limit, TW_VECTOR_UNSIGNED);
+/* The SFPU rounds up when the leading 23 bits of what it drops reach a threshold, which may be random. */
+enum { ROUND_TO_NEAREST = 0x400000, ROUND_TO_ZERO = 0x7FFFFF };
+
+/* n / 2^distance, for a distance below 32, and at most `limit`. */
+TW_INLINE vbits rounded_shift(vbits n, vbits distance, vbits threshold, vbits limit) {
+    const vint dropped = (vint)(n << 1 << (31 - distance) >> 9);
+    return minimum_int((n >> distance) - (vbits)(dropped >= (vint)threshold), limit, TW_VECTOR_UNSIGNED);
+}
+
+/* To an integer of at most `limit`, which is below 2^16. Less than a half is 0 whatever the threshold. */
+TW_INLINE vbits rounded_magnitude(vbits x, vbits threshold, vbits limit) {
+    const vint distance = v_max(150 - v_exponent(x), v_splat_int(0));
+    return v_zero_unless(distance <= 24, rounded_shift((vbits)v_mantissa(x), (vbits)distance & 31, threshold, limit));
+}
+
+TW_INLINE vbits nearest_magnitude(vbits x, vbits limit) {
+    return rounded_magnitude(x, v_splat(ROUND_TO_NEAREST), limit);
 }
 
 /* Saturates. To 32 bits it rounds towards zero, to 16 bits to the nearest. */
 TW_INLINE vbits float_to_int(vbits x, uint32_t switches) {
     if (switches & TW_VECTOR_UNSIGNED) {
-        return (switches & TW_VECTOR_SHORT ? rounded_magnitude(x, v_splat(0xFFFF)) : whole_part(x)) &
+        return (switches & TW_VECTOR_SHORT ? nearest_magnitude(x, v_splat(0xFFFF)) : whole_part(x)) &
                (vbits)~has_sign(x);
     }
     const vbits limit = v_splat(~TW_SIGN) - (vbits)has_sign(x);
@@ -77,19 +90,9 @@ TW_INLINE vbits int_to_float(vbits n, uint32_t switches) {
     return (vbits)(switches & TW_VECTOR_UNSIGNED ? __builtin_convertvector(n, vfloat) : v_to_float((vint)n));
 }
 
-/* To sign and magnitude. `sign` is the sign bit if it is kept; a zero never has one. */
-TW_INLINE vbits float_to_magnitude(vbits x, vbits limit, vbits sign) {
-    const vbits size = rounded_magnitude(x, limit);
-    return size | v_zero_unless(size != 0, x & sign);
-}
+TW_INLINE vbits to_int8(vbits x) { return with_sign_of(nearest_magnitude(x, v_splat(127)), x); }
 
-/* The product of two numbers of 23 bits, without its low 23 bits. */
-TW_INLINE vbits high_product(vbits a, vbits b) {
-    const vbits middle = (a >> 12) * (b & 0xFFF) + (a & 0xFFF) * (b >> 12) + ((a & 0xFFF) * (b & 0xFFF) >> 12);
-    return ((a >> 12) * (b >> 12) << 1) + (middle >> 11);
-}
-
-TW_INLINE vbits to_int8(vbits x) { return with_sign_of(rounded_magnitude(x, v_splat(127)), x); }
-
-/* To a float by way of sign and magnitude, in which -2^31 becomes -0. */
-TW_INLINE vbits through_magnitude(vbits n) { return (vbits)v_to_float(v_magnitude(absolute_int(n))) | (n & TW_SIGN); }
+/* Between two's complement and sign and magnitude, either way: -2^31 and -0 stand for each other. */
+TW_INLINE vbits swap_int_form(vbits n) { return absolute_int(n) | (n & TW_SIGN); }
+TW_INLINE vbits magnitude_to_float(vbits n) { return (vbits)v_to_float(v_magnitude(n)) | (n & TW_SIGN); }
+TW_INLINE vbits through_magnitude(vbits n) { return magnitude_to_float(swap_int_form(n)); }
