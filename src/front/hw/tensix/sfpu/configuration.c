@@ -34,7 +34,7 @@ static uint32_t columns_with_bit(const tw_sfpu *sfpu, uint32_t bit) {
 static void set_lane_mode(tw_sfpu *sfpu, uint32_t mode, uint32_t lanes) {
     if (sfpu->lane_modes[mode] != lanes) {
         sfpu->lane_modes[mode] = lanes;
-        tw_sfpu_emit(sfpu, (tw_sfpu_op){.kind = TW_SFPU_SET_LANE_MODE, .d = (uint8_t)mode, .value = lanes});
+        *tw_sfpu_append(sfpu) = (tw_sfpu_op){.kind = TW_SFPU_SET_LANE_MODE, .d = (uint8_t)mode, .value = lanes};
     }
 }
 
@@ -62,6 +62,13 @@ static void set_word(tw_sfpu *sfpu, uint32_t word, const uint32_t values[TW_SFPU
     sfpu->uneven_words = (sfpu->uneven_words & ~(1U << word)) | (uint32_t)is_uneven << word;
     if (word == TW_SFPU_LANE_CONFIG) {
         apply_lane_config(sfpu);
+    } else {
+        sfpu->decoded_macros = 0;
+    }
+    /* Misc has a bit for each sub-unit to count its delays in instructions. */
+    sfpu->pipeline.counted = 0;
+    for (uint32_t unit = 0; unit < TW_SFPU_LOAD; unit++) {
+        sfpu->pipeline.counted |= (sfpu->words[TW_SFPU_MISC][0] >> (8 + unit) & 1) * 0xFE << 8 * unit;
     }
 }
 
@@ -71,17 +78,17 @@ void tw_sfpu_set_template(tw_sfpu *sfpu, uint32_t template, uint32_t word) {
 }
 
 /* Only Misc and LaneConfig can be combined with their old values. An immediate leaves LaneConfig's top bits alone. */
-static uint32_t new_value(tw_sfpu_op op, uint32_t old, uint32_t value) {
-    if (op.d < TW_SFPU_MISC) {
+static uint32_t new_value(const tw_sfpu_op *op, uint32_t old, uint32_t value) {
+    if (op->d < TW_SFPU_MISC) {
         return value;
     }
     const uint32_t combined[] = {value, old | value, old & value, old ^ value};
-    const uint32_t reached = op.d == TW_SFPU_MISC ? 0xFFF : op.mode & IMMEDIATE_IS_VALUE ? 0xFFFF : 0x3FFFF;
-    return (combined[(op.mode & COMBINATION) / 2] & reached) | (old & ~reached);
+    const uint32_t reached = op->d == TW_SFPU_MISC ? 0xFFF : op->mode & IMMEDIATE_IS_VALUE ? 0xFFFF : 0x3FFFF;
+    return (combined[(op->mode & COMBINATION) / 2] & reached) | (old & ~reached);
 }
 
-static void write_word(tw_sfpu *sfpu, tw_sfpu_op op, uint32_t columns) {
-    const bool from_lreg0 = op.d < TW_SFPU_SEQUENCES || !(op.mode & IMMEDIATE_IS_VALUE);
+static void write_word(tw_sfpu *sfpu, const tw_sfpu_op *op, uint32_t columns) {
+    const bool from_lreg0 = op->d < TW_SFPU_SEQUENCES || !(op->mode & IMMEDIATE_IS_VALUE);
     const tw_sfpu_registers *registers = NULL;
     if (!(sfpu->known_enabled & 1) || (from_lreg0 && sfpu->lreg0_known_bits != ~0U)) {
         tw_sfpu_flush(sfpu);
@@ -90,52 +97,51 @@ static void write_word(tw_sfpu *sfpu, tw_sfpu_op op, uint32_t columns) {
     }
     uint32_t values[TW_SFPU_COLUMNS];
     for (uint32_t column = 0; column < TW_SFPU_COLUMNS; column++) {
-        const uint32_t old = sfpu->words[op.d][column];
-        const uint32_t value = !from_lreg0 ? op.immediate : registers ? registers->lregs[0][column] : sfpu->lreg0;
+        const uint32_t old = sfpu->words[op->d][column];
+        const uint32_t value = !from_lreg0 ? op->immediate : registers ? registers->lregs[0][column] : sfpu->lreg0;
         values[column] = columns >> column & 1 ? new_value(op, old, value) : old;
     }
-    set_word(sfpu, op.d, values);
+    set_word(sfpu, op->d, values);
 }
 
 /* As a mask, the immediate has a bit for each column of Dest, of which the even ones count. */
-static uint32_t chosen_columns(tw_sfpu_op op) {
+static uint32_t chosen_columns(const tw_sfpu_op *op) {
     uint32_t columns = 0;
     for (uint32_t column = 0; column < TW_SFPU_COLUMNS; column++) {
-        columns |= (op.immediate >> 2 * column & 1U) << column;
+        columns |= (op->immediate >> 2 * column & 1U) << column;
     }
-    return op.mode & IMMEDIATE_IS_MASK ? columns : ALL_COLUMNS;
+    return op->mode & IMMEDIATE_IS_MASK ? columns : ALL_COLUMNS;
 }
 
-void tw_sfpu_configure(tw_sfpu *sfpu, tw_sfpu_op op) {
+void tw_sfpu_configure(tw_sfpu *sfpu, const tw_sfpu_op *op) {
     const uint32_t columns = chosen_columns(op);
-    if (op.d <= TW_SFPU_MISC || op.d == TW_SFPU_LANE_CONFIG) {
+    if (op->d <= TW_SFPU_MISC || op->d == TW_SFPU_LANE_CONFIG) {
         write_word(sfpu, op, columns);
-    } else if (op.d >= TW_LREG_FIRST_PROGRAMMABLE) {
-        op.a = (uint8_t)columns;
-        op.value = default_constants[op.d - TW_LREG_FIRST_PROGRAMMABLE];
-        tw_sfpu_emit(sfpu, op);
+    } else if (op->d >= TW_LREG_FIRST_PROGRAMMABLE) {
+        tw_sfpu_op *emitted = tw_sfpu_emit(sfpu, op);
+        emitted->a = (uint8_t)columns;
+        emitted->value = default_constants[op->d - TW_LREG_FIRST_PROGRAMMABLE];
     }
 }
 
-/* The vendor's erratum TEN-2932. Loads, SFPSWAP and SFPTRANSP are free of it. */
-tw_status tw_sfpu_check_index_erratum(const tw_sfpu *sfpu, tw_sfpu_op op, tw_error *error) {
-    const tw_sfpu_instruction *instruction = &tw_sfpu_instructions[op.kind];
-    if (!sfpu->lane_modes[TW_LANE_DEST_INDEX] || instruction->unit == TW_SFPU_LOAD || op.kind == TW_SFPSWAP ||
-        !tw_sfpu_in_modes(instruction->writes_vd, op) || op.d / 4 != 1) {
+/* The vendor's erratum TEN-2932, for a VD from 4 to 7 with argmax on. Loads, SFPSWAP and SFPTRANSP are free of it. */
+tw_status tw_sfpu_check_indexed_write(const tw_sfpu_op *op, tw_error *error) {
+    const tw_sfpu_instruction *instruction = &tw_sfpu_instructions[op->kind];
+    if (instruction->unit == TW_SFPU_LOAD || op->kind == TW_SFPSWAP || !tw_sfpu_in_modes(instruction->writes_vd, op)) {
         return TW_OK;
     }
     return tw_fail(error, TW_ERROR_KERNEL,
                    "%s writes LReg %u while ENABLE_DEST_INDEX is set, and the card then writes an index there instead",
-                   instruction->name, op.d);
+                   instruction->name, op->d);
 }
 
 /* Words that do not exist read as 0. */
-void tw_sfpu_read_configuration(tw_sfpu *sfpu, tw_sfpu_op op) {
-    const bool is_uneven = sfpu->uneven_words >> op.c & 1;
+void tw_sfpu_read_configuration(tw_sfpu *sfpu, const tw_sfpu_op *op) {
+    const bool is_uneven = sfpu->uneven_words >> op->c & 1;
     for (uint32_t column = 0; column < (is_uneven ? TW_SFPU_COLUMNS : 1); column++) {
-        tw_sfpu_emit_write(sfpu, (tw_sfpu_op){.kind = TW_SFPU_SET_COLUMNS,
-                                              .d = op.d,
-                                              .a = is_uneven ? (uint8_t)(1 << column) : ALL_COLUMNS,
-                                              .value = sfpu->words[op.c][column]});
+        tw_sfpu_emit_write(sfpu, &(tw_sfpu_op){.kind = TW_SFPU_SET_COLUMNS,
+                                               .d = op->d,
+                                               .a = is_uneven ? (uint8_t)(1 << column) : ALL_COLUMNS,
+                                               .value = sfpu->words[op->c][column]});
     }
 }

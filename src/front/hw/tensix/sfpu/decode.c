@@ -15,7 +15,7 @@
 #define ACROSS_LANES (MODE(2) | MODE(3) | MODE(4))
 
 const tw_sfpu_instruction tw_sfpu_instructions[TW_SFPU_OPCODES] = {
-    ROW(SFPLOAD, LOAD, .layout = TW_SFPU_VD_FIRST, .writes_vd = ALL, .special = ALL),
+    ROW(SFPLOAD, LOAD, .layout = TW_SFPU_VD_FIRST, .writes_vd = ALL),
     ROW(SFPLOADI, LOAD, .layout = TW_SFPU_VD_FIRST, .writes_vd = ALL, .special = ALL),
     ROW(SFPLOADMACRO, LOAD, .layout = TW_SFPU_VD_FIRST),
     ROW(SFPNOP, LOAD, .special = ALL),
@@ -63,51 +63,25 @@ const tw_sfpu_instruction tw_sfpu_instructions[TW_SFPU_OPCODES] = {
     ROW(SFPCONFIG, SIMPLE, .layout = TW_SFPU_IMMEDIATE_16, .special = ALL),
 };
 
-static uint32_t bit_if(uint32_t modes, tw_sfpu_op op, uint32_t lreg) {
+static uint32_t bit_if(uint32_t modes, const tw_sfpu_op *op, uint32_t lreg) {
     return (uint32_t)tw_sfpu_in_modes(modes, op) << lreg;
 }
 
-/* The registers that an instruction reads without naming them as VB or VC. */
-static uint32_t implicit_reads(tw_sfpu_op op) {
-    const bool is_product = tw_sfpu_instructions[op.kind].unit == TW_SFPU_MAD;
-    const uint32_t index = is_product && op.mode & TW_SFPU_INDIRECT_VD ? 1U << TW_LREG_INDEX : 0;
+/* What the multiplier reads besides VB and VC. */
+static uint32_t multiplier_reads(const tw_sfpu_op *op) {
+    const uint32_t index = op->mode & TW_SFPU_INDIRECT_VD ? 1U << TW_LREG_INDEX : 0;
     if (tw_sfpu_has_va(op)) {
-        return op.mode & TW_SFPU_INDIRECT_VA ? TW_SFPU_ALL_LREGS : 1U << op.a | index;
+        return op->mode & TW_SFPU_INDIRECT_VA ? TW_SFPU_ALL_LREGS : 1U << op->a | index;
     }
-    switch (op.kind) {
-    case TW_SFPLUT:
-        return 0x0F | index;
-    case TW_SFPLUTFP32:
-        return 0x7F | index;
-    case TW_SFPTRANSP:
-        return TW_SFPU_ALL_LREGS;
-    default:
-        return tw_sfpu_shifts_registers(op) ? 0x0F : index;
-    }
+    return (op->kind == TW_SFPLUT ? 0x0F : op->kind == TW_SFPLUTFP32 ? 0x7F : 0) | index;
 }
 
-uint32_t tw_sfpu_noticed_reads(tw_sfpu_op op) {
-    const tw_sfpu_instruction *instruction = &tw_sfpu_instructions[op.kind];
-    return implicit_reads(op) | bit_if(instruction->sees_b, op, op.b) | bit_if(instruction->sees_c, op, op.c) |
-           bit_if(instruction->sees_d, op, op.d);
-}
-
-uint32_t tw_sfpu_reads(tw_sfpu_op op) {
-    if (op.kind == TW_SFPNOP) {
+uint32_t tw_sfpu_noticed_reads(const tw_sfpu_op *op) {
+    const tw_sfpu_instruction *instruction = &tw_sfpu_instructions[op->kind];
+    if (tw_sfpu_in_modes(instruction->blocks, op) && op->kind == TW_SFPSHFT2) {
         return 0;
     }
-    return op.kind == TW_SFPCONFIG ? 1 : implicit_reads(op) | 1U << op.b | 1U << op.c;
-}
-
-uint32_t tw_sfpu_writes(tw_sfpu_op op) {
-    const uint32_t writable = TW_SFPU_ALL_LREGS | 1U << TW_LREG_MACRO;
-    const uint32_t named = bit_if(tw_sfpu_instructions[op.kind].writes_vd, op, op.d);
-    switch (op.kind) {
-    case TW_SFPSWAP:
-        return (named | 1U << op.c) & writable;
-    case TW_SFPTRANSP:
-        return TW_SFPU_ALL_LREGS;
-    default:
-        return tw_sfpu_shifts_registers(op) ? 0x0F : named & writable;
-    }
+    return (instruction->unit == TW_SFPU_MAD ? multiplier_reads(op) : tw_sfpu_moved_registers(op)) |
+           bit_if(instruction->sees_b, op, op->b) | bit_if(instruction->sees_c, op, op->c) |
+           bit_if(instruction->sees_d, op, op->d);
 }

@@ -86,11 +86,11 @@ OUT_OF_LINE vbits to_raw_word(tw_sfpu_format format, vbits x) {
     return TW_DEST_FROM_RAW(raw) << 16 | (format == TW_SFPU_LO16 ? x >> 16 : x & 0xFFFF);
 }
 
-/* With argmax on, a load also notes where each value came from. */
+/* With argmax on, a load into LReg 0 to 3 notes in LReg 4 to 7 where each value came from. */
 OUT_OF_LINE void capture_indices(tw_sfpu_registers *r, tw_sfpu_op op, uint32_t lanes, uint32_t odd) {
     FOR_LANES(lane) {
         const vbits even = get(r, TW_LREG_LANE_NUMBERS, lane) + (op.immediate & ~3U) * TW_ROW_DATUMS;
-        put(r->lregs[op.a], lanes, lane, even - (vbits)among(odd, lane));
+        put(r->lregs[op.b + 4], lanes, lane, even - (vbits)among(odd, lane));
     }
 }
 
@@ -122,7 +122,7 @@ TW_INLINE void load(tw_sfpu_registers *r, tw_dest *dest, tw_sfpu_op op) {
                                     among(r->lane_modes[TW_LANE_FP16_INFINITY], lane)));
     }
     const uint32_t indexed = lanes & r->lane_modes[TW_LANE_DEST_INDEX] & r->lane_modes[TW_LANE_CAPTURE_INDEX];
-    if (indexed) {
+    if (indexed && op.b < 4) {
         capture_indices(r, op, indexed, odd);
     }
 }

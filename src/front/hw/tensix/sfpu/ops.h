@@ -72,8 +72,8 @@ enum { TW_SFPU_OPCODES = TW_SFPARECIP + 1 };
  *
  *   SFPLOADI           `value` is what it writes, and the mode is a tw_sfpu_half.
  *   SFPLOAD, SFPSTORE  The immediate is the whole address, and the mode is never the implied format. A store reads c;
- *                      a load takes the half that it keeps from b, and puts the index in a.
- *   SFPSWAP            It reads b and c, and writes d and a. The immediate is its VD.
+ *                      a load has its VD in b too, as d may be a held register.
+ *   SFPSWAP            It reads b and c, and writes d and a. The immediate is its VD, or the macro's.
  *   The flag stack     Its users find its depth in a.
  *   Indirect operands  A gather before the instruction, or a scatter after it, has dealt with them. */
 typedef struct {

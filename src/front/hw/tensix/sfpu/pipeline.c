@@ -8,139 +8,150 @@
 
 enum { EACH_UNIT = 0x01010101 };
 
-static const tw_sfpu_op nothing = {.kind = TW_SFPNOP};
+static const tw_sfpu_step idle = {.op = {.kind = TW_SFPNOP}};
 
-static bool is_something(tw_sfpu_op op) { return op.kind != TW_SFPNOP; }
-static const char *name_of(tw_sfpu_op op) { return tw_sfpu_instructions[op.kind].name; }
+static bool works(const tw_sfpu_step *step) { return step->op.kind != TW_SFPNOP; }
 
-static tw_status clash(const char *first, const char *second, const char *how, tw_error *error) {
-    return tw_fail(error, TW_ERROR_NOT_MODELLED, "an SFPLOADMACRO schedule in which %s and %s %s", first, second, how);
+static tw_status clash(const tw_sfpu_step *step, const char *how, tw_error *error) {
+    return tw_fail(error, TW_ERROR_NOT_MODELLED, "an SFPLOADMACRO schedule in which %s %s",
+                   tw_sfpu_instructions[step->op.kind].name, how);
 }
 
-/* Misc has a bit for each sub-unit to count delays in instructions, not cycles. One such delay holds back all. */
-static bool waits_for_instructions(const tw_sfpu *sfpu) {
-    const uint32_t kinds = sfpu->words[TW_SFPU_MISC][0] >> 8;
-    const uint32_t units = (kinds * 0x204081 & EACH_UNIT) * 0xFE; /* bit n moves to byte n, and fills all but bit 0 */
-    return sfpu->pipeline.pending & units;
-}
+/* One delay that counts instructions holds back all the others too. */
+static bool waits_for_instructions(const tw_sfpu_pipeline *pipeline) { return pipeline->pending & pipeline->counted; }
 
-static tw_status take_due(tw_sfpu *sfpu, const tw_sfpu_op *issued, tw_sfpu_op due[TW_SFPU_UNITS], tw_error *error) {
-    tw_sfpu_pipeline *pipeline = &sfpu->pipeline;
-    const uint32_t pending = pipeline->pending;
+static tw_status take_due(tw_sfpu_pipeline *pipeline, const tw_sfpu_step *issued,
+                          const tw_sfpu_step *due[TW_SFPU_UNITS], tw_error *error) {
+#pragma GCC unroll 4
     for (uint32_t unit = 0; unit < TW_SFPU_LOAD; unit++) {
-        due[unit] = pending >> 8 * unit & 1 ? pipeline->scheduled[unit][pipeline->head] : nothing;
+        due[unit] = pipeline->pending >> 8 * unit & 1 ? &pipeline->scheduled[pipeline->head][unit] : &idle;
     }
-    due[TW_SFPU_LOAD] = nothing;
+    due[TW_SFPU_LOAD] = &idle;
     pipeline->pending &= ~(uint32_t)EACH_UNIT;
-    if (issued || !waits_for_instructions(sfpu)) {
+    if (issued || !waits_for_instructions(pipeline)) {
         pipeline->pending >>= 1;
         pipeline->head = (pipeline->head + 1) % TW_SFPU_DELAYS;
     }
     if (issued) {
-        const uint32_t unit = tw_sfpu_instructions[issued->kind].unit;
-        if (unit != TW_SFPU_LOAD && pending >> 8 * unit & 1) {
+        const tw_sfpu_instruction *instruction = &tw_sfpu_instructions[issued->op.kind];
+        if (due[instruction->unit] != &idle) {
             return tw_fail(error, TW_ERROR_KERNEL,
                            "%s is issued in the cycle for which SFPLOADMACRO has scheduled %s on the same sub-unit, "
                            "so the card would drop it",
-                           name_of(*issued), name_of(due[unit]));
+                           instruction->name, tw_sfpu_instructions[due[instruction->unit]->op.kind].name);
         }
-        due[unit] = *issued;
+        due[instruction->unit] = issued;
     }
     return TW_OK;
 }
 
 /* Refuses the combinations whose results the ISA documents leave open. */
-static tw_status check_cycle(const tw_sfpu_pipeline *pipeline, const tw_sfpu_op due[TW_SFPU_UNITS], tw_error *error) {
-    const tw_sfpu_op round = due[TW_SFPU_ROUND];
-    tw_sfpu_op simple = due[TW_SFPU_SIMPLE];
-    if (simple.kind == TW_SFPSWAP && is_something(due[TW_SFPU_MAD])) {
-        return clash("SFPSWAP", name_of(due[TW_SFPU_MAD]), "start in one cycle", error);
-    }
-    if (is_something(pipeline->swap) && (is_something(simple) || is_something(round))) {
-        return clash(name_of(is_something(simple) ? simple : round), "the second half of SFPSWAP", "meet", error);
-    }
-    simple = simple.kind == TW_SFPSWAP ? nothing : is_something(simple) ? simple : pipeline->swap;
-    if (tw_sfpu_writes(simple) & TW_SFPU_ALL_LREGS && tw_sfpu_writes(round) & TW_SFPU_ALL_LREGS) {
-        return clash(name_of(simple), name_of(round), "need the same write port in one cycle", error);
-    }
-    const tw_sfpu_op writers[] = {simple, round, due[TW_SFPU_LOAD]};
-    uint32_t written = pipeline->product.kind == TW_SFPU_COMMIT ? 1U << pipeline->product.d : 0;
-    for (uint32_t i = 0; i < sizeof writers / sizeof *writers; i++) {
-        if (tw_sfpu_writes(writers[i]) & written) {
-            return clash(name_of(writers[i]), "another instruction", "write one LReg in one cycle", error);
+static tw_status check_cycle(const tw_sfpu_pipeline *pipeline, const tw_sfpu_step *due[TW_SFPU_UNITS],
+                             tw_error *error) {
+    const tw_sfpu_step *simple = due[TW_SFPU_SIMPLE];
+    const tw_sfpu_step *round = due[TW_SFPU_ROUND];
+    if (pipeline->has_swap) {
+        if (works(simple) || works(round)) {
+            return clash(works(simple) ? simple : round, "meets the second half of an SFPSWAP", error);
         }
-        written |= tw_sfpu_writes(writers[i]);
+        simple = &pipeline->swap;
+    } else if (simple->op.kind == TW_SFPSWAP) {
+        if (works(due[TW_SFPU_MAD])) {
+            return clash(due[TW_SFPU_MAD], "starts in the same cycle as an SFPSWAP", error);
+        }
+        simple = &idle;
+    }
+    if (simple->writes & TW_SFPU_ALL_LREGS && round->writes & TW_SFPU_ALL_LREGS) {
+        return clash(round, "and the simple sub-unit need the same write port", error);
+    }
+    const uint32_t product = pipeline->has_product ? pipeline->product.writes : 0;
+    const tw_sfpu_step *load = due[TW_SFPU_LOAD];
+    const tw_sfpu_step *second = simple->writes & product                                    ? simple
+                                 : round->writes & (product | simple->writes)                ? round
+                                 : load->writes & (product | simple->writes | round->writes) ? load
+                                                                                             : NULL;
+    if (second) {
+        return clash(second, "and another instruction write one LReg in one cycle", error);
     }
     return TW_OK;
 }
 
-/* Emits an instruction whose result must stay hidden from the readers of `read_later`. */
-static tw_status run_hidden(tw_sfpu *sfpu, tw_sfpu_op op, uint32_t read_later, uint8_t held, tw_sfpu_op *delivery,
-                            tw_error *error) {
-    *delivery = nothing;
-    if (tw_sfpu_writes(op) & read_later) {
-        if (tw_sfpu_shifts_registers(op)) {
-            return clash("SFPSHFT2 on LReg 0 to 3", "a reader of them", "run in one cycle", error);
-        }
-        if (op.kind == TW_SFPLOADI) { /* it may keep half of the old value */
-            tw_sfpu_emit(sfpu, (tw_sfpu_op){.kind = TW_SFPMOV, .d = held, .c = op.d});
-        }
-        *delivery = (tw_sfpu_op){.kind = TW_SFPU_COMMIT, .d = op.d, .c = held};
-        op.d = held;
+/* Emits an instruction with its result in a held register. */
+static tw_status run_hidden(tw_sfpu *sfpu, const tw_sfpu_step *step, uint32_t held, tw_error *error) {
+    const tw_sfpu_op *op = &step->op;
+    if (tw_sfpu_moved_registers(op)) {
+        return clash(step, "moves LReg 0 to 3 in the cycle in which the simple sub-unit reads one", error);
     }
-    return tw_sfpu_lower(sfpu, op, error);
+    if (op->kind == TW_SFPLOADI) { /* it may keep half of the old value */
+        tw_sfpu_set_op(tw_sfpu_append(sfpu), TW_SFPMOV, 0, held, 0, 0, op->d, 0);
+    }
+    tw_sfpu_op hidden;
+    tw_sfpu_set_op(&hidden, op->kind, op->mode, held, op->a, op->b, op->c, op->immediate);
+    return tw_sfpu_lower(sfpu, &hidden, error);
 }
 
-static tw_status run_simple(tw_sfpu *sfpu, tw_sfpu_op op, tw_error *error) {
-    tw_sfpu_op *swap = &sfpu->pipeline.swap;
-    if (is_something(*swap)) {
-        swap->kind = TW_SFPU_FINISH_SWAP;
-        tw_sfpu_lower_swap(sfpu, *swap);
-        *swap = nothing;
-    } else if (op.kind == TW_SFPSWAP) {
-        *swap = op;
-        op.kind = TW_SFPU_COMPARE_TO_SWAP;
-        tw_sfpu_emit(sfpu, op);
-    } else if (is_something(op)) {
-        return tw_sfpu_lower(sfpu, op, error);
-    }
-    return TW_OK;
+static tw_status run_step(tw_sfpu *sfpu, const tw_sfpu_step *step, tw_error *error) {
+    return works(step) ? tw_sfpu_lower(sfpu, &step->op, error) : TW_OK;
 }
 
-tw_status tw_sfpu_run_cycle(tw_sfpu *sfpu, const tw_sfpu_op *issued, tw_error *error) {
+static tw_status run_simple(tw_sfpu *sfpu, const tw_sfpu_step *step, tw_error *error) {
     tw_sfpu_pipeline *pipeline = &sfpu->pipeline;
-    tw_sfpu_op due[TW_SFPU_UNITS];
-    TW_TRY(take_due(sfpu, issued, due, error));
-    TW_TRY(check_cycle(pipeline, due, error));
+    if (pipeline->has_swap) {
+        tw_sfpu_lower_swap(sfpu, &pipeline->swap.op, TW_SFPU_FINISH_SWAP);
+        pipeline->has_swap = false;
+    } else if (step->op.kind == TW_SFPSWAP) {
+        tw_sfpu_lower_swap(sfpu, &step->op, TW_SFPU_COMPARE_TO_SWAP);
+        pipeline->swap = *step;
+        pipeline->swap.reads |= sfpu->lane_modes[TW_LANE_DEST_INDEX] ? 0xF0 : 0;
+        pipeline->has_swap = true;
+    } else {
+        return run_step(sfpu, step, error);
+    }
+    return TW_OK;
+}
 
-    /* In SFPSWAP's second cycle the indices in LReg 4 to 7 may move too. */
-    const uint32_t simple_reads =
-        is_something(pipeline->swap) ? tw_sfpu_reads(pipeline->swap) | 0xF0 : tw_sfpu_reads(due[TW_SFPU_SIMPLE]);
-    const uint32_t reads = simple_reads | tw_sfpu_reads(due[TW_SFPU_ROUND]) | tw_sfpu_reads(due[TW_SFPU_STORE]);
-    tw_sfpu_op deliveries[] = {nothing, nothing, pipeline->product};
-    pipeline->product =
-        is_something(due[TW_SFPU_MAD]) ? tw_sfpu_start_product(sfpu, due[TW_SFPU_MAD], sfpu->now % 2) : nothing;
-    TW_TRY(run_hidden(sfpu, due[TW_SFPU_LOAD], reads, TW_LREG_HELD_LOAD, &deliveries[0], error));
-    if (is_something(due[TW_SFPU_STORE])) {
-        tw_sfpu_emit(sfpu, due[TW_SFPU_STORE]);
+tw_status tw_sfpu_run_cycle(tw_sfpu *sfpu, const tw_sfpu_step *issued, tw_error *error) {
+    tw_sfpu_pipeline *pipeline = &sfpu->pipeline;
+    const tw_sfpu_step *due[TW_SFPU_UNITS];
+    TW_TRY(take_due(pipeline, issued, due, error));
+    TW_TRY(check_cycle(pipeline, due, error));
+    const tw_sfpu_step *product = due[TW_SFPU_MAD];
+    const tw_sfpu_step *load = due[TW_SFPU_LOAD];
+    const tw_sfpu_step *round = due[TW_SFPU_ROUND];
+    const uint32_t simple_reads = pipeline->has_swap ? pipeline->swap.reads : due[TW_SFPU_SIMPLE]->reads;
+    const bool hides_load = load->writes & (due[TW_SFPU_STORE]->reads | round->reads | simple_reads);
+    const bool hides_round = round->writes & simple_reads;
+    const uint32_t slot = sfpu->now++ % 2;
+
+    if (works(product)) {
+        tw_sfpu_start_product(sfpu, &product->op, slot);
     }
-    TW_TRY(run_hidden(sfpu, due[TW_SFPU_ROUND], simple_reads, TW_LREG_HELD_ROUND, &deliveries[1], error));
+    TW_TRY(hides_load ? run_hidden(sfpu, load, TW_LREG_HELD_LOAD, error) : run_step(sfpu, load, error));
+    TW_TRY(run_step(sfpu, due[TW_SFPU_STORE], error));
+    TW_TRY(hides_round ? run_hidden(sfpu, round, TW_LREG_HELD_ROUND, error) : run_step(sfpu, round, error));
     TW_TRY(run_simple(sfpu, due[TW_SFPU_SIMPLE], error));
-    for (uint32_t i = 0; i < sizeof deliveries / sizeof *deliveries; i++) {
-        if (is_something(deliveries[i])) {
-            tw_sfpu_deliver(sfpu, deliveries[i]);
-        }
+
+    if (hides_load) {
+        tw_sfpu_commit(sfpu, TW_LREG_HELD_LOAD, load->op.d);
     }
-    pipeline->busy = pipeline->pending || is_something(pipeline->product) || is_something(pipeline->swap);
-    sfpu->now++;
+    if (hides_round) {
+        tw_sfpu_commit(sfpu, TW_LREG_HELD_ROUND, round->op.d);
+    }
+    if (pipeline->has_product) {
+        tw_sfpu_deliver_product(sfpu, &pipeline->product.op, 1 - slot);
+    }
+    pipeline->has_product = works(product);
+    pipeline->product.op = product->op;
+    pipeline->product.writes = tw_sfpu_scatters(&product->op) ? 0 : product->writes; /* 0: data decides */
+    pipeline->busy = pipeline->pending || pipeline->has_product || pipeline->has_swap;
     return TW_OK;
 }
 
 /* Whether a cycle with no new instruction would change anything. */
 static bool moves_by_itself(const tw_sfpu *sfpu) {
     const tw_sfpu_pipeline *pipeline = &sfpu->pipeline;
-    return pipeline->busy && (pipeline->pending & EACH_UNIT || is_something(pipeline->product) ||
-                              is_something(pipeline->swap) || !waits_for_instructions(sfpu));
+    return pipeline->busy && (pipeline->pending & EACH_UNIT || pipeline->has_product || pipeline->has_swap ||
+                              !waits_for_instructions(pipeline));
 }
 
 tw_status tw_sfpu_advance(tw_sfpu *sfpu, uint64_t cycle, tw_error *error) {

@@ -15,18 +15,26 @@ typedef struct {
 /* The sub-units. The first four are in the order of their bytes in a macro's sequence. */
 typedef enum { TW_SFPU_SIMPLE, TW_SFPU_MAD, TW_SFPU_ROUND, TW_SFPU_STORE, TW_SFPU_LOAD, TW_SFPU_UNITS } tw_sfpu_unit;
 
-enum { TW_SFPU_BATCH = 56, TW_SFPU_DELAYS = 8 };
+enum { TW_SFPU_BATCH = 56, TW_SFPU_MACROS = 4, TW_SFPU_DELAYS = 8 };
 
 /* The words that SFPCONFIG writes and SFPMOV reads, by the number that those give them. */
 enum { TW_SFPU_TEMPLATES = 0, TW_SFPU_SEQUENCES = 4, TW_SFPU_MISC = 8, TW_SFPU_LANE_CONFIG = 15, TW_SFPU_WORDS };
 
+/* An instruction in the pipeline, with the sets of registers that it may read and does write. */
+typedef struct {
+    tw_sfpu_op op;
+    uint32_t reads, writes;
+} tw_sfpu_step;
+
 /* What is under way beyond the cycle of its issue. */
 typedef struct {
     bool busy;
-    uint8_t head;     /* the place in each ring of what has no delay left */
-    uint32_t pending; /* a byte for each sub-unit, with a bit for each delay */
-    tw_sfpu_op scheduled[TW_SFPU_LOAD][TW_SFPU_DELAYS];
-    tw_sfpu_op product, swap; /* their second cycles, or SFPNOP */
+    bool has_product, has_swap; /* whose second cycle is next */
+    uint32_t head;              /* the place in each ring of what has no delay left */
+    uint32_t pending;           /* a byte for each sub-unit, with a bit for each delay */
+    uint32_t counted;           /* the same bits, for delays that count instructions and not cycles */
+    tw_sfpu_step product, swap;
+    tw_sfpu_step scheduled[TW_SFPU_DELAYS][TW_SFPU_LOAD];
 } tw_sfpu_pipeline;
 
 typedef struct {
@@ -48,6 +56,8 @@ typedef struct {
     uint32_t uneven_words; /* a bit for each word that differs among columns */
     uint32_t words[TW_SFPU_WORDS][TW_SFPU_COLUMNS];
 
+    uint32_t decoded_macros; /* a bit for each row of `macros` that is up to date */
+    tw_sfpu_op macros[TW_SFPU_MACROS][TW_SFPU_LOAD];
     tw_sfpu_pipeline pipeline;
     tw_sfpu_queue queue;
     tw_sfpu_op ops[TW_SFPU_BATCH];
