@@ -25,12 +25,18 @@ TW_INLINE __mmask16 denormal(vbits x) { return _mm512_fpclass_ps_mask((__m512)x,
 TW_INLINE __mmask16 denormal_or_nan(vbits x) { return _mm512_fpclass_ps_mask((__m512)x, CLASS_DENORMAL | CLASS_NAN); }
 TW_INLINE __mmask16 infinite(vbits x) { return _mm512_fpclass_ps_mask((__m512)x, CLASS_INFINITY); }
 TW_INLINE __mmask16 wider_than_12_bits(vbits x) { return _mm512_test_epi32_mask((__m512i)x, (__m512i)v_splat(0xFFF)); }
+TW_INLINE __mmask16 not_finite(vbits x) { return _mm512_fpclass_ps_mask((__m512)x, CLASS_INFINITY | CLASS_NAN); }
+TW_INLINE __mmask16 small_but_not_zero(vbits x, uint32_t least) {
+    return _mm512_cmplt_epu32_mask((__m512i)(x - 1), (__m512i)v_splat(least - 1));
+}
 TW_INLINE bool none(__mmask16 lanes) { return __builtin_expect(lanes == 0, 1); }
 #else
 TW_INLINE vint denormal(vbits x) { return (vint)(magnitude(x) + ~TW_SIGN) < (vint)v_splat(TW_SIGN + TW_FRACTION); }
 TW_INLINE vint denormal_or_nan(vbits x) { return denormal(x) | v_is_nan(x); }
 TW_INLINE vint infinite(vbits x) { return magnitude(x) == TW_EXPONENT; }
 TW_INLINE vint wider_than_12_bits(vbits x) { return (x & 0xFFF) != 0; }
+TW_INLINE vint not_finite(vbits x) { return is_special(x); }
+TW_INLINE vint small_but_not_zero(vbits x, uint32_t least) { return x - 1 < least - 1; }
 TW_INLINE bool none(vint lanes) { return __builtin_expect(!v_any(lanes), 1); }
 #endif
 
@@ -103,12 +109,48 @@ OUT_OF_LINE vbits multiply_add_in_integers(vbits a, vbits b, vbits c) {
     return result;
 }
 
+#if TW_WIDTH == 4
+#define multiply_add_in_floats multiply_add_in_integers /* for want of a fused multiply-add */
+#else
+/* whole + rest to an integer, which is odd if the sum was none. */
+TW_INLINE vint with_sticky_bit(vint whole, vfloat rest) {
+    const vint below_rest = v_floor(rest);
+    return (whole + below_rest) | ((v_to_float(below_rest) != rest) & 1);
+}
+
+/* The same in a third of the instructions, where nothing is near the ends of the range. Both parts are scaled so that
+ * the last kept bit is 1. A product that is shifted out altogether keeps a sticky bit, which the rounding drops. */
+TW_INLINE vbits multiply_add_in_floats(vbits a, vbits b, vbits c) {
+    const uint32_t least = 80U << 23; /* above it, what the product loses in rounding is a normal number */
+    const vfloat product = (vfloat)a * (vfloat)b;
+    const vbits product_exponent = v_zero_unless(product != 0, (a & TW_EXPONENT) + (b & TW_EXPONENT) - TW_ONE);
+    const vint top = v_max((vint)product_exponent, (vint)(c & TW_EXPONENT));
+    const vbits larger = (vbits)v_max(v_magnitude((vbits)product), v_magnitude(c));
+    if (!none(denormal(a) | denormal(b) | not_finite(larger) | small_but_not_zero(larger, least + (4U << 23)))) {
+        return multiply_add_in_integers(a, b, c);
+    }
+    const vbits unit = (vbits)v_max(top, v_splat_int((int32_t)least)) - (26U << 23);
+    const vfloat scale = (vfloat)(2 * TW_ONE - unit);
+    const vint whole = v_truncate(product * scale);
+    const vfloat lost = v_multiply_add((vfloat)a, (vfloat)b, -product);
+    const vfloat rest = v_multiply_add(lost, scale, v_multiply_add(product, scale, -v_to_float(whole)));
+    const vbits addend = (vbits)((vfloat)c * scale);
+    const vint total =
+        with_sticky_bit(whole, rest) +
+        with_sticky_bit(v_splat_int(0), (vfloat)v_zero_unless(v_magnitude(addend) >= (int32_t)TW_ONE, addend));
+    return (vbits)(v_to_float(total) * (vfloat)unit) | ((a ^ b) & c & TW_SIGN);
+}
+#endif
+
 /* Factors of 12 bits have an exact product, and then the sticky bit rounds as IEEE does. */
 TW_INLINE vbits multiply_add(vbits a, vbits b, vbits c) {
+    if (!none(wider_than_12_bits(a | b))) {
+        return multiply_add_in_floats(a, b, c);
+    }
     const vbits product = (vbits)((vfloat)a * (vfloat)b);
     const vbits sum = (vbits)((vfloat)product + (vfloat)c);
-    const bool is_ieee = none(wider_than_12_bits(a | b) | denormal(a) | denormal(b) | denormal(c) | denormal(product) |
-                              denormal_or_nan(sum) | infinite(sum));
+    const bool is_ieee =
+        none(denormal(a) | denormal(b) | denormal(c) | denormal(product) | denormal_or_nan(sum) | infinite(sum));
     return is_ieee ? sum : multiply_add_in_integers(a, b, c);
 }
 

@@ -237,7 +237,7 @@ TW_INLINE void run(tw_sfpu_registers *r, tw_dest *dest, tw_sfpu_op op) {
         WRITE_LANES(r->enabled & tw_sfpu_lanes_of_columns(op.a), v_splat(op.value));
         break;
     case TW_SFPU_SET_LANE_MODE:
-        r->lane_modes[op.d] = op.value;
+        set_lane_mode(r, op);
         set_predicate(r, r->predicate.flags, r->predicate.predicated);
         break;
     case TW_SFPU_SEED:

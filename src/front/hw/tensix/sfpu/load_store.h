@@ -94,32 +94,37 @@ OUT_OF_LINE void capture_indices(tw_sfpu_registers *r, tw_sfpu_op op, uint32_t l
     }
 }
 
-TW_INLINE vbits read_pairs(const uint32_t *words, uint32_t odd, uint32_t defined, uint32_t lane) {
-    const vbits low = v_load(words + (size_t)2 * lane);
-    const vbits high = v_load(words + (size_t)2 * lane + TW_WIDTH);
-    if (__builtin_expect(defined == TW_SFPU_ALL_LANES && (odd == 0 || odd == TW_SFPU_ALL_LANES), 1)) {
-        return v_unzip(low, high, odd & 1);
-    }
-    return v_zero_unless(among(defined, lane), v_where(among(odd, lane), v_unzip(low, high, 1), v_unzip(low, high, 0)));
+/* The lanes whose rows do not read as zero. */
+TW_INLINE uint32_t defined_lanes(tw_dest_rows rows) {
+    uint32_t flags;
+    memcpy(&flags, rows.is_zero, ROWS_OF_LANES);
+    return ~(flags * 0xFF); /* a flag is 0 or 1, and a row has eight lanes */
 }
 
-TW_INLINE void load(tw_sfpu_registers *r, tw_dest *dest, tw_sfpu_op op) {
-    const bool wide = WIDE_LOADS >> op.mode & 1;
-    const tw_dest_rows rows = rows_of(dest, op, wide);
+TW_INLINE vbits read_pairs(tw_dest_rows rows, uint32_t odd, uint32_t lane) {
+    const uint32_t *low = rows.words + (size_t)2 * lane;
+    return v_unzip(v_load(low), v_load(low + TW_WIDTH), odd);
+}
+
+/* Sets the bits `even` and `odd` of each lane's two words to those of x. */
+TW_INLINE void write_pairs(tw_dest_rows rows, vbits x, vbits even, vbits odd, uint32_t lane) {
+    uint32_t *low = rows.words + (size_t)2 * lane;
+    v_store(low, with_field(v_load(low), v_zip_low(x, x), v_zip_low(even, odd)));
+    v_store(low + TW_WIDTH, with_field(v_load(low + TW_WIDTH), v_zip_high(x, x), v_zip_high(even, odd)));
+}
+
+OUT_OF_LINE void load_in_any_mode(tw_sfpu_registers *r, tw_sfpu_op op, tw_dest_rows rows) {
     const uint32_t odd = odd_lanes(r, op, TW_LANE_LOAD_ODD);
-    const uint32_t lanes = moving_lanes(r, op, TW_LANE_NO_LOAD);
-    uint32_t defined = TW_SFPU_ALL_LANES;
-    TW_UNROLL
-    for (uint32_t row = 0; row < ROWS_OF_LANES; row++) {
-        defined &= rows.is_zero[row] ? ~(0xFFU << row * TW_SFPU_COLUMNS) : ~0U;
-    }
-    if (wide || op.mode == TW_SFPU_BF16) {
-        const uint32_t shift = wide ? 0 : 16 - rows.shift;
-        const uint32_t kept = wide ? TW_FP32_BITS : TW_BF16_BITS;
-        WRITE_LANES(lanes, read_pairs(rows.words, odd, defined, lane) << shift & kept);
-    } else {
-        WRITE_LANES(lanes, from_raw(op.mode, TW_DEST_RAW(read_pairs(rows.words, odd, defined, lane) >> rows.shift), VB,
-                                    among(r->lane_modes[TW_LANE_FP16_INFINITY], lane)));
+    const uint32_t lanes = r->written[op.d] = moving_lanes(r, op, TW_LANE_NO_LOAD);
+    FOR_LANES(lane) {
+        vbits x = v_where(among(odd, lane), read_pairs(rows, 1, lane), read_pairs(rows, 0, lane));
+        x = v_zero_unless(among(defined_lanes(rows), lane), x) >> rows.shift;
+        if (op.mode == TW_SFPU_BF16) {
+            x <<= 16;
+        } else if (!(WIDE_LOADS >> op.mode & 1)) {
+            x = from_raw(op.mode, TW_DEST_RAW(x), VB, among(r->lane_modes[TW_LANE_FP16_INFINITY], lane));
+        }
+        put(r->lregs[op.d], lanes, lane, x);
     }
     const uint32_t indexed = lanes & r->lane_modes[TW_LANE_DEST_INDEX] & r->lane_modes[TW_LANE_CAPTURE_INDEX];
     if (indexed && op.b < 4) {
@@ -127,24 +132,58 @@ TW_INLINE void load(tw_sfpu_registers *r, tw_dest *dest, tw_sfpu_op op) {
     }
 }
 
-TW_INLINE void store(const tw_sfpu_registers *r, tw_dest *dest, tw_sfpu_op op) {
-    const bool wide = WIDE_STORES >> op.mode & 1;
+OUT_OF_LINE void store_in_any_mode(const tw_sfpu_registers *r, tw_sfpu_op op, tw_dest_rows rows) {
     const bool is_float = op.mode == TW_SFPU_BF16 || op.mode == TW_SFPU_FP32;
-    const tw_dest_rows rows = rows_of(dest, op, wide);
+    const bool wide = WIDE_STORES >> op.mode & 1;
     const uint32_t odd = odd_lanes(r, op, TW_LANE_STORE_ODD);
     const uint32_t lanes = moving_lanes(r, op, TW_LANE_NO_STORE);
     const uint32_t shift = wide ? 0 : 16 - rows.shift;
-    const uint32_t field = wide ? TW_FP32_BITS : TW_BF16_BITS >> shift;
+    const vbits field = v_splat(wide ? TW_FP32_BITS : TW_BF16_BITS >> shift);
     FOR_LANES(lane) {
-        const vbits x = (is_float ? v_flush(VC) : WIDE_LOADS >> op.mode & 1 ? VC : to_raw_word(op.mode, VC)) >> shift;
-        const vbits to_even = v_zero_unless(among(lanes & ~odd, lane), v_splat(field));
-        const vbits to_odd = v_zero_unless(among(lanes & odd, lane), v_splat(field));
-        uint32_t *low = rows.words + (size_t)2 * lane;
-        v_store(low, with_field(v_load(low), v_zip_low(x, x), v_zip_low(to_even, to_odd)));
-        v_store(low + TW_WIDTH, with_field(v_load(low + TW_WIDTH), v_zip_high(x, x), v_zip_high(to_even, to_odd)));
+        const vbits x = is_float ? v_flush(VC) : WIDE_LOADS >> op.mode & 1 ? VC : to_raw_word(op.mode, VC);
+        write_pairs(rows, x >> shift, v_zero_unless(among(lanes & ~odd, lane), field),
+                    v_zero_unless(among(lanes & odd, lane), field), lane);
     }
-    TW_UNROLL
     for (uint32_t row = 0; row < ROWS_OF_LANES; row++) {
         rows.is_zero[row] = lanes >> row * TW_SFPU_COLUMNS & 0xFF ? 0 : rows.is_zero[row];
     }
+}
+
+/* The usual case: a format that needs no shuffling, all lanes, and no switch of LaneConfig that bears on Dest. */
+TW_INLINE bool is_plain(const tw_sfpu_registers *r, tw_sfpu_op op) {
+    return (WIDE_LOADS | FORMAT_BIT(BF16)) >> op.mode & 1 && r->enabled == TW_SFPU_ALL_LANES && !r->redirects_dest;
+}
+
+TW_INLINE void load(tw_sfpu_registers *r, tw_dest *dest, tw_sfpu_op op) {
+    const bool wide = WIDE_LOADS >> op.mode & 1;
+    const tw_dest_rows rows = rows_of(dest, op, wide);
+    if (__builtin_expect(!is_plain(r, op) || defined_lanes(rows) != TW_SFPU_ALL_LANES, 0)) {
+        load_in_any_mode(r, op, rows);
+        return;
+    }
+    WRITE_LANES(TW_SFPU_ALL_LANES, read_pairs(rows, op.immediate >> 1 & 1, lane) >> rows.shift << (wide ? 0 : 16));
+}
+
+TW_INLINE void store(const tw_sfpu_registers *r, tw_dest *dest, tw_sfpu_op op) {
+    const bool wide = WIDE_STORES >> op.mode & 1;
+    const tw_dest_rows rows = rows_of(dest, op, wide);
+    if (__builtin_expect(!is_plain(r, op), 0)) {
+        store_in_any_mode(r, op, rows);
+        return;
+    }
+    const uint32_t shift = wide ? 0 : 16 - rows.shift;
+    const uint32_t field = wide ? TW_FP32_BITS : TW_BF16_BITS >> shift;
+    const uint32_t odd = op.immediate & 2 ? field : 0;
+    FOR_LANES(lane) {
+        const vbits x = op.mode <= TW_SFPU_FP32 ? flushed(VC) : VC;
+        write_pairs(rows, x >> shift, v_splat(field ^ odd), v_splat(odd), lane);
+    }
+    memset(rows.is_zero, 0, ROWS_OF_LANES);
+}
+
+TW_INLINE void set_lane_mode(tw_sfpu_registers *r, tw_sfpu_op op) {
+    uint32_t *modes = r->lane_modes;
+    modes[op.d] = op.value;
+    r->redirects_dest = modes[TW_LANE_CAPTURE_INDEX] | modes[TW_LANE_NO_STORE] | modes[TW_LANE_NO_LOAD] |
+                        modes[TW_LANE_LOAD_ODD] | modes[TW_LANE_STORE_ODD];
 }

@@ -160,6 +160,7 @@ typedef struct {
     uint32_t enabled; /* follows from the predicate and TW_LANE_MASKED */
     tw_sfpu_predicate predicate, stack[TW_SFPU_FLAG_STACK];
     uint32_t lane_modes[TW_LANE_MODES];
+    uint32_t redirects_dest;    /* the lanes with a mode that changes loads or stores of floats */
     uint32_t written[TW_LREGS]; /* the lanes of each register's last write */
     uint32_t swapping;          /* the lanes that SFPSWAP has decided to exchange */
 } tw_sfpu_registers;
