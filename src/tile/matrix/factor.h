@@ -3,7 +3,8 @@
  * Its slices are floats. The low one is lifted by its phase's exponent_drop, so that all phases have the same unit, and
  * SrcB's include the TIE_BREAKER.
  *
- * A word holds the depths of k, k + 8, k + 16 and k + 24, one from each group. SrcA's words are [k][column] and SrcB's [row][k]. */
+ * A word holds the depths of k, k + 8, k + 16 and k + 24, one from each group. SrcA's words are [k][column] and SrcB's
+ * [row][k]. */
 #pragma once
 
 #include "tile/matrix/depths.h"

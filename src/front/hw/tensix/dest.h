@@ -25,8 +25,8 @@ typedef struct tw_dest {
 } tw_dest;
 
 /* Between a bf16 in the low 16 bits and its raw bits. These are macros to serve vectors too. */
-#define TW_DEST_RAW(bf16) (((bf16) & 0x8000) | ((bf16) & 0x7F) << 8 | ((bf16) >> 7 & 0xFF))
-#define TW_DEST_FROM_RAW(raw) (((raw) & 0x8000) | ((raw) & 0xFF) << 7 | ((raw) >> 8 & 0x7F))
+#define TW_DEST_RAW(bf16) (((bf16)&0x8000) | ((bf16)&0x7F) << 8 | ((bf16) >> 7 & 0xFF))
+#define TW_DEST_FROM_RAW(raw) (((raw)&0x8000) | ((raw)&0xFF) << 7 | ((raw) >> 8 & 0x7F))
 
 /* A row, and the rows after it up to a multiple of eight: the next is at `words + TW_ROW_DATUMS` and `is_zero + 1`. */
 typedef struct {

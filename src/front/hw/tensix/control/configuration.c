@@ -42,7 +42,8 @@ static const tw_named_field unmodelled_of_thread[] = {TW_NAMED(SFPU_DEST_FMT_Ena
 
 /* The addresses that change with every tile, which no plan holds. */
 static bool is_address(uint32_t word) {
-    const uint32_t in_section = word >= word_of(TileDescriptor_XDim) + TW_SECTION_WORDS ? word - TW_SECTION_WORDS : word;
+    const uint32_t in_section =
+        word >= word_of(TileDescriptor_XDim) + TW_SECTION_WORDS ? word - TW_SECTION_WORDS : word;
     return word - word_of(DEST_TARGET_REG_CFG_PACK_Offset) < 4 || word - word_of(SCRATCH_val) < TW_TENSIX_THREADS ||
            in_section == word_of(REG1_L1_Dest_addr) || in_section - word_of(REG3_Base_address) < 8;
 }
@@ -119,7 +120,8 @@ bool tw_issue_config_byte(tw_coprocessor *c, tw_thread *thread, uint32_t instruc
     const uint32_t shift = 8 * (opcode_of(instruction) - TW_OP_RMWCIB0);
     const uint32_t mask = bits_at(instruction, 16, 8) << shift;
     const uint32_t bits = bits_at(instruction, 8, 8) << shift & mask;
-    return is_word(c, word) && set_word(c, thread->config, word, (thread->config[word] & ~mask) | bits, occupy(thread, 1));
+    return is_word(c, word) &&
+           set_word(c, thread->config, word, (thread->config[word] & ~mask) | bits, occupy(thread, 1));
 }
 
 static uint32_t rotate_right(uint32_t x, uint32_t count) { return x >> count | x << (-count & 31); }
@@ -166,7 +168,8 @@ bool tw_issue_thread_config(tw_coprocessor *c, tw_thread *thread, uint32_t instr
     for (uint32_t unpacker = 0; unpacker < 2 && word == word_of(UNPACK_MISC_CFG); unpacker++) {
         const uint32_t setting = get_nth(thread->own, UNPACK_MISC_CFG, unpacker);
         if (bits_at(setting, 5, 1)) {
-            return tw_refuse(c, "the configuration field UNPACK_MISC_CFG_CfgContextCntInc is set, which is not modelled");
+            return tw_refuse(c,
+                             "the configuration field UNPACK_MISC_CFG_CfgContextCntInc is set, which is not modelled");
         }
         if (bits_at(setting, 4, 1)) {
             thread->unpack_contexts[unpacker] = 0;

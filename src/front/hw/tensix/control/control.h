@@ -23,8 +23,8 @@ bool tw_refuse(tw_coprocessor *c, const char *format, ...) __attribute__((format
 bool tw_require_zero(tw_coprocessor *c, const uint32_t *words, const tw_named_field *fields);
 
 static inline bool in_l1(tw_coprocessor *c, uint64_t address, uint64_t bytes) {
-    return address + bytes <= c->l1_bytes ||
-           tw_refuse(c, "%llu bytes at 0x%llx are not all in L1", (unsigned long long)bytes, (unsigned long long)address);
+    return address + bytes <= c->l1_bytes || tw_refuse(c, "%llu bytes at 0x%llx are not all in L1",
+                                                       (unsigned long long)bytes, (unsigned long long)address);
 }
 
 static inline bool stall(tw_thread *thread, const char *waits_for) {

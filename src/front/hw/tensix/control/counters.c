@@ -90,7 +90,8 @@ bool tw_issue_set_adc(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
     tw_adc *adcs = adcs_of(c, thread, bits_at(instruction, 16, 2));
     const uint32_t axis = bits_at(instruction, 18, 2);
     for (uint32_t left = chosen_adcs(instruction); left; left &= left - 1) {
-        set_counter(&adcs[__builtin_ctz(left)].channels[bits_at(instruction, 20, 1)][axis], instruction & axis_mask(axis));
+        set_counter(&adcs[__builtin_ctz(left)].channels[bits_at(instruction, 20, 1)][axis],
+                    instruction & axis_mask(axis));
     }
     return true;
 }
@@ -99,7 +100,8 @@ bool tw_issue_set_x_range(tw_coprocessor *c, tw_thread *thread, uint32_t instruc
     (void)c;
     for (uint32_t left = chosen_adcs(instruction); left; left &= left - 1) {
         for (uint32_t channel = 0; channel < 2; channel++) {
-            set_counter(&thread->adcs[__builtin_ctz(left)].channels[channel][TW_X], bits_at(instruction, 10 * channel, 10));
+            set_counter(&thread->adcs[__builtin_ctz(left)].channels[channel][TW_X],
+                        bits_at(instruction, 10 * channel, 10));
         }
     }
     return true;

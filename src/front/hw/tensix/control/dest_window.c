@@ -9,7 +9,9 @@ typedef struct {
 } window;
 
 /* `sign` is the highest bit. The least number becomes the least that has a magnitude. */
-static uint32_t to_twos_complement(uint32_t x, uint32_t sign) { return x & sign ? -(x & (sign - 1)) & (sign | (sign - 1)) : x; }
+static uint32_t to_twos_complement(uint32_t x, uint32_t sign) {
+    return x & sign ? -(x & (sign - 1)) & (sign | (sign - 1)) : x;
+}
 static uint32_t to_sign_and_magnitude(uint32_t x, uint32_t sign) {
     return x & sign ? sign | (-(x + (x == sign)) & (sign - 1)) : x;
 }
@@ -71,10 +73,12 @@ bool tw_access_dest(tw_coprocessor *c, const tw_thread *thread, uint32_t offset,
     const uint32_t datum_bytes = w.format <= AS_INT32 ? 4 : w.format == AS_INT8 ? 1 : 2;
     const uint32_t row = offset / datum_bytes / TW_ROW_DATUMS;
     if (w.format >= WINDOW_FORMATS || bytes != datum_bytes || row >= TW_DEST_ROWS) {
-        return tw_refuse(c, "an access of %u bytes to byte %u of Dest in format %u is not modelled", bytes, offset, w.format);
+        return tw_refuse(c, "an access of %u bytes to byte %u of Dest in format %u is not modelled", bytes, offset,
+                         w.format);
     }
     finish_records(c);
-    const tw_dest_rows rows = bytes == 4 ? tw_dest_words(&c->datapath.dest, row) : tw_dest_cells(&c->datapath.dest, row);
+    const tw_dest_rows rows =
+        bytes == 4 ? tw_dest_words(&c->datapath.dest, row) : tw_dest_cells(&c->datapath.dest, row);
     uint32_t *word = rows.words + offset / datum_bytes % TW_ROW_DATUMS;
     const uint32_t mask = bytes == 4 ? UINT32_MAX : 0xFFFF;
     if (stores) {

@@ -108,7 +108,8 @@ bool tw_issue_matmul(tw_coprocessor *c, tw_thread *thread, uint32_t instruction)
         return tw_refuse(c, "the broadcast of one row of SrcB is not modelled");
     }
     if (mode & TW_MODE_KEEP_DENORMALS && !(mode & TW_MODE_INT8)) {
-        return tw_refuse(c, "the configuration field ALU_ACC_CTRL_Zero_Flag_disabled_src is set, which is not modelled");
+        return tw_refuse(c,
+                         "the configuration field ALU_ACC_CTRL_Zero_Flag_disabled_src is set, which is not modelled");
     }
     if (a_row + TW_FACE_ROWS > TW_BANK_ROWS) {
         return tw_refuse(c, "16 rows from row %u pass the end of SrcA", a_row);
@@ -136,7 +137,8 @@ bool tw_issue_max_pool(tw_coprocessor *c, tw_thread *thread, uint32_t instructio
     if (!await_valid(c, thread, NEEDS_A | NEEDS_B)) {
         return false;
     }
-    const uint32_t mode = arithmetic_mode(c, thread) | TW_MODE_ACCUMULATE | bits_at(instruction, 14, 1) * TW_MODE_ARGMAX;
+    const uint32_t mode =
+        arithmetic_mode(c, thread) | TW_MODE_ACCUMULATE | bits_at(instruction, 14, 1) * TW_MODE_ARGMAX;
     if (!bits_at(instruction, 19, 1)) {
         return tw_refuse(c, "a pool of less than 16 x 16 is not modelled");
     }
@@ -188,7 +190,8 @@ static bool move_to_src(tw_coprocessor *c, tw_thread *thread, uint32_t instructi
                         tw_matrix_step step) {
     const uint32_t row = src_row(thread, src, bits_at(instruction, 17, 6), src == TW_B ? form.rows : 1);
     if (row % form.rows) {
-        return tw_refuse(c, "a move of four rows to row %u of SrcA, which is not a multiple of 4, is not modelled", row);
+        return tw_refuse(c, "a move of four rows to row %u of SrcA, which is not a multiple of 4, is not modelled",
+                         row);
     }
     step.a_row = matrix_row(c, src, row);
     matrix_bank(c, src)->is_blank = false;
@@ -207,12 +210,14 @@ bool tw_issue_dest_to_src(tw_coprocessor *c, tw_thread *thread, uint32_t instruc
         mode |= TW_MODE_WORDS;
     }
     if (!(mode & TW_MODE_WORDS) && mode & (TW_MODE_A_TF32 | TW_MODE_LOW_HALF)) {
-        return tw_refuse(c, "a move of %s from a 16-bit Dest is undefined", mode & TW_MODE_A_TF32 ? "tf32" : "low halves");
+        return tw_refuse(c, "a move of %s from a 16-bit Dest is undefined",
+                         mode & TW_MODE_A_TF32 ? "tf32" : "low halves");
     }
     const uint32_t rows = bits_at(instruction, 13, 1) ? HALF_BLOCK : 1;
     const uint32_t dest_row = dest_row_of(thread, instruction) & -rows;
     await_dest(c, thread, dest_row);
-    return move_to_src(c, thread, instruction, src, (tw_matrix_form){TW_RECORD_DEST_TO_SRC, (uint8_t)rows, (uint16_t)mode},
+    return move_to_src(c, thread, instruction, src,
+                       (tw_matrix_form){TW_RECORD_DEST_TO_SRC, (uint8_t)rows, (uint16_t)mode},
                        (tw_matrix_step){.dest_row = dest_row});
 }
 

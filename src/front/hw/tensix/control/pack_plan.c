@@ -1,11 +1,13 @@
 /* Decodes the packer's configuration: its two conversions, and the stages between them. */
 #include "front/hw/tensix/control/control.h"
 
-static const tw_named_field unmodelled[] = {
-    TW_NAMED(REG1_Add_l1_dest_addr_offset),    TW_NAMED(REG1_Dis_shared_exp_assembler),
-    TW_NAMED(REG1_Auto_set_last_pacr_intf_sel), TW_NAMED(REG1_Enable_out_fifo),
-    TW_NAMED(REG1_Source_interface_selection), TW_NAMED(REG1_Downsample_rate),
-    {0}};
+static const tw_named_field unmodelled[] = {TW_NAMED(REG1_Add_l1_dest_addr_offset),
+                                            TW_NAMED(REG1_Dis_shared_exp_assembler),
+                                            TW_NAMED(REG1_Auto_set_last_pacr_intf_sel),
+                                            TW_NAMED(REG1_Enable_out_fifo),
+                                            TW_NAMED(REG1_Source_interface_selection),
+                                            TW_NAMED(REG1_Downsample_rate),
+                                            {0}};
 
 /* The datums between the two conversions. */
 typedef struct {
@@ -119,8 +121,9 @@ static bool plan_stages(tw_coprocessor *c, tw_pack_plan *plan, const uint32_t *c
     const uint32_t threshold = get(config, STACC_RELU_ReluThreshold);
     form->relu = (uint8_t)get(config, STACC_RELU_ApplyRelu);
     form->relu_threshold = threshold << (shape.has_short_exponent ? 13 : 16);
-    if (form->relu > TW_PACK_RELU && (input->is_integer || threshold >> 15)) {
-        return tw_refuse(c, "a ReLU's threshold is undefined for %s", input->is_integer ? "integers" : "negative values");
+    if (form->relu > TW_PACK_RELU_AT_ZERO && (input->is_integer || threshold >> 15)) {
+        return tw_refuse(c, "a ReLU's threshold is undefined for %s",
+                         input->is_integer ? "integers" : "negative values");
     }
     if (get(plan->section, REG1_Exp_threshold_en) && !input->is_integer) {
         form->least_exponent = (uint8_t)get(plan->section, REG1_Exp_threshold);

@@ -39,9 +39,10 @@ static inline bool add_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_
         memcmp(&record->form, form, sizeof *form) != 0 ||
         (is_block && record->exponent_address + packer->record_rows != packer->exponent_address)) {
         /* Exponents come before the data, unless their section is too small for them. */
-        const uint32_t first = is_block && packer->exponent_address < packer->address ? packer->exponent_address : packer->address;
-        open_record(c, (tw_tensix_work){first, 0, true, 10})->pack =
-            (tw_pack_record){TW_RECORD_PACK, 0, (uint16_t)columns, *form, packer->address, packer->exponent_address, {{0}}};
+        const uint32_t first =
+            is_block && packer->exponent_address < packer->address ? packer->exponent_address : packer->address;
+        open_record(c, (tw_tensix_work){first, 0, true, 10})->pack = (tw_pack_record){
+            TW_RECORD_PACK, 0, (uint16_t)columns, *form, packer->address, packer->exponent_address, {{0}}};
         packer->record_rows = 0;
     }
     if (record->span_count && extends(&record->spans[record->span_count - 1], span)) {
@@ -54,7 +55,8 @@ static inline bool add_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_
     packer->exponent_address += is_block ? span.rows : 0;
     packer->tile_datums += datums;
     packer->datums_since_padding += datums;
-    c->open_work.bytes = (uint32_t)later(packer->address, is_block ? packer->exponent_address : 0) - c->open_work.address;
+    c->open_work.bytes =
+        (uint32_t)later(packer->address, is_block ? packer->exponent_address : 0) - c->open_work.address;
     c->open_work.weight += 3U * span.rows;
     return true;
 }
@@ -139,7 +141,8 @@ static bool place_tile(tw_coprocessor *c, const uint32_t *config, const tw_count
     packer->is_open = true;
     packer->tile_datums = 0;
     packer->tile_address = packer->exponent_address = address;
-    packer->address = address + (plan->form.datum_bits <= 8 ? get(plan->section, REG1_Exp_section_size) * UNIT_BYTES : 0);
+    packer->address =
+        address + (plan->form.datum_bits <= 8 ? get(plan->section, REG1_Exp_section_size) * UNIT_BYTES : 0);
     return true;
 }
 
@@ -151,7 +154,8 @@ static uint32_t first_mask_row(const tw_pack_plan *plan, const uint32_t *config,
         return 0;
     }
     const uint32_t stride_rows = (get_nth(config, PCK0_ADDR_CTRL_REG_0_stride, TW_Y) >> plan->input_shift) / ROW % 512;
-    const uint32_t offset = get(config + context, DEST_TARGET_REG_CFG_PACK_Offset) >> (stride_rows ? __builtin_ctz(stride_rows) : 0);
+    const uint32_t offset =
+        get(config + context, DEST_TARGET_REG_CFG_PACK_Offset) >> (stride_rows ? __builtin_ctz(stride_rows) : 0);
     return offset % 4 * 4 | get(config + context / 2 * TW_SECTION_WORDS, REG1_pack_start_intf_pos);
 }
 
@@ -159,7 +163,8 @@ static uint32_t edge_mask(const tw_packer *packer, const uint32_t *config, uint3
     uint32_t set = get_nth(config, PCK_EDGE_TILE_ROW_SET_SELECT_select, context);
     if (get(config, PCK_EDGE_TILE_FACE_SET_SELECT_enable)) {
         const uint32_t face = (packer->face + get(config + context, DEST_TARGET_REG_CFG_PACK_ZOffset)) % 16;
-        set = get_nth(config + get_nth(config, PCK_EDGE_TILE_FACE_SET_SELECT_select, context), TILE_FACE_SET_MAPPING, face);
+        set = get_nth(config + get_nth(config, PCK_EDGE_TILE_FACE_SET_SELECT_select, context), TILE_FACE_SET_MAPPING,
+                      face);
     }
     const uint32_t row = (packer->row_in_face + first_mask_row(&packer->plan, config, context) + port) % TW_FACE_ROWS;
     return get(config + get_nth(config + set, TILE_ROW_SET_MAPPING, row), PCK_EDGE_OFFSET_mask);
@@ -184,7 +189,8 @@ static bool read_dest(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
     if (offset % ((uint32_t)ROW << plan->input_shift)) {
         return tw_refuse(c, "byte %u of Dest is not the start of a row", offset);
     }
-    const uint32_t first = ((offset >> plan->input_shift) / ROW + get(config + context, DEST_TARGET_REG_CFG_PACK_Offset)) % TW_DEST_ROWS;
+    const uint32_t first =
+        ((offset >> plan->input_shift) / ROW + get(config + context, DEST_TARGET_REG_CFG_PACK_Offset)) % TW_DEST_ROWS;
     const uint32_t shift = instruction & IS_STRIDED ? 3 + get(config, DEST_ACCESS_CFG_remap_addrs) : 0;
     if (ports << (first >> shift) % PORTS >> PORTS) {
         return tw_refuse(c, "ReadIntfSel 0x%x from row %u leaves the group of four rows", ports, first);
@@ -192,11 +198,13 @@ static bool read_dest(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
     if (shift && plan->form.words && !get(config, DEST_ACCESS_CFG_swizzle_32b)) {
         return tw_refuse(c, "a strided 32-bit read without DEST_ACCESS_CFG_swizzle_32b is not modelled");
     }
-    const uint32_t padding = pads(instruction) && !(instruction & PADS_TILE) ? ROW - (uint32_t)__builtin_popcount(columns) : 0;
+    const uint32_t padding =
+        pads(instruction) && !(instruction & PADS_TILE) ? ROW - (uint32_t)__builtin_popcount(columns) : 0;
     uint32_t rows = 0;
     if (!(ports & (ports + 1)) && !plan->masks_edges && !padding) {
         rows = (uint32_t)__builtin_ctz(ports + 1);
-        add_rows(c, &plan->form, columns, (tw_pack_span){(uint16_t)first, TW_ALL_COLUMNS, (uint8_t)rows, (uint8_t)(1 << shift)});
+        add_rows(c, &plan->form, columns,
+                 (tw_pack_span){(uint16_t)first, TW_ALL_COLUMNS, (uint8_t)rows, (uint8_t)(1 << shift)});
     } else {
         for (; ports && !c->refused; ports &= ports - 1, rows++) {
             const tw_pack_span span = {(uint16_t)(first + ((uint32_t)__builtin_ctz(ports) << shift)),

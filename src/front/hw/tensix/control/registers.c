@@ -38,7 +38,8 @@ static bool is_gpr(access a) { return word_from(a, GPRS) < (a.thread ? 1U : TW_T
 static tw_thread *gpr_owner(access a) { return a.thread ? a.thread : &a.c->threads[word_from(a, GPRS) / TW_GPRS]; }
 
 static tw_tensix_reply refuse_access(access a, const char *kind, uint32_t bytes) {
-    tw_refuse(a.c, "a %u-byte %s of the Tensix register at 0x%08x is not modelled for this processor", bytes, kind, a.address);
+    tw_refuse(a.c, "a %u-byte %s of the Tensix register at 0x%08x is not modelled for this processor", bytes, kind,
+              a.address);
     return tw_settle(a.c, a.cycle);
 }
 
@@ -56,7 +57,8 @@ uint32_t tw_coprocessor_config_word(const tw_coprocessor *coprocessor, uint32_t 
         return coprocessor->config[index / TW_CONFIG_WORDS % 2][index % TW_CONFIG_WORDS];
     }
     const uint32_t own = index - THREAD_CONFIGS;
-    return index < CONFIG_SPACE ? coprocessor->threads[own / TW_THREAD_CONFIG_WORDS].own[own % TW_THREAD_CONFIG_WORDS] : 0;
+    return index < CONFIG_SPACE ? coprocessor->threads[own / TW_THREAD_CONFIG_WORDS].own[own % TW_THREAD_CONFIG_WORDS]
+                                : 0;
 }
 
 /* A word that an instruction has written is not served before that instruction's cycle. */

@@ -25,7 +25,8 @@ bool tw_issue_set_gpr(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
 
 bool tw_issue_calculate(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
     const uint32_t a = thread->gprs[bits_at(instruction, 0, 6)];
-    const uint32_t b = bits_at(instruction, 23, 1) ? bits_at(instruction, 6, 6) : thread->gprs[bits_at(instruction, 6, 6)];
+    const uint32_t b =
+        bits_at(instruction, 23, 1) ? bits_at(instruction, 6, 6) : thread->gprs[bits_at(instruction, 6, 6)];
     const uint32_t mode = bits_at(instruction, 18, 2);
     if (mode == 3) {
         return tw_refuse(c, "operation 3 is undefined");
@@ -93,7 +94,8 @@ bool tw_issue_indirect(tw_coprocessor *c, tw_thread *thread, uint32_t instructio
     const uint32_t stepped = offset + steps[bits_at(instruction, 12, 2)];
     uint32_t gpr = bits_at(instruction, 6, 6);
     if (!to_l1) {
-        const bool stored = access_register(c, thread, REGISTERS + ((base + offset / BLOCK_BYTES) & 0xFFFFC), gpr, true);
+        const bool stored =
+            access_register(c, thread, REGISTERS + ((base + offset / BLOCK_BYTES) & 0xFFFFC), gpr, true);
         write_half(c, thread, half, stepped);
         return stored;
     }

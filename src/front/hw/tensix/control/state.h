@@ -134,7 +134,7 @@ typedef struct {
 typedef struct {
     tw_bank banks[2];
     uint32_t unpack_bank, matrix_bank;
-    uint64_t unpacker_started_at, unpacker_free_at; 
+    uint64_t unpacker_started_at, unpacker_free_at;
     uint8_t last_format;
     tw_unpack_plan plans[2];
 } tw_source;
@@ -176,9 +176,9 @@ struct tw_coprocessor {
     uint32_t l1_bytes;
 
     bool refused;
-    tw_tensix_origin origin; /* of what is being executed */
-    uint32_t instruction;    /* 0 during a load or a store */
-    uint32_t stalled, ready; /* a bit for each thread: it waits; what it waits for may have come */
+    tw_tensix_origin origin;   /* of what is being executed */
+    uint32_t instruction;      /* 0 during a load or a store */
+    uint32_t stalled, ready;   /* a bit for each thread: it waits; what it waits for may have come */
     uint32_t blocked, polling; /* a bit for each client with such a watch */
     tw_watch watches[TW_TENSIX_CLIENTS];
 

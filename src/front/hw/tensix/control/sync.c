@@ -159,9 +159,9 @@ void tw_recheck_waits(tw_coprocessor *c) {
 
 /* When the units that the conditions name have finished what the thread gave them. */
 static uint64_t units_idle_at(const tw_thread *thread, uint32_t conditions) {
-    const uint32_t units = bits_at(conditions, 0, TW_UNIT_MATRIX + 1) | bits_at(conditions, MOVER_IDLE, 1) << TW_UNIT_MOVER |
-                           bits_at(conditions, VECTOR_IDLE, 1) << TW_UNIT_VECTOR |
-                           bits_at(conditions, CONFIG_IDLE, 1) << TW_UNIT_CONFIG;
+    const uint32_t units =
+        bits_at(conditions, 0, TW_UNIT_MATRIX + 1) | bits_at(conditions, MOVER_IDLE, 1) << TW_UNIT_MOVER |
+        bits_at(conditions, VECTOR_IDLE, 1) << TW_UNIT_VECTOR | bits_at(conditions, CONFIG_IDLE, 1) << TW_UNIT_CONFIG;
     uint64_t cycle = thread->cycle + 1;
     for (uint32_t left = units; left; left &= left - 1) {
         delay_until(&cycle, thread->done_at[__builtin_ctz(left)]);

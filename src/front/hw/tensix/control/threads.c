@@ -7,7 +7,8 @@ typedef struct {
     uint32_t held_by;
 } opcode_facts;
 
-#define FACTS(name, opcode, unit, handler, operands) [opcode] = {tw_issue_##handler, 0xFFFFFF & ~(operands), TW_HELD_##unit},
+#define FACTS(name, opcode, unit, handler, operands) \
+    [opcode] = {tw_issue_##handler, 0xFFFFFF & ~(operands), TW_HELD_##unit},
 static const opcode_facts opcodes[256] = {TW_OPCODES(FACTS)};
 #undef FACTS
 

@@ -1,10 +1,8 @@
 /* Decodes an unpacker's configuration. */
 #include "front/hw/tensix/control/control.h"
 
-static const tw_named_field unmodelled[] = {TW_NAMED(REG2_Upsample_rate),
-                                            TW_NAMED(REG2_Context_count_non_log2_en),
-                                            TW_NAMED(REG2_Unpack_fifo_size),
-                                            {0}};
+static const tw_named_field unmodelled[] = {
+    TW_NAMED(REG2_Upsample_rate), TW_NAMED(REG2_Context_count_non_log2_en), TW_NAMED(REG2_Unpack_fifo_size), {0}};
 
 /* How far unpacker 1's fields outside its section lie from unpacker 0's. */
 enum { SECOND_BASE_WORDS = 12, SECOND_STRIDE_WORDS = 2 };
@@ -70,7 +68,8 @@ static void plan_input(tw_unpack_plan *plan, const uint32_t *section, uint32_t f
                                                               : (uint32_t)facts->bits << record->run_shift;
 }
 
-static void plan_output(tw_unpack_plan *plan, const uint32_t *config, uint32_t unpacker, uint32_t context, bool to_dest) {
+static void plan_output(tw_unpack_plan *plan, const uint32_t *config, uint32_t unpacker, uint32_t context,
+                        bool to_dest) {
     const uint32_t bits = tw_format_table[plan->format].bits;
     plan->output_shift = bits / 16;
     if (unpacker == TW_A && context != TW_NO_CONTEXT) {

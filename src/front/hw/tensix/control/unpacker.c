@@ -3,7 +3,12 @@
 #include "front/hw/tensix/control/counters.h"
 
 /* Unpacker 0 numbers its output from four rows before the first. */
-enum { ROW = TW_ROW_DATUMS, HEADER_DATUMS = 4 * ROW, BANK_DATUMS = TW_BANK_ROWS * ROW, DEST_DATUMS = TW_DEST_ROWS * ROW };
+enum {
+    ROW = TW_ROW_DATUMS,
+    HEADER_DATUMS = 4 * ROW,
+    BANK_DATUMS = TW_BANK_ROWS * ROW,
+    DEST_DATUMS = TW_DEST_ROWS * ROW
+};
 
 /* UNPACR's flags. */
 enum {
@@ -27,7 +32,8 @@ static const uint32_t *section_of(const tw_thread *thread, uint32_t unpacker) {
 static uint64_t occupy(tw_coprocessor *c, tw_thread *thread, uint32_t unpacker, uint64_t bank_free_at, uint32_t cycles,
                        uint32_t latency_cycles) {
     tw_source *source = &c->sources[unpacker];
-    const uint64_t start = later(thread->cycle + TW_TENSIX_UNPACK_ADDRESS, later(source->unpacker_free_at, bank_free_at));
+    const uint64_t start =
+        later(thread->cycle + TW_TENSIX_UNPACK_ADDRESS, later(source->unpacker_free_at, bank_free_at));
     thread->cycle = later(thread->cycle + TW_TENSIX_UNPACK_ADDRESS - 1, source->unpacker_started_at);
     source->unpacker_started_at = start;
     source->unpacker_free_at = start + cycles;
@@ -125,9 +131,10 @@ static bool add_record(tw_coprocessor *c, const tw_thread *thread, uint32_t inst
         first_datum += (uint64_t)adc->channels[0][axis].at * plan->input_strides[axis];
     }
     const uint32_t *section = section_of(thread, unpacker);
-    const uint32_t base = get_nth(section, REG3_Base_address, context % 8) + get(section + context % 4, REG7_Offset_address);
+    const uint32_t base =
+        get_nth(section, REG3_Base_address, context % 8) + get(section + context % 4, REG7_Offset_address);
     tw_unpack_record record = plan->record;
-    tw_tensix_work work;
+    tw_tensix_work work = {0};
     record.count = last_x - first_x + 1;
     record.bank_row = (uint8_t)first_row_of(unpacker, c->sources[unpacker].unpack_bank);
     if (instruction & WRITES_ZEROS) {
@@ -153,7 +160,8 @@ static const tw_unpack_plan *plan_for(tw_coprocessor *c, const tw_thread *thread
     return plan;
 }
 
-static bool move_datums(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint32_t context, uint32_t counters) {
+static bool move_datums(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint32_t context,
+                        uint32_t counters) {
     const uint32_t unpacker = unpacker_of(instruction);
     const tw_unpack_plan *plan = plan_for(c, thread, unpacker, context);
     tw_adc *of_x_and_y = &c->threads[counters].adcs[unpacker];
@@ -196,11 +204,13 @@ bool tw_issue_unpack(tw_coprocessor *c, tw_thread *thread, uint32_t instruction)
     if (!(instruction & HAS_CONTEXT)) {
         return move_datums(c, thread, instruction, TW_NO_CONTEXT, thread->index);
     }
-    const uint32_t named = instruction & COUNTS_CONTEXT ? thread->unpack_contexts[unpacker] : bits_at(instruction, 10, 3);
+    const uint32_t named =
+        instruction & COUNTS_CONTEXT ? thread->unpack_contexts[unpacker] : bits_at(instruction, 10, 3);
     const uint32_t context = (named + get_nth(thread->own, UNPACK_MISC_CFG, unpacker)) % 8;
     const uint32_t counters = bits_at(instruction, 8, 2);
     if ((unpacker == TW_B && context >= 2) || counters >= TW_TENSIX_THREADS) {
-        return tw_refuse(c, "unpacker %u has no context %u with the counters of thread %u", unpacker, context, counters);
+        return tw_refuse(c, "unpacker %u has no context %u with the counters of thread %u", unpacker, context,
+                         counters);
     }
     if (instruction & COUNTS_CONTEXT) {
         step_context(thread, unpacker, context);
@@ -209,7 +219,14 @@ bool tw_issue_unpack(tw_coprocessor *c, tw_thread *thread, uint32_t instruction)
 }
 
 bool tw_issue_unpack_nop(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
-    enum { CLEARS = 1, DELAYS = 2, BOTH_BANKS = 1 << 4, AWAITS_OWN_BANK = 1 << 5, SETS_VALID = 1 << 8, STREAM = 0x3F70C0 };
+    enum {
+        CLEARS = 1,
+        DELAYS = 2,
+        BOTH_BANKS = 1 << 4,
+        AWAITS_OWN_BANK = 1 << 5,
+        SETS_VALID = 1 << 8,
+        STREAM = 0x3F70C0
+    };
     const uint32_t unpacker = unpacker_of(instruction);
     const uint32_t value = bits_at(instruction, 2, 2);
     if (bits_at(instruction, 0, 23) == DELAYS) {

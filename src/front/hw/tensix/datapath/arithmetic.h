@@ -29,7 +29,9 @@ TW_INLINE vint integer_product(vbits a, vbits b, size_t phase, uint32_t mode) {
     return integer_operand(a, integer_slice_of_a(phase), 0) * integer_operand(b, integer_slice_of_b(phase), mode);
 }
 
-TW_INLINE vbits accumulate_integer(vbits dest, vint n) { return sign_and_magnitude(add_saturating(integer_of(dest), n)); }
+TW_INLINE vbits accumulate_integer(vbits dest, vint n) {
+    return sign_and_magnitude(add_saturating(integer_of(dest), n));
+}
 
 /* ---- Floats ---- */
 
@@ -39,7 +41,8 @@ TW_INLINE vbits accumulate_fp16(vbits cell, const term *terms, size_t count) {
     const vbits rounded = ((vbits)v_to_float(sum.integer) + 0x1000) & TW_TF32_BITS;
     const vint scale = sum.exponent - 137;
     const vint exponent = v_exponent(rounded) + scale;
-    const vbits result = v_where(exponent < 32, rounded + ((vbits)scale << 23), (rounded & TW_SIGN) | (FP16_BITS & ~TW_SIGN));
+    const vbits result =
+        v_where(exponent < 32, rounded + ((vbits)scale << 23), (rounded & TW_SIGN) | (FP16_BITS & ~TW_SIGN));
     return cell_of_fp16(v_zero_unless(v_min(v_abs(sum.integer), exponent) > 0, result));
 }
 

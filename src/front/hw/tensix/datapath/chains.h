@@ -43,7 +43,8 @@ TW_INLINE size_t run_in_chains(tw_datapath *datapath, const tw_tensix_record *re
         const tw_matrix_record *record = &records[taken].matrix;
         for (size_t i = 0; i < record->count; i++) {
             const tw_matrix_step step = record->steps[i];
-            const uint32_t block = (set.form.mode & TW_MODE_WORDS ? tw_dest_word_row(step.dest_row) : step.dest_row) / 4;
+            const uint32_t block =
+                (set.form.mode & TW_MODE_WORDS ? tw_dest_word_row(step.dest_row) : step.dest_row) / 4;
             if (places[block] >= set.count || set.chains[places[block]].block != block) {
                 if (set.count == RUN_CHAINS) {
                     run_chains(datapath, &set, run, context);

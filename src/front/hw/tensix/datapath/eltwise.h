@@ -15,7 +15,8 @@ TW_INLINE void add_rows(tw_datapath *datapath, const tw_matrix_record *record, b
             FOR_EACH_VECTOR(column) {
                 const vbits dest = onto_zero ? v_splat(0) : dest_load(view, row, column);
                 const vbits a = v_load(&datapath->src[step.a_row + row][column]) & a_bits(mode);
-                const vbits b = (broadcast_load(datapath->src[step.b_row], row, column, mode) & b_bits(mode)) ^ sign_of_b;
+                const vbits b =
+                    (broadcast_load(datapath->src[step.b_row], row, column, mode) & b_bits(mode)) ^ sign_of_b;
                 dest_store(view, row, column,
                            is_extreme_sum(dest, a, b, onto_zero, words) ? add_in_mode(dest, a, b, mode)
                                                                         : add_moderate(dest, a, b, onto_zero, words));

@@ -61,8 +61,9 @@ static void slice_face(operand_cache *cache, const tw_datapath *datapath, uint32
             TW_UNROLL
             for (size_t row = k; row < FACE; row += GROUP) {
                 const vbits x = v_load(&datapath->src[first_row + row][column]) & bits;
-                depths |= slice_operand(&face->slices[0][row][column], &face->slices[1][row][column], x, false, &highest)
-                          << (row - k);
+                depths |=
+                    slice_operand(&face->slices[0][row][column], &face->slices[1][row][column], x, false, &highest)
+                    << (row - k);
             }
             v_store(&face->depths[k][column], depths | depths << 16);
         }
@@ -83,8 +84,9 @@ static void slice_block(operand_cache *cache, const tw_datapath *datapath, uint3
             for (size_t i = 0; i < 2; i++) {
                 const size_t row = 2 * pair + i;
                 const vbits x = v_load(&datapath->src[first_row + row][column]) & bits;
-                depths |= slice_operand(&block->slices[0][row][column], &block->slices[1][row][column], x, true, &highest)
-                          << 16 * i;
+                depths |=
+                    slice_operand(&block->slices[0][row][column], &block->slices[1][row][column], x, true, &highest)
+                    << 16 * i;
             }
             v_store(both + column, depths);
         }
@@ -154,7 +156,8 @@ TW_INLINE bool run_quad(const operand_cache *cache, const chain *own, dest_view 
         const sliced_face *face = &cache->faces[step.a_row / FACE];
         const sliced_block *block = &cache->blocks[step.b_row / GROUP % B_BLOCKS];
         /* Phases take one pair of operands again, or two pairs in turn. */
-        const size_t back = i >= 2 && same_operands(step, own->steps[i - 2]) ? 2 : i && same_operands(step, own->steps[i - 1]);
+        const size_t back =
+            i >= 2 && same_operands(step, own->steps[i - 2]) ? 2 : i && same_operands(step, own->steps[i - 1]);
         vbits in_phase[2];
         TW_UNROLL
         for (size_t pair = 0; pair < 2; pair++) {
@@ -186,7 +189,8 @@ static __attribute__((noinline)) void run_any_quad(const tw_datapath *datapath, 
         vbits dest = dest_load(view, row, column);
         for (size_t i = 0; i < own->count; i++) {
             const tw_matrix_step step = own->steps[i];
-            dest = dot_vector(dest, &datapath->src[step.a_row][column], datapath->src[step.b_row + row], step.phase, mode);
+            dest =
+                dot_vector(dest, &datapath->src[step.a_row][column], datapath->src[step.b_row + row], step.phase, mode);
         }
         dest_store(view, row, column, dest);
     }
@@ -195,7 +199,8 @@ static __attribute__((noinline)) void run_any_quad(const tw_datapath *datapath, 
 TW_INLINE void run_quads(tw_datapath *datapath, operand_cache *cache, tw_matrix_form form, const chain *own,
                          bool words) {
     const bool is_moderate = slice_chain(cache, datapath, own);
-    const dest_view view = view_of(&datapath->dest, own->steps[0].dest_row, words, form.mode & TW_MODE_IGNORE_ZERO_FLAGS);
+    const dest_view view =
+        view_of(&datapath->dest, own->steps[0].dest_row, words, form.mode & TW_MODE_IGNORE_ZERO_FLAGS);
     for (size_t row = 0; row < form.rows; row += QUAD) {
         for (size_t column = 0; column < ROW; column += TW_WIDTH) {
             if (!is_moderate || !run_quad(cache, own, view, row, column, words)) {

@@ -38,7 +38,8 @@ TW_INLINE void move_to_dest(tw_datapath *datapath, tw_matrix_step step, size_t r
             if (mode & TW_MODE_LOW_HALF) {
                 x = (dest_load(view, row, column) & TW_BF16_BITS) | TW_DEST_RAW(x >> 16);
             }
-            dest_store(view, row, column, unless_blocked(x, dest_load(unflagged, row, column), blocked_columns, column));
+            dest_store(view, row, column,
+                       unless_blocked(x, dest_load(unflagged, row, column), blocked_columns, column));
         }
     }
     mark_written(view, rows);

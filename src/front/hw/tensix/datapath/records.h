@@ -153,7 +153,7 @@ typedef enum {
     TW_ENCODE_BLOCKS,
 } tw_encoding;
 
-typedef enum { TW_PACK_NO_RELU, TW_PACK_RELU, TW_PACK_RELU_ABOVE, TW_PACK_RELU_UP_TO } tw_pack_relu;
+typedef enum { TW_PACK_NO_RELU, TW_PACK_RELU_AT_ZERO, TW_PACK_RELU_ABOVE, TW_PACK_RELU_UP_TO } tw_pack_relu;
 
 typedef struct {
     uint8_t early, late, encoding, datum_bits;

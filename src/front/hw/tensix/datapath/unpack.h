@@ -95,7 +95,8 @@ TW_INLINE void unpack_rows(tw_datapath *datapath, const tw_unpack_record *origin
             reads_exponents(&record, conversion) ? l1[record.first_exponent / ROW + i] : record.forced_exponent;
         const size_t row = record.first_output / ROW + i;
         FOR_EACH_VECTOR(column) {
-            const vbits x = decode_datums(load_codes(from, column, datum_bits), v_splat(exponent), conversion, datum_bits);
+            const vbits x =
+                decode_datums(load_codes(from, column, datum_bits), v_splat(exponent), conversion, datum_bits);
             if (to_src) {
                 v_store(src_row(datapath, &record, row) + column, x);
             } else {
