@@ -209,10 +209,10 @@ static void a_stall_waits_for_the_packer(void **state) {
 static void the_scalar_unit_calculates(void **state) {
     (void)state;
     const uint32_t examples[][2] = {
-        {OP(0x58, 0), 0x80030008},           {OP(0x59, 0), 0x8000FFFE},       {OP(0x5A, 0), 15},
-        {OP(0x5B, 0), 0x00000001},           {OP(0x5B, 1 << 18), 0x80030007}, {OP(0x5B, 2 << 18), 0x80030006},
-        {OP(0x5C, 0), 0x00400060},           {OP(0x5C, 1 << 18), 0x04001000}, {OP(0x5D, 0), 1},
-        {OP(0x5D, 1 << 18), 0},              {OP(0x5D, 2 << 18), 0},          {OP(0x58, 1 << 23), 0x80020005},
+        {OP(0x58, 0), 0x80030008}, {OP(0x59, 0), 0x8000FFFE},       {OP(0x5A, 0), 15},
+        {OP(0x5B, 0), 0x00000001}, {OP(0x5B, 1 << 18), 0x80030007}, {OP(0x5B, 2 << 18), 0x80030006},
+        {OP(0x5C, 0), 0x00400060}, {OP(0x5C, 1 << 18), 0x04001000}, {OP(0x5D, 0), 1},
+        {OP(0x5D, 1 << 18), 0},    {OP(0x5D, 2 << 18), 0},          {OP(0x58, 1 << 23), 0x80020005},
     };
     RUN(PACK, SETDMAREG(2, 3), SETDMAREG(3, 0x8002), SETDMAREG(4, 5), SETDMAREG(5, 1));
     for (size_t i = 0; i < TW_COUNT_OF(examples); i++) {
@@ -291,7 +291,8 @@ static void what_is_not_modelled_is_refused_by_name(void **state) {
         tensix_aim_unpacker(&rig, SRC_A, BF16, BF16, false, 0x100, 256);
         tensix_aim_packer(&rig, 0, BF16, BF16, 0x100);
         RUN(UNPACK, CLEAR_AND_HAND_OVER(SRC_A), CLEAR_AND_HAND_OVER(SRC_B));
-        tensix_configure(&rig, cases[i].word, ~0U, tw_coprocessor_config_word(rig.coprocessor, cases[i].word) ^ cases[i].bits);
+        tensix_configure(&rig, cases[i].word, ~0U,
+                         tw_coprocessor_config_word(rig.coprocessor, cases[i].word) ^ cases[i].bits);
         const uint32_t thread = cases[i].instruction >> 24 == 0x41 ? PACK : UNPACK;
         assert_int_equal(tensix_push(&rig, thread, cases[i].instruction).outcome, TW_TENSIX_REFUSED);
         if (!strstr(rig.refusal, cases[i].message)) {

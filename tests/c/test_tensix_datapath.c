@@ -15,16 +15,29 @@
 #define RUN(client, ...) TENSIX_RUN(&rig, client, __VA_ARGS__)
 
 /* The last turn is the general form. */
-#define EACH_FORM \
-    for (uint32_t turn = 0; turn <= tw_simd_best() + 1 && (tensix_rig_start(&rig, turn % (tw_simd_best() + 1), turn > tw_simd_best()), 1); turn++)
+#define EACH_FORM                                                                                            \
+    for (uint32_t turn = 0; turn <= tw_simd_best() + 1 &&                                                    \
+                            (tensix_rig_start(&rig, turn % (tw_simd_best() + 1), turn > tw_simd_best()), 1); \
+         turn++)
 
-enum { AT_A = 0x1000, AT_B = 0x2000, AT_DEST = 0x3000, AT_RESULT = 0x4000, WORDS = 1, UNSIGNED = 2, RAW = 4, ROUND_10 = 8 };
+enum {
+    AT_A = 0x1000,
+    AT_B = 0x2000,
+    AT_DEST = 0x3000,
+    AT_RESULT = 0x4000,
+    WORDS = 1,
+    UNSIGNED = 2,
+    RAW = 4,
+    ROUND_10 = 8
+};
 
 static tensix_rig rig;
 
 static uint32_t *words_at(uint32_t address) { return (uint32_t *)(rig.l1 + address); }
 static uint16_t *halves_at(uint32_t address) { return (uint16_t *)(rig.l1 + address); }
-static size_t in_faces(size_t row, size_t column) { return row / 16 * 512 + column / 16 * 256 + row % 16 * 16 + column % 16; }
+static size_t in_faces(size_t row, size_t column) {
+    return row / 16 * 512 + column / 16 * 256 + row % 16 * 16 + column % 16;
+}
 
 static void unpack(uint32_t src, uint32_t from, uint32_t to, uint32_t address, uint32_t datums) {
     tensix_aim_unpacker(&rig, src, from, to, false, address, datums);
@@ -80,7 +93,8 @@ static void run_on_tiles(operation op, uint32_t phases, uint32_t broadcast) {
             } else {
                 point_at(row, row, phase);
             }
-            const uint32_t forms[] = {MVMUL(row), ELWMUL(broadcast, row), ELWADD(1, broadcast, row), ELWSUB(1, broadcast, row)};
+            const uint32_t forms[] = {MVMUL(row), ELWMUL(broadcast, row), ELWADD(1, broadcast, row),
+                                      ELWSUB(1, broadcast, row)};
             RUN(MATH, forms[op]);
         }
     }
@@ -125,8 +139,10 @@ static void arithmetic_equals_the_reference(void **state) {
 
 static void packed_tiles_equal_the_reference(void **state) {
     (void)state;
-    static const uint32_t forms[][4] = {{FP32, FP32, TW_FLOAT32, 4096}, {BF16, BF16, TW_BFLOAT16, 2048},
-                                        {BFP8, BFP8, TW_BFLOAT8_B, 1088}, {BFP8, BFP4, TW_BFLOAT4_B, 576}};
+    static const uint32_t forms[][4] = {{FP32, FP32, TW_FLOAT32, 4096},
+                                        {BF16, BF16, TW_BFLOAT16, 2048},
+                                        {BFP8, BFP8, TW_BFLOAT8_B, 1088},
+                                        {BFP8, BFP4, TW_BFLOAT4_B, 576}};
     uint64_t seed = 1;
     EACH_FORM {
         for (uint32_t i = 0; i < 2 * TW_COUNT_OF(forms) * TILE_KINDS; i++) {
@@ -161,7 +177,7 @@ static void formats_convert_as_documented(void **state) {
     static const struct {
         uint32_t from, as, datum, read_control, through, to, result, config_71;
     } cases[] = {
-        {FP32, FP32, 0x3F808000, WORDS, BF16, BF16, 0x3F81, 0},       /* a tie goes away from zero */
+        {FP32, FP32, 0x3F808000, WORDS, BF16, BF16, 0x3F81, 0}, /* a tie goes away from zero */
         {FP32, FP32, 0x3F80FFFF, WORDS | RAW, BF16, BF16, 0x3F80, 0},
         {FP32, FP32, 0x3F80FFFF, WORDS, FP32, BF16, 0x3F80, 0},
         {FP32, FP32, 0xFFC00000, WORDS, BF16, BF16, 0xFF80, 0},
@@ -197,7 +213,9 @@ static void formats_convert_as_documented(void **state) {
             tensix_configure(&rig, 71, ~0U, cases[i].config_71);
             unpack_to_dest(cases[i].from, cases[i].as, 64);
             pack(cases[i].read_control, cases[i].through, cases[i].to, 4);
-            const uint32_t result = blocks >> cases[i].to & 1 ? (uint32_t)rig.l1[AT_RESULT] << 8 | words_at(AT_RESULT)[16] : words_at(AT_RESULT)[0];
+            const uint32_t result = blocks >> cases[i].to & 1
+                                        ? (uint32_t)rig.l1[AT_RESULT] << 8 | words_at(AT_RESULT)[16]
+                                        : words_at(AT_RESULT)[0];
             if (result != cases[i].result) {
                 fail_msg("case %zu gives 0x%x", i, result);
             }
@@ -261,7 +279,8 @@ static void an_unpack_transposes_and_tilizes(void **state) {
         RUN(MATH, MOVA2D(0, 0, 1, 0), MOVA2D(0, 8, 1, 8));
         pack(0, BF16, BF16, 16);
         for (uint32_t i = 0; i < 256; i++) {
-            assert_int_equal(halves_at(AT_RESULT)[i % 16 * 16 + i / 16], NUMBERED + (i < 19 ? 8 + i : i / 32 * 80 + i % 32));
+            assert_int_equal(halves_at(AT_RESULT)[i % 16 * 16 + i / 16],
+                             NUMBERED + (i < 19 ? 8 + i : i / 32 * 80 + i % 32));
         }
     }
 }
@@ -279,7 +298,8 @@ static void a_pack_gathers_masks_and_narrows_rows(void **state) {
         tensix_configure(&rig, 25, ~0U, 1 << 3);
         RUN(PACK, SETADC(4, 0, 1, 1), SETADCXX(4, 2, 4), PACR(5, 1) | 1 << 17);
         tensix_rig_run_records(&rig);
-        const uint16_t expected[] = {NUMBERED + 18, NUMBERED + 19, NUMBERED + 20, 0xFF80, NUMBERED + 33 * 16 + 3, 0xFF80, 0, 0, 0xEEEE};
+        const uint16_t expected[] = {
+            NUMBERED + 18, NUMBERED + 19, NUMBERED + 20, 0xFF80, NUMBERED + 33 * 16 + 3, 0xFF80, 0, 0, 0xEEEE};
         assert_memory_equal(halves_at(AT_RESULT), expected, sizeof expected);
     }
 }
@@ -298,7 +318,8 @@ static void moves_carry_both_halves_of_a_word(void **state) {
         RUN(MATH, SETC16(2, 1));
         for (uint32_t low = 0; low < 2; low++) {
             tensix_configure(&rig, 1, 15 << 17, BF16 << 17);
-            RUN(MATH, MOVD2B(low, 16, 1, 0), MOVD2B(low, 20, 1, 4), MOVD2B(low, 24, 1, 8), MOVD2B(low, 28, 1, 12), OP(0x16, 0));
+            RUN(MATH, MOVD2B(low, 16, 1, 0), MOVD2B(low, 20, 1, 4), MOVD2B(low, 24, 1, 8), MOVD2B(low, 28, 1, 12),
+                OP(0x16, 0));
             tensix_configure(&rig, 1, 15 << 17, (low ? BF16 : TF32) << 17);
             RUN(MATH, MOVB2D(low, 16, 4, 16), MOVB2D(low, 20, 4, 20), MOVB2D(low, 24, 4, 24), MOVB2D(low, 28, 4, 28));
         }
@@ -322,7 +343,8 @@ static void a_zeroed_row_is_nothing_to_a_sum_and_to_a_maximum(void **state) {
         unpack(SRC_B, BF16, BF16, AT_B, 256);
         RUN(MATH, ZEROACC(1, 0, 0), GMPOOL(0, 0), ELWADD(1, 0, 8), GMPOOL(0, 16), ZEROACC(0, 0, 21));
         pack(0, BF16, BF16, 24);
-        const uint32_t rows[][2] = {{0, 0xC080}, {4, 0}, {8, 0xC0E0}, {16, NUMBERED + 256}, {17, 0}, {20, NUMBERED + 320}, {21, 0}};
+        const uint32_t rows[][2] = {{0, 0xC080},          {4, 0}, {8, 0xC0E0}, {16, NUMBERED + 256}, {17, 0},
+                                    {20, NUMBERED + 320}, {21, 0}};
         for (size_t i = 0; i < TW_COUNT_OF(rows); i++) {
             assert_int_equal(halves_at(AT_RESULT)[16 * rows[i][0]], rows[i][1]);
         }

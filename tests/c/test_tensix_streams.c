@@ -8,8 +8,8 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
-#include "support/tensix_rig.h"
 #include "front/hw/tensix/control/opcodes.h"
+#include "support/tensix_rig.h"
 #include "support/tile_inputs.h"
 
 enum { STREAMS = 1200, STEPS = 120 };
@@ -25,7 +25,8 @@ static uint32_t sparse_bits(uint64_t *seed, uint32_t rarity) {
     return bits;
 }
 
-#define ANY_OF(seed, ...) ((const uint32_t[]){__VA_ARGS__}[below(seed, sizeof(uint32_t[]){__VA_ARGS__} / sizeof(uint32_t))])
+#define ANY_OF(seed, ...) \
+    ((const uint32_t[]){__VA_ARGS__}[below(seed, sizeof(uint32_t[]){__VA_ARGS__} / sizeof(uint32_t))])
 
 static void set_up(tensix_rig *rig, uint64_t *seed) {
     const tile_kind kind = below(seed, TILE_KINDS);
@@ -44,11 +45,14 @@ static void set_up(tensix_rig *rig, uint64_t *seed) {
         tensix_aim_unpacker(rig, src, from, from == FP32 ? (words ? TF32 : BF16) : from, false, address, 1024);
         TENSIX_RUN(rig, UNPACK, UNPACR(src, 1));
     }
-    const uint32_t through = words ? ANY_OF(seed, FP32, BF16, BFP8, INT32, INT8) : ANY_OF(seed, BF16, BFP8, FP16, INT16);
+    const uint32_t through =
+        words ? ANY_OF(seed, FP32, BF16, BFP8, INT32, INT8) : ANY_OF(seed, BF16, BFP8, FP16, INT16);
     const uint32_t to = through >= INT32 ? through : ANY_OF(seed, FP32, BF16, FP16, FP8, BFP8, BFP4, BFP2, BFP4_A);
-    tensix_aim_packer(rig, words, through, to, ANY_OF(seed, 16, 0x4000, RIG_L1_BYTES - 512));
+    tensix_aim_packer(rig, words, through, to, below(seed, 8) ? 16 : RIG_L1_BYTES - 512);
+    tensix_configure(rig, 220, ~0U, 3);
     for (uint32_t i = 0; i < 4; i++) {
-        TENSIX_RUN(rig, MATH, SETC16(12 + i, sparse_bits(seed, 2) & 0xD8D0), SETC16(28 + i, sparse_bits(seed, 2) & 0xBC18));
+        TENSIX_RUN(rig, MATH, SETC16(12 + i, sparse_bits(seed, 2) & 0xD8D0),
+                   SETC16(28 + i, sparse_bits(seed, 2) & (i ? 0xFC18 : 0x1C18)));
     }
 }
 
@@ -60,6 +64,16 @@ static uint32_t any_instruction(uint64_t *seed) {
     return below(seed, 8) ? encoding & (0xFF000000 | sparse_bits(seed, 1 + below(seed, 3))) : (uint32_t)tw_random(seed);
 }
 
+/* A replay, as only the instructions of one push can take the short cut for a run. */
+static void replay_run(tensix_rig *rig, uint64_t *seed, uint32_t client, uint32_t instruction, uint32_t varied_bits) {
+    const uint32_t count = 1 + below(seed, 20);
+    tensix_push(rig, client, REPLAY(0, count, 1));
+    for (uint32_t i = 0; i < count; i++) {
+        tensix_push(rig, client, instruction | (sparse_bits(seed, 1) & varied_bits));
+    }
+    tensix_push(rig, client, REPLAY(0, count, 0));
+}
+
 static void step(tensix_rig *rig, uint64_t *seed, uint32_t wildness) {
     const uint32_t bits = sparse_bits(seed, 2);
     const uint32_t client = below(seed, 4);
@@ -69,35 +83,46 @@ static void step(tensix_rig *rig, uint64_t *seed, uint32_t wildness) {
         tensix_push(rig, client, any_instruction(seed));
         break;
     case 1: {
-        const uint32_t word = below(seed, 2) ? ANY_OF(seed, 2, 18, 20, 24, 25, 50, 64, 68, 71, 72, 73, 84, 86) : below(seed, 224);
-        tensix_store(rig, client, 0xFFEF0000U + 4 * word, tw_coprocessor_config_word(rig->coprocessor, word) ^ sparse_bits(seed, 4));
+        const uint32_t word =
+            below(seed, 2) ? ANY_OF(seed, 2, 18, 20, 24, 25, 50, 64, 68, 71, 72, 73, 84, 86) : below(seed, 224);
+        tensix_store(rig, client, 0xFFEF0000U + 4 * word,
+                     tw_coprocessor_config_word(rig->coprocessor, word) ^ sparse_bits(seed, 4));
         break;
     }
     case 2: {
-        const uint32_t address = ANY_OF(seed, 0xFFB80000, 0xFFBD8000, 0xFFE00000, 0xFFE40000, 0xFFE80020, 0xFFEF0000) + (bits & 0x1C);
-        tensix_store(rig, client % 3, address, address == 0xFFB80000 || address == 0xFFB80004 ? bits & 15 : any_instruction(seed));
+        const uint32_t address =
+            ANY_OF(seed, 0xFFB80000, 0xFFBD8000, 0xFFE00000, 0xFFE40000, 0xFFE80020, 0xFFEF0000) + (bits & 0x1C);
+        tensix_store(rig, client % 3, address,
+                     address == 0xFFB80000 || address == 0xFFB80004 ? bits & 15 : any_instruction(seed));
         tensix_load(rig, client, below(seed, 8) ? 0xFFEF0000U + (bits & 0xFFC) % 3500 : address);
         break;
     }
     case 3:
-        tensix_push(rig, ANY_OF(seed, UNPACK, PACK), SETADCXX(7, bits & 3, below(seed, 2) ? 4 + below(seed, 12) : 4 + below(seed, 1020)));
+        tensix_push(rig, ANY_OF(seed, UNPACK, PACK),
+                    SETADCXX(7, bits & 3, below(seed, 2) ? 4 + below(seed, 12) : 4 + below(seed, 1020)));
         break;
     case 4:
         tensix_push(rig, UNPACK, UNPACR(bits & 1, below(seed, 2)) | (bits & 0x10));
         break;
     case 5:
-        tensix_push(rig, PACK, PACR(0, 0) | (bits & 0xF01) | (sparse_bits(seed, 6) & 0x1C1010));
+        replay_run(rig, seed, PACK, PACR(0, 0) | (bits & 0x300) | (sparse_bits(seed, 6) & 0x20C00), 0x10);
+        tensix_push(rig, PACK,
+                    PACR(0, 0) | (sparse_bits(seed, 1) & 1) | (bits & 0xF00) | (sparse_bits(seed, 6) & 0x1C1010));
         break;
     case 6:
-        tensix_push(rig, MATH, ANY_OF(seed, 0x08FFE01C, 0x0AFFE01C, 0x0B79E03F, 0x101FC03F, 0x1100001F, 0x127FE03F, 0x137FF83F, 0x16000000, 0x1801C43F, 0x33C3C01C) & (0xFF000000 | bits) & ~(1U << 23 | 3 << 17));
+        tensix_push(rig, MATH, SETRWC(0, 15));
+        /* Moves, clears and shifts, with the operand bits that are mostly valid. */
+        tensix_push(rig, MATH,
+                    ANY_OF(seed, 0x0879E01C, 0x0A7FE01C, 0x0B79E03F, 0x101FC03F, 0x1100001F, 0x127FE03F, 0x137FF83F,
+                           0x16000000, 0x1801C43F) &
+                        (0xFF000000 | bits));
         break;
     default:
-        for (uint32_t run = below(seed, 24), form = ANY_OF(seed, MVMUL(0), MVMUL(0), ELWMUL(bits & 3, 0), OP(0x34, 0)); run--;) {
-            tensix_push(rig, MATH, form | (sparse_bits(seed, 1) & 0x8038));
-        }
+        replay_run(rig, seed, MATH, ANY_OF(seed, MVMUL(0), MVMUL(0), ELWMUL(bits & 3, 0), OP(0x34, 0)), 0x8038);
         tensix_push(rig, MATH, bits & 4 ? SETRWC(0, 15) : GMPOOL(1, 0) | (bits & 0x30));
         tensix_push(rig, MATH, SETRWC(0, 15));
-        tensix_push(rig, MATH, (bits & 8 ? ELWADD(0, 0, 0) : ELWSUB(0, 0, 0)) | (bits & 0x380038) | (sparse_bits(seed, 4) & 0xC00000));
+        replay_run(rig, seed, MATH, (bits & 8 ? ELWADD(0, 0, 0) : ELWSUB(0, 0, 0)) | (bits & 0x380000), 0x38);
+        tensix_push(rig, MATH, SETRWC(sparse_bits(seed, 4) & 3, 15));
     }
 }
 
@@ -111,7 +136,8 @@ static uint64_t run_stream(tensix_rig *rig, uint64_t seed) {
     for (uint32_t thread = 0; thread < TW_TENSIX_THREADS; thread++) {
         char text[200];
         tw_tensix_origin origin;
-        assert_true(!tw_coprocessor_stuck(rig->coprocessor, thread, &origin, text, sizeof text) || strstr(text, " waits for "));
+        assert_true(!tw_coprocessor_stuck(rig->coprocessor, thread, &origin, text, sizeof text) ||
+                    strstr(text, " waits for "));
     }
     tensix_rig_run_records(rig);
     return tw_coprocessor_idle_at(rig->coprocessor);

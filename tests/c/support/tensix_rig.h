@@ -31,7 +31,7 @@ enum { FP32, FP16, BFP8_A, BFP4_A, TF32, BF16, BFP8, BFP4, INT32, INT16, FP8, BF
 #define SETDMAREG(half, value) OP(0x45, (value) << 8 | (half))
 #define SETADC(units, channel, axis, value) OP(0x50, (units) << 21 | (channel) << 20 | (axis) << 18 | (value))
 #define SETADCXX(units, first, last) OP(0x5E, (units) << 21 | (last) << 10 | (first))
-#define STOREREG(gpr, address) OP(0x67, (gpr) << 18 | ((address) & 0xFFFFF) / 4)
+#define STOREREG(gpr, address) OP(0x67, (gpr) << 18 | ((address)&0xFFFFF) / 4)
 #define STALLWAIT(holds, conditions) OP(0xA2, (holds) << 15 | (conditions))
 #define SEMINIT(max, value, index) OP(0xA3, (max) << 20 | (value) << 16 | 4 << (index))
 #define SEMPOST(index) OP(0xA4, 4 << (index))

@@ -1,13 +1,13 @@
 /* What the parts of the control side call in each other. */
 #pragma once
 
+#include "base/numbers.h"
 #include "front/hw/tensix/control/state.h"
 
-static inline uint64_t later(uint64_t a, uint64_t b) { return a > b ? a : b; }
-static inline void delay_until(uint64_t *cycle, uint64_t earliest) { *cycle = later(*cycle, earliest); }
+static inline void delay_until(uint64_t *cycle, uint64_t earliest) { *cycle = tw_max64(*cycle, earliest); }
 
 static inline uint64_t thread_idle_at(const tw_thread *thread) {
-    uint64_t cycle = later(thread->cycle, thread->gate.opens_at);
+    uint64_t cycle = tw_max64(thread->cycle, thread->gate.opens_at);
     for (size_t unit = 0; unit < TW_UNITS; unit++) {
         delay_until(&cycle, thread->done_at[unit]);
     }
@@ -38,6 +38,7 @@ static inline void close_record(tw_coprocessor *c) {
     if (c->has_open_record) {
         c->has_open_record = false;
         c->env.defer(c->owner, &c->open, c->open_work);
+        c->open_work.bytes = 0;
     }
 }
 
@@ -63,8 +64,8 @@ static inline void finish_records(tw_coprocessor *c) {
 
 /* ---- expanders.c ---- */
 
-/* Appends to the backlog what a push stands for. Gives its `mop_slack`. */
-bool tw_expand(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_slack);
+/* Appends to the backlog what a push stands for. Gives its `mop_tail`. */
+bool tw_expand(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_tail);
 
 /* ---- threads.c ---- */
 
@@ -114,6 +115,13 @@ bool tw_vector_advance(tw_coprocessor *c, const tw_thread *thread);
 
 /* Brings the thread's `done_at` for the vector unit up to date. */
 bool tw_vector_finish(tw_coprocessor *c, tw_thread *thread);
+
+/* ---- matrix.c, packer.c ---- */
+
+/* Short cuts for a run. `next[-1]` has just been issued, and these issue as many of the following as differ from it
+ * only in where they point, with the effect that their handlers would have. They return the first that they left. */
+const uint32_t *tw_repeat_matrix(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end);
+const uint32_t *tw_repeat_pack(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end);
 
 /* ---- pack_plan.c, unpack_plan.c ---- */
 

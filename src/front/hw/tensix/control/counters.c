@@ -8,7 +8,7 @@
 enum { DEST = 2 };
 
 static tw_counter *row_counter(tw_thread *thread, uint32_t which) {
-    return which == DEST ? &thread->dest_row : &thread->src_rows[which];
+    return which == DEST ? &thread->rows.dest : &thread->rows.src[which];
 }
 
 static uint32_t row_mask(uint32_t which) { return which == DEST ? DEST_ROW_MASK : SRC_ROW_MASK; }
@@ -26,7 +26,7 @@ bool tw_issue_set_rwc(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
         }
     }
     if (bits_at(instruction, 3, 1)) {
-        thread->phase = 0;
+        thread->rows.phase = 0;
     }
     flip_banks(c, thread, instruction);
     return true;

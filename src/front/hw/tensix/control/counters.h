@@ -26,25 +26,35 @@ static inline void modify_counter(tw_counter *counter, uint32_t modifier, uint32
     }
 }
 
-/* The vector unit's instructions leave the fidelity phase alone. */
-static inline void modify_rows(tw_thread *thread, uint32_t modifier, bool with_phase) {
-    const uint32_t *words = thread->own + modifier;
-    modify_counter(&thread->src_rows[TW_A], get_nth(words, ADDR_MOD_AB, TW_A), 6, SRC_ROW_MASK);
-    modify_counter(&thread->src_rows[TW_B], get_nth(words, ADDR_MOD_AB, TW_B), 6, SRC_ROW_MASK);
+/* `words` is the thread's configuration, from the modifier's number on. The vector unit leaves the phase alone. */
+static inline __attribute__((always_inline)) void apply_modifier(tw_rows *rows, const uint32_t *words,
+                                                                 bool with_phase) {
+    if (words[word_of(ADDR_MOD_AB)]) {
+        modify_counter(&rows->src[TW_A], get_nth(words, ADDR_MOD_AB, TW_A), 6, SRC_ROW_MASK);
+        modify_counter(&rows->src[TW_B], get_nth(words, ADDR_MOD_AB, TW_B), 6, SRC_ROW_MASK);
+    }
     const uint32_t of_dest = get(words, ADDR_MOD_DST);
+    if (of_dest <= DEST_ROW_MASK) {
+        step_counter(&rows->dest, of_dest, false, DEST_ROW_MASK);
+        return;
+    }
     const bool marks = bits_at(of_dest, 12, 1);
     if (marks) {
-        thread->dest_row.mark = thread->dest_row.at;
+        rows->dest.mark = rows->dest.at;
     }
-    modify_counter(&thread->dest_row, of_dest | (uint32_t)marks << 10, 10, DEST_ROW_MASK);
+    modify_counter(&rows->dest, of_dest | (uint32_t)marks << 10, 10, DEST_ROW_MASK);
     if (with_phase) {
-        thread->phase = bits_at(of_dest, 15, 1) ? 0 : (thread->phase + bits_at(of_dest, 13, 2)) & 3;
+        rows->phase = bits_at(of_dest, 15, 1) ? 0 : (rows->phase + bits_at(of_dest, 13, 2)) & 3;
     }
+}
+
+static inline void modify_rows(tw_thread *thread, uint32_t modifier, bool with_phase) {
+    apply_modifier(&thread->rows, thread->own + modifier, with_phase);
 }
 
 /* What the counter adds to the row of Dest that an instruction names. */
 static inline uint32_t counted_rows(const tw_thread *thread) {
-    return thread->dest_row.at + get(thread->config, DEST_REGW_BASE_Base);
+    return thread->rows.dest.at + get(thread->config, DEST_REGW_BASE_Base);
 }
 
 static inline uint32_t dest_row_of(const tw_thread *thread, uint32_t instruction) {

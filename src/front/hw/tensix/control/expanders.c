@@ -6,7 +6,7 @@
 #include "front/hw/tensix/control/control.h"
 
 /* Far above any loop that the vendor's code makes, and a bound on the memory that a stream can take. */
-enum { MOST_BACKLOG = 1 << 22, LONGEST_REPLAY = 64 };
+enum { MOST_BACKLOG = 1 << 22, LONGEST_REPLAY = 64, COPY_WORDS = 16 };
 
 #define NOP ((uint32_t)TW_OP_NOP << 24)
 
@@ -50,21 +50,24 @@ static bool replay(tw_coprocessor *c, tw_front_end *front, uint32_t instruction)
         front->tail++;
         return true;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        to[i] = front->replay[(first + i) % TW_REPLAY_SLOTS];
+    for (uint32_t i = 0; i < count; i += COPY_WORDS) {
+        memcpy(to + i, front->replay + first + i, COPY_WORDS * sizeof *to);
     }
     front->tail += count;
     return true;
 }
 
 /* Into the replay expander. */
-static inline bool feed(tw_coprocessor *c, tw_front_end *front, uint32_t instruction) {
+static inline __attribute__((always_inline)) bool feed(tw_coprocessor *c, tw_front_end *front, uint32_t instruction) {
     if (front->tail + LONGEST_REPLAY > front->capacity && !make_room(c, front)) {
         return false;
     }
     if (front->record_left) {
         front->record_left--;
-        front->replay[front->record_at++ % TW_REPLAY_SLOTS] = instruction;
+        for (uint32_t slot = front->record_at++ % TW_REPLAY_SLOTS; slot < TW_COUNT_OF(front->replay);
+             slot += TW_REPLAY_SLOTS) {
+            front->replay[slot] = instruction;
+        }
         instruction = front->runs_while_recording ? instruction : NOP;
     } else if (opcode_of(instruction) == TW_OP_REPLAY) {
         return replay(c, front, instruction);
@@ -79,7 +82,7 @@ typedef struct {
     uint32_t fed;
 } expansion;
 
-static inline void emit(expansion *e, uint32_t instruction) {
+static inline __attribute__((always_inline)) void emit(expansion *e, uint32_t instruction) {
     e->fed++;
     if (!e->c->refused) {
         feed(e->c, e->front, instruction);
@@ -129,7 +132,7 @@ static void expand_nested_loops(expansion *e, uint32_t instruction) {
     }
 }
 
-static bool expand_mop(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_slack) {
+static bool expand_mop(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_tail) {
     const uint32_t before = front->tail - front->head;
     expansion e = {c, front, 0};
     if (bits_at(instruction, 23, 1)) {
@@ -138,7 +141,7 @@ static bool expand_mop(tw_coprocessor *c, tw_front_end *front, uint32_t instruct
         expand_masked_loop(&e, instruction);
     }
     const uint32_t made = front->tail - front->head - before;
-    *mop_slack = made == e.fed ? TW_TENSIX_MOP_QUEUE : TW_TENSIX_MOP_QUEUE * made / (e.fed ? e.fed : 1);
+    *mop_tail = made == e.fed ? TW_TENSIX_MOP_QUEUE : TW_TENSIX_MOP_QUEUE * made / (e.fed ? e.fed : 1);
     /* The expander then idles for a cycle, which a replay hides. */
     if (made == e.fed && !c->refused && (front->tail < front->capacity || make_room(c, front))) {
         front->backlog[front->tail++] = NOP;
@@ -146,12 +149,12 @@ static bool expand_mop(tw_coprocessor *c, tw_front_end *front, uint32_t instruct
     return !c->refused;
 }
 
-bool tw_expand(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_slack) {
-    *mop_slack = 0;
+bool tw_expand(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_tail) {
+    *mop_tail = 0;
     /* BRISC's instructions join after the MOP expander. */
     if (c->origin.client != TW_TENSIX_BRISC) {
         if (opcode_of(instruction) == TW_OP_MOP) {
-            return expand_mop(c, front, instruction, mop_slack);
+            return expand_mop(c, front, instruction, mop_tail);
         }
         if (opcode_of(instruction) == TW_OP_MOP_CFG) {
             front->mop_mask_high = bits_at(instruction, 0, 16);

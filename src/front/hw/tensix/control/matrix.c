@@ -1,5 +1,4 @@
 /* The matrix unit (FPU): resolves an instruction's formats and rows, times it, and adds a step to a record. */
-#include <string.h>
 
 #include "front/hw/tensix/control/banks.h"
 #include "front/hw/tensix/control/counters.h"
@@ -53,22 +52,31 @@ static inline void occupy(tw_thread *thread, uint32_t kind, uint32_t latency_cyc
 }
 
 static inline void await_dest(const tw_coprocessor *c, tw_thread *thread, uint32_t row) {
-    delay_until(&thread->cycle, later(thread->dest_readable_at, c->block_readable_at[row / BLOCK]));
+    delay_until(&thread->cycle, tw_max64(thread->dest_readable_at, c->block_readable_at[row / BLOCK]));
+}
+
+static void open_steps(tw_coprocessor *c, tw_matrix_form form, uint32_t blocked_columns) {
+    static const uint8_t nanoseconds_per_row[TW_RECORD_SHIFT + 1] = {
+        [TW_RECORD_MATMUL] = 4, [TW_RECORD_MULTIPLY] = 2, [TW_RECORD_MAX_POOL] = 8};
+    tw_matrix_record *record = &open_record(c, (tw_tensix_work){0})->matrix;
+    record->form = form;
+    record->blocked_columns = (uint16_t)blocked_columns;
+    record->count = 0;
+    c->step_weight = form.rows * (1U + nanoseconds_per_row[form.kind]);
+}
+
+static inline void append_step(tw_coprocessor *c, tw_matrix_step step) {
+    c->open.matrix.steps[c->open.matrix.count++] = step;
+    c->open_work.weight += c->step_weight;
 }
 
 static inline void add_step(tw_coprocessor *c, tw_matrix_form form, uint32_t blocked_columns, tw_matrix_step step) {
-    static const uint8_t nanoseconds_per_row[TW_RECORD_SHIFT + 1] = {
-        [TW_RECORD_MATMUL] = 4, [TW_RECORD_MULTIPLY] = 2, [TW_RECORD_MAX_POOL] = 8};
-    tw_matrix_record *record = &c->open.matrix;
-    if (!is_open(c, form.kind) || memcmp(&record->form, &form, sizeof form) != 0 ||
+    const tw_matrix_record *record = &c->open.matrix;
+    if (!is_open(c, form.kind) || record->form.mode != form.mode || record->form.rows != form.rows ||
         record->blocked_columns != blocked_columns || record->count == TW_MATRIX_STEPS) {
-        open_record(c, (tw_tensix_work){0});
-        record->form = form;
-        record->blocked_columns = (uint16_t)blocked_columns;
-        record->count = 0;
+        open_steps(c, form, blocked_columns);
     }
-    record->steps[record->count++] = step;
-    c->open_work.weight += form.rows * (1U + nanoseconds_per_row[form.kind]);
+    append_step(c, step);
 }
 
 /* ---- Arithmetic ---- */
@@ -77,7 +85,7 @@ static inline void add_step(tw_coprocessor *c, tw_matrix_form form, uint32_t blo
 static inline bool issue_arithmetic(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, tw_matrix_form form,
                                     uint32_t a_row, uint32_t b_row) {
     const uint32_t dest_row = dest_row_of(thread, instruction) & -(uint32_t)form.rows;
-    const uint32_t phase = (thread->phase + get(thread->own, FIDELITY_BASE_Phase)) & 3;
+    const uint32_t phase = (thread->rows.phase + get(thread->own, FIDELITY_BASE_Phase)) & 3;
     if (phase && form.kind == TW_RECORD_ADD && !(form.mode & TW_MODE_INT8)) {
         return tw_refuse(c, "a sum in fidelity phase %u is not modelled", phase);
     }
@@ -93,7 +101,7 @@ static inline bool issue_arithmetic(tw_coprocessor *c, tw_thread *thread, uint32
 }
 
 static inline uint32_t src_row(const tw_thread *thread, uint32_t src, uint32_t offset, uint32_t alignment) {
-    return (thread->src_rows[src].at + offset) & SRC_ROW_MASK & -alignment;
+    return (thread->rows.src[src].at + offset) & SRC_ROW_MASK & -alignment;
 }
 
 /* MVMUL, DOTPV and GAPOOL. */
@@ -131,6 +139,45 @@ bool tw_issue_elementwise(tw_coprocessor *c, tw_thread *thread, uint32_t instruc
     const tw_matrix_form form = {multiplies ? TW_RECORD_MULTIPLY : TW_RECORD_ADD, BLOCK, (uint16_t)mode};
     return issue_arithmetic(c, thread, instruction, form, src_row(thread, TW_A, 0, BLOCK),
                             src_row(thread, TW_B, 0, one_row ? 1 : BLOCK));
+}
+
+/* The last instruction's form is in the open record, and nothing that decides it has changed since. */
+const uint32_t *tw_repeat_matrix(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end) {
+    enum { POINTING_BITS = 0x1C3FF };
+    tw_matrix_record *record = &c->open.matrix;
+    const tw_matrix_form form = record->form;
+    const uint32_t model = next[-1] & ~POINTING_BITS;
+    if (flips_of(model)) {
+        return next;
+    }
+    const uint32_t dest_base = dest_row_of(thread, 0) - thread->rows.dest.at;
+    const uint32_t phase_base = get(thread->own, FIDELITY_BASE_Phase);
+    const uint32_t a_base = matrix_row(c, TW_A, 0);
+    const uint32_t b_base = matrix_row(c, TW_B, 0);
+    const uint32_t b_mask = form.mode & TW_MODE_ONE_ROW ? SRC_ROW_MASK : SRC_ROW_MASK & -BLOCK;
+    tw_rows rows = thread->rows;
+    uint64_t cycle = thread->cycle;
+    for (; next != end && (*next & ~POINTING_BITS) == model; next++, cycle++) {
+        const tw_matrix_step step = {(*next + dest_base + rows.dest.at) & DEST_ROW_MASK & -BLOCK,
+                                     (rows.phase + phase_base) & 3, a_base + (rows.src[TW_A].at & -BLOCK),
+                                     b_base + (rows.src[TW_B].at & b_mask)};
+        if (form.kind == TW_RECORD_ADD ? step.phase
+                                       : rows.src[TW_A].at >= TW_BANK_ROWS - BLOCK && form.kind == TW_RECORD_MATMUL) {
+            break; /* for its handler to judge */
+        }
+        uint64_t *readable_at = &c->block_readable_at[step.dest_row / BLOCK];
+        cycle = form.mode & TW_MODE_ACCUMULATE ? tw_max64(cycle, *readable_at) : cycle;
+        *readable_at = cycle + TW_TENSIX_MATRIX_LATENCY;
+        if (record->count == TW_MATRIX_STEPS) {
+            open_steps(c, form, 0);
+        }
+        append_step(c, step);
+        apply_modifier(&rows, thread->own + bits_at(*next, 14, 3), true);
+    }
+    thread->rows = rows;
+    thread->cycle = cycle;
+    thread->done_at[TW_UNIT_MATRIX] = cycle - 1 + TW_TENSIX_MATRIX_LATENCY;
+    return next;
 }
 
 bool tw_issue_max_pool(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
@@ -290,7 +337,9 @@ bool tw_issue_zero_dest(tw_coprocessor *c, tw_thread *thread, uint32_t instructi
         record.first = instruction & 1 ? record.count : 0;
     }
     occupy(thread, 0, 1);
-    open_record(c, (tw_tensix_work){.weight = 1})->flags = record;
+    if (record.count) {
+        open_record(c, (tw_tensix_work){.weight = 1})->flags = record;
+    }
     if (extent < HALF) {
         modify_rows(thread, bits_at(instruction, 14, 3), true);
     }

@@ -24,6 +24,29 @@ static inline bool extends(const tw_pack_span *span, tw_pack_span next) {
            span->first_row + span->rows * span->stride == next.first_row;
 }
 
+/* To the open record, which has room for it. */
+static inline void append_span(tw_coprocessor *c, tw_pack_span span, uint32_t datums) {
+    tw_packer *packer = &c->packer;
+    tw_pack_record *record = &c->open.pack;
+    const bool is_block = record->form.encoding == TW_ENCODE_BLOCKS;
+    if (record->span_count && extends(&record->spans[record->span_count - 1], span)) {
+        record->spans[record->span_count - 1].rows += span.rows;
+    } else {
+        record->spans[record->span_count++] = span;
+    }
+    packer->record_rows += span.rows;
+    packer->record_end = packer->address += datums * record->form.datum_bits / 8;
+    packer->exponent_address += is_block ? span.rows : 0;
+    packer->tile_datums += datums;
+    packer->datums_since_padding += datums;
+    c->open_work.bytes = tw_max(packer->address, is_block ? packer->exponent_address : 0) - c->open_work.address;
+    c->open_work.weight += 3U * span.rows;
+}
+
+static inline bool has_room(const tw_coprocessor *c, uint32_t rows) {
+    return c->packer.record_rows + rows <= TW_PACK_ROWS && c->open.pack.span_count < TW_PACK_SPANS;
+}
+
 /* Appends rows to the tile. They join the open record if they follow its output. */
 static inline bool add_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_t columns, tw_pack_span span) {
     tw_packer *packer = &c->packer;
@@ -35,8 +58,7 @@ static inline bool add_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_
     }
     tw_pack_record *record = &c->open.pack;
     if (!is_open(c, TW_RECORD_PACK) || packer->record_end != packer->address || record->columns != columns ||
-        packer->record_rows + span.rows > TW_PACK_ROWS || record->span_count == TW_PACK_SPANS ||
-        memcmp(&record->form, form, sizeof *form) != 0 ||
+        !has_room(c, span.rows) || memcmp(&record->form, form, sizeof *form) != 0 ||
         (is_block && record->exponent_address + packer->record_rows != packer->exponent_address)) {
         /* Exponents come before the data, unless their section is too small for them. */
         const uint32_t first =
@@ -45,19 +67,7 @@ static inline bool add_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_
             TW_RECORD_PACK, 0, (uint16_t)columns, *form, packer->address, packer->exponent_address, {{0}}};
         packer->record_rows = 0;
     }
-    if (record->span_count && extends(&record->spans[record->span_count - 1], span)) {
-        record->spans[record->span_count - 1].rows += span.rows;
-    } else {
-        record->spans[record->span_count++] = span;
-    }
-    packer->record_rows += span.rows;
-    packer->record_end = packer->address += bytes;
-    packer->exponent_address += is_block ? span.rows : 0;
-    packer->tile_datums += datums;
-    packer->datums_since_padding += datums;
-    c->open_work.bytes =
-        (uint32_t)later(packer->address, is_block ? packer->exponent_address : 0) - c->open_work.address;
-    c->open_work.weight += 3U * span.rows;
+    append_span(c, span, datums);
     return true;
 }
 
@@ -81,6 +91,9 @@ static bool fill_unit(tw_coprocessor *c, uint32_t address) {
     return add_zeros(c, form, -address % UNIT_BYTES * 8 / form.datum_bits);
 }
 
+/* The pipeline converts in groups, in which a narrower datum takes two bytes. */
+static inline uint32_t group_datums(const tw_pack_plan *plan) { return GROUP_BYTES / (plan->input_shift == 2 ? 4 : 2); }
+
 /* The zero datums that the card adds to a tile whose input stops short of a unit of the pipeline. */
 static uint32_t datums_to_complete(const tw_pack_plan *plan, uint32_t datums) {
     const uint32_t from = plan->input_format;
@@ -95,7 +108,7 @@ static uint32_t datums_to_complete(const tw_pack_plan *plan, uint32_t datums) {
     }
     if ((from == TW_FORMAT_FP32 && (to == TW_FORMAT_FP16 || to == TW_FORMAT_BF16)) ||
         (from == TW_FORMAT_FP16 && to == TW_FORMAT_FP8) || (from == TW_FORMAT_BF16 && tw_format_table[to].is_block)) {
-        const uint32_t group = GROUP_BYTES / datum_bytes;
+        const uint32_t group = group_datums(plan);
         total += 2 * (total % group) < group ? total % group : group - total % group;
     }
     return total - datums;
@@ -116,18 +129,23 @@ static bool end_tile(tw_coprocessor *c) {
     return true;
 }
 
+static inline uint32_t strided_sum(const uint32_t *config, uint32_t strides, const tw_counter *counters) {
+    return counters[TW_Y].at * get_nth(config, strides, TW_Y) + counters[TW_Z].at * get_nth(config, strides, TW_Z) +
+           counters[TW_W].at * get_nth(config, strides, TW_W);
+}
+
+/* The card moves a converted tile if its address changes before the pipeline has filled. */
+static inline bool is_placed(const tw_packer *packer) {
+    const tw_pack_plan *plan = &packer->plan;
+    const bool may_move = plan->input_format != plan->output_format || plan->form.encoding == TW_ENCODE_BLOCKS;
+    return packer->is_open && (!may_move || packer->tile_datums >= group_datums(plan));
+}
+
 static bool place_tile(tw_coprocessor *c, const uint32_t *config, const tw_counter *counters) {
     tw_packer *packer = &c->packer;
     const tw_pack_plan *plan = &packer->plan;
-    /* The card moves a converted tile if its address changes before the pipeline has filled. */
-    const bool may_move = plan->input_format != plan->output_format || plan->form.encoding == TW_ENCODE_BLOCKS;
-    if (packer->is_open && (!may_move || packer->tile_datums >= GROUP_BYTES / (plan->input_shift == 2 ? 4 : 2))) {
-        return true;
-    }
-    uint32_t offset = get(config, PCK0_ADDR_BASE_REG_1_Base);
-    for (uint32_t axis = TW_Y; axis <= TW_W; axis++) {
-        offset += counters[axis].at * get_nth(config, PCK0_ADDR_CTRL_REG_1_stride, axis);
-    }
+    const uint32_t offset =
+        get(config, PCK0_ADDR_BASE_REG_1_Base) + strided_sum(config, PCK0_ADDR_CTRL_REG_1_stride, counters);
     if (offset >> 18) {
         return tw_refuse(c, "the counters add 0x%x to the address in L1, which wraps on the card", offset);
     }
@@ -176,23 +194,52 @@ static bool pads(uint32_t instruction) {
     return when && (when == 1 || instruction & IS_LAST || (when == 2 && !(instruction & CONCATENATES)));
 }
 
+static inline uint32_t input_offset(const uint32_t *config, const tw_counter *counters) {
+    return get(config, PCK0_ADDR_BASE_REG_0_Base) + strided_sum(config, PCK0_ADDR_CTRL_REG_0_stride, counters);
+}
+
+static inline uint32_t row_at(const tw_pack_plan *plan, const uint32_t *config, uint32_t context, uint32_t offset) {
+    return ((offset >> plan->input_shift) / ROW + get(config + context, DEST_TARGET_REG_CFG_PACK_Offset)) %
+           TW_DEST_ROWS;
+}
+
+/* The rows that the ports read are 2^shift apart. */
+static inline uint32_t stride_shift(const uint32_t *config, uint32_t instruction) {
+    return instruction & IS_STRIDED ? 3 + get(config, DEST_ACCESS_CFG_remap_addrs) : 0;
+}
+
+static inline bool leaves_group(uint32_t ports, uint32_t first_row, uint32_t shift) {
+    return ports << (first_row >> shift) % PORTS >> PORTS;
+}
+
+static inline void advance_position(tw_packer *packer, uint32_t rows) {
+    packer->row_in_face += rows;
+    if (packer->row_in_face == packer->plan.rows_per_face) {
+        packer->row_in_face = 0;
+        packer->face++;
+    }
+}
+
+static inline void occupy(tw_packer *packer, tw_thread *thread, uint32_t rows) {
+    delay_until(&thread->cycle, packer->free_at);
+    packer->free_at = thread->cycle + tw_divide_up(rows, TW_TENSIX_PACK_ROWS) +
+                      (packer->plan.form.accumulates ? rows / TW_TENSIX_PACK_ACCUMULATE_ROWS : 0);
+    thread->done_at[TW_UNIT_PACKER] = packer->free_at + TW_TENSIX_PACK_LATENCY;
+}
+
 /* `ports` has a bit for each row that is read. */
 static bool read_dest(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint32_t context,
                       const tw_counter *counters, uint32_t ports, uint32_t columns) {
     tw_packer *packer = &c->packer;
     const tw_pack_plan *plan = &packer->plan;
     const uint32_t *config = thread->config;
-    uint32_t offset = get(config, PCK0_ADDR_BASE_REG_0_Base);
-    for (uint32_t axis = TW_Y; axis <= TW_W; axis++) {
-        offset += counters[axis].at * get_nth(config, PCK0_ADDR_CTRL_REG_0_stride, axis);
-    }
+    const uint32_t offset = input_offset(config, counters);
     if (offset % ((uint32_t)ROW << plan->input_shift)) {
         return tw_refuse(c, "byte %u of Dest is not the start of a row", offset);
     }
-    const uint32_t first =
-        ((offset >> plan->input_shift) / ROW + get(config + context, DEST_TARGET_REG_CFG_PACK_Offset)) % TW_DEST_ROWS;
-    const uint32_t shift = instruction & IS_STRIDED ? 3 + get(config, DEST_ACCESS_CFG_remap_addrs) : 0;
-    if (ports << (first >> shift) % PORTS >> PORTS) {
+    const uint32_t first = row_at(plan, config, context, offset);
+    const uint32_t shift = stride_shift(config, instruction);
+    if (leaves_group(ports, first, shift)) {
         return tw_refuse(c, "ReadIntfSel 0x%x from row %u leaves the group of four rows", ports, first);
     }
     if (shift && plan->form.words && !get(config, DEST_ACCESS_CFG_swizzle_32b)) {
@@ -212,18 +259,14 @@ static bool read_dest(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
             (void)(add_rows(c, &plan->form, columns, span) && add_zeros(c, plan->form, padding));
         }
     }
-    packer->row_in_face += rows;
-    if (packer->row_in_face == plan->rows_per_face) {
-        packer->row_in_face = 0;
-        packer->face++;
-    }
+    advance_position(packer, rows);
     return !c->refused;
 }
 
 /* The padding of RowPadZero that follows all rows. */
 static bool pad_tile(tw_coprocessor *c, uint32_t instruction) {
     tw_packer *packer = &c->packer;
-    const uint32_t group = GROUP_BYTES / (packer->plan.input_shift == 2 ? 4 : 2);
+    const uint32_t group = group_datums(&packer->plan);
     uint32_t zeros = -packer->datums_since_padding % ROW;
     if (!zeros && instruction & IS_LAST && packer->tile_datums % group == 0) {
         zeros = group;
@@ -249,25 +292,23 @@ static bool pack_rows(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
     if (instruction & WRITES_ZEROS && (pads(instruction) || (!ports && columns != TW_ALL_COLUMNS))) {
         return tw_refuse(c, "ZeroWrite with RowPadZero, or with no ReadIntfSel and a part of a row, is not modelled");
     }
-    if (!place_tile(c, thread->config, adc->channels[1])) {
+    if (!is_placed(packer) && !place_tile(c, thread->config, adc->channels[1])) {
         return false;
     }
-    uint32_t rows = ports ? (0x4332322132212110 >> 4 * ports & 7) : PORTS;
+    uint32_t rows = ports ? (uint32_t)__builtin_popcount(ports) : PORTS;
     if (instruction & WRITES_ZEROS) {
         rows = ports ? rows : (last_x + 1) / ROW;
         add_zeros(c, plan->form, rows * (uint32_t)__builtin_popcount(columns));
     } else {
         read_dest(c, thread, instruction, context, adc->channels[0], ports ? ports : 15, columns);
     }
-    delay_until(&thread->cycle, packer->free_at);
-    packer->free_at = thread->cycle + (rows + TW_TENSIX_PACK_ROWS - 1) / TW_TENSIX_PACK_ROWS +
-                      (plan->form.accumulates ? rows / TW_TENSIX_PACK_ACCUMULATE_ROWS : 0);
-    thread->done_at[TW_UNIT_PACKER] = packer->free_at + TW_TENSIX_PACK_LATENCY;
+    occupy(packer, thread, rows);
     return !c->refused && (!(instruction & PADS_TILE) || !pads(instruction) || pad_tile(c, instruction)) &&
            (!(instruction & IS_LAST) || end_tile(c));
 }
 
-static void modify_adc(tw_adc *adc, uint32_t modifier) {
+static inline void modify_adc(tw_adc *adc, uint32_t modifier) {
+#pragma GCC unroll 2
     for (uint32_t channel = 0; channel < 2; channel++) {
         tw_counter *counters = adc->channels[channel];
         const uint32_t of_z = bits_at(modifier, 12 + 2 * channel, 2);
@@ -299,4 +340,35 @@ bool tw_issue_pack(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
     *counted = (uint8_t)(instruction & COUNTS_CONTEXT ? (context + (instruction & IS_LAST)) % 4 : 0);
     modify_adc(adc, get(thread->own + bits_at(instruction, 15, 2), ADDR_MOD_PACK));
     return true;
+}
+
+/* Whole, unmasked rows that go on with a tile in the open record. */
+const uint32_t *tw_repeat_pack(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end) {
+    enum { POINTING_BITS = 3 << 15 | CONCATENATES, PLAIN_BITS = 0xF00 | IS_STRIDED };
+    tw_packer *packer = &c->packer;
+    const tw_pack_plan *plan = &packer->plan;
+    const uint32_t model = next[-1] & ~POINTING_BITS;
+    const uint32_t ports = bits_at(model, 8, PORTS) ? bits_at(model, 8, PORTS) : 15;
+    if (model & 0xFFFFFF & ~PLAIN_BITS || ports & (ports + 1) || plan->masks_edges || !is_placed(packer) ||
+        c->open.pack.columns != TW_ALL_COLUMNS) {
+        return next;
+    }
+    const uint32_t *config = thread->config;
+    const uint32_t rows = (uint32_t)__builtin_ctz(ports + 1);
+    const uint32_t shift = stride_shift(config, model);
+    tw_adc *adc = &thread->adcs[TW_PACKER_ADC];
+    for (; next != end && (*next & ~POINTING_BITS) == model; next++, thread->cycle++) {
+        const uint32_t offset = input_offset(config, adc->channels[0]);
+        const uint32_t first = row_at(plan, config, 0, offset);
+        if (offset % ((uint32_t)ROW << plan->input_shift) || leaves_group(ports, first, shift) || !has_room(c, rows) ||
+            c->open_work.address + c->open_work.bytes + PORTS * ROW * sizeof(uint32_t) > c->l1_bytes) {
+            break; /* for its handler to judge */
+        }
+        append_span(c, (tw_pack_span){(uint16_t)first, TW_ALL_COLUMNS, (uint8_t)rows, (uint8_t)(1 << shift)},
+                    rows * ROW);
+        advance_position(packer, rows);
+        occupy(packer, thread, rows);
+        modify_adc(adc, get(thread->own + bits_at(*next, 15, 2), ADDR_MOD_PACK));
+    }
+    return next;
 }

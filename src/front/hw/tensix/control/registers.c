@@ -28,6 +28,7 @@ typedef struct {
 
 static access begin(tw_coprocessor *c, tw_tensix_origin origin, uint32_t address, uint64_t cycle) {
     c->origin = origin;
+    c->instruction = 0;
     return (access){c, origin.client == TW_TENSIX_BRISC ? NULL : &c->threads[origin.client], address, cycle};
 }
 

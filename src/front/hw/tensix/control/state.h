@@ -35,12 +35,12 @@ typedef enum {
 
 /* ---- A thread ---- */
 
-/* One push of a processor. It stands for `left` instructions of the backlog, and at least one at first. */
+/* One push of a processor. It stands for `count` instructions, at least one, of which `left` are in the backlog. */
 typedef struct {
     uint64_t cycle; /* of its arrival at the wait gate; once it has started, of that */
     tw_tensix_origin origin;
-    uint32_t left;
-    uint32_t mop_slack; /* for a MOP, how many instructions are still left when the expander is done; else 0 */
+    uint32_t count, left;
+    uint32_t mop_tail; /* for a MOP, how many instructions are still left when the expander is done; else 0 */
 } tw_push;
 
 /* MOPs and replays are expanded when they are pushed. */
@@ -51,7 +51,7 @@ typedef struct {
     uint64_t pushed, started, finished; /* counts of pushes */
     uint64_t mop_done_at;
     uint32_t mop[TW_MOP_WORDS], mop_mask_high;
-    uint32_t replay[TW_REPLAY_SLOTS];
+    uint32_t replay[3 * TW_REPLAY_SLOTS]; /* three times over, so that no replay wraps */
     uint32_t record_at, record_left;
     bool runs_while_recording;
 } tw_front_end;
@@ -74,14 +74,19 @@ typedef struct {
     tw_counter channels[2][4];
 } tw_adc;
 
+/* The row counters (RWCs). */
+typedef struct {
+    tw_counter src[2], dest;
+    uint32_t phase;
+} tw_rows;
+
 typedef struct tw_thread {
     uint64_t cycle; /* the earliest for its next instruction */
     tw_gate gate;
     const char *waits_for; /* if an instruction waits for something other than the gate */
     uint32_t index;
     uint32_t *config; /* the bank that it has selected */
-    tw_counter src_rows[2], dest_row;
-    uint32_t phase;
+    tw_rows rows;
     uint64_t done_at[TW_UNITS];
     /* The matrix unit after a move: when it takes another kind of instruction, and one that reads Dest. */
     uint64_t matrix_free_at, dest_readable_at;
@@ -185,6 +190,7 @@ struct tw_coprocessor {
     /* The latest record, which further instructions may join. */
     bool has_open_record;
     tw_tensix_work open_work;
+    uint32_t step_weight; /* of each step of a matrix record */
     tw_tensix_record open;
 
     tw_source sources[2];

@@ -28,7 +28,7 @@ void tw_semaphore_step(tw_coprocessor *c, tw_semaphore *semaphore, bool posts, u
 }
 
 tw_tensix_reply tw_semaphore_read(const tw_semaphore *semaphore, uint64_t cycle) {
-    tw_tensix_reply reply = {TW_TENSIX_DONE, 0, later(cycle, semaphore->known_from), TW_TENSIX_NEVER};
+    tw_tensix_reply reply = {TW_TENSIX_DONE, 0, tw_max64(cycle, semaphore->known_from), TW_TENSIX_NEVER};
     int32_t value = (int32_t)semaphore->value;
     for (size_t i = 0; reply.cycle < semaphore->settled_at && i < TW_SEMAPHORE_HISTORY; i++) {
         const uint64_t changed_at = semaphore->changed_at[i];

@@ -4,11 +4,16 @@
 typedef struct {
     tw_handler *issue;
     uint32_t unknown_bits;
-    uint32_t held_by;
+    uint16_t held_by;
+    bool repeats; /* a run of it has a short cut */
 } opcode_facts;
 
+#define REPEATS(opcode)                                                                                           \
+    ((opcode) == TW_OP_PACR || (opcode) == TW_OP_MVMUL || (opcode) == TW_OP_ELWMUL || (opcode) == TW_OP_ELWADD || \
+     (opcode) == TW_OP_ELWSUB)
+
 #define FACTS(name, opcode, unit, handler, operands) \
-    [opcode] = {tw_issue_##handler, 0xFFFFFF & ~(operands), TW_HELD_##unit},
+    [opcode] = {tw_issue_##handler, 0xFFFFFF & ~(operands), TW_HELD_##unit, REPEATS(opcode)},
 static const opcode_facts opcodes[256] = {TW_OPCODES(FACTS)};
 #undef FACTS
 
@@ -44,14 +49,15 @@ static inline bool pass_gate(tw_thread *thread, uint32_t held_by) {
     return true;
 }
 
-static inline bool issue(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
+static inline __attribute__((always_inline)) bool issue(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
     c->instruction = instruction;
     if (tw_sfpu_has_opcode(opcode_of(instruction))) {
         return pass_gate(thread, TW_HELD_VECTOR) && tw_issue_vector(c, thread, instruction);
     }
     const opcode_facts *facts = &opcodes[opcode_of(instruction)];
     if (!facts->issue) {
-        return tw_refuse(c, "0x%08x is not a Tensix instruction", (c->instruction = 0, instruction));
+        c->instruction = 0;
+        return tw_refuse(c, "0x%08x is not a Tensix instruction", instruction);
     }
     if (instruction & facts->unknown_bits) {
         return tw_refuse(c, "its bits 0x%x have no documented meaning", instruction & facts->unknown_bits);
@@ -62,24 +68,61 @@ static inline bool issue(tw_coprocessor *c, tw_thread *thread, uint32_t instruct
     return facts->issue(c, thread, instruction);
 }
 
+static inline bool may_repeat(const tw_coprocessor *c, uint32_t instruction) {
+    return opcodes[opcode_of(instruction)].repeats && !tw_sfpu_has_scheduled(&c->sfpu) && !c->datapath.plain;
+}
+
+/* Issues what is left of a push. False if an instruction must wait or is refused. */
+static inline bool issue_rest(tw_coprocessor *c, tw_thread *thread, tw_push *push) {
+    tw_front_end *front = &thread->front;
+    const uint32_t *first = front->backlog + front->head;
+    const uint32_t *end = first + push->left;
+    const uint32_t *next = first;
+    while (next != end && issue(c, thread, *next)) {
+        thread->cycle++;
+        next++;
+        if (next != end && opcode_of(*next) == opcode_of(next[-1]) && may_repeat(c, *next)) {
+            next = opcode_of(*next) == TW_OP_PACR ? tw_repeat_pack(c, thread, next, end)
+                                                  : tw_repeat_matrix(c, thread, next, end);
+        }
+    }
+    front->head += (uint32_t)(next - first);
+    push->left -= (uint32_t)(next - first);
+    return next == end;
+}
+
+static inline bool run_push(tw_coprocessor *c, tw_thread *thread, tw_push *push) {
+    tw_front_end *front = &thread->front;
+    c->origin = push->origin;
+    if (front->started == front->finished) {
+        delay_until(&thread->cycle, push->cycle);
+        if (!issue(c, thread, front->backlog[front->head])) {
+            return false;
+        }
+        push->cycle = thread->cycle++;
+        push->left--;
+        front->head++;
+        front->started++;
+    }
+    if (push->left && !issue_rest(c, thread, push)) {
+        return false;
+    }
+    /* The expander was done about as much earlier as its last instructions took. */
+    if (push->mop_tail) {
+        front->mop_done_at =
+            push->cycle + (push->count > push->mop_tail
+                               ? (thread->cycle - push->cycle) * (push->count - push->mop_tail) / push->count
+                               : 0);
+    }
+    return true;
+}
+
 static void run_thread(tw_coprocessor *c, tw_thread *thread) {
     tw_front_end *front = &thread->front;
     for (; front->finished != front->pushed; front->finished++) {
-        tw_push *push = &front->pushes[front->finished % TW_PUSH_SLOTS];
-        c->origin = push->origin;
-        delay_until(&thread->cycle, push->cycle);
-        for (; push->left; push->left--, front->head++, thread->cycle++) {
-            if (!issue(c, thread, front->backlog[front->head])) {
-                c->stalled |= 1U << thread->index;
-                return;
-            }
-            if (front->started == front->finished) {
-                front->started++;
-                push->cycle = thread->cycle;
-            }
-            if (push->mop_slack && push->left >= push->mop_slack) {
-                front->mop_done_at = thread->cycle;
-            }
+        if (!run_push(c, thread, &front->pushes[front->finished % TW_PUSH_SLOTS])) {
+            c->stalled |= 1U << thread->index;
+            return;
         }
     }
     front->head = front->tail = 0;
@@ -87,27 +130,38 @@ static void run_thread(tw_coprocessor *c, tw_thread *thread) {
 
 /* ---- Waiting processors ---- */
 
+/* A push leaves the queue when its first instruction starts. Until the queue has once filled, that slot is 0. */
+static inline uint64_t room_in_queue_at(const tw_front_end *front) {
+    const tw_push *leaver = &front->pushes[(front->pushed - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS];
+    return front->pushed - front->started < TW_TENSIX_QUEUE_PUSHES ? leaver->cycle : TW_TENSIX_NEVER;
+}
+
 static bool is_mop_done(const tw_front_end *front) {
     uint32_t ahead = 0;
     bool is_done = true;
     for (uint64_t i = front->finished; i != front->pushed; i++) {
         const tw_push *push = &front->pushes[i % TW_PUSH_SLOTS];
         ahead += push->left;
-        is_done = push->mop_slack ? ahead <= push->mop_slack : is_done;
+        is_done = push->mop_tail ? ahead <= push->mop_tail : is_done;
     }
     return is_done;
+}
+
+static bool has_mop_under_way(const tw_front_end *front) {
+    return front->started != front->finished && front->pushes[front->finished % TW_PUSH_SLOTS].mop_tail;
 }
 
 /* When the thread has what is awaited; TW_TENSIX_NEVER if that is not yet known. */
 static inline uint64_t arrival_of(tw_coprocessor *c, tw_thread *thread, tw_awaits awaits) {
     const tw_front_end *front = &thread->front;
     if (awaits == TW_AWAITS_ROOM) {
-        /* A push leaves the queue when its first instruction starts. Before the queue has filled, this slot is 0. */
-        const tw_push *leaver = &front->pushes[(front->pushed - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS];
-        return front->pushed - front->started < TW_TENSIX_QUEUE_PUSHES ? leaver->cycle : TW_TENSIX_NEVER;
+        return room_in_queue_at(front);
     }
     if (awaits == TW_AWAITS_MOP) {
-        return is_mop_done(front) ? front->mop_done_at : TW_TENSIX_NEVER;
+        if (!is_mop_done(front)) {
+            return TW_TENSIX_NEVER;
+        }
+        return has_mop_under_way(front) ? thread->cycle : front->mop_done_at;
     }
     if (front->finished != front->pushed || thread->gate.instruction || !tw_vector_finish(c, thread)) {
         return TW_TENSIX_NEVER;
@@ -154,17 +208,16 @@ tw_tensix_reply tw_await(tw_coprocessor *c, tw_thread *thread, tw_awaits awaits,
         tw_watch_for(c, awaits, thread);
         return reply_of(c, TW_TENSIX_BLOCKED, cycle);
     }
-    return reply_of(c, TW_TENSIX_DONE, later(cycle, arrival));
+    return reply_of(c, TW_TENSIX_DONE, tw_max64(cycle, arrival));
 }
 
-tw_tensix_reply tw_settle(tw_coprocessor *c, uint64_t cycle) {
+static void settle(tw_coprocessor *c) {
     while (c->ready && !c->refused) {
         const uint32_t index = (uint32_t)__builtin_ctz(c->ready);
         c->ready &= ~(1U << index);
         c->stalled &= ~(1U << index);
         run_thread(c, &c->threads[index]);
     }
-    c->instruction = 0;
     /* The owner must know of every record that uses L1. */
     if (c->open_work.bytes) {
         close_record(c);
@@ -172,30 +225,66 @@ tw_tensix_reply tw_settle(tw_coprocessor *c, uint64_t cycle) {
     if (c->blocked) {
         wake_blocked(c);
     }
+}
+
+tw_tensix_reply tw_settle(tw_coprocessor *c, uint64_t cycle) {
+    if (c->ready | c->blocked | c->open_work.bytes) {
+        settle(c);
+    }
     return reply_of(c, TW_TENSIX_DONE, cycle);
 }
 
-tw_tensix_reply tw_push_to(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint64_t cycle) {
-    const tw_tensix_reply room = tw_await(c, thread, TW_AWAITS_ROOM, cycle);
-    if (room.outcome != TW_TENSIX_DONE) {
-        return room;
-    }
+static void enqueue(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint64_t arrives_at) {
     tw_front_end *front = &thread->front;
     tw_push *push = &front->pushes[front->pushed % TW_PUSH_SLOTS];
     const uint32_t before = front->tail - front->head;
     c->instruction = instruction;
-    if (tw_expand(c, front, instruction, &push->mop_slack)) {
-        push->cycle = room.cycle + TW_TENSIX_PUSH_LATENCY;
+    if (!c->refused && tw_expand(c, front, instruction, &push->mop_tail)) {
+        push->cycle = arrives_at;
         push->origin = c->origin;
-        push->left = front->tail - front->head - before;
+        push->left = push->count = front->tail - front->head - before;
         front->pushed++;
         c->ready |= 1U << thread->index & ~c->stalled;
     }
-    return tw_settle(c, room.cycle);
+}
+
+/* An instruction that nothing is ahead of, and that no expander takes, needs no place in the backlog. */
+static inline __attribute__((always_inline)) bool issue_at_once(tw_coprocessor *c, tw_thread *thread,
+                                                                uint32_t instruction, uint64_t arrives_at) {
+    tw_front_end *front = &thread->front;
+    if (front->finished != front->pushed || front->record_left || opcode_of(instruction) <= TW_OP_REPLAY ||
+        c->refused) {
+        return false;
+    }
+    delay_until(&thread->cycle, arrives_at);
+    if (!issue(c, thread, instruction)) {
+        return false;
+    }
+    front->pushes[front->pushed % TW_PUSH_SLOTS].cycle = thread->cycle++;
+    front->finished = front->started = ++front->pushed;
+    return true;
+}
+
+static inline __attribute__((always_inline)) tw_tensix_reply push_to(tw_coprocessor *c, tw_thread *thread,
+                                                                     uint32_t instruction, uint64_t cycle) {
+    const uint64_t room_at = room_in_queue_at(&thread->front);
+    if (room_at == TW_TENSIX_NEVER) {
+        return tw_await(c, thread, TW_AWAITS_ROOM, cycle);
+    }
+    cycle = tw_max64(cycle, room_at);
+    if (!issue_at_once(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY)) {
+        enqueue(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY);
+    }
+    return tw_settle(c, cycle);
+}
+
+tw_tensix_reply tw_push_to(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint64_t cycle) {
+    return push_to(c, thread, instruction, cycle);
 }
 
 tw_tensix_reply tw_coprocessor_push(tw_coprocessor *coprocessor, tw_tensix_origin origin, uint32_t instruction,
                                     uint64_t cycle) {
     coprocessor->origin = origin;
-    return tw_push_to(coprocessor, &coprocessor->threads[origin.client % TW_TENSIX_THREADS], instruction, cycle);
+    return push_to(coprocessor, &coprocessor->threads[origin.client == TW_TENSIX_BRISC ? 0 : origin.client],
+                   instruction, cycle);
 }

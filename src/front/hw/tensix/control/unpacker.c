@@ -33,8 +33,8 @@ static uint64_t occupy(tw_coprocessor *c, tw_thread *thread, uint32_t unpacker, 
                        uint32_t latency_cycles) {
     tw_source *source = &c->sources[unpacker];
     const uint64_t start =
-        later(thread->cycle + TW_TENSIX_UNPACK_ADDRESS, later(source->unpacker_free_at, bank_free_at));
-    thread->cycle = later(thread->cycle + TW_TENSIX_UNPACK_ADDRESS - 1, source->unpacker_started_at);
+        tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS, tw_max64(source->unpacker_free_at, bank_free_at));
+    thread->cycle = tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS - 1, source->unpacker_started_at);
     source->unpacker_started_at = start;
     source->unpacker_free_at = start + cycles;
     uint64_t *done_at = &thread->done_at[TW_UNIT_UNPACKER_0 + unpacker];
@@ -102,13 +102,13 @@ static bool place_input(tw_coprocessor *c, const tw_unpack_plan *plan, uint64_t 
     const uint64_t run_bits = (uint64_t)record->datum_bits << record->run_shift;
     uint64_t bits = runs * record->run_stride_bits + (last + 1) * record->datum_bits - runs * run_bits;
     if (runs) {
-        bits = later(bits, (runs - 1) * record->run_stride_bits + run_bits);
+        bits = tw_max64(bits, (runs - 1) * record->run_stride_bits + run_bits);
     }
     uint64_t start = first_bit / 8;
     uint64_t end = (first_bit + bits + 7) / 8;
     if (plan->reads_exponents) {
         start = tile + first_datum / ROW;
-        end = later(end, tile + (first_datum + last) / ROW + 1);
+        end = tw_max64(end, tile + (first_datum + last) / ROW + 1);
     }
     record->first_bit = (uint32_t)first_bit;
     record->first_exponent = (uint32_t)(tile * ROW + first_datum);
