@@ -106,7 +106,7 @@ static inline void write_gpr(tw_coprocessor *c, tw_thread *thread, uint32_t inde
     note_change(c, &thread->gprs[index], cycle);
 }
 
-/* ---- vector.c ---- */
+/* ---- units/vector.c ---- */
 
 tw_sfpu_queue tw_vector_queue(tw_coprocessor *c);
 
@@ -116,14 +116,14 @@ bool tw_vector_advance(tw_coprocessor *c, const tw_thread *thread);
 /* Brings the thread's `done_at` for the vector unit up to date. */
 bool tw_vector_finish(tw_coprocessor *c, tw_thread *thread);
 
-/* ---- matrix.c, packer.c ---- */
+/* ---- units/arithmetic.c, units/packer.c ---- */
 
 /* Short cuts for a run. `next[-1]` has just been issued, and these issue as many of the following as differ from it
  * only in where they point, with the effect that their handlers would have. They return the first that they left. */
 const uint32_t *tw_repeat_matrix(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end);
 const uint32_t *tw_repeat_pack(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end);
 
-/* ---- pack_plan.c, unpack_plan.c ---- */
+/* ---- units/pack_plan.c, units/unpack_plan.c ---- */
 
 bool tw_plan_pack(tw_coprocessor *c, const uint32_t *config, uint32_t context);
 

@@ -1,7 +1,7 @@
 /* The sync unit: semaphores, mutexes, and the waits that a thread's gate latches. */
 #include <stdio.h>
 
-#include "front/hw/tensix/control/banks.h"
+#include "front/hw/tensix/units/banks.h"
 
 enum { LARGEST_VALUE = 15, WHILE_ZERO = 1, WHILE_FULL = 2 };
 

@@ -11,12 +11,12 @@
 enum { QUAD = 4, A_FACES = 2 * TW_BANK_ROWS / FACE, B_BLOCKS = 2 * TW_BANK_ROWS / GROUP };
 
 typedef struct {
-    alignas(64) uint32_t slices[2][FACE][ROW];
+    alignas(64) float slices[2][FACE][ROW];
     uint32_t depths[GROUP][ROW]; /* of k and k + 8, twice */
 } sliced_face;
 
 typedef struct {
-    alignas(64) uint32_t slices[2][GROUP][ROW];
+    alignas(64) float slices[2][GROUP][ROW];
     uint32_t depths[GROUP / 2][GROUP]; /* of k and k + 8 in one row, and then in the next */
 } sliced_block;
 
@@ -36,7 +36,7 @@ TW_INLINE void forget_bank(operand_cache *cache, uint32_t row) {
 }
 
 /* Stores the slices of one vector, and returns its depths. */
-TW_INLINE vbits slice_operand(uint32_t *high, uint32_t *low, vbits x, bool of_b, vint *highest) {
+TW_INLINE vbits slice_operand(float *high, float *low, vbits x, bool of_b, vint *highest) {
     const vint exponent = v_exponent(x);
     const vbits kept = v_zero_unless(exponent >= LOWEST_SLICED, x);
     const slices parts = of_b ? slice(kept, B_HIGH_BITS, B_USED_BITS) : slice(kept, A_HIGH_BITS, A_USED_BITS);
@@ -114,7 +114,7 @@ TW_INLINE bool slice_chain(operand_cache *cache, const tw_datapath *datapath, co
 }
 
 /* One instruction on a vector of each of four rows. `exponents` are those of its groups, in its phase. */
-TW_INLINE void multiply_quad(vbits dest[QUAD], const uint32_t *of_a, const uint32_t *of_b, const vbits exponents[2],
+TW_INLINE void multiply_quad(vbits dest[QUAD], const float *of_a, const float *of_b, const vbits exponents[2],
                              bool words) {
     vint powers[QUAD][2];
     vfloat sums[QUAD][2];
@@ -129,7 +129,7 @@ TW_INLINE void multiply_quad(vbits dest[QUAD], const uint32_t *of_a, const uint3
         const vfloat a = v_in_register((vfloat)v_load(of_a + k * ROW));
         TW_UNROLL
         for (size_t row = 0; row < QUAD; row++) {
-            sums[row][k / GROUP] = v_multiply_add(a, (vfloat)v_splat(of_b[row * ROW + k]), sums[row][k / GROUP]);
+            sums[row][k / GROUP] = v_multiply_add(a, v_splat_float(of_b[row * ROW + k]), sums[row][k / GROUP]);
         }
     }
     TW_UNROLL

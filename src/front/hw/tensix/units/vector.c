@@ -1,7 +1,7 @@
 /* The threads' side of the vector unit (SFPU). */
 #include <string.h>
 
-#include "front/hw/tensix/control/counters.h"
+#include "front/hw/tensix/units/counters.h"
 
 static void submit(void *context, const tw_sfpu_op *ops, uint32_t count) {
     enum { NANOSECONDS_PER_OP = 6 };

@@ -1,6 +1,6 @@
 /* The unpackers: UNPACR and UNPACR_NOP. One instruction can wait at a busy unpacker without holding up its thread. */
-#include "front/hw/tensix/control/banks.h"
-#include "front/hw/tensix/control/counters.h"
+#include "front/hw/tensix/units/banks.h"
+#include "front/hw/tensix/units/counters.h"
 
 /* Unpacker 0 numbers its output from four rows before the first. */
 enum {

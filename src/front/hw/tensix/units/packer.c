@@ -1,9 +1,8 @@
-/* The packer: PACR. A *tile* is the output of the instructions up to one that is marked as the last. */
-#include <string.h>
+/* The packer: PACR. */
+#include "front/hw/tensix/units/counters.h"
+#include "front/hw/tensix/units/pack_output.h"
 
-#include "front/hw/tensix/control/counters.h"
-
-enum { ROW = TW_ROW_DATUMS, PORTS = 4, UNIT_BYTES = 16, GROUP_BYTES = 128 };
+enum { PORTS = 4 };
 
 /* PACR's flags. */
 enum {
@@ -16,155 +15,6 @@ enum {
     IS_STRIDED = 1 << 17,
     PADS_TILE = 1 << 20,
 };
-
-/* ---- Output ---- */
-
-static inline bool extends(const tw_pack_span *span, tw_pack_span next) {
-    return span->edge_mask == next.edge_mask && span->stride == next.stride &&
-           span->first_row + span->rows * span->stride == next.first_row;
-}
-
-/* To the open record, which has room for it. */
-static inline void append_span(tw_coprocessor *c, tw_pack_span span, uint32_t datums) {
-    tw_packer *packer = &c->packer;
-    tw_pack_record *record = &c->open.pack;
-    const bool is_block = record->form.encoding == TW_ENCODE_BLOCKS;
-    if (record->span_count && extends(&record->spans[record->span_count - 1], span)) {
-        record->spans[record->span_count - 1].rows += span.rows;
-    } else {
-        record->spans[record->span_count++] = span;
-    }
-    packer->record_rows += span.rows;
-    packer->record_end = packer->address += datums * record->form.datum_bits / 8;
-    packer->exponent_address += is_block ? span.rows : 0;
-    packer->tile_datums += datums;
-    packer->datums_since_padding += datums;
-    c->open_work.bytes = tw_max(packer->address, is_block ? packer->exponent_address : 0) - c->open_work.address;
-    c->open_work.weight += 3U * span.rows;
-}
-
-static inline bool has_room(const tw_coprocessor *c, uint32_t rows) {
-    return c->packer.record_rows + rows <= TW_PACK_ROWS && c->open.pack.span_count < TW_PACK_SPANS;
-}
-
-/* Appends rows to the tile. They join the open record if they follow its output. */
-static inline bool add_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_t columns, tw_pack_span span) {
-    tw_packer *packer = &c->packer;
-    const bool is_block = form->encoding == TW_ENCODE_BLOCKS;
-    const uint32_t datums = span.rows * (columns == TW_ALL_COLUMNS ? ROW : (uint32_t)__builtin_popcount(columns));
-    const uint32_t bytes = datums * form->datum_bits / 8;
-    if (!in_l1(c, packer->address, bytes) || (is_block && !in_l1(c, packer->exponent_address, span.rows))) {
-        return false;
-    }
-    tw_pack_record *record = &c->open.pack;
-    if (!is_open(c, TW_RECORD_PACK) || packer->record_end != packer->address || record->columns != columns ||
-        !has_room(c, span.rows) || memcmp(&record->form, form, sizeof *form) != 0 ||
-        (is_block && record->exponent_address + packer->record_rows != packer->exponent_address)) {
-        /* Exponents come before the data, unless their section is too small for them. */
-        const uint32_t first =
-            is_block && packer->exponent_address < packer->address ? packer->exponent_address : packer->address;
-        open_record(c, (tw_tensix_work){first, 0, true, 10})->pack = (tw_pack_record){
-            TW_RECORD_PACK, 0, (uint16_t)columns, *form, packer->address, packer->exponent_address, {{0}}};
-        packer->record_rows = 0;
-    }
-    append_span(c, span, datums);
-    return true;
-}
-
-static bool add_zeros(tw_coprocessor *c, tw_pack_form form, uint32_t datums) {
-    form.masks_to_infinity = false;
-    for (; datums >= ROW; datums -= ROW) {
-        if (!add_rows(c, &form, TW_ALL_COLUMNS, (tw_pack_span){.rows = 1})) {
-            return false;
-        }
-    }
-    return !datums || add_rows(c, &form, (1U << datums) - 1, (tw_pack_span){.rows = 1});
-}
-
-/* L1 is written in units, so a stream that ends inside one is filled up with zeros. */
-static bool fill_unit(tw_coprocessor *c, uint32_t address) {
-    tw_pack_form form = c->packer.plan.form;
-    if (form.encoding == TW_ENCODE_BLOCKS) {
-        form = (tw_pack_form){.early = TW_EARLY_LOW_UINT8, .encoding = TW_ENCODE_UINT8, .datum_bits = 8};
-    }
-    c->packer.address = address;
-    return add_zeros(c, form, -address % UNIT_BYTES * 8 / form.datum_bits);
-}
-
-/* The pipeline converts in groups, in which a narrower datum takes two bytes. */
-static inline uint32_t group_datums(const tw_pack_plan *plan) { return GROUP_BYTES / (plan->input_shift == 2 ? 4 : 2); }
-
-/* The zero datums that the card adds to a tile whose input stops short of a unit of the pipeline. */
-static uint32_t datums_to_complete(const tw_pack_plan *plan, uint32_t datums) {
-    const uint32_t from = plan->input_format;
-    const uint32_t to = plan->output_format;
-    const uint32_t datum_bytes = 1U << plan->input_shift;
-    if (datum_bytes == 1) {
-        return -datums % ROW;
-    }
-    uint32_t total = datums + (datums * datum_bytes % (2 * UNIT_BYTES) == UNIT_BYTES ? UNIT_BYTES / datum_bytes : 0);
-    if (datum_bytes == 2 && plan->form.datum_bits == 32) {
-        return total - datums + -datums % 8 + (datums % 64 - 33 < 7 ? 8 : 0);
-    }
-    if ((from == TW_FORMAT_FP32 && (to == TW_FORMAT_FP16 || to == TW_FORMAT_BF16)) ||
-        (from == TW_FORMAT_FP16 && to == TW_FORMAT_FP8) || (from == TW_FORMAT_BF16 && tw_format_table[to].is_block)) {
-        const uint32_t group = group_datums(plan);
-        total += 2 * (total % group) < group ? total % group : group - total % group;
-    }
-    return total - datums;
-}
-
-static bool end_tile(tw_coprocessor *c) {
-    tw_packer *packer = &c->packer;
-    packer->is_open = false;
-    packer->row_in_face = packer->face = 0;
-    const uint32_t counted = packer->datums_since_padding;
-    const bool is_block = packer->plan.form.encoding == TW_ENCODE_BLOCKS;
-    const uint32_t zeros = datums_to_complete(&packer->plan, packer->tile_datums);
-    if (!add_zeros(c, packer->plan.form, is_block ? zeros / ROW * ROW : zeros) || !fill_unit(c, packer->address) ||
-        (is_block && !fill_unit(c, packer->exponent_address))) {
-        return false;
-    }
-    packer->datums_since_padding = counted;
-    return true;
-}
-
-static inline uint32_t strided_sum(const uint32_t *config, uint32_t strides, const tw_counter *counters) {
-    return counters[TW_Y].at * get_nth(config, strides, TW_Y) + counters[TW_Z].at * get_nth(config, strides, TW_Z) +
-           counters[TW_W].at * get_nth(config, strides, TW_W);
-}
-
-/* The card moves a converted tile if its address changes before the pipeline has filled. */
-static inline bool is_placed(const tw_packer *packer) {
-    const tw_pack_plan *plan = &packer->plan;
-    const bool may_move = plan->input_format != plan->output_format || plan->form.encoding == TW_ENCODE_BLOCKS;
-    return packer->is_open && (!may_move || packer->tile_datums >= group_datums(plan));
-}
-
-static bool place_tile(tw_coprocessor *c, const uint32_t *config, const tw_counter *counters) {
-    tw_packer *packer = &c->packer;
-    const tw_pack_plan *plan = &packer->plan;
-    const uint32_t offset =
-        get(config, PCK0_ADDR_BASE_REG_1_Base) + strided_sum(config, PCK0_ADDR_CTRL_REG_1_stride, counters);
-    if (offset >> 18) {
-        return tw_refuse(c, "the counters add 0x%x to the address in L1, which wraps on the card", offset);
-    }
-    const uint32_t units =
-        get(plan->section, REG1_L1_Dest_addr) + !get(plan->section, REG1_Sub_l1_tile_header_size) + offset / UNIT_BYTES;
-    const uint32_t address = units % (1U << 17) * UNIT_BYTES;
-    if (packer->is_open) {
-        return address == packer->tile_address ||
-               tw_refuse(c, "a change of address in the first rows of a converted tile is not modelled");
-    }
-    packer->is_open = true;
-    packer->tile_datums = 0;
-    packer->tile_address = packer->exponent_address = address;
-    packer->address =
-        address + (plan->form.datum_bits <= 8 ? get(plan->section, REG1_Exp_section_size) * UNIT_BYTES : 0);
-    return true;
-}
-
-/* ---- Input ---- */
 
 /* The row of the face at which the edge masks start. */
 static uint32_t first_mask_row(const tw_pack_plan *plan, const uint32_t *config, uint32_t context) {
@@ -250,31 +100,20 @@ static bool read_dest(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
     uint32_t rows = 0;
     if (!(ports & (ports + 1)) && !plan->masks_edges && !padding) {
         rows = (uint32_t)__builtin_ctz(ports + 1);
-        add_rows(c, &plan->form, columns,
-                 (tw_pack_span){(uint16_t)first, TW_ALL_COLUMNS, (uint8_t)rows, (uint8_t)(1 << shift)});
+        tw_pack_rows(c, &plan->form, columns,
+                     (tw_pack_span){(uint16_t)first, TW_ALL_COLUMNS, (uint8_t)rows, (uint8_t)(1 << shift)});
     } else {
         for (; ports && !c->refused; ports &= ports - 1, rows++) {
             const tw_pack_span span = {(uint16_t)(first + ((uint32_t)__builtin_ctz(ports) << shift)),
                                        (uint16_t)edge_mask(packer, config, context, rows), 1, 1};
-            (void)(add_rows(c, &plan->form, columns, span) && add_zeros(c, plan->form, padding));
+            (void)(tw_pack_rows(c, &plan->form, columns, span) && tw_pack_zeros(c, plan->form, padding));
         }
     }
     advance_position(packer, rows);
     return !c->refused;
 }
 
-/* The padding of RowPadZero that follows all rows. */
-static bool pad_tile(tw_coprocessor *c, uint32_t instruction) {
-    tw_packer *packer = &c->packer;
-    const uint32_t group = group_datums(&packer->plan);
-    uint32_t zeros = -packer->datums_since_padding % ROW;
-    if (!zeros && instruction & IS_LAST && packer->tile_datums % group == 0) {
-        zeros = group;
-    }
-    return add_zeros(c, packer->plan.form, zeros);
-}
-
-static bool pack_rows(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint32_t context, const tw_adc *adc) {
+static bool move_rows(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint32_t context, const tw_adc *adc) {
     tw_packer *packer = &c->packer;
     const tw_pack_plan *plan = &packer->plan;
     const uint32_t ports = bits_at(instruction, 8, PORTS);
@@ -292,19 +131,19 @@ static bool pack_rows(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
     if (instruction & WRITES_ZEROS && (pads(instruction) || (!ports && columns != TW_ALL_COLUMNS))) {
         return tw_refuse(c, "ZeroWrite with RowPadZero, or with no ReadIntfSel and a part of a row, is not modelled");
     }
-    if (!is_placed(packer) && !place_tile(c, thread->config, adc->channels[1])) {
+    if (!is_placed(packer) && !tw_place_tile(c, thread->config, adc->channels[1])) {
         return false;
     }
     uint32_t rows = ports ? (uint32_t)__builtin_popcount(ports) : PORTS;
     if (instruction & WRITES_ZEROS) {
         rows = ports ? rows : (last_x + 1) / ROW;
-        add_zeros(c, plan->form, rows * (uint32_t)__builtin_popcount(columns));
+        tw_pack_zeros(c, plan->form, rows * (uint32_t)__builtin_popcount(columns));
     } else {
         read_dest(c, thread, instruction, context, adc->channels[0], ports ? ports : 15, columns);
     }
     occupy(packer, thread, rows);
-    return !c->refused && (!(instruction & PADS_TILE) || !pads(instruction) || pad_tile(c, instruction)) &&
-           (!(instruction & IS_LAST) || end_tile(c));
+    return !c->refused && (!(instruction & PADS_TILE) || !pads(instruction) || tw_pad_tile(c, instruction & IS_LAST)) &&
+           (!(instruction & IS_LAST) || tw_end_tile(c));
 }
 
 static inline void modify_adc(tw_adc *adc, uint32_t modifier) {
@@ -333,7 +172,7 @@ bool tw_issue_pack(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
             return false;
         }
         c->packer.plan.key = key;
-        if (!pack_rows(c, thread, instruction, context, adc)) {
+        if (!move_rows(c, thread, instruction, context, adc)) {
             return false;
         }
     }

@@ -1,7 +1,7 @@
 /* The instructions that only set counters or hand over banks. */
-#include "front/hw/tensix/control/counters.h"
+#include "front/hw/tensix/units/counters.h"
 
-#include "front/hw/tensix/control/banks.h"
+#include "front/hw/tensix/units/banks.h"
 
 /* ---- Row counters: SrcA's, SrcB's and Dest's, in the order of their bits ---- */
 
