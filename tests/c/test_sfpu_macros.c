@@ -85,6 +85,15 @@ static void a_swap_takes_two_cycles(void **state) {
     }
 }
 
+static void a_load_wins_over_a_swap_of_its_register(void **state) {
+    (void)state;
+    start(FIRST | AS_VB, 0, 0, 0, 0);
+    rig_fill(&rig, 5, bits_of(-1000));
+    RUN(SFP(SWAP, 0, 5, 12, 1), MACRO(1, 0), SFP_NOP, SFP_VD(LOAD, 1, 0, 2));
+    assert_int_equal(rig.registers.lregs[5][3], bits_of(input(0, 3)));
+    assert_int_equal(rig.registers.lregs[1][3], bits_of(input(1, 3)));
+}
+
 static float negated(float x) { return -x; }
 
 /* The thread pauses after each macro, and then negates the register that is to be stored. */
@@ -116,8 +125,8 @@ static void faulty_schedules_are_refused_by_name(void **state) {
 
     start(FIRST, 0, 0, 0, 0);
     expect_refusal(RIG_RUN(&rig, SFP(NOT, 0, 0, 12, 0), MACRO(0, 0), SFP(ABS, 0, 1, 1, 0)), "would drop it");
-    start(FIRST, 0, 0, 0, 0);
-    expect_refusal(RIG_RUN(&rig, SFP(NOT, 0, 0, 12, 0), MACRO(0, 0), MACRO(0, 2)), "write one LReg");
+    start(0, FIRST, 0, 0, 0);
+    expect_refusal(RIG_RUN(&rig, SFP_16(ADDI, 0, 12, 0), MACRO(0, 0), SFP_NOP, MACRO(0, 2)), "write one LReg");
     start(FIRST, 0, 0, 0, 0);
     expect_refusal(RIG_RUN(&rig, SFP(NOT, 0, 0, 12, 0), MACRO(0, 0), SFP(SHFT2, 1, 2, 3, 5)), "write port");
     start(FIRST, 0, 0, 0, 0);
@@ -133,6 +142,7 @@ int main(void) {
         cmocka_unit_test(a_vector_a_cycle_goes_through_every_sub_unit),
         cmocka_unit_test(a_product_arrives_after_two_cycles),
         cmocka_unit_test(a_swap_takes_two_cycles),
+        cmocka_unit_test(a_load_wins_over_a_swap_of_its_register),
         cmocka_unit_test(a_delay_counts_cycles_or_instructions),
         cmocka_unit_test(faulty_schedules_are_refused_by_name),
     };

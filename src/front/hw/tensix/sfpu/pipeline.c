@@ -65,13 +65,11 @@ static tw_status check_cycle(const tw_sfpu_pipeline *pipeline, const tw_sfpu_ste
         return clash(round, "and the simple sub-unit need the same write port", error);
     }
     const uint32_t product = pipeline->has_product ? pipeline->product.writes : 0;
-    const tw_sfpu_step *load = due[TW_SFPU_LOAD];
-    const tw_sfpu_step *second = simple->writes & product                                    ? simple
-                                 : round->writes & (product | simple->writes)                ? round
-                                 : load->writes & (product | simple->writes | round->writes) ? load
-                                                                                             : NULL;
-    if (second) {
-        return clash(second, "and another instruction write one LReg in one cycle", error);
+    if (round->writes & (product | simple->writes)) {
+        return clash(round, "and another instruction write one LReg in one cycle", error);
+    }
+    if (product & (simple->writes | due[TW_SFPU_LOAD]->writes)) {
+        return clash(&pipeline->product, "and another instruction write one LReg in one cycle", error);
     }
     return TW_OK;
 }
@@ -118,9 +116,11 @@ tw_status tw_sfpu_run_cycle(tw_sfpu *sfpu, const tw_sfpu_step *issued, tw_error 
     const tw_sfpu_step *product = due[TW_SFPU_MAD];
     const tw_sfpu_step *load = due[TW_SFPU_LOAD];
     const tw_sfpu_step *round = due[TW_SFPU_ROUND];
-    const uint32_t simple_reads = pipeline->has_swap ? pipeline->swap.reads : due[TW_SFPU_SIMPLE]->reads;
-    const bool hides_load = load->writes & (due[TW_SFPU_STORE]->reads | round->reads | simple_reads);
-    const bool hides_round = round->writes & simple_reads;
+    const tw_sfpu_step *simple = pipeline->has_swap ? &pipeline->swap : due[TW_SFPU_SIMPLE];
+    /* A load wins over the simple and round sub-units; the vendor's column maximum depends on that. */
+    const bool hides_load =
+        load->writes & (due[TW_SFPU_STORE]->reads | round->reads | round->writes | simple->reads | simple->writes);
+    const bool hides_round = round->writes & simple->reads;
     const uint32_t slot = sfpu->now++ % 2;
 
     if (works(product)) {
@@ -131,11 +131,11 @@ tw_status tw_sfpu_run_cycle(tw_sfpu *sfpu, const tw_sfpu_step *issued, tw_error 
     TW_TRY(hides_round ? run_hidden(sfpu, round, TW_LREG_HELD_ROUND, error) : run_step(sfpu, round, error));
     TW_TRY(run_simple(sfpu, due[TW_SFPU_SIMPLE], error));
 
-    if (hides_load) {
-        tw_sfpu_commit(sfpu, TW_LREG_HELD_LOAD, load->op.d);
-    }
     if (hides_round) {
         tw_sfpu_commit(sfpu, TW_LREG_HELD_ROUND, round->op.d);
+    }
+    if (hides_load) {
+        tw_sfpu_commit(sfpu, TW_LREG_HELD_LOAD, load->op.d);
     }
     if (pipeline->has_product) {
         tw_sfpu_deliver_product(sfpu, &pipeline->product.op, 1 - slot);
