@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "front/hw/tensix/sfpu/control.h"
-#include "tile/formats/numbers.h"
+#include "spec/formats.h"
 
 enum { IMMEDIATE_IS_VALUE = 1, COMBINATION = 6, IMMEDIATE_IS_MASK = 8 };
 enum { ALL_COLUMNS = 0xFF, FIRST_BLOCK_MOVE_BIT = 9, FIRST_ROW_MASK_BIT = 12 };
