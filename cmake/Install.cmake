@@ -10,6 +10,8 @@ endif()
 set_property(SOURCE src/base/paths.c PROPERTY COMPILE_DEFINITIONS TW_DATA_FOLDER="${data_folder}")
 link_into(${PROJECT_BINARY_DIR}/${data_folder} device ${PROJECT_SOURCE_DIR}/device)
 link_into(${PROJECT_BINARY_DIR}/${data_folder} kernels ${PROJECT_SOURCE_DIR}/kernels)
+link_into(${PROJECT_BINARY_DIR}/${data_folder} suppressions.txt ${PROJECT_SOURCE_DIR}/data/suppressions.txt)
+install(FILES data/suppressions.txt DESTINATION ${data_destination})
 install(DIRECTORY device kernels DESTINATION ${data_destination} PATTERN ".*" EXCLUDE)
 
 if(SKBUILD)

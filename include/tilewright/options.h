@@ -24,6 +24,7 @@ typedef struct {
     uint64_t seed;            /* 0 for the predicted timing; any other perturbs it */
     uint64_t cycle_limit;     /* at which a launch is given up */
     tw_arithmetic arithmetic; /* card, ideal or compare */
+    const char *suppressions; /* the path of a file of findings that are known and accepted */
 } tw_options;
 
 /* The name of each setting; NULL past the last. */

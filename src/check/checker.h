@@ -2,6 +2,7 @@
  * One lives as long as its chip, and remembers which bytes of each tensor have been written. */
 #pragma once
 
+#include "check/explain/suppressions.h"
 #include "finding/findings.h"
 #include "sim/chip_view.h"
 #include "sim/launch_info.h"
@@ -35,8 +36,9 @@ void tw_checker_remove_tensor(tw_checker *checker, tw_buffer_type buffer, uint32
 
 typedef struct {
     tw_checks mode;
-    uint32_t rules_off; /* from tw_parse_rules */
-    size_t most_bytes;  /* of the checker's records, past which it is out of memory; 0 for no limit */
+    uint32_t rules_off;                  /* from tw_parse_rules */
+    size_t most_bytes;                   /* of the checker's records, past which it is out of memory; 0 for no limit */
+    const tw_suppressions *suppressions; /* may be NULL; must last until the launch has concluded */
 } tw_check_options;
 
 /* Turns names such as "stale-poll, precision" into a bit for each rule. Refuses an unknown name. */

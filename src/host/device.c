@@ -83,14 +83,25 @@ static tw_status adopt_options(tw_device *device, tw_options options, tw_error *
     if (options.checks_off) {
         TW_TRY(tw_parse_rules(options.checks_off, &rules_off, error));
     }
+    /* The file is read when it is named, and not again when another setting changes. */
+    tw_suppressions *suppressions = NULL;
+    if (!device->suppressions || options.suppressions != device->options.suppressions) {
+        TW_TRY(tw_suppressions_load(options.suppressions, &suppressions, error));
+    }
     tw_arena text = {0};
+    options.suppressions = tw_arena_format(&text, "%s", options.suppressions ? options.suppressions : "");
     options.chip = device->spec->name;
     options.cxx = options.cxx ? tw_arena_format(&text, "%s", options.cxx) : NULL;
     options.checks_off = tw_arena_format(&text, "%s", options.checks_off ? options.checks_off : "");
     options.cycle_limit = options.cycle_limit ? options.cycle_limit : DEFAULT_CYCLE_LIMIT;
     if (text.failed) {
         tw_arena_free(&text);
+        tw_suppressions_destroy(suppressions);
         return tw_out_of_memory(error);
+    }
+    if (suppressions) {
+        tw_suppressions_destroy(device->suppressions);
+        device->suppressions = suppressions;
     }
     tw_arena_free(&device->option_text);
     device->option_text = text;
@@ -152,6 +163,7 @@ void tw_device_close(tw_device *device) {
     }
     free(device->memories[TW_DRAM].taken.items);
     free(device->memories[TW_L1].taken.items);
+    tw_suppressions_destroy(device->suppressions);
     free(device->programs);
     free(device->info.cores);
     tw_arena_free(&device->option_text);

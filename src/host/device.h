@@ -15,6 +15,7 @@ struct tw_device {
     tw_options options;
     tw_arena option_text;
     uint32_t rules_off;
+    tw_suppressions *suppressions;
     uint32_t most_check_mebibytes;
 
     const tw_chip_spec *spec;

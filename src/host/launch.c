@@ -43,6 +43,7 @@ static tw_status attach(tw_device *device, tw_run *run, const tw_built_kernel *b
     }
     const tw_check_options checks = {.mode = device->options.checks,
                                      .rules_off = device->rules_off,
+                                     .suppressions = device->suppressions,
                                      .most_bytes = (size_t)device->most_check_mebibytes << 20};
     return tw_run_attach(&device->runner, run, &device->info, binaries, count, &checks, error);
 }

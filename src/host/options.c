@@ -32,6 +32,7 @@ static const option all_options[] = {
     {FIELD(l1_small_size), NUMBER, false, NULL},
     {FIELD(checks), CHOICE, true, "on, off, strict"},
     {FIELD(checks_off), TEXT, true, NULL},
+    {FIELD(suppressions), TEXT, true, NULL},
     {FIELD(seed), NUMBER, true, NULL},
     {FIELD(cycle_limit), NUMBER, true, NULL},
     {FIELD(arithmetic), CHOICE, true, "card, ideal, compare"},

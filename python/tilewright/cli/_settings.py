@@ -18,6 +18,7 @@ _SETTINGS = {
     "chip": ("NAME", "p150 (the default), p150-12x10, p150-13x10 or p100"),
     "checks": ("MODE", "on (the default), off or strict"),
     "checks_off": ("RULES", "rules that stay silent, with commas between them"),
+    "suppressions": ("FILE", "of findings that are known and accepted"),
     "arithmetic": ("MODE", "card (the default), ideal (uncut operands, IEEE fp32) or compare (measures the errors)"),
     "seed": ("N", "perturbs the timing; 0, the default, gives the predicted timing"),
     "threads": ("N", "that do tile arithmetic; by default one for each CPU"),

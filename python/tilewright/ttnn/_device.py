@@ -99,7 +99,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         self.close()
 
     def configure(self, **settings: object) -> None:
-        """Changes `checks`, `checks_off`, `arithmetic`, `seed` or `cycle_limit` for the launches to come."""
+        """Changes `checks`, `checks_off`, `suppressions`, `arithmetic`, `seed` or `cycle_limit` for later launches."""
         with self.lock:
             for name, value in _encoded(settings):
                 call(lib.tw_device_set_option, self.handle, name, value)

@@ -95,6 +95,19 @@ static bool is_allowed_by_comment(const tw_finding *finding, tw_rule rule) {
     return false;
 }
 
+/* Returns its handle, or -1. Strict mode shows a suppressed finding as a note. */
+static int add_unless_suppressed(tw_check *check, tw_finding *finding, uint32_t core) {
+    const char *reason = tw_suppression_reason(check->options.suppressions, finding);
+    if (reason && check->options.mode != TW_CHECKS_STRICT) {
+        return -1;
+    }
+    if (reason) {
+        finding->severity = TW_SEVERITY_NOTE;
+        finding->help = tw_say(check, "suppressed: %s", reason);
+    }
+    return tw_findings_add(check->findings, finding, core);
+}
+
 void tw_report(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site first, tw_call_site second,
                const tw_wording *wording) {
     tw_finding finding = {
@@ -102,7 +115,7 @@ void tw_report(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site
     add_sides(check, &finding, (const tw_side[]){{first, wording->first}, {second, wording->second}}, 2);
     const int handle = is_allowed_by_comment(&finding, rule)
                            ? -1
-                           : tw_findings_add(check->findings, &finding, tw_core_of(first.processor));
+                           : add_unless_suppressed(check, &finding, tw_core_of(first.processor));
     uint32_t *known = topic(check, rule, severity, first, second);
     if (known) {
         *known = handle < 0 ? SILENCED : FIRST_HANDLE + (uint32_t)handle;

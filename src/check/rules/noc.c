@@ -1,7 +1,5 @@
 #include "check/rules/noc.h"
 
-#include <string.h>
-
 #include "check/explain/names.h"
 #include "check/explain/reporter.h"
 #include "check/memory/races.h"
@@ -185,17 +183,6 @@ static const tw_access *find_unanswered(const tw_check *check, tw_access *access
     return access;
 }
 
-/* As with a system header, a user cannot mend what comes with the vendor's package. */
-static bool is_stock(const tw_processor_info *info) { return strstr(info->code->kernel, "ttnn/cpp/ttnn/operations/"); }
-
-/* The one to blame if the transfers that wait for a counter are an error, or NULL if they are only a warning. */
-static const tw_access *find_harmful(const tw_check *check, tw_access *newest, tw_niu_counter counter) {
-    if (counter == TW_ATOMICS_ACKNOWLEDGED && is_stock(tw_info_of(check, newest->site.processor))) {
-        return find_unanswered(check, newest);
-    }
-    return counter == TW_WRITES_ACKNOWLEDGED ? NULL : newest;
-}
-
 static void report_unfinished(tw_check *check, tw_access *newest, tw_niu_counter counter) {
     static const char *const words[TW_NIU_COUNTERS][2] = {
         [TW_READS_LANDED] = {"a read that had no barrier", "noc_async_read_barrier"},
@@ -203,11 +190,13 @@ static void report_unfinished(tw_check *check, tw_access *newest, tw_niu_counter
         [TW_WRITES_ACKNOWLEDGED] = {"a write that was flushed but not acknowledged", "noc_async_write_barrier"},
         [TW_POSTED_WRITES_SENT] = {"a posted write that was never flushed", "noc_async_posted_writes_flushed"},
         [TW_ATOMICS_ACKNOWLEDGED] = {"an increment that had no barrier", "noc_async_atomic_barrier"}};
-    const tw_access *harmful = find_harmful(check, newest, counter);
-    const tw_access *access = harmful ? harmful : newest;
-    const tw_severity severity = harmful ? TW_SEVERITY_ERROR : TW_SEVERITY_WARNING;
+    const bool increments = counter == TW_ATOMICS_ACKNOWLEDGED;
+    const tw_access *unanswered = increments ? find_unanswered(check, newest) : NULL;
+    const tw_access *access = unanswered ? unanswered : newest;
+    const tw_severity severity = counter == TW_WRITES_ACKNOWLEDGED ? TW_SEVERITY_WARNING : TW_SEVERITY_ERROR;
     TW_REPORT(check, TW_RULE_UNFINISHED_AT_EXIT, severity, access->site, TW_NOWHERE,
-              .message = tw_say(check, "a kernel returns after %s", words[counter][0]),
+              .message = tw_say(check, "a kernel returns after %s%s", words[counter][0],
+                                increments && !unanswered ? ", which a peer has answered" : ""),
               .help = tw_say(check, "call %s() for NoC %u before it returns, or the next kernel's counts are off",
                              words[counter][1], access->channel->noc),
               .first = name_transfer(check, access));

@@ -158,12 +158,6 @@ def test_a_flushed_write_is_a_warning(rig):
     rig.finds("unfinished-at-exit", "warning", reader=ANSWERED % f"{SET}; noc_async_writes_flushed()", cores=2)
 
 
-def test_so_is_an_answered_increment_in_a_kernel_of_the_vendors_package(rig, tmp_path):
-    rig.folder = tmp_path / "ttnn/cpp/ttnn/operations/matmul"
-    rig.finds("unfinished-at-exit", "warning", reader=ANSWERED % INCREMENT, cores=2)
-    rig.always_finds("unfinished-at-exit", reader=f"if (me == 0) {INCREMENT};  // here", cores=2)
-
-
 def test_a_reset_must_come_before_the_peers_are_released(rig):
     reader = """
         for (uint32_t round = 0; round < 3; ++round) {
