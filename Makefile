@@ -17,7 +17,7 @@ LINT_PACKAGES := clang-format clang-tidy git
 
 .PHONY: sanitized-programs sanitize-packages fuzz \
 	library programs demo test test-c test-python sanitize sanitize-threads lint clang-format clang-tidy ruff mypy \
-	format bench bench-kernels sweep calibrate conformance wheel clean packages test-packages lint-packages
+	format bench bench-kernels sweep calibrate conformance mutants wheel clean packages test-packages lint-packages
 
 library: packages
 	$(CONFIGURE)
@@ -67,6 +67,9 @@ sanitize-threads: test-packages
 # The suite is not part of the repository. FOLDERS picks some of it.
 conformance: library build/python-test
 	$(BIN)/python -m tilewright -m pytest $(PYTEST_FLAGS) $(or $(FOLDERS:%=$(CONFORMANCE)/%),$(CONFORMANCE))
+
+mutants: library build/python-test
+	$(BIN)/python -m tilewright tests/python/check/mutants.py
 
 FORMATTED = git ls-files -z '*.c' '*.h' '*.cpp' '*.hpp' | xargs -0 clang-format
 

@@ -20,7 +20,8 @@ from workloads import workloads
 import tilewright
 from tilewright.ops import KERNELS
 
-LEAST_CAUGHT = 0.95
+# The senders of a broadcast take turns only for speed, so the program is still correct without this wait.
+EQUIVALENT = ("common/broadcast.h", "noc_semaphore_wait(detail::semaphore_word(first_semaphore), 1);")
 CALL = re.compile(
     r"\b(noc_async_\w*(barrier|flushed)\w*|noc_semaphore_wait\w*|cb_wait_front|cb_reserve_back|tile_regs_wait)\(.*?\);"
 )
@@ -40,9 +41,12 @@ class Mutant(NamedTuple):
     start: int
     end: int
 
+    @property
+    def call(self):
+        return (KERNELS / self.file).read_text()[self.start : self.end]
+
     def __str__(self):
-        text = (KERNELS / self.file).read_text()
-        return f"{self.file}:{text.count(chr(10), 0, self.start) + 1} {text[self.start : self.end]}"
+        return f"{self.file}:{(KERNELS / self.file).read_text().count(chr(10), 0, self.start) + 1} {self.call}"
 
     def source(self):
         text = (KERNELS / self.file).read_text()
@@ -54,7 +58,7 @@ def all_mutants():
     for path in sorted([*KERNELS.rglob("*.cpp"), *KERNELS.rglob("*.h")]):
         code = re.sub(r"//.*", lambda comment: " " * len(comment[0]), path.read_text())
         mutants += [Mutant(path.relative_to(KERNELS), *call.span()) for call in CALL.finditer(code)]
-    return mutants
+    return [mutant for mutant in mutants if (str(mutant.file), mutant.call) != EQUIVALENT]
 
 
 @cache
@@ -117,7 +121,7 @@ def main(parts):
             caught += finding is not None
             print(f"{f'{finding.severity}[{finding.rule}]' if finding else 'SURVIVED':28}{mutant}", flush=True)
     print(f"{caught} of {len(mutants)} mutants give a finding")
-    return 0 if caught >= LEAST_CAUGHT * len(mutants) else 1
+    return 0 if caught == len(mutants) else 1
 
 
 if __name__ == "__main__":
