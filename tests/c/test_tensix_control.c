@@ -114,6 +114,7 @@ static void a_wait_that_was_met_stays_met(void **state) {
 static void a_processor_sees_a_semaphore_as_it_is_at_its_own_cycle(void **state) {
     (void)state;
     assert_int_equal(tensix_load(&rig, UNPACK, SEMAPHORE(5)).changes_at, TW_TENSIX_NEVER);
+    tensix_load(&rig, UNPACK, SEMAPHORE(6)); /* a loop may poll several */
     rig.cycle = 100;
     tensix_store(&rig, MATH, SEMAPHORE(5), 0);
     assert_int_equal(rig.woken_at[UNPACK], 100);

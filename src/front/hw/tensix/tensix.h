@@ -47,8 +47,8 @@ typedef struct {
      * False if there is no such register; the coprocessor then refuses the instruction. */
     bool (*load_register)(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t *value, uint64_t cycle);
     bool (*store_register)(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t value, uint64_t cycle);
-    /* The client's blocked access may now succeed, or the value that it last loaded changes, at `cycle`.
-     * Called at most once after each reply that was blocked or had no `changes_at`. */
+    /* The client's blocked access may now succeed, or something that it has loaded since the last such call may change
+     * at `cycle`. The client may no longer be waiting. */
     void (*wake)(void *owner, tw_tensix_client client, uint64_t cycle);
     /* Something that is undefined or not modelled. Every access is then refused until the next reset. */
     void (*refuse)(void *owner, tw_tensix_origin origin, const char *message);
@@ -64,7 +64,8 @@ typedef struct {
     tw_tensix_outcome outcome;
     uint32_t value; /* of a load, zero-extended */
     uint64_t cycle; /* when the access is served: the caller's cycle unless it had to wait. Bus latency is not in it */
-    /* For a processor that polls: when the value is next known to change, or TW_TENSIX_NEVER to wait for `wake`. */
+    /* For a processor that polls: when the value is next known to change, or TW_TENSIX_NEVER; `wake` may come sooner.
+     */
     uint64_t changes_at;
 } tw_tensix_reply;
 

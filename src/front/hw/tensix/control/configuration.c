@@ -4,22 +4,22 @@
 #include "front/hw/tensix/control/control.h"
 
 const tw_format_facts tw_format_table[16] = {
-    [TW_FORMAT_FP32] = {"fp32", 32},
-    [TW_FORMAT_TF32] = {"tf32", 32},
-    [TW_FORMAT_BF16] = {"bf16", 16},
-    [TW_FORMAT_BFP8] = {"bfp8_b", 8, .is_block = true},
-    [TW_FORMAT_BFP4] = {"bfp4_b", 4, .is_block = true},
-    [TW_FORMAT_BFP2] = {"bfp2_b", 2, .is_block = true},
-    [TW_FORMAT_FP16] = {"fp16", 16, .has_short_exponent = true},
-    [TW_FORMAT_FP8] = {"fp8", 8, .has_short_exponent = true},
-    [TW_FORMAT_BFP8_A] = {"bfp8_a", 8, .is_block = true, .has_short_exponent = true},
-    [TW_FORMAT_BFP4_A] = {"bfp4_a", 4, .is_block = true, .has_short_exponent = true},
-    [TW_FORMAT_BFP2_A] = {"bfp2_a", 2, .is_block = true, .has_short_exponent = true},
-    [TW_FORMAT_INT32] = {"int32", 32, .is_integer = true},
-    [TW_FORMAT_INT16] = {"int16", 16, .is_integer = true},
-    [TW_FORMAT_INT8] = {"int8", 8, .is_integer = true, .has_short_exponent = true},
-    [12] = {"format 12", 0, .has_short_exponent = true},
-    [13] = {"format 13", 0, .has_short_exponent = true},
+    [TW_FORMAT_FP32] = {"fp32", .bits = 32},
+    [TW_FORMAT_TF32] = {"tf32", .bits = 32},
+    [TW_FORMAT_BF16] = {"bf16", .bits = 16},
+    [TW_FORMAT_BFP8] = {"bfp8_b", .bits = 8, .is_block = true},
+    [TW_FORMAT_BFP4] = {"bfp4_b", .bits = 4, .is_block = true},
+    [TW_FORMAT_BFP2] = {"bfp2_b", .bits = 2, .is_block = true},
+    [TW_FORMAT_FP16] = {"fp16", .bits = 16, .has_short_exponent = true},
+    [TW_FORMAT_FP8] = {"fp8", .bits = 8, .has_short_exponent = true},
+    [TW_FORMAT_BFP8_A] = {"bfp8_a", .bits = 8, .is_block = true, .has_short_exponent = true},
+    [TW_FORMAT_BFP4_A] = {"bfp4_a", .bits = 4, .is_block = true, .has_short_exponent = true},
+    [TW_FORMAT_BFP2_A] = {"bfp2_a", .bits = 2, .is_block = true, .has_short_exponent = true},
+    [TW_FORMAT_INT32] = {"int32", .bits = 32, .is_integer = true},
+    [TW_FORMAT_INT16] = {"int16", .bits = 16, .is_integer = true},
+    [TW_FORMAT_INT8] = {"int8", .bits = 8, .is_integer = true, .has_short_exponent = true},
+    [12] = {"format 12", .bits = 0, .has_short_exponent = true},
+    [13] = {"format 13", .bits = 0, .has_short_exponent = true},
 };
 
 /* These are refused when they are set. The packer's and the unpackers' are refused when those run. */
@@ -67,7 +67,7 @@ static bool set_word(tw_coprocessor *c, uint32_t *bank, uint32_t word, uint32_t 
     if (word >= TW_FIRST_GLOBAL_WORD) {
         c->config[0][word] = c->config[1][word] = value;
     }
-    note_change(c, &c->config_written_at[word], cycle);
+    note_change(c, TW_POLLS_CONFIG, cycle);
     if (is_address(word)) {
         return true;
     }
@@ -164,7 +164,7 @@ bool tw_issue_thread_config(tw_coprocessor *c, tw_thread *thread, uint32_t instr
     }
     thread->own[word] = bits_at(instruction, 0, 16);
     thread->config = c->config[get(thread->own, CFG_STATE_ID_StateID)];
-    note_change(c, &thread->own[word], occupy(thread, 1));
+    note_change(c, TW_POLLS_CONFIG, occupy(thread, 1));
     for (uint32_t unpacker = 0; unpacker < 2 && word == word_of(UNPACK_MISC_CFG); unpacker++) {
         const uint32_t setting = get_nth(thread->own, UNPACK_MISC_CFG, unpacker);
         if (bits_at(setting, 5, 1)) {

@@ -77,12 +77,16 @@ tw_tensix_reply tw_settle(tw_coprocessor *c, uint64_t cycle);
 /* Serves an access once the thread has what is awaited, or else blocks it. */
 tw_tensix_reply tw_await(tw_coprocessor *c, tw_thread *thread, tw_awaits awaits, uint64_t cycle);
 
-void tw_watch_for(tw_coprocessor *c, tw_awaits awaits, const void *subject);
-void tw_wake_pollers(tw_coprocessor *c, const void *subject, uint64_t cycle);
+void tw_wake_pollers(tw_coprocessor *c, uint32_t subject, uint64_t cycle);
 
-/* Something that a client can load has changed. */
-static inline void note_change(tw_coprocessor *c, const void *subject, uint64_t cycle) {
-    if (c->polling) {
+/* `subject` is a bit of tw_watch's `polls`. */
+static inline void note_load(tw_coprocessor *c, uint32_t subject) {
+    c->watches[c->origin.client].polls |= subject;
+    c->polled |= subject;
+}
+
+static inline void note_change(tw_coprocessor *c, uint32_t subject, uint64_t cycle) {
+    if (c->polled & subject) {
         tw_wake_pollers(c, subject, cycle);
     }
 }
@@ -103,7 +107,7 @@ bool tw_write_config(tw_coprocessor *c, uint32_t *bank, uint32_t word, uint32_t 
 static inline void write_gpr(tw_coprocessor *c, tw_thread *thread, uint32_t index, uint32_t value, uint64_t cycle) {
     thread->gprs[index] = value;
     thread->gpr_written_at[index] = cycle;
-    note_change(c, &thread->gprs[index], cycle);
+    note_change(c, TW_POLLS_GPRS, cycle);
 }
 
 /* ---- units/vector.c ---- */

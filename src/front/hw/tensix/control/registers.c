@@ -73,19 +73,18 @@ static tw_tensix_reply load_word(access a) {
         const uint32_t gpr = word_from(a, GPRS) % TW_GPRS;
         reply.value = owner->gprs[gpr];
         delay_until(&reply.cycle, owner->gpr_written_at[gpr]);
-        tw_watch_for(a.c, TW_AWAITS_CHANGE, &owner->gprs[gpr]);
+        note_load(a.c, TW_POLLS_GPRS);
         return reply;
     }
     const uint32_t index = word_from(a, CONFIG);
     reply.value = tw_coprocessor_config_word(a.c, index);
     if (index < THREAD_CONFIGS) {
         delay_until(&reply.cycle, a.c->config_written_at[index % TW_CONFIG_WORDS]);
-        tw_watch_for(a.c, TW_AWAITS_CHANGE, &a.c->config_written_at[index % TW_CONFIG_WORDS]);
     } else {
         const tw_thread *owner = &a.c->threads[(index - THREAD_CONFIGS) / TW_THREAD_CONFIG_WORDS];
         delay_until(&reply.cycle, owner->done_at[TW_UNIT_CONFIG]);
-        tw_watch_for(a.c, TW_AWAITS_CHANGE, &owner->own[(index - THREAD_CONFIGS) % TW_THREAD_CONFIG_WORDS]);
     }
+    note_load(a.c, TW_POLLS_CONFIG);
     return reply;
 }
 
@@ -97,7 +96,7 @@ tw_tensix_reply tw_coprocessor_load(tw_coprocessor *coprocessor, tw_tensix_origi
     }
     if (a.thread && bytes == 4 && word_from(a, SEMAPHORES) < TW_SEMAPHORES) {
         const tw_semaphore *semaphore = &coprocessor->semaphores[word_from(a, SEMAPHORES)];
-        tw_watch_for(coprocessor, TW_AWAITS_CHANGE, semaphore);
+        note_load(coprocessor, 1U << word_from(a, SEMAPHORES));
         return tw_semaphore_read(semaphore, cycle);
     }
     if (a.thread && (address == THREAD_DONE || address == MOP_DONE)) {

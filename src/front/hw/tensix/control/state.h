@@ -166,12 +166,16 @@ typedef struct {
     uint32_t record_end, record_rows; /* of the open record */
 } tw_packer;
 
-typedef enum { TW_AWAITS_NOTHING, TW_AWAITS_ROOM, TW_AWAITS_IDLE, TW_AWAITS_MOP, TW_AWAITS_CHANGE } tw_awaits;
+typedef enum { TW_AWAITS_ROOM, TW_AWAITS_IDLE, TW_AWAITS_MOP } tw_awaits;
 
-/* What a client is to be woken for. `subject` is a thread, or what it loaded. */
+/* What a client may poll, a bit each. The semaphores' come first. */
+enum { TW_POLLS_GPRS = 1 << TW_SEMAPHORES, TW_POLLS_CONFIG = 2 << TW_SEMAPHORES };
+
+/* What a client is to be woken for. */
 typedef struct {
-    tw_awaits awaits;
-    const void *subject;
+    tw_awaits awaits; /* of `thread`, while it is blocked */
+    tw_thread *thread;
+    uint32_t polls; /* all that it has loaded since it was last woken */
 } tw_watch;
 
 struct tw_coprocessor {
@@ -181,10 +185,11 @@ struct tw_coprocessor {
     uint32_t l1_bytes;
 
     bool refused;
-    tw_tensix_origin origin;   /* of what is being executed */
-    uint32_t instruction;      /* 0 during a load or a store */
-    uint32_t stalled, ready;   /* a bit for each thread: it waits; what it waits for may have come */
-    uint32_t blocked, polling; /* a bit for each client with such a watch */
+    tw_tensix_origin origin; /* of what is being executed */
+    uint32_t instruction;    /* 0 during a load or a store */
+    uint32_t stalled, ready; /* a bit for each thread: it waits; what it waits for may have come */
+    uint32_t blocked;        /* a bit for each client */
+    uint32_t polled;         /* what any client polls */
     tw_watch watches[TW_TENSIX_CLIENTS];
 
     /* The latest record, which further instructions may join. */

@@ -17,7 +17,7 @@ static void set_value(tw_coprocessor *c, tw_semaphore *semaphore, uint32_t value
     semaphore->changed_at[slot] = cycle;
     semaphore->changed_by[slot] = (int8_t)(value - semaphore->value);
     semaphore->value = value;
-    note_change(c, semaphore, cycle);
+    note_change(c, 1U << (semaphore - c->semaphores), cycle);
     tw_recheck_waits(c);
 }
 

@@ -169,28 +169,22 @@ static inline uint64_t arrival_of(tw_coprocessor *c, tw_thread *thread, tw_await
     return thread_idle_at(thread);
 }
 
-void tw_watch_for(tw_coprocessor *c, tw_awaits awaits, const void *subject) {
-    const uint32_t client = 1U << c->origin.client;
-    c->watches[c->origin.client] = (tw_watch){awaits, subject};
-    c->polling = awaits == TW_AWAITS_CHANGE ? c->polling | client : c->polling & ~client;
-    c->blocked = awaits == TW_AWAITS_CHANGE ? c->blocked & ~client : c->blocked | client;
-}
-
-void tw_wake_pollers(tw_coprocessor *c, const void *subject, uint64_t cycle) {
-    for (uint32_t left = c->polling; left; left &= left - 1) {
-        const tw_tensix_client client = (tw_tensix_client)__builtin_ctz(left);
-        if (c->watches[client].subject == subject) {
-            c->polling &= ~(1U << client);
+void tw_wake_pollers(tw_coprocessor *c, uint32_t subject, uint64_t cycle) {
+    c->polled = 0;
+    for (tw_tensix_client client = TW_TENSIX_TRISC0; client <= TW_TENSIX_BRISC; client++) {
+        tw_watch *watch = &c->watches[client];
+        if (watch->polls & subject) {
+            watch->polls = 0;
             c->env.wake(c->owner, client, cycle);
         }
+        c->polled |= watch->polls;
     }
 }
 
 static void wake_blocked(tw_coprocessor *c) {
     for (uint32_t left = c->blocked; left; left &= left - 1) {
         const tw_tensix_client client = (tw_tensix_client)__builtin_ctz(left);
-        const tw_thread *subject = c->watches[client].subject;
-        const uint64_t cycle = arrival_of(c, &c->threads[subject->index], c->watches[client].awaits);
+        const uint64_t cycle = arrival_of(c, c->watches[client].thread, c->watches[client].awaits);
         if (cycle != TW_TENSIX_NEVER) {
             c->blocked &= ~(1U << client);
             c->env.wake(c->owner, client, cycle);
@@ -205,7 +199,8 @@ static tw_tensix_reply reply_of(const tw_coprocessor *c, tw_tensix_outcome outco
 tw_tensix_reply tw_await(tw_coprocessor *c, tw_thread *thread, tw_awaits awaits, uint64_t cycle) {
     const uint64_t arrival = arrival_of(c, thread, awaits);
     if (arrival == TW_TENSIX_NEVER) {
-        tw_watch_for(c, awaits, thread);
+        c->watches[c->origin.client] = (tw_watch){awaits, thread, 0};
+        c->blocked |= 1U << c->origin.client;
         return reply_of(c, TW_TENSIX_BLOCKED, cycle);
     }
     return reply_of(c, TW_TENSIX_DONE, tw_max64(cycle, arrival));

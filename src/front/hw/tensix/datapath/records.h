@@ -159,8 +159,8 @@ typedef struct {
     uint8_t early, late, encoding, datum_bits;
     uint8_t amount; /* the mantissa bits that the early conversion keeps, or an integer's shift */
     uint8_t least_exponent;
-    uint8_t relu;
-    bool words : 1, ignores_zero_flags : 1, masks_to_infinity : 1, accumulates : 1;
+    bool words, ignores_zero_flags, masks_to_infinity, accumulates;
+    uint16_t relu;
     uint32_t relu_threshold;
 } tw_pack_form;
 

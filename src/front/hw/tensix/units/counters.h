@@ -42,7 +42,7 @@ static inline __attribute__((always_inline)) void apply_modifier(tw_rows *rows, 
     if (marks) {
         rows->dest.mark = rows->dest.at;
     }
-    modify_counter(&rows->dest, of_dest | (uint32_t)marks << 10, 10, DEST_ROW_MASK);
+    modify_counter(&rows->dest, marks ? of_dest | 1 << 10 : of_dest, 10, DEST_ROW_MASK);
     if (with_phase) {
         rows->phase = bits_at(of_dest, 15, 1) ? 0 : (rows->phase + bits_at(of_dest, 13, 2)) & 3;
     }

@@ -126,7 +126,9 @@ bool tw_issue_zero_dest(tw_coprocessor *c, tw_thread *thread, uint32_t instructi
     const uint32_t row = dest_row_of(thread, instruction);
     tw_flags_record record = {TW_RECORD_ZERO_FLAGS, !bits_at(instruction, 17, 1), false, 0, TW_DEST_ROWS};
     if (extent == ONE_ROW) {
-        record.first = (uint16_t)(words ? tw_dest_flag_of_words(row) : row);
+        /* The vendor's scalar reduction leaves the bit clear in a 32-bit Dest. */
+        const bool is_wide = words || get(thread->config, ALU_ACC_CTRL_Fp32_enabled);
+        record.first = (uint16_t)(is_wide ? tw_dest_flag_of_words(row) : row);
         record.count = 1;
     } else if (extent == ONE_FACE) {
         /* The face is counted from the half of Dest that the row is in. */

@@ -119,7 +119,7 @@ static bool plan_stages(tw_coprocessor *c, tw_pack_plan *plan, const uint32_t *c
     tw_pack_form *form = &plan->form;
     const tw_format_facts *input = &tw_format_table[plan->input_format];
     const uint32_t threshold = get(config, STACC_RELU_ReluThreshold);
-    form->relu = (uint8_t)get(config, STACC_RELU_ApplyRelu);
+    form->relu = (uint16_t)get(config, STACC_RELU_ApplyRelu);
     form->relu_threshold = threshold << (shape.has_short_exponent ? 13 : 16);
     if (form->relu > TW_PACK_RELU_AT_ZERO && (input->is_integer || threshold >> 15)) {
         return tw_refuse(c, "a ReLU's threshold is undefined for %s",
