@@ -149,6 +149,9 @@ TW_INLINE bool run_quad(const operand_cache *cache, const chain *own, dest_view 
         dest[row] = dest_load(view, first_row + row, column);
         extreme |= is_extreme_dest(dest[row], true);
     }
+    if (v_any(extreme)) {
+        return false;
+    }
     vbits exponents[CHAIN_STEPS][2];
     vbytes shortfall = ~(vbytes){0};
     for (size_t i = 0; i < own->count; i++) {
@@ -173,7 +176,7 @@ TW_INLINE bool run_quad(const operand_cache *cache, const chain *own, dest_view 
         multiply_quad(dest, &face->slices[slice_of_a(step.phase)][0][column],
                       block->slices[slice_of_b(step.phase)][first_row], in_phase, words);
     }
-    if (v_any(extreme) || is_too_deep(shortfall)) {
+    if (is_too_deep(shortfall)) {
         return false;
     }
     TW_UNROLL
