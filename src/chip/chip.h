@@ -26,6 +26,10 @@ typedef struct {
     /* A CB's counter has changed on a core that has `cb_waiters`. */
     void (*cb_changed)(tw_tensix_core *core, uint32_t cb, uint64_t cycle, tw_cause cause);
     void (*niu_counted)(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause);
+    void (*system_written)(tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle);
+    /* What a parked processor polls is written at `cycle`. Gives the cycle at which to wake it, or TW_NEVER if its loop
+     * would only go round again. May be NULL. */
+    uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);
 
     /* For listeners and inspection: */
     tw_cb_pointers (*cb_pointers)(const tw_processor *p, uint32_t cb);
@@ -64,6 +68,9 @@ void tw_chip_reset(tw_chip *chip, uint64_t cycle_limit, uint64_t seed);
 
 /* Clears a processor and schedules its first turn. The caller then gives it its code, RAM and registers. */
 void tw_processor_start(tw_chip *chip, uint32_t id, const tw_hart_env *env, uint32_t pc, uint64_t cycle);
+
+/* Stops a processor where it is. Only tw_processor_start makes it run again. */
+void tw_processor_halt(tw_processor *p);
 
 typedef enum {
     TW_CHIP_RAN,    /* to the cycle, and has more to do */

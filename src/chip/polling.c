@@ -112,9 +112,15 @@ static bool polls_within(const tw_poller *poller, uint32_t address, uint32_t byt
 }
 
 static void disturb_poller(tw_processor *p, uint64_t cycle, tw_cause cause) {
-    tw_poll_disarm(p);
-    if (p->blocked && p->state.wait.kind == TW_WAITS_POLLING) {
+    const tw_front_end *front = tw_chip_of(p)->front;
+    if (!p->blocked || p->state.wait.kind != TW_WAITS_POLLING) {
+        tw_poll_disarm(p);
+    } else if (!front->poll_ends_at) {
+        tw_poll_disarm(p);
         tw_wake(p, cycle, cause);
+    } else if ((cycle = front->poll_ends_at(p, cycle)) != TW_NEVER) {
+        tw_poll_disarm(p);
+        tw_wake_at(p, cycle, cause);
     }
 }
 

@@ -58,6 +58,7 @@ struct tw_tensix_core {
     uint8_t watchers;    /* a bit for each processor that waits on words of L1, or polls anything */
     uint8_t cb_waiters;  /* and for each that the front end has blocked on a CB */
     bool has_mail;
+    uint32_t system_end; /* the front end is told of each NoC write to L1 below this */
     tw_processor *processors[TW_PROCESSORS_PER_CORE];
     tw_cb_counters cbs[TW_CBS];
     tw_mailbox mailboxes[TW_PROCESSORS_PER_CORE][TW_PROCESSORS_PER_CORE]; /* by sender, then receiver */
@@ -112,5 +113,12 @@ static inline void tw_wake(tw_processor *p, uint64_t cycle, tw_cause cause) {
     if (tw_has_waited(p)) {
         tw_emit_stall(p, p->state.wait, p->blocked_since, cycle, cause);
     }
+    tw_resume(p, cycle);
+}
+
+/* The same for a cause that may itself be ahead of the chip's clock. */
+static inline void tw_wake_at(tw_processor *p, uint64_t cycle, tw_cause cause) {
+    tw_emit_stall(p, p->state.wait, p->blocked_since, cycle, cause);
+    p->state.cycle = tw_max64(p->state.cycle, cycle);
     tw_resume(p, cycle);
 }

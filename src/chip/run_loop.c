@@ -73,6 +73,15 @@ void tw_processor_start(tw_chip *chip, uint32_t id, const tw_hart_env *env, uint
     tw_schedule(&chip->sim.queue, &p->turn, cycle);
 }
 
+void tw_processor_halt(tw_processor *p) {
+    if (!p->blocked) {
+        tw_unschedule(&p->hart.sim->queue, &p->turn);
+    }
+    tw_poll_disarm(p);
+    p->blocked = true;
+    p->state.wait.kind = TW_WAITS_FOR_NOTHING;
+}
+
 /* Tiles stream through the cache between two events of one owner. What a callback reads first follows its event. */
 static inline void prefetch_owner(const void *event) {
 #pragma GCC unroll 8

@@ -3,11 +3,15 @@
 
 static uint32_t row_of(uint32_t y) { return y - tw_core_virtual(0, 0).y; }
 
-static bool find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint) {
+static tw_endpoint core_endpoint(const tw_chip_spec *spec, uint32_t column, uint32_t row) {
+    return (tw_endpoint){.index = (uint8_t)(row * spec->grid_x + column), .router = tw_core_physical(spec, column, row)};
+}
+
+bool tw_find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint) {
     const uint32_t column = tw_column_of(place.x);
     const uint32_t row = row_of(place.y);
     if (column < spec->grid_x && row < spec->grid_y) {
-        *endpoint = (tw_endpoint){false, (uint8_t)(row * spec->grid_x + column), tw_core_physical(spec, column, row)};
+        *endpoint = core_endpoint(spec, column, row);
         return true;
     }
     const tw_xy origin = tw_dram_virtual(0, 0);
@@ -17,13 +21,15 @@ static bool find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *en
         return false;
     }
     *endpoint =
-        (tw_endpoint){true, (uint8_t)bank, tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
+        (tw_endpoint){.is_dram = true, .index = (uint8_t)bank, .router = tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
     return true;
 }
 
 static bool resolve_unicast(tw_noc *noc, tw_active_transfer *active) {
     tw_transfer *transfer = &active->command.transfer;
-    if (!find_endpoint(noc->spec, transfer->end, &active->only_remote)) {
+    if (noc->devices.check && transfer->end.x == TW_PCIE_VIRTUAL.x && transfer->end.y == TW_PCIE_VIRTUAL.y) {
+        active->only_remote = (tw_endpoint){.is_host = true, .router = TW_PCIE_PHYSICAL};
+    } else if (!tw_find_endpoint(noc->spec, transfer->end, &active->only_remote)) {
         return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_NO_SUCH_TILE,
                             "NoC coordinates (%u,%u) name no worker core and no DRAM bank of the %s", transfer->end.x,
                             transfer->end.y, noc->spec->name);
@@ -76,9 +82,7 @@ static bool resolve_multicast(tw_noc *noc, tw_active_transfer *active) {
                 continue;
             }
             if (column < spec->grid_x) {
-                add_receiver(
-                    transfer, home, receivers,
-                    (tw_endpoint){false, (uint8_t)(row * spec->grid_x + column), tw_core_physical(spec, column, row)});
+                add_receiver(transfer, home, receivers, core_endpoint(spec, column, row));
             } else {
                 ++transfer->idle_receivers;
             }
@@ -103,11 +107,25 @@ static bool fits(tw_noc *noc, const tw_active_transfer *active, bool is_dram, ui
                         (unsigned long long)address, is_dram ? "its DRAM bank" : "L1");
 }
 
+static bool check_device(tw_noc *noc, tw_active_transfer *active) {
+    const tw_transfer *transfer = &active->command.transfer;
+    const bool reads = transfer->kind == TW_TRANSFER_READ;
+    active->source_address = reads ? transfer->remote_address : transfer->local_address;
+    return noc->devices.check(noc->devices.context, &active->command, active->only_remote) &&
+           (!tw_moves_bytes(transfer) ||
+            fits(noc, active, false, transfer->local_address, reads ? "destination" : "source"));
+}
+
 static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
     const tw_transfer *transfer = &active->command.transfer;
-    const uint64_t remote_address = (uint64_t)active->command.remote_high << 32 | transfer->remote_address;
+    const uint64_t remote_address = tw_remote_address(&active->command);
     const bool reads = transfer->kind == TW_TRANSFER_READ;
     const bool is_dram = active->only_remote.is_dram;
+    const bool is_register = !is_dram && remote_address >= TW_REGISTERS_BASE && remote_address <= UINT32_MAX;
+    active->is_device = noc->devices.check && (is_register || active->only_remote.is_host);
+    if (active->is_device) {
+        return check_device(noc, active);
+    }
     if (transfer->kind == TW_TRANSFER_INCREMENT && is_dram) {
         return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_NOT_MODELLED,
                             "an atomic increment in DRAM is not modelled");
@@ -143,6 +161,7 @@ bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags 
     }
     active->command = *command;
     active->only_remote = (tw_endpoint){0};
+    active->old_word = 0;
     tw_transfer *transfer = &active->command.transfer;
     transfer->id = noc->transfers++;
     transfer->remotes = &active->only_remote;

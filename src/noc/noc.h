@@ -18,8 +18,9 @@ enum { TW_NIU_COUNTER_SETS = 2 };
 typedef struct {
     tw_transfer transfer; /* the part that the issuer fills */
     uint8_t core, counter_set;
-    uint8_t byte_enables;             /* of an inline write */
-    uint8_t remote_high;              /* the remote address above bit 31 */
+    uint16_t atomic;                  /* what an increment does instead, with a reply to `local_address`; or 0 */
+    uint32_t remote_high;             /* the remote address above bit 31 */
+    uint64_t byte_enables;            /* of an inline write; or of a write of up to 64 B, where 0 stands for all */
     uint32_t lead_cycles;             /* from now until the command is all in the NIU */
     tw_cause cause;                   /* when it is issued, and whom to name in faults and wake-ups */
     const tw_processor_state *issuer; /* only passed on to listeners */
@@ -36,11 +37,21 @@ typedef struct {
     void (*may_accept)(void *context, uint32_t core, uint32_t noc, const tw_cause *cause);
 } tw_noc_client;
 
+/* What lies on the NoC besides L1 and DRAM: a Tensix core's registers, and the host's memory. */
+typedef struct {
+    /* When a command is issued. False, after a fault, if it cannot be done. */
+    bool (*check)(void *context, const tw_noc_command *command, tw_endpoint place);
+    void (*access)(void *context, const tw_noc_command *command, tw_endpoint place, uint64_t address, void *data,
+                   uint32_t bytes, bool writes);
+    void *context;
+} tw_noc_devices;
+
 typedef struct {
     tw_network network; /* first, as packets find the NoC from it */
     tw_sim *sim;
     const tw_chip_spec *spec;
     tw_noc_client client;
+    tw_noc_devices devices; /* the front end's; all NULL if it has none */
     uint64_t transfers;
     tw_dram dram;
     uint8_t *l1[TW_MAX_TENSIX_CORES];
@@ -52,6 +63,13 @@ typedef struct {
 void tw_noc_init(tw_noc *noc, tw_sim *sim, const tw_chip_spec *spec, tw_noc_client client);
 /* Forgets every packet. The counters are the front end's to clear. */
 void tw_noc_reset(tw_noc *noc);
+
+/* False if virtual coordinates name no Tensix core and no DRAM bank. */
+bool tw_find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint);
+
+static inline uint64_t tw_remote_address(const tw_noc_command *command) {
+    return (uint64_t)command->remote_high << 32 | command->transfer.remote_address;
+}
 
 /* An NIU takes a command only when the packets before it, unicast or multicast, have started to leave. */
 static inline bool tw_noc_accepts(tw_noc *noc, uint32_t core, uint32_t index, bool is_multicast) {

@@ -5,6 +5,8 @@
 #include <stddef.h>
 #include <string.h>
 
+#include "noc/atomics.h"
+
 enum { SEND_JITTER_CYCLES = 2000, ROUTE_JITTER_CYCLES = 1024, MOST_PREFETCHED_BYTES = 4096 };
 
 typedef struct {
@@ -40,11 +42,16 @@ static void count(tw_noc *noc, const tw_active_transfer *active, tw_niu_counter 
     noc->client.counted(noc->client.context, active->command.core, active->command.counter_set, &active->command.cause);
 }
 
+static void return_old_word(tw_noc *noc, const tw_active_transfer *active);
+
 static void answered(void *context, tw_queued_event *event) {
     tw_noc *noc = noc_of(context);
     data_packet *part = (data_packet *)event;
     tw_active_transfer *active = part->active;
     if (!active->command.transfer.is_posted) {
+        if (active->command.atomic) {
+            return_old_word(noc, active);
+        }
         --counters_of(noc, active)->unanswered[active->command.transfer.transaction];
         count(noc, active, tw_answer_counter(&active->command.transfer),
               active->command.transfer.remote_count + active->command.transfer.idle_receivers);
@@ -92,6 +99,18 @@ static void after_write(tw_noc *noc, const tw_active_transfer *active, tw_endpoi
 
 static tw_endpoint home_of(const tw_active_transfer *active) { return (tw_endpoint){.index = active->command.core}; }
 
+static void return_old_word(tw_noc *noc, const tw_active_transfer *active) {
+    const uint32_t address = active->command.transfer.local_address;
+    memcpy(bytes_at(noc, home_of(active), address, 4, true), &active->old_word, 4);
+    after_write(noc, active, home_of(active), address, 4);
+}
+
+static void access_device(tw_noc *noc, const data_packet *part, tw_endpoint place, void *data, bool writes) {
+    const tw_noc_command *command = &part->active->command;
+    noc->devices.access(noc->devices.context, command, place, tw_remote_address(command) + part->offset, data,
+                        part->bytes, writes);
+}
+
 /* With a seed each route has a delay of its own, so that packets overtake those of other routes but not of theirs. */
 static uint32_t route_delay(const tw_noc *noc, const data_packet *part) {
     if (!noc->sim->seed) {
@@ -121,9 +140,13 @@ static void reply_lands(void *context, tw_queued_event *event) {
     data_packet *part = (data_packet *)event;
     tw_active_transfer *active = part->active;
     const uint32_t target = active->command.transfer.local_address + part->offset;
-    const uint8_t *source =
-        bytes_at(noc, active->only_remote, active->source_address + part->offset, part->bytes, false);
-    memmove(bytes_at(noc, home_of(active), target, part->bytes, true), source, part->bytes);
+    if (active->is_device) {
+        access_device(noc, part, active->only_remote, bytes_at(noc, home_of(active), target, part->bytes, true), false);
+    } else {
+        const uint8_t *source =
+            bytes_at(noc, active->only_remote, active->source_address + part->offset, part->bytes, false);
+        memmove(bytes_at(noc, home_of(active), target, part->bytes, true), source, part->bytes);
+    }
     if (--active->unlanded == 0) {
         emit_landed(noc, active, 0);
     }
@@ -160,25 +183,47 @@ static void request_arrives(tw_network *network, tw_packet *packet, uint64_t cyc
     tw_send_unicast(network, packet, ready);
 }
 
-static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
-    tw_active_transfer *active = part->active;
-    const tw_transfer *transfer = &active->command.transfer;
-    const uint32_t address = transfer->remote_address + part->offset;
-    uint8_t *target = bytes_at(noc, transfer->remotes[remote], address, part->bytes, true);
-    if (transfer->kind == TW_TRANSFER_WRITE) {
+static void copy_enabled_bytes(uint8_t *target, const void *source, uint64_t enables) {
+    for (; enables; enables &= enables - 1) {
+        target[__builtin_ctzll(enables)] = ((const uint8_t *)source)[__builtin_ctzll(enables)];
+    }
+}
+
+static void update_memory(const data_packet *part, uint8_t *target) {
+    const tw_noc_command *command = &part->active->command;
+    const tw_transfer *transfer = &command->transfer;
+    if (transfer->kind == TW_TRANSFER_WRITE && !command->byte_enables) {
         memcpy(target, part->data, part->bytes);
+    } else if (transfer->kind != TW_TRANSFER_INCREMENT) {
+        copy_enabled_bytes(target, part->data ? (const void *)part->data : &transfer->value, command->byte_enables);
+    } else if (command->atomic) {
+        memcpy(&part->active->old_word, target + transfer->remote_address % TW_ATOMIC_BYTES, 4);
+        tw_apply_atomic(command->atomic, transfer->value, target);
     } else {
         uint32_t word = 0;
         memcpy(&word, target, sizeof word);
-        const uint32_t enabled = (active->command.byte_enables * 0x00204081U & 0x01010101U) * 0xFFU;
-        word = transfer->kind == TW_TRANSFER_INCREMENT ? word + transfer->value
-                                                       : (word & ~enabled) | (transfer->value & enabled);
+        word += transfer->value;
         memcpy(target, &word, sizeof word);
+    }
+}
+
+static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
+    tw_active_transfer *active = part->active;
+    tw_transfer *transfer = &active->command.transfer;
+    const tw_endpoint place = transfer->remotes[remote];
+    const uint32_t bytes = active->command.atomic ? TW_ATOMIC_BYTES : part->bytes;
+    const uint32_t address = (transfer->remote_address + part->offset) & (active->command.atomic ? -bytes : ~0U);
+    if (active->is_device) {
+        access_device(noc, part, place, part->data ? (void *)part->data : &transfer->value, true);
+    } else {
+        update_memory(part, bytes_at(noc, place, address, bytes, true));
     }
     if (part->offset + part->bytes == transfer->bytes) {
         emit_landed(noc, active, remote);
     }
-    after_write(noc, active, transfer->remotes[remote], address, part->bytes);
+    if (!active->is_device) {
+        after_write(noc, active, place, address, bytes);
+    }
 }
 
 static uint64_t arrival_at(const data_packet *part, uint32_t remote) {
@@ -241,7 +286,7 @@ static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
 static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
-    if (packet->packet_class == TW_CLASS_UNICAST) {
+    if (packet->packet_class == TW_CLASS_UNICAST && !part->active->is_device) {
         prefetch(noc, part->active->only_remote, part->active->command.transfer.remote_address + part->offset,
                  part->bytes);
     }

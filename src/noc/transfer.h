@@ -7,6 +7,8 @@ typedef struct {
     tw_noc_command command;
     uint32_t source_address;       /* where the bytes really come from, which a misalignment moves */
     uint32_t unlanded, unanswered; /* packets */
+    uint32_t old_word;             /* that an atomic returns */
+    bool is_device;                /* the remote end is one of tw_noc_devices */
     tw_tree tree;
     tw_endpoint only_remote;
 } tw_active_transfer;

@@ -38,3 +38,38 @@ void tw_event_queue_refill_wheel(tw_event_queue *queue) {
         tw_schedule_near(queue, near);
     }
 }
+
+static void remove_near(tw_event_queue *queue, const tw_queued_event *event) {
+    const uint32_t slot = event->cycle % TW_WHEEL_SLOTS;
+    if (!(queue->used[slot / 64] >> slot % 64 & 1)) {
+        return;
+    }
+    queue->used[slot / 64] &= ~(1ULL << slot % 64);
+    queue->used_words &= ~((uint64_t)!queue->used[slot / 64] << slot / 64);
+    queue->slots[slot].last->next = NULL;
+    for (tw_queued_event *at = queue->slots[slot].first, *next; at; at = next) {
+        next = at->next;
+        if (at != event) {
+            tw_schedule_near(queue, at);
+        }
+    }
+}
+
+static void remove_far(tw_event_queue *queue, const tw_queued_event *event) {
+    tw_queued_event *left = queue->far;
+    queue->far = NULL;
+    while (left) {
+        tw_queued_event *first = left;
+        left = merge(first->next, first->other);
+        if (first != event) {
+            tw_schedule_far(queue, first);
+        }
+    }
+}
+
+void tw_unschedule(tw_event_queue *queue, tw_queued_event *event) {
+    remove_near(queue, event);
+    remove_far(queue, event);
+    tw_event_queue_refill_wheel(queue);
+    queue->earliest = tw_event_queue_find_earliest(queue);
+}

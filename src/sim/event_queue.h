@@ -35,6 +35,8 @@ typedef struct {
 void tw_event_queue_clear(tw_event_queue *queue);
 void tw_schedule_far(tw_event_queue *queue, tw_queued_event *event);
 void tw_event_queue_refill_wheel(tw_event_queue *queue);
+/* Takes an event out if it is in the queue. It is slow. */
+void tw_unschedule(tw_event_queue *queue, tw_queued_event *event);
 
 /* Whether a slot is in use is too random for a branch. */
 static inline void tw_schedule_near(tw_event_queue *queue, tw_queued_event *event) {

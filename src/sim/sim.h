@@ -35,7 +35,7 @@ typedef struct {
     uint64_t instructions;
     uint32_t processor; /* that faulted or met the limit */
     tw_fault fault;
-    char message[256];
+    char message[1024]; /* of a fault, or of a deadlock that the front end describes itself */
 } tw_outcome;
 
 /* A zeroed one is ready for tw_sim_reset. */

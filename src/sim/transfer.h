@@ -12,6 +12,7 @@ typedef struct {
     bool is_dram;
     uint8_t index; /* the core or the bank */
     tw_xy router;  /* physical */
+    bool is_host;  /* the PCIe tile, which has no index */
 } tw_endpoint;
 
 typedef struct {
@@ -38,5 +39,6 @@ static inline bool tw_moves_bytes(const tw_transfer *transfer) {
 
 /* Both ends of a transfer must be equal modulo this. */
 static inline uint32_t tw_transfer_alignment(const tw_transfer *transfer) {
-    return transfer->kind == TW_TRANSFER_READ && transfer->remotes->is_dram ? TW_DRAM_ALIGNMENT : TW_L1_ALIGNMENT;
+    const bool is_l1 = !transfer->remotes->is_dram && !transfer->remotes->is_host;
+    return transfer->kind == TW_TRANSFER_READ && !is_l1 ? TW_DRAM_ALIGNMENT : TW_L1_ALIGNMENT;
 }

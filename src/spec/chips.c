@@ -6,14 +6,23 @@
 
 /* Which two columns are switched off varies by card. These are those of the one card whose map is published. */
 #define TWO_COLUMNS_OFF .tensix_columns = 12, .physical_x = {1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 15, 16, 7, 10}
+#define ONE_COLUMN_OFF .tensix_columns = 13, .physical_x = {1, 2, 3, 4, 5, 6, 7, 11, 12, 13, 14, 15, 16, 10}
 #define WHOLE_DIE .tensix_columns = 14, .physical_x = {1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16}
 
-static const tw_chip_spec chips[] = {
-    {.name = "p150", .grid_x = 11, .grid_y = 10, TWO_COLUMNS_OFF, .dram_banks = 8, .megahertz = 1350},
-    {.name = "p150-12x10", .grid_x = 12, .grid_y = 10, TWO_COLUMNS_OFF, .dram_banks = 8, .megahertz = 1350},
-    {.name = "p150-13x10", .grid_x = 13, .grid_y = 10, WHOLE_DIE, .dram_banks = 8, .megahertz = 1350},
-    {.name = "p100", .grid_x = 11, .grid_y = 10, TWO_COLUMNS_OFF, .dram_banks = 7, .megahertz = 1350},
-};
+/* X(name, the grid's width, its columns, those that leave one more for dispatch, DRAM banks) */
+#define CHIPS(X) \
+    X("p150", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, 8) \
+    X("p150-12x10", 12, TWO_COLUMNS_OFF, ONE_COLUMN_OFF, 8) \
+    X("p150-13x10", 13, WHOLE_DIE, WHOLE_DIE, 8) \
+    X("p100", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, 7)
+
+#define CHIP(text, width, banks, ...) \
+    {.name = (text), .grid_x = (width), .grid_y = 10, __VA_ARGS__, .dram_banks = (banks), .megahertz = 1350},
+#define GRID_ALONE(text, width, columns, with_dispatch, banks) CHIP(text, width, banks, columns)
+#define WITH_DISPATCH(text, width, columns, with_dispatch, banks) CHIP(text, (width) + 1, banks, with_dispatch)
+
+static const tw_chip_spec chips[] = {CHIPS(GRID_ALONE)};
+static const tw_chip_spec chips_with_dispatch[] = {CHIPS(WITH_DISPATCH)};
 
 enum { BANKS_PER_COLUMN = 4, FIRST_CORE_Y = 2, LEFT_COLUMNS = 7, DRAM_VIRTUAL_X = 17, DRAM_VIRTUAL_Y = 12 };
 
@@ -27,6 +36,8 @@ const tw_chip_spec *tw_chip_spec_named(const char *name) {
     }
     return NULL;
 }
+
+const tw_chip_spec *tw_chip_with_dispatch_column(const tw_chip_spec *spec) { return &chips_with_dispatch[spec - chips]; }
 
 const char *tw_processor_name(tw_processor_kind kind) {
     static const char *const names[TW_PROCESSORS_PER_CORE] = {"brisc", "ncrisc", "unpack", "math", "pack"};

@@ -17,6 +17,9 @@ typedef struct {
     uint8_t x, y;
 } tw_xy;
 
+#define TW_PCIE_VIRTUAL ((tw_xy){19, 24})
+#define TW_PCIE_PHYSICAL ((tw_xy){2, 0})
+
 typedef struct {
     const char *name;
     uint32_t grid_x, grid_y;            /* cores that run kernels; each is also an L1 bank */
@@ -29,6 +32,9 @@ typedef struct {
 /* NULL past the last. The first is the default. */
 const tw_chip_spec *tw_chip_spec_at(uint32_t index);
 const tw_chip_spec *tw_chip_spec_named(const char *name);
+
+/* The same chip with one more column in its grid: the last, which tt-metal keeps for dispatch in either mode. */
+const tw_chip_spec *tw_chip_with_dispatch_column(const tw_chip_spec *spec);
 
 /* Cores are numbered row by row. */
 static inline uint32_t tw_chip_cores(const tw_chip_spec *spec) { return spec->grid_x * spec->grid_y; }
