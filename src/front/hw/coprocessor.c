@@ -1,0 +1,197 @@
+#include "front/hw/coprocessor.h"
+
+#include <string.h>
+
+#include "front/hw/tensix/datapath/datapath.h"
+#include "front/hw/waits.h"
+
+#define INVALIDATE_INSTRUCTION_CACHES (0xFFEF0000U + 4 * 185)
+
+/* Weights are in nanoseconds of this computer's time. */
+enum { WEIGHT_WORTH_SHARING = 5000, RECORDS_IN_BATCH = 128 };
+
+static tw_hw_processor *processor_of(tw_hw_core *core, tw_tensix_client client) {
+    return &core->processors[client == TW_TENSIX_BRISC ? TW_BRISC : TW_UNPACK + client];
+}
+
+static tw_tensix_origin origin_of(const tw_processor *p) {
+    return (tw_tensix_origin){tw_is_compute(p) ? (tw_tensix_client)(p->state.kind - TW_UNPACK) : TW_TENSIX_BRISC,
+                              p->state.pc};
+}
+
+static tw_cause cause_of(tw_hw_core *core, tw_tensix_origin origin, uint64_t cycle) {
+    return (tw_cause){.processor = processor_of(core, origin.client)->base.state.id, .pc = origin.pc, .cycle = cycle};
+}
+
+static void announce_write(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
+    tw_cause cause = tw_host_cause(core);
+    cause.cycle = tw_max64(cause.cycle, cycle);
+    core->has_unseen_write = true;
+    tw_l1_written(core, address, bytes, cause);
+    core->has_unseen_write = false;
+}
+
+static void defer(void *owner, const void *record, tw_tensix_work work) {
+    tw_hw_core *core = owner;
+    tw_host_threads *threads = &core->hw->chip->threads;
+    tw_work_queue *queue = core->base->work;
+    memcpy(tw_work_next_record(threads, queue), record, TW_TENSIX_RECORD_BYTES);
+    tw_work_add(queue, work.address, work.bytes, work.writes);
+    if (work.bytes) {
+        core->work_floor = tw_min(core->work_floor, work.address);
+    }
+    if (work.bytes && work.writes) {
+        announce_write(core, work.address, work.bytes, 0);
+    }
+    core->unshared_weight += work.weight;
+    if (core->unshared_weight >= WEIGHT_WORTH_SHARING) {
+        core->unshared_weight = 0;
+        tw_work_share(threads, queue);
+    }
+}
+
+static void finish(void *owner) {
+    const tw_hw_core *core = owner;
+    tw_work_finish(&core->hw->chip->threads, core->base->work);
+}
+
+static uint8_t *l1(void *owner, uint32_t address, uint32_t bytes, bool writes, uint64_t cycle) {
+    tw_hw_core *core = owner;
+    tw_work_before_access(&core->hw->chip->threads, core->base->work, address, bytes, writes);
+    if (writes) {
+        announce_write(core, address, bytes, cycle);
+    }
+    return core->base->l1 + address;
+}
+
+static bool load_register(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t *value, uint64_t cycle) {
+    (void)origin;
+    return tw_read_register(owner, address, cycle, value);
+}
+
+/* Only a CB's counters can hold back a store until its cycle. */
+static bool store_register(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t value, uint64_t cycle) {
+    return tw_is_cb_counter(address) && tw_write_register(owner, address, 4, value, &cycle, cause_of(owner, origin, cycle));
+}
+
+static void wake(void *owner, tw_tensix_client client, uint64_t cycle) {
+    tw_hw_processor *own = processor_of(owner, client);
+    if (own->waiter.awaits_tensix) {
+        own->waiter.awaits_tensix = false;
+        tw_wake_at(&own->base, cycle, tw_cause_of(&own->base));
+    }
+}
+
+static void refuse(void *owner, tw_tensix_origin origin, const char *message) {
+    tw_processor *p = &processor_of(owner, origin.client)->base;
+    ((tw_hw_core *)owner)->hw->launch.refused_pc = origin.pc;
+    TW_RAISE(p, NOT_MODELLED, "%s", message);
+}
+
+static void run_records(void *datapath, const void *records, uint32_t count) { tw_datapath_run(datapath, records, count); }
+
+static void choose_simd(const tw_hw_core *core) {
+    tw_datapath_choose(tw_coprocessor_datapath(core->coprocessor), core->hw->chip->simd, false);
+}
+
+__attribute__((cold)) static bool create(tw_hw_core *core) {
+    static const tw_tensix_env env = {defer, finish, l1, load_register, store_register, wake, refuse};
+    tw_coprocessor *made = tw_coprocessor_create(&env, core, core->base->l1, TW_L1_BYTES);
+    if (made) {
+        core->base->work = tw_work_queue_create(
+            (tw_work_runner){run_records, tw_coprocessor_datapath(made), TW_TENSIX_RECORD_BYTES, RECORDS_IN_BATCH});
+    }
+    if (!core->base->work) {
+        tw_coprocessor_destroy(made);
+        tw_sim_stop(tw_sim_of(core->hw), TW_ENDED_OUT_OF_MEMORY);
+        return false;
+    }
+    core->coprocessor = made;
+    choose_simd(core);
+    return true;
+}
+
+static bool has_coprocessor(tw_hw_core *core) { return core->coprocessor || create(core); }
+
+void tw_reset_coprocessor(tw_hw_core *core) {
+    if (core->coprocessor) {
+        finish(core);
+        tw_coprocessor_reset(core->coprocessor);
+        choose_simd(core);
+    }
+}
+
+static tw_step_result await_wake(tw_hw_processor *own, uint32_t address) {
+    own->waiter.awaits_tensix = true;
+    tw_block_since(&own->base, (tw_wait){.kind = TW_WAITS_POLLING, .object = address}, own->base.state.cycle);
+    return TW_STEP_HALTS;
+}
+
+static inline tw_step_result end_store(tw_hw_processor *own, const tw_tensix_reply *reply) {
+    if (reply->outcome == TW_TENSIX_DONE) {
+        own->base.state.cycle = reply->cycle + 1;
+        return TW_STEP_DONE;
+    }
+    return reply->outcome == TW_TENSIX_BLOCKED ? await_wake(own, 0) : TW_STEP_HALTS;
+}
+
+tw_step_result tw_push_instruction(tw_hart *hart, uint32_t word) {
+    tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
+    if (hart->state.kind == TW_NCRISC) {
+        TW_RAISE(&own->base, ILLEGAL_INSTRUCTION, "the Tensix instruction 0x%08X: NCRISC cannot reach the coprocessor", word);
+        return TW_STEP_HALTS;
+    }
+    if (!has_coprocessor(own->core)) {
+        return TW_STEP_HALTS;
+    }
+    tw_note_action(own);
+    const tw_tensix_reply reply =
+        tw_coprocessor_push(own->core->coprocessor, origin_of(&own->base), word >> 2 | word << 30, hart->state.cycle);
+    return end_store(own, &reply);
+}
+
+tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value) {
+    tw_processor *p = &own->base;
+    if (!has_coprocessor(own->core)) {
+        return TW_STEP_HALTS;
+    }
+    const tw_tensix_reply reply = tw_coprocessor_store(own->core->coprocessor, origin_of(p), address, bytes,
+                                                       tw_bits(value, 0, 8 * bytes), p->state.cycle);
+    const tw_step_result result = end_store(own, &reply);
+    if (address != INVALIDATE_INSTRUCTION_CACHES || result != TW_STEP_DONE) {
+        return result;
+    }
+    /* The processor's own code may change, so it begins a new turn. */
+    p->state.pc += 4;
+    own->icache.running[own->icache.latest].granules = UINT64_MAX;
+    tw_invalidate_instruction_caches(own->core);
+    if (own->is_running) {
+        tw_schedule(&p->hart.sim->queue, &p->turn, p->state.cycle);
+    }
+    return TW_STEP_LEAVES;
+}
+
+tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instruction *at, uint32_t address, uint32_t bytes) {
+    tw_processor *p = &own->base;
+    tw_poll_disarm(p);
+    while (has_coprocessor(own->core)) {
+        const tw_tensix_reply reply =
+            tw_coprocessor_load(own->core->coprocessor, origin_of(p), address, bytes, p->state.cycle);
+        if (reply.outcome != TW_TENSIX_DONE) {
+            return reply.outcome == TW_TENSIX_BLOCKED ? await_wake(own, 0) : TW_STEP_HALTS;
+        }
+        /* Dest would be polled a cycle at a time, with no end to the turn. */
+        const bool is_next = reply.changes_at == reply.cycle + 1;
+        p->state.cycle = reply.cycle;
+        if (is_next || !(at->flags & TW_ACCESS_MAY_SPIN) || !tw_spins_on(own, at, address, reply.value)) {
+            p->poller.last_cycle = at->flags & TW_ACCESS_POLLS ? reply.cycle + 1 : p->poller.last_cycle;
+            p->poller.last_pc = p->state.pc;
+            return tw_hart_deliver(&p->hart, at, reply.value, (tw_tag){0}, TW_COST_TENSIX_LOAD);
+        }
+        if (reply.changes_at == TW_TENSIX_NEVER) {
+            return await_wake(own, address);
+        }
+        p->state.cycle = reply.changes_at;
+    }
+    return TW_STEP_HALTS;
+}

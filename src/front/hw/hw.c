@@ -1,0 +1,122 @@
+/* The front end's lifetime, and what the chip asks of it. */
+#include <stdlib.h>
+
+#include "base/pages.h"
+#include "front/hw/coprocessor.h"
+#include "front/hw/waits.h"
+
+void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
+    core->written |= tw_granules_of(address, bytes);
+    if (address < TW_LAUNCH_AREA_END) {
+        tw_launch_area_written(core, address, bytes, cycle);
+    }
+}
+
+void tw_l1_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause) {
+    if (address < core->base->system_end) {
+        tw_system_written(core, address, bytes, cause.cycle);
+    }
+    if (core->base->watchers) {
+        tw_wake_watchers(core->hw->chip, core->base, address, bytes, cause.cycle, cause);
+    }
+}
+
+static void system_written(tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
+    tw_system_written(tw_hw_core_of(core), address, bytes, cycle);
+}
+
+static void niu_counted(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause) {
+    (void)counter_set;
+    tw_registers_changed(chip, &chip->cores[core], TW_NIU_BASE, TW_NOCS * TW_NIU_BYTES, chip->sim.queue.now, cause);
+}
+
+static uint64_t unit_free(const tw_processor *p) {
+    (void)p;
+    return 0;
+}
+
+/* The firmware keeps these in private RAM, at a place that only its symbols give. */
+static tw_cb_pointers cb_pointers(const tw_processor *p, uint32_t cb) {
+    (void)p, (void)cb;
+    return (tw_cb_pointers){0};
+}
+
+static tw_tile_regs *tile_regs(tw_tensix_core *core) {
+    (void)core;
+    return NULL;
+}
+
+static tw_dest_window dest_window(const tw_processor *p) {
+    (void)p;
+    return (tw_dest_window){0};
+}
+
+static tw_cb_counters cb_counters(tw_chip_view *view, uint32_t core, uint32_t cb) {
+    return tw_stream_counters(&tw_hw_core_of(&((tw_chip *)view)->cores[core])->registers.streams, cb);
+}
+
+static const tw_front_end front_end = {.unit_free = unit_free,
+                                       .niu_counted = niu_counted,
+                                       .system_written = system_written,
+                                       .poll_ends_at = tw_poll_ends_at,
+                                       .cb_pointers = cb_pointers,
+                                       .tile_regs = tile_regs,
+                                       .dest_window = dest_window};
+
+static void power_on(tw_hw *hw, uint32_t index) {
+    const tw_chip_spec *spec = hw->chip->spec;
+    tw_hw_core *core = &hw->cores[index];
+    core->hw = hw;
+    core->base = &hw->chip->cores[index];
+    core->index = index;
+    core->place = tw_core_virtual(index % spec->grid_x, index / spec->grid_x);
+    core->work_floor = TW_L1_BYTES;
+    tw_registers_power_on(core);
+    for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
+        core->processors[kind].core = core;
+        core->base->processors[kind] = &core->processors[kind].base;
+    }
+}
+
+tw_hw *tw_hw_create(tw_chip *chip, tw_hw_host *host) {
+    const uint32_t count = tw_chip_cores(chip->spec);
+    tw_hw *hw = malloc(sizeof *hw);
+    tw_hw_core *cores = hw ? tw_map_pages(count * sizeof *cores) : NULL;
+    if (!cores) {
+        free(hw);
+        return NULL;
+    }
+    *hw = (tw_hw){.chip = chip, .host = host, .cores = cores, .core_count = count};
+    for (uint32_t index = 0; index < count; ++index) {
+        power_on(hw, index);
+    }
+    chip->front = &front_end;
+    chip->view.cb_counters = cb_counters;
+    chip->noc.devices = (tw_noc_devices){tw_check_device_access, tw_access_device, hw};
+    tw_chip_reset(chip, TW_NEVER, 0);
+    return hw;
+}
+
+void tw_hw_destroy(tw_hw *hw) {
+    if (!hw) {
+        return;
+    }
+    tw_chip_settle_all(hw->chip);
+    for (tw_hw_core *core = hw->cores; core < hw->cores + hw->core_count; ++core) {
+        tw_coprocessor_destroy(core->coprocessor);
+        free(core->base->work);
+        free(core->image.bytes);
+    }
+    tw_code_cache_clear(&hw->code);
+    tw_unmap_pages(hw->cores, hw->core_count * sizeof *hw->cores);
+    free(hw);
+}
+
+tw_hw_status tw_hw_status_of(const tw_hw *hw) {
+    return (tw_hw_status){.can_run = tw_sim_of(hw)->queue.earliest != TW_NEVER || hw->dozers,
+                          .is_launching = hw->launch.busy_cores,
+                          .go_was_read = hw->pcie.go_was_read,
+                          .has_dispatcher = hw->launch.dispatch_cores,
+                          .has_sub_devices = hw->launch.has_sub_devices,
+                          .is_lost = hw->is_lost};
+}

@@ -1,0 +1,231 @@
+#include <stdio.h>
+#include <string.h>
+
+#include "front/hw/state.h"
+#include "riscv/poll_conditions.h"
+#include "sim/code_info.h"
+
+enum { GO = 0x80, START_JITTER_CYCLES = 8000 };
+
+_Static_assert(sizeof(tw_launch_message) == 144 && offsetof(tw_launch_message, enables) == 112, "as in dev_msgs.h");
+
+static bool is_in_empty_loop(const tw_processor_state *processor) {
+    return tw_is_in_empty_loop(((const tw_hart *)processor)->code, processor);
+}
+
+/* Nothing is known of a kernel but its code. */
+static const tw_code_queries queries = {.is_in_empty_loop = is_in_empty_loop};
+static const tw_code_info unknown_kernel = {.queries = &queries, .kernel = ""};
+
+static uint32_t word_at(const tw_hw_core *core, uint32_t address) {
+    uint32_t word = 0;
+    memcpy(&word, core->base->l1 + address, sizeof word);
+    return word;
+}
+
+static uint32_t go_address(const tw_hw_core *core) {
+    return TW_GO_WORDS + 4 * (word_at(core, TW_GO_INDEX) % TW_GO_WORD_COUNT);
+}
+
+static const tw_launch_message *message_of(const tw_hw_core *core) {
+    return (const tw_launch_message *)(core->base->l1 + TW_MESSAGES) + word_at(core, TW_MESSAGE_INDEX) % TW_MESSAGE_COUNT;
+}
+
+void tw_limit_cycles(tw_hw *hw) {
+    tw_sim *sim = tw_sim_of(hw);
+    sim->cycle_limit = sim->queue.now + tw_min64(hw->host->cycle_limit, TW_NEVER / 2);
+}
+
+static void open_launch(tw_hw *hw, uint64_t cycle) {
+    tw_sim *sim = tw_sim_of(hw);
+    tw_launch_state *launch = &hw->launch;
+    launch->go_cycle = launch->last_end = cycle;
+    launch->first_start = TW_NEVER;
+    launch->has_sub_devices = false;
+    launch->instructions = sim->outcome.instructions;
+    tw_limit_cycles(hw);
+    tw_note_progress(hw->chip);
+}
+
+static void start_kernel(tw_hw_processor *own, uint64_t cycle) {
+    tw_hw *hw = own->core->hw;
+    tw_sim *sim = tw_sim_of(hw);
+    own->kernel.started_at = tw_max64(own->kernel.started_at, cycle);
+    ++hw->progress;
+    if (!hw->launch.has_begun) {
+        hw->launch.has_begun = true;
+        hw->chip->interrupted = &hw->host->interrupted;
+        sim->seed = sim->random = hw->host->seed;
+        hw->host->launch_begins(hw->host->owner);
+    }
+}
+
+static void hand_over(tw_hw *hw) {
+    tw_sim *sim = tw_sim_of(hw);
+    const uint64_t instructions = sim->outcome.instructions;
+    sim->outcome.cycles = hw->launch.last_end - tw_min64(hw->launch.first_start, hw->launch.last_end);
+    sim->outcome.instructions -= hw->launch.instructions;
+    hw->host->launch_ends(hw->host->owner);
+    sim->outcome.instructions = instructions;
+    sim->seed = 0;
+    hw->chip->interrupted = NULL;
+    hw->launch.has_begun = false;
+}
+
+void tw_keep_launch_message(tw_hw_core *core) {
+    tw_core_launch *launch = &core->launch;
+    launch->message_index = word_at(core, TW_MESSAGE_INDEX) % TW_MESSAGE_COUNT;
+    launch->go_index = word_at(core, TW_GO_INDEX) % TW_GO_WORD_COUNT;
+    launch->go_word = word_at(core, go_address(core));
+    launch->message = *message_of(core);
+}
+
+static void become_busy(tw_hw_core *core, uint64_t cycle) {
+    tw_hw *hw = core->hw;
+    core->launch.is_busy = true;
+    tw_keep_launch_message(core);
+    if (hw->launch.busy_cores++ == 0) {
+        open_launch(hw, cycle);
+    }
+    hw->launch.has_sub_devices |= core->launch.go_index != 0;
+    for (tw_hw_processor *own = core->processors; own < core->processors + TW_PROCESSORS_PER_CORE; ++own) {
+        if (hw->is_recovering) {
+            tw_halt(own);
+        } else if (tw_is_in_kernel(own)) { /* fast dispatch lets kernels start up while the last launch runs */
+            start_kernel(own, cycle);
+        } else {
+            own->base.state.code = NULL;
+        }
+    }
+}
+
+static void become_idle(tw_hw_core *core) {
+    tw_hw *hw = core->hw;
+    core->launch.is_busy = core->launch.is_retry = false;
+    if (--hw->launch.busy_cores == 0 && !tw_sim_of(hw)->stopped) {
+        if (hw->launch.has_begun) {
+            hand_over(hw);
+        }
+        tw_limit_cycles(hw);
+    }
+}
+
+static void follow_go(tw_hw_core *core, bool goes, uint64_t cycle) {
+    if (tw_is_dispatch_core(core)) {
+        core->hw->launch.dispatch_cores += goes - core->launch.dispatches;
+        core->launch.dispatches = goes;
+    } else if (goes && !core->launch.is_busy) {
+        become_busy(core, cycle);
+    } else if (!goes && core->launch.is_busy) {
+        become_idle(core);
+    }
+}
+
+void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
+    const uint32_t go = go_address(core) + 3;
+    if (go - address < bytes && core->processors[TW_BRISC].is_running) {
+        follow_go(core, core->base->l1[go] == GO, cycle);
+    }
+}
+
+void tw_launch_area_loaded(tw_hw_processor *own, uint32_t address) {
+    if (tw_is_in_kernel(own) && !own->kernel.has_seen_go && own->core->launch.is_busy &&
+        (address & ~3U) == go_address(own->core)) {
+        own->kernel.has_seen_go = true;
+        own->kernel.started_at = own->base.state.cycle;
+        own->base.state.cycle += tw_jitter(own->base.hart.sim, START_JITTER_CYCLES);
+    }
+}
+
+static void enter_kernel(tw_hw_processor *own) {
+    tw_processor_state *state = &own->base.state;
+    own->kernel = (tw_kernel_state){.return_pc = state->pc + 4, .started_at = state->cycle};
+    state->code = &unknown_kernel;
+    state->finished = false;
+    if (own->core->launch.is_busy) {
+        start_kernel(own, state->cycle);
+    }
+}
+
+static void count_time(tw_hw_processor *own, uint64_t end) {
+    tw_launch_state *launch = &own->core->hw->launch;
+    launch->first_start = tw_min64(launch->first_start, own->kernel.started_at);
+    launch->last_end = tw_max64(launch->last_end, end);
+}
+
+void tw_launch_note_jump(tw_hw_processor *own, uint32_t target) {
+    tw_processor_state *state = &own->base.state;
+    if (!tw_is_in_kernel(own)) {
+        const tw_launch_message *message = message_of(own->core);
+        if (message->enables >> state->kind & 1 && target == message->config_base + message->text_offsets[state->kind] &&
+            !tw_is_dispatch_core(own->core)) {
+            enter_kernel(own);
+        }
+    } else if (target == own->kernel.return_pc) {
+        state->finished = true;
+        count_time(own, state->cycle);
+        ++own->core->hw->progress;
+        tw_note_progress(own->core->hw->chip);
+    }
+}
+
+void tw_launch_note_reset(tw_hw_core *core, bool is_held) {
+    if (is_held) {
+        follow_go(core, false, 0);
+        core->image.loaded = 0;
+        return;
+    }
+    core->base->system_end = tw_max(core->base->system_end, TW_LAUNCH_AREA_END);
+    core->firmware_start = TW_L1_BYTES;
+    if (!core->hw->is_recovering) {
+        core->hw->is_lost = false;
+        tw_keep_boot_image(core);
+    }
+}
+
+bool tw_is_go_of_busy_core(const tw_hw_core *core, uint32_t address, uint32_t bytes) {
+    return core->launch.is_busy && bytes <= 4 && (address & ~3U) == go_address(core);
+}
+
+/* The processor that meets the limit first may only be a bystander, such as the dispatcher. */
+static void blame_running_kernel(const tw_hw *hw, tw_outcome *outcome) {
+    for (uint32_t id = 0; id < hw->core_count * TW_PROCESSORS_PER_CORE; ++id) {
+        const tw_hw_processor *own = tw_hw_of(tw_processor_at(hw->chip, id));
+        if (own->core->launch.is_busy && own->is_running && !own->base.blocked) {
+            outcome->processor = id;
+            return;
+        }
+    }
+}
+
+/* With no source lines, only the message can say where. */
+static void name_culprit(const tw_hw *hw, tw_outcome *outcome) {
+    const tw_processor_state *state = &tw_processor_at(hw->chip, outcome->processor)->state;
+    const uint32_t columns = hw->chip->spec->grid_x;
+    char message[sizeof outcome->message];
+    const int length = snprintf(message, sizeof message, "core (%u,%u) %s, at pc 0x%X: ", state->core % columns,
+                                state->core / columns, tw_processor_name(state->kind),
+                                hw->launch.refused_pc ? hw->launch.refused_pc : state->pc);
+    memcpy(message + length, outcome->message, sizeof message - (size_t)length - 1);
+    memcpy(outcome->message, message, sizeof message - 1);
+}
+
+void tw_launch_fail(tw_hw *hw) {
+    tw_sim *sim = tw_sim_of(hw);
+    if (!hw->launch.busy_cores && !hw->launch.has_begun) {
+        open_launch(hw, sim->queue.now);
+    }
+    for (uint32_t id = 0; id < hw->core_count * TW_PROCESSORS_PER_CORE; ++id) {
+        tw_hw_processor *own = tw_hw_of(tw_processor_at(hw->chip, id));
+        if (own->core->launch.is_busy && tw_is_in_kernel(own)) {
+            count_time(own, tw_min64(tw_max64(sim->queue.now, own->base.state.cycle), sim->cycle_limit));
+        }
+    }
+    if (sim->outcome.ending == TW_ENDED_BY_FAULT) {
+        name_culprit(hw, &sim->outcome);
+    } else if (sim->outcome.ending == TW_ENDED_BY_CYCLE_LIMIT) {
+        blame_running_kernel(hw, &sim->outcome);
+    }
+    hw->launch.refused_pc = 0;
+    hand_over(hw);
+}

@@ -1,0 +1,98 @@
+/* An NIU's registers, other than the one that starts a request. */
+#include "front/hw/state.h"
+
+enum { ENDPOINT_ID = 0x48, ERROR_COUNTS = 0x50, CLEAR_OUTSTANDING = 0x60, COUNTERS = 0x200 };
+enum { ID_LOGICAL = 18, BROADCAST_COLUMNS = 2, BROADCAST_ROWS = 4, FIRST_TABLE = 6 };
+enum { CLOCK_OFF = 1 << 12, REQUEST_FIFO = 1 << 16, TENSIX_TILE = 0x0100 };
+enum { READ_WORDS_RECEIVED = 3, OUTSTANDING = 16, OUTGOING = 32, LAST_COUNTER = OUTGOING + TW_NOC_TRANSACTIONS - 1 };
+
+/* The index of each tw_niu_counter. */
+static const uint8_t counter_indices[TW_NIU_COUNTERS] = {[TW_ATOMICS_ACKNOWLEDGED] = 0,
+                                                         [TW_WRITES_ACKNOWLEDGED] = 1,
+                                                         [TW_READS_LANDED] = 2,
+                                                         [TW_WRITES_SENT] = 10,
+                                                         [TW_POSTED_WRITES_SENT] = 11};
+
+static uint32_t noc_of(uint32_t address) { return address / TW_NIU_BYTES % TW_NOCS; }
+
+void tw_niu_power_on(tw_hw_core *core) {
+    for (size_t noc = 0; noc < TW_NOCS; ++noc) {
+        core->registers.nius[noc].settings[0] = TW_NIU_TRANSLATES;
+        core->registers.nius[noc].settings[ID_LOGICAL] = core->place.y << TW_NOC_COORDINATE_BITS | core->place.x;
+    }
+}
+
+uint32_t tw_node_id(tw_xy router, uint32_t noc) {
+    const uint32_t x = noc ? TW_ROUTERS_X - 1 - router.x : router.x;
+    const uint32_t y = noc ? TW_ROUTERS_Y - 1 - router.y : router.y;
+    return x | y << TW_NOC_COORDINATE_BITS | TW_ROUTERS_X << 12 | TW_ROUTERS_Y << 19 | (uint32_t)!noc << 28;
+}
+
+bool tw_find_niu_counter(uint32_t address, uint32_t *noc, tw_niu_counter *counter) {
+    *noc = noc_of(address);
+    for (*counter = 0; *counter < TW_NIU_COUNTERS; ++*counter) {
+        if (address == TW_NIU_BASE + *noc * TW_NIU_BYTES + COUNTERS + 4U * counter_indices[*counter]) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static uint32_t counter_at(const tw_hw_core *core, uint32_t address, uint32_t index) {
+    uint32_t noc = 0;
+    tw_niu_counter counter = TW_READS_LANDED;
+    const bool counts_packets = tw_find_niu_counter(address, &noc, &counter);
+    const tw_niu_counters *counters = &core->hw->chip->noc.counters[core->index][0][noc];
+    if (index < OUTSTANDING) {
+        return counts_packets ? counters->packets[counter] : core->registers.nius[noc].issued[index];
+    }
+    return (uint8_t)(index < OUTGOING ? counters->unanswered : counters->unsent)[index % TW_NOC_TRANSACTIONS];
+}
+
+/* Coordinates are always translated as the card's boot firmware has it, and its tables are not modelled. */
+static bool is_modelled_setting(uint32_t index) {
+    return index == ID_LOGICAL || index == ID_LOGICAL + 1 ||
+           (index < FIRST_TABLE && index != BROADCAST_COLUMNS && index != BROADCAST_ROWS);
+}
+
+bool tw_peek_niu(const tw_hw_core *core, uint32_t address, uint32_t *value) {
+    const uint32_t noc = noc_of(address);
+    const uint32_t offset = address % TW_NIU_BYTES;
+    const uint32_t in_buffer = offset < TW_COMMAND_BUFFERS * TW_COMMAND_STRIDE ? offset % TW_COMMAND_STRIDE : 0;
+    const uint32_t counter = (offset - COUNTERS) / 4;
+    if (counter <= LAST_COUNTER && counter != READ_WORDS_RECEIVED) {
+        *value = counter_at(core, address, counter);
+    } else if (tw_is_command_buffer(address)) {
+        *value = *tw_command_field(&core->registers, address);
+    } else if (in_buffer == TW_NIU_NODE_ID) {
+        *value = tw_node_id(core->hw->chip->noc.routers[core->index], noc);
+    } else if (in_buffer == ENDPOINT_ID) {
+        *value = noc << 24 | TENSIX_TILE << 8 | core->index;
+    } else if (offset - ERROR_COUNTS < 12) {
+        *value = 0;
+    } else if (is_modelled_setting((offset - TW_NIU_CONFIG) / 4)) {
+        *value = core->registers.nius[noc].settings[(offset - TW_NIU_CONFIG) / 4];
+    } else {
+        return false;
+    }
+    return true;
+}
+
+bool tw_write_niu(tw_hw_core *core, uint32_t address, uint32_t value) {
+    const uint32_t offset = address % TW_NIU_BYTES;
+    const uint32_t setting = (offset - TW_NIU_CONFIG) / 4;
+    const bool keeps_mode = setting || (value & (CLOCK_OFF | TW_NIU_TRANSLATES | REQUEST_FIFO)) == TW_NIU_TRANSLATES;
+    if (tw_is_command_buffer(address) && !tw_is_command_control(address)) {
+        *tw_command_field(&core->registers, address) = value;
+    } else if (offset == CLEAR_OUTSTANDING) {
+        uint32_t *unanswered = core->hw->chip->noc.counters[core->index][0][noc_of(address)].unanswered;
+        for (uint32_t left = tw_bits(value, 0, TW_NOC_TRANSACTIONS); left; left &= left - 1) {
+            unanswered[__builtin_ctz(left)] = 0;
+        }
+    } else if (is_modelled_setting(setting) && keeps_mode) {
+        core->registers.nius[noc_of(address)].settings[setting] = value;
+    } else {
+        return false;
+    }
+    return true;
+}

@@ -1,0 +1,87 @@
+/* What the hardware front end keeps for the chip, each core and each processor. */
+#pragma once
+
+#include "front/hw/code.h"
+#include "front/hw/hw.h"
+#include "front/hw/launch.h"
+#include "front/hw/pcie.h"
+#include "front/hw/registers/registers.h"
+#include "front/hw/tensix/tensix.h"
+
+enum { TW_STORED_CSRS = 25 };
+
+/* See waits.c. */
+typedef struct {
+    uint32_t streak; /* of polls since it last parked or stored to a register */
+    uint32_t last_address, last_value;
+    bool is_proven;     /* it was parked by a dry run of its loop */
+    bool awaits_tensix; /* for the coprocessor's `wake` */
+    bool dozes;
+} tw_waiter;
+
+struct tw_hw_processor {
+    tw_processor base;
+    tw_hw_core *core;
+    bool is_running; /* out of reset, and not halted by a failure */
+    tw_waiter waiter;
+    tw_kernel_state kernel;
+    uint32_t csrs[TW_STORED_CSRS];
+    /* A reset clears all that is above. */
+    tw_instruction_cache icache;
+    uint8_t private_ram[TW_DATA_MOVEMENT_RAM_BYTES];
+};
+
+struct tw_hw_core {
+    tw_hw *hw;
+    tw_tensix_core *base;
+    uint32_t index;
+    tw_xy place; /* virtual */
+    tw_coprocessor *coprocessor; /* NULL until it is first used */
+    uint32_t work_floor;         /* no deferred record has used L1 below this */
+    uint32_t unshared_weight;    /* of the records since the queue was last offered to the host threads */
+    bool has_unseen_write;       /* the coprocessor is about to write L1, so a dry run would see old bytes */
+    tw_granules written;         /* since the instruction caches were last checked */
+    uint32_t firmware_start;     /* the lowest code that lies above the launch messages */
+    tw_core_launch launch;
+    tw_boot_image image;
+    tw_tile_registers registers;
+    tw_hw_processor processors[TW_PROCESSORS_PER_CORE];
+};
+
+struct tw_hw {
+    tw_chip *chip;
+    tw_hw_host *host;
+    tw_hw_core *cores;
+    uint32_t core_count;
+    uint32_t dozers;
+    uint64_t progress;     /* counts NoC writes and kernels' starts and ends */
+    uint64_t latest_cycle; /* at which any processor has parked */
+    bool is_recovering, is_lost;
+    tw_launch_state launch;
+    tw_code_cache code;
+    tw_pcie pcie;
+};
+
+static inline tw_hw_processor *tw_hw_of(const tw_processor *p) { return (tw_hw_processor *)p; }
+static inline tw_hw_core *tw_hw_core_of(const tw_tensix_core *core) { return tw_hw_of(core->processors[0])->core; }
+static inline tw_sim *tw_sim_of(const tw_hw *hw) { return &hw->chip->sim; }
+
+static inline bool tw_is_dispatch_core(const tw_hw_core *core) {
+    return (core->index + 1) % core->hw->chip->spec->grid_x == 0;
+}
+
+static inline bool tw_is_in_kernel(const tw_hw_processor *own) {
+    return own->base.state.code && !own->base.state.finished;
+}
+
+/* What the host does is put down to the core's first processor. */
+static inline tw_cause tw_host_cause(const tw_hw_core *core) {
+    return (tw_cause){.processor = tw_processor_on(core->index, TW_BRISC), .cycle = tw_sim_of(core->hw)->queue.now};
+}
+
+extern const tw_hart_env tw_hw_env;
+
+/* Code, launch messages and semaphores lie below `system_end`. Every write there is told to this, after it is made. */
+void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle);
+/* The same for any bytes of L1 that no processor and no transfer wrote. It also wakes those that poll them. */
+void tw_l1_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause);

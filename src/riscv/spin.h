@@ -1,0 +1,18 @@
+/* Dry runs of polling loops: whether one would only go round again, found without changing the hart. */
+#pragma once
+
+#include "riscv/hart.h"
+
+enum { TW_LONGEST_SPIN = 32 }; /* instructions of a turn */
+
+/* Reads, with no effect, something outside private RAM. The value may have more bytes above those that are asked for.
+ * False if that cannot be done. */
+typedef bool tw_peek(void *context, uint32_t address, uint32_t bytes, uint32_t *value);
+
+/* Gives TW_ACCESS_MAY_SPIN to each instruction from which control can stay among loads, branches and arithmetic for
+ * ever. */
+void tw_find_spins(tw_code *code);
+
+/* Whether control would return to `load`, which is the hart's next instruction, with all that the turn depends on
+ * unchanged. The next turn would then be the same, until something that it loads is written. */
+bool tw_loop_spins(const tw_hart *hart, const tw_instruction *load, tw_peek *peek, void *context);
