@@ -65,3 +65,47 @@ void tw_store_private(tw_processor *p, const tw_instruction *at, const tw_scalar
     }
     ++p->state.cycle;
 }
+
+static uint32_t atomic_result(tw_atomic operation, uint32_t a, uint32_t b) {
+    switch (operation) {
+#define CASE(name, funct5, result) \
+    case TW_ATOMIC_##name:         \
+        return (result);
+        TW_ATOMICS(CASE)
+#undef CASE
+    }
+    return a;
+}
+
+tw_step_result tw_run_atomic(tw_hart *hart, const tw_instruction *at) {
+    tw_processor *p = tw_processor_of(hart);
+    tw_scalar_access access = tw_describe_store(p, at, sizeof(uint32_t));
+    const uint32_t operand = access.value;
+    access.address = hart->x[at->rs1];
+    access.flags = TW_ACCESS_ATOMIC | TW_ACCESS_POLLS;
+    if (access.address >= TW_L1_BYTES) {
+        TW_RAISE(p, BUS_ERROR, "an atomic instruction on address 0x%X: atomics reach only L1, not private RAM",
+                 access.address);
+        return TW_STEP_HALTS;
+    }
+    if (access.address % access.bytes != 0) {
+        TW_RAISE(p, MISALIGNED, "an atomic instruction on address 0x%X, which is no multiple of 4", access.address);
+        return TW_STEP_HALTS;
+    }
+    tw_work_before_access(&tw_chip_of(p)->threads, p->core->work, access.address, access.bytes, true);
+    memcpy(&access.value, p->core->l1 + access.address, access.bytes);
+    const tw_step_result admitted = tw_admit_shared_load(p, &access);
+    if (admitted != TW_STEP_DONE) {
+        return admitted;
+    }
+    const uint32_t old = access.value;
+    tw_listener *watcher = hart->sim->watcher;
+    const tw_tag tag = watcher ? watcher->memory->load(watcher, &access) : (tw_tag){0};
+    access.value = atomic_result((tw_atomic)at->imm, old, operand);
+    access.value_tag.taint = tw_max(access.value_tag.taint, at->imm == TW_ATOMIC_SWAP ? 0 : tag.taint);
+    /* It waits for every earlier load and store. */
+    p->state.cycle = tw_max64(p->state.cycle, tw_max64(hart->all_ready, hart->l1.stores_done_quarters / 4));
+    tw_store_l1(p, &access);
+    --p->state.cycle; /* the store and the load share one cycle of issue */
+    return tw_hart_deliver(hart, at, old, tag, TW_COST_L1_ATOMIC);
+}

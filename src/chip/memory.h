@@ -15,3 +15,6 @@ tw_step_result tw_finish_l1_load(tw_processor *p, const tw_instruction *at, cons
 /* The caller has finished any deferred work on the bytes. */
 void tw_store_l1(tw_processor *p, const tw_scalar_access *store);
 void tw_store_private(tw_processor *p, const tw_instruction *at, const tw_scalar_access *store);
+
+/* A hart's `atomic`, for either front end. It faults outside L1, the only memory that the card's atomics reach. */
+tw_step_result tw_run_atomic(tw_hart *hart, const tw_instruction *at);

@@ -27,7 +27,8 @@ static uint32_t written_by(const tw_instruction *at) {
 static bool returns(const tw_instruction *at) { return at->opcode == TW_OP_JALR && !is_function_call(at); }
 
 static bool invalidates_itself(const tw_instruction *at) {
-    return at->opcode == TW_OP_FENCE || (at->opcode == TW_OP_ECALL && (at->ecall.flags & TW_ECALL_FENCES));
+    return at->opcode == TW_OP_FENCE || at->opcode == TW_OP_ATOMIC ||
+           (at->opcode == TW_OP_ECALL && (at->ecall.flags & TW_ECALL_FENCES));
 }
 
 uint32_t tw_flow_end_of_helper(const tw_flow *g, const tw_instruction *at) {

@@ -12,6 +12,7 @@ enum {
     MAJOR_IMMEDIATE = 0x13,
     MAJOR_AUIPC = 0x17,
     MAJOR_STORE = 0x23,
+    MAJOR_ATOMIC = 0x2F,
     MAJOR_REGISTER = 0x33,
     MAJOR_LUI = 0x37,
     MAJOR_BRANCH = 0x63,
@@ -95,6 +96,15 @@ static tw_instruction decode_immediate(fields f, uint32_t next_word, const tw_di
     return make(f.funct3 == 0 && f.rd == TW_SP ? TW_OP_MOVE_SP : opcodes[f.funct3], f.rd, f.rs1, 0, f.imm);
 }
 
+/* The ordering bits do not matter: the cores act as if both were set. They have no lr.w or sc.w. */
+static tw_instruction decode_atomic(fields f) {
+#define ATOMIC_BIT(name, funct5, result) | 1U << (funct5)
+    const uint32_t known = 0 TW_ATOMICS(ATOMIC_BIT);
+#undef ATOMIC_BIT
+    const uint32_t funct5 = f.funct7 >> 2;
+    return make(f.funct3 == 2 && (known >> funct5 & 1) ? TW_OP_ATOMIC : TW_OP_ILLEGAL, f.rd, f.rs1, f.rs2, funct5);
+}
+
 static tw_instruction decode_system(fields f) {
     const uint32_t csr = f.word >> 20;
     const uint32_t low = csr & ~0x80U;
@@ -149,6 +159,8 @@ static tw_instruction decode_word(uint32_t word, uint32_t next_word, uint32_t in
         return make(loads[f.funct3], f.rd, f.rs1, 0, f.imm);
     case MAJOR_STORE:
         return make(stores[f.funct3], 0, f.rs1, f.rs2, (f.imm & ~31U) | f.rd);
+    case MAJOR_ATOMIC:
+        return decode_atomic(f);
     case MAJOR_IMMEDIATE:
         return decode_immediate(f, next_word, dialect);
     case MAJOR_REGISTER:

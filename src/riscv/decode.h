@@ -1,4 +1,4 @@
-/* RV32IM with Zba and Zbb, decoded once into a form that is quick to run. */
+/* RV32IM with Zaamo, Zba and Zbb, decoded once into a form that is quick to run. */
 #pragma once
 
 #include <stdbool.h>
@@ -62,6 +62,7 @@
     X(JALR)     /* a call, a return, a computed jump, or a jump out of this code */                                \
     X(MOVE_SP)  /* sp = rs1 + rs2 + imm, which may overflow the stack */                                           \
     X(LOWER_SP) /* sp = rs1 - rs2 */                                                                               \
+    X(ATOMIC)   /* a word of Zaamo; imm is its tw_atomic */                                                        \
     X(FENCE)                                                                                                       \
     X(CYCLES)      /* a read of the cycle counter, shifted right by imm */                                         \
     X(ECALL)       /* two words: `addi x0, x0, imm`, which gives the ecall's number, and the ecall itself */       \
@@ -107,6 +108,22 @@ static inline uint32_t tw_unary_result(tw_unary operation, uint32_t a) {
     }
     return __builtin_bswap32(a);
 }
+
+/* X(NAME, its funct5, the new word from the old one, a, and the operand, b) */
+#define TW_ATOMICS(X)                             \
+    X(ADD, 0x00, a + b)                           \
+    X(SWAP, 0x01, b)                              \
+    X(XOR, 0x04, a ^ b)                           \
+    X(OR, 0x08, a | b)                            \
+    X(AND, 0x0C, (a & b))                         \
+    X(MIN, 0x10, (int32_t)a < (int32_t)b ? a : b) \
+    X(MAX, 0x14, (int32_t)a > (int32_t)b ? a : b) \
+    X(MINU, 0x18, a < b ? a : b)                  \
+    X(MAXU, 0x1C, a > b ? a : b)
+
+#define TW_ATOMIC_ENUMERATOR(name, funct5, result) TW_ATOMIC_##name = (funct5),
+typedef enum { TW_ATOMICS(TW_ATOMIC_ENUMERATOR) } tw_atomic;
+#undef TW_ATOMIC_ENUMERATOR
 
 /* A result for x0 goes to TW_NO_REGISTER, so that x0 needs no care. */
 enum { TW_RA = 1, TW_SP = 2, TW_A0 = 10, TW_NO_REGISTER = 32, TW_REGISTER_SLOTS = 33 };

@@ -35,6 +35,7 @@ typedef struct {
     /* A load zero-extends, and ends with tw_hart_deliver. Both may open `windows`. */
     tw_step_result (*load)(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows);
     tw_step_result (*store)(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows);
+    tw_step_result (*atomic)(tw_hart *hart, const tw_instruction *at);
     /* True if the ecall is over. Otherwise the interpreter stops at it. */
     bool (*ecall)(tw_hart *hart, uint32_t number);
     /* Only the checked interpreter calls it. Returns the new origin of rd. */

@@ -260,6 +260,12 @@ set_sp:
     hart->x[TW_SP] = new_sp;
     ++cycle;
     NEXT();
+ATOMIC:
+    AWAIT(at->rs1, at->rs2);
+    USE(at->rs1, TW_USE_AS_ADDRESS);
+    SLOWLY(hart->env->atomic(hart, at));
+    windows.l1_loads.bytes = windows.l1_stores.bytes = windows.private_stores.bytes = 0; /* it may begin a watch */
+    NEXT();
 FENCE:
     cycle += TW_COST_FENCE;
     NEXT();

@@ -121,10 +121,13 @@ static bool fetches_counter(const tw_access_point *read, const tw_access_point *
     return tw_may_fetch_flag(read->access) && !read->writes && increment->access->kind == TW_BY_INCREMENT;
 }
 
+/* Neither of two atomic updates can be lost, whatever their order. */
+static bool is_atomic(const tw_access *access) { return access->is_atomic || access->kind == TW_BY_INCREMENT; }
+
 static void check_closely(tw_check *check, const tw_access_point *earlier, const tw_access_point *later,
                           const tw_vector_clock *clock) {
     if (earlier->access == later->access || follows_on_route(earlier, later) || fetches_counter(earlier, later) ||
-        fetches_counter(later, earlier)) {
+        fetches_counter(later, earlier) || (is_atomic(earlier->access) && is_atomic(later->access))) {
         return;
     }
     if (!tw_completes_before(earlier->access, earlier->writes, clock)) {

@@ -99,7 +99,9 @@ tw_tag tw_follow_load(tw_check *check, const tw_scalar_access *scalar) {
     if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
         return (tw_tag){0};
     }
-    if (is_flag_access(check, scalar, scalar->flags & TW_ACCESS_POLLS)) {
+    if (scalar->flags & TW_ACCESS_ATOMIC) {
+        tw_flag_seen(check, processor, (tw_flag_wait){scalar->address, TW_UNTIL_SEEN, scalar->value});
+    } else if (is_flag_access(check, scalar, scalar->flags & TW_ACCESS_POLLS)) {
         if (!processor->code->queries->load_starts_update(scalar)) {
             load_flag(check, scalar);
         }
@@ -130,6 +132,7 @@ void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
     if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
         return;
     }
+    access->is_atomic = scalar->flags & TW_ACCESS_ATOMIC;
     if (!keeps_source(check, &point, scalar)) {
         tw_record_write(check, &point, scalar->bytes, (tw_taint_label){(uint16_t)tw_taint_to_store(tagged), 0});
     }

@@ -60,6 +60,7 @@ typedef struct tw_access {
     uint8_t transaction;
     bool polls_dram;
     bool is_blamed; /* a finding has named it, so what follows from it is not reported */
+    bool is_atomic; /* a store by an atomic instruction */
 } tw_access;
 
 /* An access at one address. A transfer has one at its source and one at each destination. */

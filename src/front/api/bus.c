@@ -174,4 +174,5 @@ static uint32_t hint(tw_hart *hart, const tw_instruction *at) {
 }
 
 /* This front end's binaries have no coprocessor instructions: see its tw_dialect. */
-const tw_hart_env tw_api_env = {.fetch = fetch, .load = load, .store = store, .ecall = tw_begin_call, .hint = hint};
+const tw_hart_env tw_api_env = {
+    .fetch = fetch, .load = load, .store = store, .atomic = tw_run_atomic, .ecall = tw_begin_call, .hint = hint};
