@@ -11,6 +11,9 @@ static inline uint64_t tw_max64(uint64_t a, uint64_t b) { return a > b ? a : b; 
 static inline uint32_t tw_divide_up(uint32_t n, uint32_t unit) { return n / unit + (n % unit != 0); }
 static inline uint32_t tw_round_up(uint32_t n, uint32_t unit) { return tw_divide_up(n, unit) * unit; }
 
+/* `count` is from 1 to 32. */
+static inline uint32_t tw_bits(uint32_t word, uint32_t low, uint32_t count) { return word >> low & UINT32_MAX >> (32 - count); }
+
 /* SplitMix64: advances `state` and returns the next number. */
 static inline uint64_t tw_random(uint64_t *state) {
     uint64_t x = *state += 0x9E3779B97F4A7C15U;

@@ -10,7 +10,7 @@
 #include <stdlib.h>
 
 static pthread_once_t is_resolved = PTHREAD_ONCE_INIT;
-static char data_directory[PATH_MAX], device_directory[PATH_MAX], kernels_directory[PATH_MAX];
+static char library_file[PATH_MAX], data_directory[PATH_MAX], device_directory[PATH_MAX], kernels_directory[PATH_MAX];
 
 /* The file that holds this code: the shared library, or a program that links the static one. */
 static const char *own_file(void) {
@@ -32,6 +32,9 @@ static void resolve(const char *name, char resolved[PATH_MAX]) {
 }
 
 static void resolve_folders(void) {
+    if (!realpath(own_file(), library_file)) {
+        library_file[0] = '\0';
+    }
     resolve(".", data_directory);
     resolve("device", device_directory);
     resolve("kernels", kernels_directory);
@@ -44,3 +47,8 @@ const char *tw_device_directory(void) {
 
 const char *tw_data_directory(void) { return tw_device_directory() ? data_directory : NULL; }
 const char *tw_kernels_directory(void) { return tw_device_directory() ? kernels_directory : NULL; }
+
+const char *tw_library_file(void) {
+    pthread_once(&is_resolved, resolve_folders);
+    return library_file;
+}

@@ -7,3 +7,5 @@
 const char *tw_device_directory(void);
 /* The same of the folder that holds them and the library's other files. */
 const char *tw_data_directory(void);
+/* The library's own absolute path, or "" if it has been deleted. */
+const char *tw_library_file(void);

@@ -4,6 +4,22 @@
 
 #include "chip/polling.h"
 
+/* Just below private RAM a store is taken for the stack's. */
+enum { STACK_OVERSHOOT_BYTES = 0x10000 };
+
+tw_step_result tw_refuse_access(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes) {
+    if (address % bytes != 0) {
+        TW_RAISE(p, MISALIGNED, "a %u-byte %s address 0x%X, which is no multiple of %u", bytes, what, address, bytes);
+    } else if (address >= TW_REGISTERS_BASE) {
+        TW_RAISE(p, NOT_MODELLED, "a %s the hardware register at 0x%X is not modelled", what, address);
+    } else if (TW_PRIVATE_BASE - 1 - address < STACK_OVERSHOOT_BYTES) {
+        TW_RAISE(p, STACK_OVERFLOW, "a %s 0x%X, just below private RAM: the stack has overflowed", what, address);
+    } else {
+        TW_RAISE(p, BUS_ERROR, "a %s address 0x%X, which is in neither L1 nor private RAM", what, address);
+    }
+    return TW_STEP_HALTS;
+}
+
 tw_scalar_access tw_describe_load(const tw_processor *p, const tw_instruction *at, uint32_t bytes) {
     return (tw_scalar_access){.processor = &p->state,
                               .address = p->hart.x[at->rs1] + at->imm,

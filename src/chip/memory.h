@@ -3,6 +3,9 @@
 
 #include "chip/chip.h"
 
+/* Raises the fault of an access that nothing answers. `what` is "load from" or "store to". */
+tw_step_result tw_refuse_access(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes);
+
 tw_scalar_access tw_describe_load(const tw_processor *p, const tw_instruction *at, uint32_t bytes);
 tw_scalar_access tw_describe_store(const tw_processor *p, const tw_instruction *at, uint32_t bytes);
 

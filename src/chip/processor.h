@@ -72,6 +72,15 @@ static inline tw_chip *tw_chip_of(const tw_processor *p) { return p->turn.contex
 static inline bool tw_is_compute(const tw_processor *p) { return p->state.kind >= TW_UNPACK; }
 static inline bool tw_is_ahead(const tw_processor *p) { return p->state.cycle > p->hart.sim->queue.earliest; }
 
+/* Brings the chip's clock up to the processor's. False if other events are due first. */
+static inline bool tw_catch_up(const tw_processor *p) {
+    if (tw_is_ahead(p)) {
+        return false;
+    }
+    tw_event_queue_advance(&p->hart.sim->queue, p->state.cycle);
+    return true;
+}
+
 static inline tw_cause tw_cause_of(const tw_processor *p) {
     return (tw_cause){.processor = p->state.id, .pc = p->state.pc, .cycle = p->state.cycle};
 }

@@ -1,59 +1,14 @@
 #include "host/device.h"
 
-#include <sched.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "host/options.h"
 
-enum {
-    DEFAULT_CYCLE_LIMIT = 500000000,
-    MAX_DEFAULT_THREADS = 16,
-    MAX_THREADS = 256,
-    MOST_CHECK_MEBIBYTES = 4096,     /* transfers that no barrier follows would otherwise fill this computer */
-    DRAM_UNRESERVED_BASE = 0x100080, /* as in ttnn 0.81 */
-};
-
-static tw_status find_chip(const char *name, const tw_chip_spec **spec, tw_error *error) {
-    *spec = name ? tw_chip_spec_named(name) : tw_chip_spec_at(0);
-    if (*spec) {
-        return TW_OK;
-    }
-    char names[256] = "";
-    for (uint32_t i = 0; tw_chip_spec_at(i); i++) {
-        const size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s%s", i ? ", " : "", tw_chip_spec_at(i)->name);
-    }
-    return tw_fail(error, TW_ERROR_ARGUMENT, "chip is '%s'; it must be one of %s", name, names);
-}
-
-static tw_status choose_threads(tw_options *options, tw_error *error) {
-    if (options->threads > MAX_THREADS) {
-        return tw_fail(error, TW_ERROR_ARGUMENT, "threads is %u; the limit is %d", options->threads, MAX_THREADS);
-    }
-    if (options->threads == 0) {
-        cpu_set_t cpus;
-        const bool known = sched_getaffinity(0, sizeof cpus, &cpus) == 0;
-        options->threads = known ? tw_min((uint32_t)CPU_COUNT(&cpus), MAX_DEFAULT_THREADS) : MAX_DEFAULT_THREADS;
-    }
-    return TW_OK;
-}
-
-static tw_status choose_simd(tw_options *options, tw_simd *simd, tw_error *error) {
-    const uint32_t best = TW_FORM_PORTABLE + tw_simd_best();
-    if ((uint32_t)options->simd > best) {
-        return tw_fail(error, TW_ERROR_ARGUMENT, "simd names a form that this CPU cannot run");
-    }
-    options->simd = options->simd == TW_FORM_BEST ? (tw_simd_form)best : options->simd;
-    *simd = (tw_simd)(options->simd - TW_FORM_PORTABLE);
-    return TW_OK;
-}
+enum { DRAM_UNRESERVED_BASE = 0x100080 }; /* as in ttnn 0.81 */
 
 static tw_status lay_out_memories(tw_device *device, tw_error *error) {
-    tw_options *options = &device->options;
+    tw_options *options = &device->settings.options;
     if (options->worker_l1_size == 0) {
         options->worker_l1_size = TW_L1_BYTES - TW_L1_UNRESERVED_BASE;
     }
@@ -74,57 +29,18 @@ static tw_status lay_out_memories(tw_device *device, tw_error *error) {
     return TW_OK;
 }
 
-/* Makes `options` the device's own, or changes nothing. */
-static tw_status adopt_options(tw_device *device, tw_options options, tw_error *error) {
-    if ((uint32_t)options.checks > TW_CHECKS_STRICT || (uint32_t)options.arithmetic > TW_ARITHMETIC_COMPARE) {
-        return tw_fail(error, TW_ERROR_ARGUMENT, "checks or arithmetic is not a value of its enum");
-    }
-    uint32_t rules_off = 0;
-    if (options.checks_off) {
-        TW_TRY(tw_parse_rules(options.checks_off, &rules_off, error));
-    }
-    /* The file is read when it is named, and not again when another setting changes. */
-    tw_suppressions *suppressions = NULL;
-    if (!device->suppressions || options.suppressions != device->options.suppressions) {
-        TW_TRY(tw_suppressions_load(options.suppressions, &suppressions, error));
-    }
-    tw_arena text = {0};
-    options.suppressions = tw_arena_format(&text, "%s", options.suppressions ? options.suppressions : "");
-    options.chip = device->spec->name;
-    options.cxx = options.cxx ? tw_arena_format(&text, "%s", options.cxx) : NULL;
-    options.checks_off = tw_arena_format(&text, "%s", options.checks_off ? options.checks_off : "");
-    options.cycle_limit = options.cycle_limit ? options.cycle_limit : DEFAULT_CYCLE_LIMIT;
-    if (text.failed) {
-        tw_arena_free(&text);
-        tw_suppressions_destroy(suppressions);
-        return tw_out_of_memory(error);
-    }
-    if (suppressions) {
-        tw_suppressions_destroy(device->suppressions);
-        device->suppressions = suppressions;
-    }
-    tw_arena_free(&device->option_text);
-    device->option_text = text;
-    device->options = options;
-    device->rules_off = rules_off;
-    return TW_OK;
-}
-
 static tw_status set_up(tw_device *device, tw_options options, tw_error *error) {
-    tw_simd simd = TW_SIMD_PORTABLE;
-    TW_TRY(find_chip(options.chip, &device->spec, error));
-    TW_TRY(choose_threads(&options, error));
-    TW_TRY(choose_simd(&options, &simd, error));
-    TW_TRY(adopt_options(device, options, error));
+    TW_TRY(tw_settings_init(&device->settings, options, error));
+    device->spec = device->settings.spec;
     TW_TRY(lay_out_memories(device, error));
 
-    const tw_chip_options chip = {.spec = device->spec, .simd = simd, .threads = options.threads};
+    const tw_chip_options chip = {.spec = device->spec, .simd = device->settings.simd, .threads = device->settings.options.threads};
     TW_TRY(tw_runner_open(&device->runner, &chip, error));
     device->runner.chip->interrupted = &device->interrupted;
     TW_TRY(tw_compiler_create(device->spec, options.cxx, &device->compiler, error));
     tw_compiler_watch(device->compiler, &device->interrupted);
     device->api = tw_api_create(device->runner.chip);
-    device->most_check_mebibytes = MOST_CHECK_MEBIBYTES;
+    device->most_check_mebibytes = TW_MOST_CHECK_MEBIBYTES;
     device->programs = calloc(tw_chip_cores(device->spec), sizeof *device->programs);
     device->info.cores = calloc(tw_chip_cores(device->spec), sizeof *device->info.cores);
     return device->api && device->programs && device->info.cores ? TW_OK : tw_out_of_memory(error);
@@ -163,22 +79,16 @@ void tw_device_close(tw_device *device) {
     }
     free(device->memories[TW_DRAM].taken.items);
     free(device->memories[TW_L1].taken.items);
-    tw_suppressions_destroy(device->suppressions);
     free(device->programs);
     free(device->info.cores);
-    tw_arena_free(&device->option_text);
+    tw_settings_free(&device->settings);
     free(device);
 }
 
-const tw_options *tw_device_options(const tw_device *device) { return &device->options; }
+const tw_options *tw_device_options(const tw_device *device) { return &device->settings.options; }
 
 tw_status tw_device_set_option(tw_device *device, const char *name, const char *value, tw_error *error) {
-    if (tw_option_is_fixed(name)) {
-        return tw_fail(error, TW_ERROR_ARGUMENT, "%s can only be set when the device is opened", name);
-    }
-    tw_options options = device->options;
-    TW_TRY(tw_options_set(&options, name, value, error));
-    return adopt_options(device, options, error);
+    return tw_settings_change(&device->settings, name, value, error);
 }
 
 void tw_device_target(const tw_device *device, tw_target *target) {

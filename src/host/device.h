@@ -6,16 +6,14 @@
 #include "front/api/api.h"
 #include "host/allocator.h"
 #include "run/run.h"
+#include "run/settings.h"
 #include "tilewright/tensor.h"
 
 /* Where ttnn 0.81 starts the area for code, arguments, semaphores and the CB table. It ends at the first CB. */
 #define TW_CONFIG_AREA_BASE 0xA080U
 
 struct tw_device {
-    tw_options options;
-    tw_arena option_text;
-    uint32_t rules_off;
-    tw_suppressions *suppressions;
+    tw_settings settings;
     uint32_t most_check_mebibytes;
 
     const tw_chip_spec *spec;

@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "base/error.h"
+#include "base/sigint.h"
 #include "host/l1_budget.h"
 #include "host/placement.h"
 #include "host/validate.h"
@@ -41,9 +42,9 @@ static tw_status attach(tw_device *device, tw_run *run, const tw_built_kernel *b
             binaries[count++] = &built[kernel].binaries[i]->info;
         }
     }
-    const tw_check_options checks = {.mode = device->options.checks,
-                                     .rules_off = device->rules_off,
-                                     .suppressions = device->suppressions,
+    const tw_check_options checks = {.mode = device->settings.options.checks,
+                                     .rules_off = device->settings.rules_off,
+                                     .suppressions = device->settings.suppressions,
                                      .most_bytes = (size_t)device->most_check_mebibytes << 20};
     return tw_run_attach(&device->runner, run, &device->info, binaries, count, &checks, error);
 }
@@ -53,10 +54,10 @@ static tw_status execute(tw_device *device, tw_run *run, const tw_built_kernel *
     tw_chip *chip = device->runner.chip;
     const tw_api_launch launch = {.programs = device->programs,
                                   .info = &device->info,
-                                  .arithmetic = device->options.arithmetic,
-                                  .notes_nonfinite = device->options.checks != TW_CHECKS_OFF};
+                                  .arithmetic = device->settings.options.arithmetic,
+                                  .notes_nonfinite = device->settings.options.checks != TW_CHECKS_OFF};
     tw_api_describe(device->api, &launch);
-    tw_chip_reset(chip, device->options.cycle_limit, device->options.seed);
+    tw_chip_reset(chip, device->settings.options.cycle_limit, device->settings.options.seed);
     TW_TRY(attach(device, run, built, kernels, arena, error));
     tw_api_start(device->api, &launch);
     tw_chip_run_until(chip, TW_NEVER);
@@ -109,6 +110,14 @@ tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_erro
     const tw_status status = build_and_execute(device, program, run, &arena, error);
     tw_arena_free(&arena);
     return end_run(device, run, status, error);
+}
+
+tw_status tw_device_launch_until_sigint(tw_device *device, const tw_program *program, tw_error *error) {
+    tw_sigint_listener listener;
+    tw_sigint_listen(&listener, &device->interrupted);
+    const tw_status status = tw_device_launch(device, program, error);
+    tw_sigint_release(&listener);
+    return status;
 }
 
 tw_status tw_device_refuse_replay(tw_device *device, const char *message, const char *help, tw_error *error) {

@@ -222,7 +222,7 @@ static uint64_t allowance_bytes(const tw_core_program *own) {
 
 static void warn_of_estimate(const tw_device *device, const tw_l1_map *map, tw_findings *findings) {
     const uint32_t room = map->start - map->kernels_start;
-    if (device->options.checks == TW_CHECKS_OFF || device->rules_off >> TW_RULE_OUT_OF_BOUNDS & 1) {
+    if (device->settings.options.checks == TW_CHECKS_OFF || device->settings.rules_off >> TW_RULE_OUT_OF_BOUNDS & 1) {
         return;
     }
     for (uint32_t core = 0; core < tw_chip_cores(device->spec); core++) {

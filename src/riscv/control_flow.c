@@ -51,7 +51,7 @@ bool tw_flow_invalidates(const tw_flow *g, const tw_instruction *at) {
 /* Within one function. Returns how many. */
 static uint32_t successors(const tw_flow *g, uint32_t index, uint32_t next[2]) {
     const tw_instruction *at = &g->code[index];
-    if (at->opcode == TW_OP_ILLEGAL || at->opcode == TW_OP_STAY || returns(at)) {
+    if (at->opcode == TW_OP_ILLEGAL || at->opcode == TW_OP_UNDECODED || at->opcode == TW_OP_STAY || returns(at)) {
         return 0;
     }
     next[0] = at->opcode == TW_OP_JUMP ? at->imm : index + (at->opcode == TW_OP_ECALL ? 2 : 1);

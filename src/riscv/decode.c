@@ -29,7 +29,6 @@ typedef struct {
 
 static const tw_instruction illegal = {.opcode = TW_OP_ILLEGAL, .rd = TW_NO_REGISTER};
 
-static uint32_t bits(uint32_t word, uint32_t low, uint32_t count) { return word >> low & ((1U << count) - 1); }
 static uint32_t sign_from(uint32_t word, uint32_t bit) { return word >> 31 ? ~0U << bit : 0; }
 
 static tw_instruction make(uint32_t opcode, uint8_t rd, uint8_t rs1, uint8_t rs2, uint32_t imm) {
@@ -48,7 +47,7 @@ static tw_instruction make_ecall(uint32_t number, const tw_dialect *dialect) {
         .opcode = TW_OP_ECALL, .rd = TW_NO_REGISTER, .imm = number, .ecall = dialect->ecalls[number]};
 }
 
-static tw_instruction decode_register(fields f) {
+static tw_instruction decode_register(fields f, const tw_dialect *dialect) {
     static const uint8_t opcodes[128][8] = {
         [0x00] = {TW_OP_ADD, TW_OP_SLL, TW_OP_SLT, TW_OP_SLTU, TW_OP_XOR, TW_OP_SRL, TW_OP_OR, TW_OP_AND},
         [0x01] = {TW_OP_MUL, TW_OP_MULH, TW_OP_MULHSU, TW_OP_MULHU, TW_OP_DIV, TW_OP_DIVU, TW_OP_REM, TW_OP_REMU},
@@ -60,14 +59,14 @@ static tw_instruction decode_register(fields f) {
     if (f.funct7 == 0x04 && f.funct3 == 4 && f.rs2 == 0) { /* zext.h */
         return make(TW_OP_AND_I, f.rd, f.rs1, 0, 0xFFFF);
     }
-    uint32_t opcode = opcodes[f.funct7][f.funct3];
+    uint32_t opcode = dialect->is_card && f.funct7 == 0x04 && f.funct3 == 4 ? TW_OP_PACK : opcodes[f.funct7][f.funct3];
     if (f.rd == TW_SP && (opcode == TW_OP_ADD || opcode == TW_OP_SUB)) {
         opcode = opcode == TW_OP_ADD ? TW_OP_MOVE_SP : TW_OP_LOWER_SP;
     }
     return make(opcode, f.rd, f.rs1, f.rs2, 0);
 }
 
-static tw_instruction decode_shift(fields f) {
+static tw_instruction decode_shift(fields f, const tw_dialect *dialect) {
     static const struct {
         uint16_t imm;
         uint8_t funct3;
@@ -80,6 +79,9 @@ static tw_instruction decode_shift(fields f) {
             return make(TW_OP_UNARY_I, f.rd, f.rs1, 0, unary[i].operation);
         }
     }
+    if (dialect->is_card && f.funct7 == 0x34 && f.funct3 == 5) { /* grevi, of which brev8 is a case */
+        return make(TW_OP_REVERSE_I, f.rd, f.rs1, 0, f.rs2);
+    }
     const uint32_t left = f.funct7 == 0 ? TW_OP_SLL_I : TW_OP_ILLEGAL;
     return make(f.funct3 == 1 ? left : right[f.funct7], f.rd, f.rs1, 0, f.rs2);
 }
@@ -88,9 +90,9 @@ static tw_instruction decode_immediate(fields f, uint32_t next_word, const tw_di
     static const uint8_t opcodes[8] = {TW_OP_ADD_I, [2] = TW_OP_SLT_I, TW_OP_SLTU_I,
                                        TW_OP_XOR_I, [6] = TW_OP_OR_I,  TW_OP_AND_I};
     if (f.funct3 == 1 || f.funct3 == 5) {
-        return decode_shift(f);
+        return decode_shift(f, dialect);
     }
-    if (f.funct3 == 0 && f.rd == 0 && f.rs1 == 0 && next_word == ECALL) {
+    if (f.funct3 == 0 && f.rd == 0 && f.rs1 == 0 && next_word == ECALL && dialect->ecall_count) {
         return make_ecall(f.imm, dialect);
     }
     return make(f.funct3 == 0 && f.rd == TW_SP ? TW_OP_MOVE_SP : opcodes[f.funct3], f.rd, f.rs1, 0, f.imm);
@@ -133,27 +135,45 @@ static tw_instruction resolve_target(tw_instruction jump, uint32_t index, const 
 static tw_instruction decode_branch(fields f) {
     static const uint8_t opcodes[8] = {TW_OP_BEQ, TW_OP_BNE, [4] = TW_OP_BLT, TW_OP_BGE, TW_OP_BLTU, TW_OP_BGEU};
     const uint32_t w = f.word;
-    const uint32_t offset = sign_from(w, 12) | bits(w, 7, 1) << 11 | bits(w, 25, 6) << 5 | bits(w, 8, 4) << 1;
+    const uint32_t offset = sign_from(w, 12) | tw_bits(w, 7, 1) << 11 | tw_bits(w, 25, 6) << 5 | tw_bits(w, 8, 4) << 1;
     return make(opcodes[f.funct3], 0, f.rs1, f.rs2, offset);
 }
 
 static tw_instruction decode_jal(fields f) {
     const uint32_t w = f.word;
-    const uint32_t offset = sign_from(w, 20) | bits(w, 12, 8) << 12 | bits(w, 20, 1) << 11 | bits(w, 21, 10) << 1;
+    const uint32_t offset = sign_from(w, 20) | tw_bits(w, 12, 8) << 12 | tw_bits(w, 20, 1) << 11 | tw_bits(w, 21, 10) << 1;
     return make(f.rd ? TW_OP_JAL : TW_OP_JUMP, f.rd, 0, 0, offset);
+}
+
+static fields fields_of(uint32_t word) {
+    return (fields){.rd = (uint8_t)tw_bits(word, 7, 5),
+                      .rs1 = (uint8_t)tw_bits(word, 15, 5),
+                      .rs2 = (uint8_t)tw_bits(word, 20, 5),
+                      .funct3 = (uint8_t)tw_bits(word, 12, 3),
+                      .funct7 = (uint8_t)tw_bits(word, 25, 7),
+                      .word = word,
+                      .imm = sign_from(word, 12) | word >> 20};
+}
+
+tw_successors tw_successors_of(uint32_t word) {
+    const fields f = fields_of(word);
+    switch (word & 0x7F) {
+    case MAJOR_BRANCH:
+        return (tw_successors){true, (int32_t)decode_branch(f).imm / 4};
+    case MAJOR_JAL:
+        return (tw_successors){f.rd != 0, (int32_t)decode_jal(f).imm / 4};
+    case MAJOR_JALR:
+        return (tw_successors){f.rd != 0, 0};
+    default:
+        return (tw_successors){word != 0 && word != UINT32_MAX, 0};
+    }
 }
 
 static tw_instruction decode_word(uint32_t word, uint32_t next_word, uint32_t index, const tw_code *code,
                                   const tw_dialect *dialect) {
     static const uint8_t loads[8] = {TW_OP_LB, TW_OP_LH, TW_OP_LW, [4] = TW_OP_LBU, TW_OP_LHU};
     static const uint8_t stores[8] = {TW_OP_SB, TW_OP_SH, TW_OP_SW};
-    const fields f = {.rd = (uint8_t)bits(word, 7, 5),
-                      .rs1 = (uint8_t)bits(word, 15, 5),
-                      .rs2 = (uint8_t)bits(word, 20, 5),
-                      .funct3 = (uint8_t)bits(word, 12, 3),
-                      .funct7 = (uint8_t)bits(word, 25, 7),
-                      .word = word,
-                      .imm = sign_from(word, 12) | word >> 20};
+    const fields f = fields_of(word);
     switch (word & 0x7F) {
     case MAJOR_LOAD:
         return make(loads[f.funct3], f.rd, f.rs1, 0, f.imm);
@@ -164,11 +184,11 @@ static tw_instruction decode_word(uint32_t word, uint32_t next_word, uint32_t in
     case MAJOR_IMMEDIATE:
         return decode_immediate(f, next_word, dialect);
     case MAJOR_REGISTER:
-        return decode_register(f);
+        return decode_register(f, dialect);
     case MAJOR_LUI:
         return make(TW_OP_ADD_I, f.rd, 0, 0, word & ~0xFFFU);
     case MAJOR_AUIPC:
-        return make(TW_OP_ADD_I, f.rd, 0, 0, (word & ~0xFFFU) + code->base + 4 * index);
+        return make(dialect->is_card ? TW_OP_ADD_BASE : TW_OP_ADD_I, f.rd, 0, 0, (word & ~0xFFFU) + (dialect->is_card ? 0 : code->base) + 4 * index);
     case MAJOR_BRANCH:
         return resolve_target(decode_branch(f), index, code);
     case MAJOR_JAL:
@@ -182,7 +202,7 @@ static tw_instruction decode_word(uint32_t word, uint32_t next_word, uint32_t in
     case MAJOR_HINT:
         return make(f.funct3 < dialect->hint_count ? TW_OP_HINT : TW_OP_ILLEGAL, f.rd, f.rs1, f.rs2, f.funct3);
     default:
-        return dialect->has_coprocessor && word % 4 != 3 ? make(TW_OP_COPROCESSOR, 0, 0, 0, word) : illegal;
+        return dialect->is_card && word && word % 4 != 3 ? make(TW_OP_COPROCESSOR, 0, 0, 0, word) : illegal;
     }
 }
 
@@ -212,7 +232,9 @@ void tw_decode(const uint8_t *bytes, const tw_dialect *dialect, tw_code *code) {
         uint32_t words[2] = {0, 0};
         memcpy(words, bytes + 4 * (size_t)i, i + 1 < count ? 8 : 4);
         instructions[i] = decode_word(words[0], words[1], i, code, dialect);
-        if (instructions[i].opcode == TW_OP_ILLEGAL) {
+        if (dialect->is_card && (instructions[i].opcode == TW_OP_ILLEGAL || instructions[i].opcode == TW_OP_STAY)) {
+            instructions[i] = make(TW_OP_EXTENSION, fields_of(words[0]).rd, 0, 0, words[0]);
+        } else if (instructions[i].opcode == TW_OP_ILLEGAL) {
             instructions[i].imm = words[0];
         }
     }

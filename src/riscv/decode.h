@@ -28,6 +28,8 @@
     X(MAXU, a > b ? a : b)                     \
     X(ROL, a << (b & 31) | a >> (-b & 31))     \
     X(ROR, a >> (b & 31) | a << (-b & 31))     \
+    X(PACK, (a & 0xFFFF) | b << 16) \
+    X(REVERSE, tw_reverse(a, b)) \
     X(UNARY, tw_unary_result((tw_unary)b, a))
 
 #define TW_MULTIPLIES(X)                                          \
@@ -67,6 +69,9 @@
     X(CYCLES)      /* a read of the cycle counter, shifted right by imm */                                         \
     X(ECALL)       /* two words: `addi x0, x0, imm`, which gives the ecall's number, and the ecall itself */       \
     X(HINT)        /* custom-0, with funct3 in imm: it takes no time, and only the checked interpreter heeds it */ \
+    X(ADD_BASE) /* auipc in code that may be given any base */ \
+    X(EXTENSION) /* left to the environment; imm is the word */ \
+    X(UNDECODED) /* see reachable.h */ \
     X(COPROCESSOR) /* a word whose low two bits are not 11; imm is the word */
 
 #define TW_OPCODE(name, ...) TW_OP_##name,
@@ -88,6 +93,15 @@ typedef enum {
 #undef TW_OPCODE_PAIR
 
 typedef enum { TW_CLZ, TW_CTZ, TW_CPOP, TW_SEXT_B, TW_SEXT_H, TW_ORC_B, TW_REV8 } tw_unary;
+
+/* Each bit of `stages` swaps neighbouring groups of as many bits as it is worth. */
+static inline uint32_t tw_reverse(uint32_t a, uint32_t stages) {
+    for (uint32_t width = 1; width < 32; width *= 2) {
+        const uint32_t lower = UINT32_MAX / ((1U << width) + 1);
+        a = stages & width ? (a & lower) << width | (a >> width & lower) : a;
+    }
+    return a;
+}
 
 static inline uint32_t tw_unary_result(tw_unary operation, uint32_t a) {
     switch (operation) {
@@ -164,13 +178,23 @@ static inline const tw_instruction *tw_instruction_at(const tw_code *code, uint3
 typedef struct {
     const tw_ecall_facts *ecalls; /* by number */
     uint32_t ecall_count, hint_count;
-    bool has_coprocessor;
+    /* Built for the card: Tensix instructions, pack and grevi. The code may be given any base, and the environment runs
+     * what is not decoded here, such as a CSR instruction or a jump to itself. */
+    bool is_card;
 } tw_dialect;
 
 static inline bool tw_is_branch(uint32_t opcode) { return opcode >= TW_OP_BEQ && opcode <= TW_OP_BGEU; }
 static inline bool tw_is_load(uint32_t opcode) { return opcode >= TW_OP_LB && opcode <= TW_OP_LHU; }
 static inline bool tw_is_store(uint32_t opcode) { return opcode >= TW_OP_SB && opcode <= TW_OP_SW; }
 static inline bool tw_is_arithmetic(uint32_t opcode) { return opcode >= TW_OP_ADD && opcode <= TW_OP_REMU; }
+
+/* Where control may go from a word of the card's code. Erased memory leads nowhere. */
+typedef struct {
+    bool has_next;
+    int32_t distance; /* to a target, in instructions; or 0 */
+} tw_successors;
+
+tw_successors tw_successors_of(uint32_t word);
 
 /* Fills `code->instructions`, which has room for `code->count` + 1. Any bytes are safe to decode. */
 void tw_decode(const uint8_t *bytes, const tw_dialect *dialect, tw_code *code);

@@ -14,6 +14,8 @@ typedef struct {
     uint32_t first, bytes;
 } tw_window;
 
+static inline tw_window tw_window_between(uint32_t first, uint32_t end) { return (tw_window){first, end > first ? end - first : 0}; }
+
 /* Where the interpreter may access memory without asking. They hold until its next slow access or stop. */
 typedef struct {
     uint8_t *l1;
@@ -23,7 +25,8 @@ typedef struct {
 typedef enum {
     TW_STEP_DONE,
     TW_STEP_EARLY, /* the instruction is to run again when the chip's clock has caught up */
-    TW_STEP_HALTS  /* the same, once the hart is woken; or the run is over */
+    TW_STEP_HALTS,  /* the same, once the hart is woken; or the run is over */
+    TW_STEP_LEAVES /* it is done, and has set the pc and the code at which a new turn is to begin */
 } tw_step_result;
 
 typedef struct tw_hart tw_hart;
@@ -41,6 +44,7 @@ typedef struct {
     /* Only the checked interpreter calls it. Returns the new origin of rd. */
     uint32_t (*hint)(tw_hart *hart, const tw_instruction *at);
     tw_step_result (*coprocessor)(tw_hart *hart, uint32_t word);
+    tw_step_result (*extension)(tw_hart *hart, const tw_instruction *at);
 } tw_hart_env;
 
 typedef struct {

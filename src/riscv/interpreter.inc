@@ -134,6 +134,9 @@ static inline bool inside(tw_window window, uint32_t address, uint32_t bytes) {
         cycle = hart->state.cycle; \
         all_ready = hart->all_ready; \
         if (result != TW_STEP_DONE || hart->sim->stopped) { \
+            if (result == TW_STEP_LEAVES) { \
+                return TW_STOPPED_EARLY; \
+            } \
             STOP(result == TW_STEP_EARLY ? TW_STOPPED_EARLY : TW_STOPPED_HALTED); \
         } \
     } while (0)
@@ -228,7 +231,8 @@ JALR: {
     AWAIT(at->rs1, at->rs1);
     USE(at->rs1, TW_USE_IN_BRANCH);
     const tw_code *next = hart->code;
-    if (target % 4 != 0 || (target - next->base) / 4 >= next->count) {
+    if (target % 4 != 0 || (target - next->base) / 4 >= next->count ||
+        tw_instruction_at(next, target)->opcode == TW_OP_UNDECODED) {
         SAVE();
         next = hart->env->fetch(hart, target);
     }
@@ -293,6 +297,15 @@ COPROCESSOR:
     SLOWLY(hart->env->coprocessor(hart, at->imm));
     windows.l1_loads.bytes = windows.l1_stores.bytes = 0; /* it may have queued work on L1 */
     NEXT();
+ADD_BASE:
+    hart->x[at->rd] = hart->code->base + at->imm;
+    TAG((tw_tag){0});
+    ++cycle;
+    NEXT();
+EXTENSION:
+    SLOWLY(hart->env->extension(hart, at));
+    NEXT();
+UNDECODED:
 ILLEGAL:
     tw_hart_refuse_word(hart, at->imm);
     STOP(TW_STOPPED_HALTED);

@@ -6,6 +6,7 @@
 #include "finding/findings.h"
 #include "report/precision/precision.h"
 #include "run/inspect.h"
+#include "tilewright/simulator.h"
 
 tw_run *tw_run_begin(tw_runner *runner) {
     tw_outdate_last_run(runner, "a later launch");
@@ -45,6 +46,7 @@ uint64_t tw_run_cycles(const tw_run *run) { return run->outcome.cycles; }
 double tw_run_microseconds(const tw_run *run) { return (double)run->outcome.cycles / run->chip->megahertz; }
 uint64_t tw_run_instructions(const tw_run *run) { return run->outcome.instructions; }
 uint64_t tw_run_program_key(const tw_run *run) { return run->program_key; }
+const char *tw_run_op_name(const tw_run *run) { return run->op_name; }
 const tw_findings *tw_run_findings(const tw_run *run) { return run->findings; }
 const tw_precision *tw_run_precision(const tw_run *run) { return run->precision; }
 

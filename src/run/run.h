@@ -27,6 +27,7 @@ struct tw_run {
     const tw_chip_spec *chip;
     tw_outcome outcome; /* all zero if the launch was refused */
     uint64_t program_key;
+    char op_name[96]; /* empty unless the simulator was told one */
     tw_findings *findings;
     tw_check_options checks;
     uint32_t unchecked; /* a bit for each rule that could not be applied */

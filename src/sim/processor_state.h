@@ -69,6 +69,7 @@ typedef struct {
 #define TW_ACCESS_LOOPS 4U   /* the instruction lies in a polling loop, or is that loop's first turn */
 #define TW_ACCESS_FENCED 8U  /* and the loop invalidates the data cache */
 #define TW_ACCESS_ATOMIC 16U /* it is one half of an atomic instruction */
+#define TW_ACCESS_MAY_SPIN 0x100U /* see riscv/spin.h */
 
 /* A processor's load or store, just before it happens. */
 typedef struct {

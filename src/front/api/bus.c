@@ -6,11 +6,6 @@
 #include "chip/polling.h"
 #include "front/api/calls.h"
 
-/* Just below private RAM a store is taken for the stack's. */
-enum { STACK_OVERSHOOT_BYTES = 0x10000 };
-
-static tw_window between(uint32_t first, uint32_t end) { return (tw_window){first, end > first ? end - first : 0}; }
-
 static tw_windows windows_of(const tw_processor *p) {
     if (p->hart.is_watched) {
         return (tw_windows){0};
@@ -19,27 +14,14 @@ static tw_windows windows_of(const tw_processor *p) {
     if (!p->hart.sim->watcher) {
         /* No job is ever pending below TW_ARGUMENTS_END. Semaphores lie below both windows. */
         const uint32_t end = tw_work_is_pending(p->core->work) ? TW_ARGUMENTS_END : TW_L1_BYTES;
-        windows.l1_loads = between(TW_ARGUMENTS_BASE, end);
-        windows.l1_stores = between(tw_max(TW_ARGUMENTS_END, p->core->watchers ? tw_watched_limit(p->core) : 0), end);
+        windows.l1_loads = tw_window_between(TW_ARGUMENTS_BASE, end);
+        windows.l1_stores = tw_window_between(tw_max(TW_ARGUMENTS_END, p->core->watchers ? tw_watched_limit(p->core) : 0), end);
     }
     return windows;
 }
 
 static bool is_semaphore(uint32_t address) { return address - TW_SEMAPHORE_BASE < TW_SEMAPHORES * TW_SEMAPHORE_STRIDE; }
 static bool is_argument(uint32_t address) { return address >= TW_ARGUMENTS_BASE && address < TW_ARGUMENTS_END; }
-
-static tw_step_result refuse(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes) {
-    if (address % bytes != 0) {
-        TW_RAISE(p, MISALIGNED, "a %u-byte %s address 0x%X, which is no multiple of %u", bytes, what, address, bytes);
-    } else if (address >= TW_REGISTERS_BASE) {
-        TW_RAISE(p, NOT_MODELLED, "a %s the hardware register at 0x%X is not modelled", what, address);
-    } else if (TW_PRIVATE_BASE - 1 - address < STACK_OVERSHOOT_BYTES) {
-        TW_RAISE(p, STACK_OVERFLOW, "a %s 0x%X, just below private RAM: the stack has overflowed", what, address);
-    } else {
-        TW_RAISE(p, BUS_ERROR, "a %s address 0x%X, which is in neither L1 nor private RAM", what, address);
-    }
-    return TW_STEP_HALTS;
-}
 
 static uint32_t read_bytes(const void *source, uint32_t bytes) {
     uint32_t value = 0;
@@ -85,7 +67,7 @@ static tw_step_result route_load(tw_processor *p, const tw_instruction *at, uint
     const tw_image *image = &tw_binary_of(&p->state)->image;
     tw_cb_register counter;
     if (address % bytes != 0) {
-        return refuse(p, "load from", address, bytes);
+        return tw_refuse_access(p, "load from", address, bytes);
     }
     if (address < TW_L1_BYTES) {
         return load_l1(p, at, &load);
@@ -98,7 +80,7 @@ static tw_step_result route_load(tw_processor *p, const tw_instruction *at, uint
         return load_cb_counter(p, at, &load, counter);
     }
     if (bytes != 4 || address < TW_WALL_CLOCK_LOW || address > TW_WALL_CLOCK_HIGH) {
-        return refuse(p, "load from", address, bytes);
+        return tw_refuse_access(p, "load from", address, bytes);
     }
     tw_poll_disarm(p);
     const uint64_t clock = address == TW_WALL_CLOCK_LOW ? p->state.cycle : p->state.cycle >> 32;
@@ -123,7 +105,7 @@ static tw_step_result route_store(tw_processor *p, const tw_instruction *at, uin
     tw_cb_register counter;
     const bool is_counter = tw_find_cb_register(store.address, &counter);
     if (store.address % bytes != 0) {
-        return refuse(p, "store to", store.address, bytes);
+        return tw_refuse_access(p, "store to", store.address, bytes);
     }
     if ((is_counter || is_semaphore(store.address)) && tw_is_ahead(p)) {
         return TW_STEP_EARLY;
@@ -136,7 +118,7 @@ static tw_step_result route_store(tw_processor *p, const tw_instruction *at, uin
     } else if (is_counter) {
         store_cb_counter(p, at, &store, counter);
     } else {
-        return refuse(p, "store to", store.address, bytes);
+        return tw_refuse_access(p, "store to", store.address, bytes);
     }
     return TW_STEP_DONE;
 }

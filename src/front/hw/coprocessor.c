@@ -161,14 +161,10 @@ tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, u
     if (address != INVALIDATE_INSTRUCTION_CACHES || result != TW_STEP_DONE) {
         return result;
     }
-    /* The processor's own code may change, so it begins a new turn. */
+    const tw_code *code = p->hart.code;
     p->state.pc += 4;
-    own->icache.running[own->icache.latest].granules = UINT64_MAX;
     tw_invalidate_instruction_caches(own->core);
-    if (own->is_running) {
-        tw_schedule(&p->hart.sim->queue, &p->turn, p->state.cycle);
-    }
-    return TW_STEP_LEAVES;
+    return p->hart.code == code ? TW_STEP_DONE : TW_STEP_LEAVES;
 }
 
 tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instruction *at, uint32_t address, uint32_t bytes) {

@@ -9,7 +9,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "host/options.h"
+#include "run/settings.h"
 
 typedef enum { TEXT, CHOICE, NUMBER } option_kind;
 
