@@ -12,7 +12,9 @@ static inline uint32_t tw_divide_up(uint32_t n, uint32_t unit) { return n / unit
 static inline uint32_t tw_round_up(uint32_t n, uint32_t unit) { return tw_divide_up(n, unit) * unit; }
 
 /* `count` is from 1 to 32. */
-static inline uint32_t tw_bits(uint32_t word, uint32_t low, uint32_t count) { return word >> low & UINT32_MAX >> (32 - count); }
+static inline uint32_t tw_bits(uint32_t word, uint32_t low, uint32_t count) {
+    return word >> low & UINT32_MAX >> (32 - count);
+}
 
 /* SplitMix64: advances `state` and returns the next number. */
 static inline uint64_t tw_random(uint64_t *state) {

@@ -34,7 +34,8 @@ static tw_status set_up(tw_device *device, tw_options options, tw_error *error) 
     device->spec = device->settings.spec;
     TW_TRY(lay_out_memories(device, error));
 
-    const tw_chip_options chip = {.spec = device->spec, .simd = device->settings.simd, .threads = device->settings.options.threads};
+    const tw_chip_options chip = {
+        .spec = device->spec, .simd = device->settings.simd, .threads = device->settings.options.threads};
     TW_TRY(tw_runner_open(&device->runner, &chip, error));
     device->runner.chip->interrupted = &device->interrupted;
     TW_TRY(tw_compiler_create(device->spec, options.cxx, &device->compiler, error));

@@ -49,7 +49,8 @@ static void write_tiles(FILE *out, const tw_chip_spec *spec) {
     }
     fputs("harvested_workers: []\neth:\n", out);
     for (uint32_t channel = 0; channel < TW_DIE_COLUMNS; ++channel) { /* from both edges inwards */
-        fprintf(out, "  - %u-%u\n", die_column(channel % 2 ? TW_DIE_COLUMNS - 1 - channel / 2 : channel / 2), ETHERNET_Y);
+        fprintf(out, "  - %u-%u\n", die_column(channel % 2 ? TW_DIE_COLUMNS - 1 - channel / 2 : channel / 2),
+                ETHERNET_Y);
     }
     fputs("router_only:\n", out);
     for (uint32_t column = 0; column < TW_DIE_COLUMNS; ++column) {
@@ -63,12 +64,14 @@ static void write_tiles(FILE *out, const tw_chip_spec *spec) {
 }
 
 static void write_soc(FILE *out, const tw_chip_spec *spec) {
-    fprintf(out, "arch_name: BLACKHOLE\ngrid: {x_size: %u, y_size: %u}\narc: [%u-0]\npcie: [%u-0, %u-0]\n", TW_ROUTERS_X,
-            TW_ROUTERS_Y, CONTROLLER_X, TW_PCIE_PHYSICAL.x, SECOND_PCIE_X);
+    fprintf(out, "arch_name: BLACKHOLE\ngrid: {x_size: %u, y_size: %u}\narc: [%u-0]\npcie: [%u-0, %u-0]\n",
+            TW_ROUTERS_X, TW_ROUTERS_Y, CONTROLLER_X, TW_PCIE_PHYSICAL.x, SECOND_PCIE_X);
     fprintf(out, "worker_l1_size: %u\neth_l1_size: %u\n", TW_L1_BYTES, ETHERNET_L1_BYTES);
-    fputs("features:\n  noc: {translation_id_enabled: true}\n"
-          "  unpacker: {version: 2, inline_srca_trans_without_srca_trans_instr: true}\n"
-          "  math: {dst_size_alignment: 32768}\n  packer: {version: 2}\n  overlay: {version: 2}\n", out);
+    fputs(
+        "features:\n  noc: {translation_id_enabled: true}\n"
+        "  unpacker: {version: 2, inline_srca_trans_without_srca_trans_instr: true}\n"
+        "  math: {dst_size_alignment: 32768}\n  packer: {version: 2}\n  overlay: {version: 2}\n",
+        out);
     write_dram(out);
     write_tiles(out, spec);
 }
@@ -105,7 +108,8 @@ static bool write_file(const char *path, writer *write_body, const tw_chip_spec 
 }
 
 /* With no writer, the entry is the link. Each is renamed into place, since another process may be reading it. */
-static tw_status put_entry(const char *folder, const char *name, writer *write_body, const tw_chip_spec *spec, tw_error *error) {
+static tw_status put_entry(const char *folder, const char *name, writer *write_body, const tw_chip_spec *spec,
+                           tw_error *error) {
     char path[PATH_MAX];
     char draft[PATH_MAX];
     errno = ENAMETOOLONG;
@@ -114,7 +118,8 @@ static tw_status put_entry(const char *folder, const char *name, writer *write_b
     if (fits) {
         unlink(draft);
     }
-    if (fits && (write_body ? write_file(draft, write_body, spec) : symlink(tw_library_file(), draft) == 0) && rename(draft, path) == 0) {
+    if (fits && (write_body ? write_file(draft, write_body, spec) : symlink(tw_library_file(), draft) == 0) &&
+        rename(draft, path) == 0) {
         return TW_OK;
     }
     return tw_fail(error, TW_ERROR_SYSTEM, "cannot write %s in %s: %s", name, folder, strerror(errno));

@@ -37,7 +37,8 @@ static int raise_runtime_error(void *argument) {
 
 static bool raise_in_python(void) {
     is_initialized_function *is_initialized = FIND(is_initialized_function, "Py_IsInitialized");
-    return is_initialized && is_initialized() && FIND(add_pending_call_function, "Py_AddPendingCall")(raise_runtime_error, NULL) == 0;
+    return is_initialized && is_initialized() &&
+           FIND(add_pending_call_function, "Py_AddPendingCall")(raise_runtime_error, NULL) == 0;
 }
 
 void tw_report_failure(tw_simulator *simulator, const tw_error *error) {

@@ -25,7 +25,8 @@ void tw_simulator_unlock(void) { pthread_mutex_unlock(&the_lock); }
 static tw_status replace_settings(tw_simulator *simulator, tw_options options, tw_error *error) {
     tw_settings settings = {0};
     if (options.arithmetic != TW_ARITHMETIC_CARD) {
-        return tw_fail(error, TW_ERROR_NOT_MODELLED, "arithmetic must be card for the real ttnn: only the stand-in has the others");
+        return tw_fail(error, TW_ERROR_NOT_MODELLED,
+                       "arithmetic must be card for the real ttnn: only the stand-in has the others");
     }
     TW_TRY(tw_settings_init(&settings, options, error));
     tw_settings_free(&simulator->settings);
@@ -49,8 +50,9 @@ static tw_status set_option(tw_simulator *simulator, const char *name, const cha
     const tw_options *old = &simulator->settings.options;
     tw_options options = *old;
     TW_TRY(tw_options_set(&options, name, value, error));
-    if (simulator->hw && (strcmp(options.chip, old->chip) != 0 || (options.threads && options.threads != old->threads) ||
-                          (options.simd && options.simd != old->simd))) {
+    if (simulator->hw &&
+        (strcmp(options.chip, old->chip) != 0 || (options.threads && options.threads != old->threads) ||
+         (options.simd && options.simd != old->simd))) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "%s can only be set before tt-metal starts the chip", name);
     }
     if (tw_option_is_fixed(name) || options.arithmetic != TW_ARITHMETIC_CARD) {
@@ -70,12 +72,15 @@ static tw_status adopt_described_chip(tw_simulator *simulator, tw_error *error) 
     if (!described) {
         return tw_fail(error, TW_ERROR_ARGUMENT,
                        "TT_METAL_SIMULATOR is %s, which has no descriptors of Tilewright's beside it: set it to the "
-                       "path that `tilewright simulator` prints", library);
+                       "path that `tilewright simulator` prints",
+                       library);
     }
     if (described != simulator->settings.spec && simulator->is_chip_named) {
-        return tw_fail(error, TW_ERROR_ARGUMENT,
-                       "chip is %s, but TT_METAL_SIMULATOR is a %s: set it to the path that `tilewright simulator --chip "
-                       "%s` prints", simulator->settings.spec->name, described->name, simulator->settings.spec->name);
+        return tw_fail(
+            error, TW_ERROR_ARGUMENT,
+            "chip is %s, but TT_METAL_SIMULATOR is a %s: set it to the path that `tilewright simulator --chip "
+            "%s` prints",
+            simulator->settings.spec->name, described->name, simulator->settings.spec->name);
     }
     simulator->settings.spec = described;
     simulator->settings.options.chip = described->name;
@@ -94,7 +99,8 @@ static void apply_limits(tw_simulator *simulator) {
 
 static tw_status build_chip(tw_simulator *simulator, tw_error *error) {
     const tw_settings *settings = &simulator->settings;
-    const tw_chip_options chip = {tw_chip_with_dispatch_column(settings->spec), settings->simd, settings->options.threads};
+    const tw_chip_options chip = {tw_chip_with_dispatch_column(settings->spec), settings->simd,
+                                  settings->options.threads};
     TW_TRY(tw_runner_open(&simulator->runner, &chip, error));
     apply_limits(simulator);
     simulator->host.owner = simulator;
@@ -176,7 +182,8 @@ tw_status tw_simulator_finish(tw_error *error) {
         tw_simulator_unlock();
         const bool was_signalled = nanosleep(&(struct timespec){.tv_nsec = MONITOR_PAUSE_NANOSECONDS}, NULL) != 0;
         simulator = tw_simulator_lock();
-        if (was_signalled) { /* the caller's handler has the signal, and the launch goes on when it is next waited for */
+        if (was_signalled) { /* the caller's handler has the signal, and the launch goes on when it is next waited for
+                              */
             break;
         }
     }

@@ -4,7 +4,8 @@
 static uint32_t row_of(uint32_t y) { return y - tw_core_virtual(0, 0).y; }
 
 static tw_endpoint core_endpoint(const tw_chip_spec *spec, uint32_t column, uint32_t row) {
-    return (tw_endpoint){.index = (uint8_t)(row * spec->grid_x + column), .router = tw_core_physical(spec, column, row)};
+    return (tw_endpoint){.index = (uint8_t)(row * spec->grid_x + column),
+                         .router = tw_core_physical(spec, column, row)};
 }
 
 bool tw_find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint) {
@@ -20,8 +21,9 @@ bool tw_find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoi
         bank >= spec->dram_banks) {
         return false;
     }
-    *endpoint =
-        (tw_endpoint){.is_dram = true, .index = (uint8_t)bank, .router = tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
+    *endpoint = (tw_endpoint){.is_dram = true,
+                              .index = (uint8_t)bank,
+                              .router = tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
     return true;
 }
 

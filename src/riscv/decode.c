@@ -141,18 +141,19 @@ static tw_instruction decode_branch(fields f) {
 
 static tw_instruction decode_jal(fields f) {
     const uint32_t w = f.word;
-    const uint32_t offset = sign_from(w, 20) | tw_bits(w, 12, 8) << 12 | tw_bits(w, 20, 1) << 11 | tw_bits(w, 21, 10) << 1;
+    const uint32_t offset =
+        sign_from(w, 20) | tw_bits(w, 12, 8) << 12 | tw_bits(w, 20, 1) << 11 | tw_bits(w, 21, 10) << 1;
     return make(f.rd ? TW_OP_JAL : TW_OP_JUMP, f.rd, 0, 0, offset);
 }
 
 static fields fields_of(uint32_t word) {
     return (fields){.rd = (uint8_t)tw_bits(word, 7, 5),
-                      .rs1 = (uint8_t)tw_bits(word, 15, 5),
-                      .rs2 = (uint8_t)tw_bits(word, 20, 5),
-                      .funct3 = (uint8_t)tw_bits(word, 12, 3),
-                      .funct7 = (uint8_t)tw_bits(word, 25, 7),
-                      .word = word,
-                      .imm = sign_from(word, 12) | word >> 20};
+                    .rs1 = (uint8_t)tw_bits(word, 15, 5),
+                    .rs2 = (uint8_t)tw_bits(word, 20, 5),
+                    .funct3 = (uint8_t)tw_bits(word, 12, 3),
+                    .funct7 = (uint8_t)tw_bits(word, 25, 7),
+                    .word = word,
+                    .imm = sign_from(word, 12) | word >> 20};
 }
 
 tw_successors tw_successors_of(uint32_t word) {
@@ -188,7 +189,8 @@ static tw_instruction decode_word(uint32_t word, uint32_t next_word, uint32_t in
     case MAJOR_LUI:
         return make(TW_OP_ADD_I, f.rd, 0, 0, word & ~0xFFFU);
     case MAJOR_AUIPC:
-        return make(dialect->is_card ? TW_OP_ADD_BASE : TW_OP_ADD_I, f.rd, 0, 0, (word & ~0xFFFU) + (dialect->is_card ? 0 : code->base) + 4 * index);
+        return make(dialect->is_card ? TW_OP_ADD_BASE : TW_OP_ADD_I, f.rd, 0, 0,
+                    (word & ~0xFFFU) + (dialect->is_card ? 0 : code->base) + 4 * index);
     case MAJOR_BRANCH:
         return resolve_target(decode_branch(f), index, code);
     case MAJOR_JAL:

@@ -28,8 +28,8 @@
     X(MAXU, a > b ? a : b)                     \
     X(ROL, a << (b & 31) | a >> (-b & 31))     \
     X(ROR, a >> (b & 31) | a << (-b & 31))     \
-    X(PACK, (a & 0xFFFF) | b << 16) \
-    X(REVERSE, tw_reverse(a, b)) \
+    X(PACK, (a & 0xFFFF) | b << 16)            \
+    X(REVERSE, tw_reverse(a, b))               \
     X(UNARY, tw_unary_result((tw_unary)b, a))
 
 #define TW_MULTIPLIES(X)                                          \
@@ -69,9 +69,9 @@
     X(CYCLES)      /* a read of the cycle counter, shifted right by imm */                                         \
     X(ECALL)       /* two words: `addi x0, x0, imm`, which gives the ecall's number, and the ecall itself */       \
     X(HINT)        /* custom-0, with funct3 in imm: it takes no time, and only the checked interpreter heeds it */ \
-    X(ADD_BASE) /* auipc in code that may be given any base */ \
-    X(EXTENSION) /* left to the environment; imm is the word */ \
-    X(UNDECODED) /* see reachable.h */ \
+    X(ADD_BASE)    /* auipc in code that may be given any base */                                                  \
+    X(EXTENSION)   /* left to the environment; imm is the word */                                                  \
+    X(UNDECODED)   /* see reachable.h */                                                                           \
     X(COPROCESSOR) /* a word whose low two bits are not 11; imm is the word */
 
 #define TW_OPCODE(name, ...) TW_OP_##name,

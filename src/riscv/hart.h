@@ -14,7 +14,9 @@ typedef struct {
     uint32_t first, bytes;
 } tw_window;
 
-static inline tw_window tw_window_between(uint32_t first, uint32_t end) { return (tw_window){first, end > first ? end - first : 0}; }
+static inline tw_window tw_window_between(uint32_t first, uint32_t end) {
+    return (tw_window){first, end > first ? end - first : 0};
+}
 
 /* Where the interpreter may access memory without asking. They hold until its next slow access or stop. */
 typedef struct {
@@ -25,7 +27,7 @@ typedef struct {
 typedef enum {
     TW_STEP_DONE,
     TW_STEP_EARLY, /* the instruction is to run again when the chip's clock has caught up */
-    TW_STEP_HALTS,  /* the same, once the hart is woken; or the run is over */
+    TW_STEP_HALTS, /* the same, once the hart is woken; or the run is over */
     TW_STEP_LEAVES /* it is done, and has set the pc and the code at which a new turn is to begin */
 } tw_step_result;
 

@@ -81,7 +81,8 @@ static bool decode_spans(const search *s, const uint8_t *memory, const tw_dialec
 bool tw_decode_reachable(const uint8_t *memory, uint32_t bytes, uint32_t entry, const tw_dialect *dialect,
                          tw_arena *arena, tw_reachable_code *decoded) {
     search s = {.reached = calloc(bytes / 4 / 64 + 1, sizeof *s.reached), .first = entry / 4, .last = entry / 4};
-    const bool is_decoded = s.reached && explore(&s, memory, bytes / 4) && decode_spans(&s, memory, dialect, arena, decoded);
+    const bool is_decoded =
+        s.reached && explore(&s, memory, bytes / 4) && decode_spans(&s, memory, dialect, arena, decoded);
     if (is_decoded) {
         decoded->entry = entry / 4 - s.first;
         tw_find_spins(&decoded->code);
@@ -91,13 +92,15 @@ bool tw_decode_reachable(const uint8_t *memory, uint32_t bytes, uint32_t entry, 
     return is_decoded;
 }
 
-bool tw_reachable_code_matches(const tw_reachable_code *decoded, const uint8_t *memory, uint32_t bytes, uint32_t entry) {
+bool tw_reachable_code_matches(const tw_reachable_code *decoded, const uint8_t *memory, uint32_t bytes,
+                               uint32_t entry) {
     const uint32_t first = entry / 4 - decoded->entry;
     if (entry / 4 < decoded->entry || decoded->code.count > bytes / 4 - first) {
         return false;
     }
     for (const tw_code_span *span = decoded->spans; span < decoded->spans + decoded->span_count; ++span) {
-        if (memcmp(memory + 4 * (size_t)(first + span->first), decoded->words + span->first, 4 * (size_t)span->count) != 0) {
+        if (memcmp(memory + 4 * (size_t)(first + span->first), decoded->words + span->first, 4 * (size_t)span->count) !=
+            0) {
             return false;
         }
     }

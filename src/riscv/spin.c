@@ -54,7 +54,8 @@ static bool repeats(const registers *r) {
     return true;
 }
 
-static inline bool read(const tw_hart *hart, uint32_t address, uint32_t bytes, tw_peek *peek, void *context, uint32_t *value) {
+static inline bool read(const tw_hart *hart, uint32_t address, uint32_t bytes, tw_peek *peek, void *context,
+                        uint32_t *value) {
     const uint32_t offset = address - hart->ram.window.first;
     if (address & (bytes - 1)) {
         return false;

@@ -1,4 +1,5 @@
-/* The settings in force for a chip, whichever the front end: checked, with defaults filled in, and owning their text. */
+/* The settings in force for a chip, whichever the front end: checked, with defaults filled in, and owning their text.
+ */
 #pragma once
 
 #include "check/checker.h"

@@ -64,11 +64,11 @@ typedef struct {
     uint32_t callers[TW_MAX_CALL_DEPTH]; /* the pc of each, outermost first */
 } tw_processor_state;
 
-#define TW_ACCESS_DECIDES 1U /* the loaded value decides a branch */
-#define TW_ACCESS_POLLS 2U   /* it is a polling load: of a semaphore, or of an unchanging address in a loop */
-#define TW_ACCESS_LOOPS 4U   /* the instruction lies in a polling loop, or is that loop's first turn */
-#define TW_ACCESS_FENCED 8U  /* and the loop invalidates the data cache */
-#define TW_ACCESS_ATOMIC 16U /* it is one half of an atomic instruction */
+#define TW_ACCESS_DECIDES 1U      /* the loaded value decides a branch */
+#define TW_ACCESS_POLLS 2U        /* it is a polling load: of a semaphore, or of an unchanging address in a loop */
+#define TW_ACCESS_LOOPS 4U        /* the instruction lies in a polling loop, or is that loop's first turn */
+#define TW_ACCESS_FENCED 8U       /* and the loop invalidates the data cache */
+#define TW_ACCESS_ATOMIC 16U      /* it is one half of an atomic instruction */
 #define TW_ACCESS_MAY_SPIN 0x100U /* see riscv/spin.h */
 
 /* A processor's load or store, just before it happens. */

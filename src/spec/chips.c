@@ -10,10 +10,10 @@
 #define WHOLE_DIE .tensix_columns = 14, .physical_x = {1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16}
 
 /* X(name, the grid's width, its columns, those that leave one more for dispatch, DRAM banks) */
-#define CHIPS(X) \
-    X("p150", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, 8) \
+#define CHIPS(X)                                            \
+    X("p150", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, 8)      \
     X("p150-12x10", 12, TWO_COLUMNS_OFF, ONE_COLUMN_OFF, 8) \
-    X("p150-13x10", 13, WHOLE_DIE, WHOLE_DIE, 8) \
+    X("p150-13x10", 13, WHOLE_DIE, WHOLE_DIE, 8)            \
     X("p100", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, 7)
 
 #define CHIP(text, width, banks, ...) \
@@ -37,7 +37,9 @@ const tw_chip_spec *tw_chip_spec_named(const char *name) {
     return NULL;
 }
 
-const tw_chip_spec *tw_chip_with_dispatch_column(const tw_chip_spec *spec) { return &chips_with_dispatch[spec - chips]; }
+const tw_chip_spec *tw_chip_with_dispatch_column(const tw_chip_spec *spec) {
+    return &chips_with_dispatch[spec - chips];
+}
 
 const char *tw_processor_name(tw_processor_kind kind) {
     static const char *const names[TW_PROCESSORS_PER_CORE] = {"brisc", "ncrisc", "unpack", "math", "pack"};

@@ -9,7 +9,7 @@
     X(L1_LOAD, 8, "riscvbench: rv_load_chase")                                                           \
     X(FOUR_L1_LOADS, 7, "riscvbench: rv_load_indep")                                                     \
     X(REGISTER_LOAD, 7, "ISA documents")                                                                 \
-    X(TENSIX_LOAD, 4, "ISA documents: 3 or more for semaphores, 4 or more for configuration") \
+    X(TENSIX_LOAD, 4, "ISA documents: 3 or more for semaphores, 4 or more for configuration")            \
     X(L1_ATOMIC, 12, "ISA documents")                                                                    \
     X(L1_STORE_QUARTERS, 21, "riscvbench: rv_store_spread")                                              \
     X(L1_WHOLE_BLOCK_QUARTERS, 16, "riscvbench: rv_store_coalesce")                                      \

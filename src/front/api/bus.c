@@ -15,7 +15,8 @@ static tw_windows windows_of(const tw_processor *p) {
         /* No job is ever pending below TW_ARGUMENTS_END. Semaphores lie below both windows. */
         const uint32_t end = tw_work_is_pending(p->core->work) ? TW_ARGUMENTS_END : TW_L1_BYTES;
         windows.l1_loads = tw_window_between(TW_ARGUMENTS_BASE, end);
-        windows.l1_stores = tw_window_between(tw_max(TW_ARGUMENTS_END, p->core->watchers ? tw_watched_limit(p->core) : 0), end);
+        windows.l1_stores =
+            tw_window_between(tw_max(TW_ARGUMENTS_END, p->core->watchers ? tw_watched_limit(p->core) : 0), end);
     }
     return windows;
 }

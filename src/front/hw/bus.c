@@ -105,7 +105,8 @@ static tw_step_result load_register(tw_hw_processor *own, const tw_instruction *
     } else if (tw_admit_clock_poll(own) != TW_STEP_DONE) {
         return TW_STEP_HALTS;
     }
-    return tw_hart_deliver(&p->hart, at, tw_bits(value, address % 4 * 8, 8 * bytes), (tw_tag){0}, TW_COST_REGISTER_LOAD);
+    return tw_hart_deliver(&p->hart, at, tw_bits(value, address % 4 * 8, 8 * bytes), (tw_tag){0},
+                           TW_COST_REGISTER_LOAD);
 }
 
 static bool is_mailbox(const tw_processor *p, uint32_t address, uint32_t bytes) {

@@ -71,7 +71,8 @@ static bool load_register(void *owner, tw_tensix_origin origin, uint32_t address
 
 /* Only a CB's counters can hold back a store until its cycle. */
 static bool store_register(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t value, uint64_t cycle) {
-    return tw_is_cb_counter(address) && tw_write_register(owner, address, 4, value, &cycle, cause_of(owner, origin, cycle));
+    return tw_is_cb_counter(address) &&
+           tw_write_register(owner, address, 4, value, &cycle, cause_of(owner, origin, cycle));
 }
 
 static void wake(void *owner, tw_tensix_client client, uint64_t cycle) {
@@ -88,7 +89,9 @@ static void refuse(void *owner, tw_tensix_origin origin, const char *message) {
     TW_RAISE(p, NOT_MODELLED, "%s", message);
 }
 
-static void run_records(void *datapath, const void *records, uint32_t count) { tw_datapath_run(datapath, records, count); }
+static void run_records(void *datapath, const void *records, uint32_t count) {
+    tw_datapath_run(datapath, records, count);
+}
 
 static void choose_simd(const tw_hw_core *core) {
     tw_datapath_choose(tw_coprocessor_datapath(core->coprocessor), core->hw->chip->simd, false);
@@ -138,7 +141,8 @@ static inline tw_step_result end_store(tw_hw_processor *own, const tw_tensix_rep
 tw_step_result tw_push_instruction(tw_hart *hart, uint32_t word) {
     tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
     if (hart->state.kind == TW_NCRISC) {
-        TW_RAISE(&own->base, ILLEGAL_INSTRUCTION, "the Tensix instruction 0x%08X: NCRISC cannot reach the coprocessor", word);
+        TW_RAISE(&own->base, ILLEGAL_INSTRUCTION, "the Tensix instruction 0x%08X: NCRISC cannot reach the coprocessor",
+                 word);
         return TW_STEP_HALTS;
     }
     if (!has_coprocessor(own->core)) {
@@ -167,7 +171,8 @@ tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, u
     return p->hart.code == code ? TW_STEP_DONE : TW_STEP_LEAVES;
 }
 
-tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instruction *at, uint32_t address, uint32_t bytes) {
+tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instruction *at, uint32_t address,
+                                        uint32_t bytes) {
     tw_processor *p = &own->base;
     tw_poll_disarm(p);
     while (has_coprocessor(own->core)) {

@@ -8,7 +8,8 @@ static inline bool tw_reaches_coprocessor(const tw_hw_processor *own, uint32_t a
 }
 
 tw_step_result tw_push_instruction(tw_hart *hart, uint32_t word);
-tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instruction *at, uint32_t address, uint32_t bytes);
+tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instruction *at, uint32_t address,
+                                        uint32_t bytes);
 tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value);
 
 /* To the state at power-on. */

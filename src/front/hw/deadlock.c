@@ -35,8 +35,9 @@ static void describe_tensix(const tw_hw_processor *own, description *out) {
 }
 
 static void describe_poll(const tw_hw_processor *own, uint32_t address, description *out) {
-    static const char *const counted[TW_NIU_COUNTERS] = {"reads to land", "writes to leave", "writes to be acknowledged",
-                                                         "posted writes to leave", "atomics to be acknowledged"};
+    static const char *const counted[TW_NIU_COUNTERS] = {"reads to land", "writes to leave",
+                                                         "writes to be acknowledged", "posted writes to leave",
+                                                         "atomics to be acknowledged"};
     tw_cb_register cb;
     uint32_t noc = 0;
     tw_niu_counter counter = TW_READS_LANDED;
@@ -65,7 +66,8 @@ static description describe(const tw_hw_processor *own) {
     } else if (wait.kind == TW_WAITS_FOR_NIU) {
         DESCRIBE(&out, FOR_NOC, "NoC %u to take another command", wait.object);
     } else if (wait.kind == TW_WAITS_FOR_MAIL || wait.kind == TW_WAITS_FOR_MAIL_ROOM) {
-        DESCRIBE(&out, FOR_TENSIX, "%s to %s mail", tw_processor_name(wait.object), wait.kind == TW_WAITS_FOR_MAIL ? "send" : "read its");
+        DESCRIBE(&out, FOR_TENSIX, "%s to %s mail", tw_processor_name(wait.object),
+                 wait.kind == TW_WAITS_FOR_MAIL ? "send" : "read its");
     } else {
         DESCRIBE(&out, FOR_NOTHING, "nothing, in a loop that cannot end");
     }
@@ -82,7 +84,8 @@ static const tw_hw_processor *stuck_processor(const tw_hw *hw, uint32_t id) {
 /* Marks as shown all that are at this one's instruction, and returns how many others that makes. */
 static uint32_t fold_group(const tw_hw *hw, const tw_processor_state *first, bool *shown) {
     uint32_t others = 0;
-    for (uint32_t id = first->id + TW_PROCESSORS_PER_CORE; id < hw->core_count * TW_PROCESSORS_PER_CORE; id += TW_PROCESSORS_PER_CORE) {
+    for (uint32_t id = first->id + TW_PROCESSORS_PER_CORE; id < hw->core_count * TW_PROCESSORS_PER_CORE;
+         id += TW_PROCESSORS_PER_CORE) {
         const tw_hw_processor *own = stuck_processor(hw, id);
         if (own && own->base.state.pc == first->pc) {
             shown[id] = true;
@@ -92,7 +95,8 @@ static uint32_t fold_group(const tw_hw *hw, const tw_processor_state *first, boo
     return others;
 }
 
-static void add_group(const tw_hw *hw, const tw_processor_state *first, const char *phrase, uint32_t others, tw_outcome *outcome) {
+static void add_group(const tw_hw *hw, const tw_processor_state *first, const char *phrase, uint32_t others,
+                      tw_outcome *outcome) {
     const uint32_t columns = hw->chip->spec->grid_x;
     const size_t used = strlen(outcome->message);
     char more[40] = "";
@@ -130,7 +134,8 @@ bool tw_waits_for_monitor(const tw_hw *hw) {
     for (uint32_t id = 0; hw->host->has_monitor && id < hw->core_count * TW_PROCESSORS_PER_CORE; ++id) {
         const tw_hw_processor *own = tw_hw_of(tw_processor_at(hw->chip, id));
         const tw_wait wait = own->base.state.wait;
-        if (wait.kind == TW_WAITS_POLLING && wait.object >= TW_LAUNCH_AREA_END && wait.object < own->core->firmware_start) {
+        if (wait.kind == TW_WAITS_POLLING && wait.object >= TW_LAUNCH_AREA_END &&
+            wait.object < own->core->firmware_start) {
             return true;
         }
     }

@@ -113,7 +113,9 @@ void tw_hw_destroy(tw_hw *hw) {
 }
 
 tw_hw_status tw_hw_status_of(const tw_hw *hw) {
-    return (tw_hw_status){.busy_cores = hw->launch.busy_cores, .has_events = tw_sim_of(hw)->queue.earliest != TW_NEVER, .has_dozers = hw->dozers,
+    return (tw_hw_status){.busy_cores = hw->launch.busy_cores,
+                          .has_events = tw_sim_of(hw)->queue.earliest != TW_NEVER,
+                          .has_dozers = hw->dozers,
                           .go_was_read = hw->pcie.go_was_read,
                           .has_dispatcher = hw->launch.dispatch_cores,
                           .has_sub_devices = hw->launch.has_sub_devices,

@@ -43,7 +43,7 @@ void tw_hw_run(tw_hw *hw, bool host_waits);
 typedef struct {
     uint32_t busy_cores; /* that have been told to go, and have not finished */
     bool has_events;
-    bool has_dozers; /* loops that never end, and that only mark time */
+    bool has_dozers;      /* loops that never end, and that only mark time */
     bool go_was_read;     /* by the last access, on such a core */
     bool has_dispatcher;  /* fast dispatch's kernels are running */
     bool has_sub_devices; /* so a later program may end the wait of an earlier one */

@@ -28,7 +28,8 @@ static uint32_t go_address(const tw_hw_core *core) {
 }
 
 static const tw_launch_message *message_of(const tw_hw_core *core) {
-    return (const tw_launch_message *)(core->base->l1 + TW_MESSAGES) + word_at(core, TW_MESSAGE_INDEX) % TW_MESSAGE_COUNT;
+    return (const tw_launch_message *)(core->base->l1 + TW_MESSAGES) +
+           word_at(core, TW_MESSAGE_INDEX) % TW_MESSAGE_COUNT;
 }
 
 void tw_limit_cycles(tw_hw *hw) {
@@ -157,8 +158,8 @@ void tw_launch_note_jump(tw_hw_processor *own, uint32_t target) {
     tw_processor_state *state = &own->base.state;
     if (!tw_is_in_kernel(own)) {
         const tw_launch_message *message = message_of(own->core);
-        if (message->enables >> state->kind & 1 && target == message->config_base + message->text_offsets[state->kind] &&
-            !tw_is_dispatch_core(own->core)) {
+        if (message->enables >> state->kind & 1 &&
+            target == message->config_base + message->text_offsets[state->kind] && !tw_is_dispatch_core(own->core)) {
             enter_kernel(own);
         }
     } else if (target == own->kernel.return_pc) {
@@ -203,9 +204,9 @@ static void name_culprit(const tw_hw *hw, tw_outcome *outcome) {
     const tw_processor_state *state = &tw_processor_at(hw->chip, outcome->processor)->state;
     const uint32_t columns = hw->chip->spec->grid_x;
     char message[sizeof outcome->message];
-    const int length = snprintf(message, sizeof message, "core (%u,%u) %s, at pc 0x%X: ", state->core % columns,
-                                state->core / columns, tw_processor_name(state->kind),
-                                hw->launch.refused_pc ? hw->launch.refused_pc : state->pc);
+    const int length =
+        snprintf(message, sizeof message, "core (%u,%u) %s, at pc 0x%X: ", state->core % columns, state->core / columns,
+                 tw_processor_name(state->kind), hw->launch.refused_pc ? hw->launch.refused_pc : state->pc);
     memcpy(message + length, outcome->message, sizeof message - (size_t)length - 1);
     memcpy(outcome->message, message, sizeof message - 1);
 }

@@ -47,10 +47,11 @@ static tw_status access_core(tw_hw_core *core, uint64_t address, host_access acc
 static tw_status access_tile(tw_hw *hw, tw_xy place, uint64_t address, host_access access, tw_error *error) {
     tw_endpoint tile;
     if (!tw_find_endpoint(hw->chip->spec, place, &tile)) {
-        return tw_fail(error, TW_ERROR_NOT_MODELLED,
-                       "the host's access to tile (%u,%u) is not modelled, as that is no Tensix core and no DRAM bank of "
-                       "the %s: TT_METAL_SIMULATOR must be a path that `tilewright simulator` printed",
-                       place.x, place.y, hw->chip->spec->name);
+        return tw_fail(
+            error, TW_ERROR_NOT_MODELLED,
+            "the host's access to tile (%u,%u) is not modelled, as that is no Tensix core and no DRAM bank of "
+            "the %s: TT_METAL_SIMULATOR must be a path that `tilewright simulator` printed",
+            place.x, place.y, hw->chip->spec->name);
     }
     if (!tile.is_dram) {
         return access_core(&hw->cores[tile.index], address, access, error);
@@ -112,7 +113,8 @@ static tw_status access_settings(tw_pcie *pcie, uint64_t address, host_access ac
     } else if (in_atu < TW_ATU_REGIONS * ATU_STRIDE && in_atu % ATU_STRIDE + access.bytes <= sizeof *pcie->regions) {
         copy((uint8_t *)pcie->regions[in_atu / ATU_STRIDE] + in_atu % ATU_STRIDE, access);
     } else if (!access.writes && (in_niu == TW_NIU_NODE_ID || in_niu == TW_NIU_CONFIG)) {
-        uint32_t word = in_niu == TW_NIU_CONFIG ? TW_NIU_TRANSLATES : tw_node_id(TW_PCIE_PHYSICAL, in_nius >= TW_NIU_BYTES);
+        uint32_t word =
+            in_niu == TW_NIU_CONFIG ? TW_NIU_TRANSLATES : tw_node_id(TW_PCIE_PHYSICAL, in_nius >= TW_NIU_BYTES);
         copy((uint8_t *)&word, access);
     } else {
         return refuse(access, "the PCIe tile's BARs", address, error);
@@ -163,7 +165,8 @@ bool tw_check_device_access(void *context, const tw_noc_command *command, tw_end
     }
     return !place.is_host || translate(hw, address, command->transfer.bytes, &in_host) ||
            tw_sim_fault(tw_sim_of(hw), command->cause.processor, TW_FAULT_BUS_ERROR,
-                        "a transfer of %u B over PCIe, at 0x%" PRIX64 ", lies outside the memory that the host has mapped",
+                        "a transfer of %u B over PCIe, at 0x%" PRIX64
+                        ", lies outside the memory that the host has mapped",
                         command->transfer.bytes, address);
 }
 

@@ -1,6 +1,6 @@
 /* After a failure the host, or the dispatcher, still waits for each core to say that it is done. Nothing that a failed
- * kernel could reach can be trusted, so its core boots again from what the host loaded. The fresh firmware is then given
- * the same launch with no kernel, and ends it in its own way. The rest of L1, and DRAM, keep their bytes. */
+ * kernel could reach can be trusted, so its core boots again from what the host loaded. The fresh firmware is then
+ * given the same launch with no kernel, and ends it in its own way. The rest of L1, and DRAM, keep their bytes. */
 #include <stdlib.h>
 #include <string.h>
 

@@ -3,8 +3,8 @@
 
 enum {
     NAP_CYCLES = 8192,
-    QUIET_NAPS = 2,       /* in which dozers have done nothing, after which the chip is idle */
-    LONGEST_NAP = 64,     /* in naps, while others run and make no progress */
+    QUIET_NAPS = 2,        /* in which dozers have done nothing, after which the chip is idle */
+    LONGEST_NAP = 64,      /* in naps, while others run and make no progress */
     HOST_GAP_CYCLES = 4096 /* between the chip's last deed and the host's next, so that every launch finds it at rest */
 };
 

@@ -35,7 +35,7 @@ struct tw_hw_core {
     tw_hw *hw;
     tw_tensix_core *base;
     uint32_t index;
-    tw_xy place; /* virtual */
+    tw_xy place;                 /* virtual */
     tw_coprocessor *coprocessor; /* NULL until it is first used */
     uint32_t work_floor;         /* no deferred record has used L1 below this */
     uint32_t unshared_weight;    /* of the records since the queue was last offered to the host threads */

@@ -4,8 +4,8 @@
 #include "chip/polling.h"
 #include "front/hw/state.h"
 
-/* Before a load that has TW_ACCESS_MAY_SPIN: moves the processor's clock past the turns of its loop that are known to be
- * in vain. False if it has been parked instead. */
+/* Before a load that has TW_ACCESS_MAY_SPIN: moves the processor's clock past the turns of its loop that are known to
+ * be in vain. False if it has been parked instead. */
 bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at);
 
 /* Whether a loop would go round again, and change nothing, if its load of `address` gave `value`. */

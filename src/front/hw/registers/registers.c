@@ -78,7 +78,8 @@ bool tw_read_register(tw_hw_core *core, uint32_t address, uint64_t cycle, uint32
     } else if (address == TW_WALL_CLOCK_HIGH_NOW || address == TW_WALL_CLOCK_HIGH) {
         *value = address == TW_WALL_CLOCK_HIGH ? *latched_high : (uint32_t)(cycle >> 32);
     } else if (address == TW_CONTROL_BASE + TW_CONFIG_READ_DATA) {
-        *value = core->coprocessor ? tw_coprocessor_config_word(core->coprocessor, control[TW_CONFIG_READ_INDEX / 4]) : 0;
+        *value =
+            core->coprocessor ? tw_coprocessor_config_word(core->coprocessor, control[TW_CONFIG_READ_INDEX / 4]) : 0;
     } else if (address - PC_SNAPSHOTS < 4 * TW_PROCESSORS_PER_CORE) {
         *value = core->processors[(address - PC_SNAPSHOTS) / 4].base.state.pc;
     } else if (private_byte(core, address)) {
@@ -121,7 +122,8 @@ static bool write_word(tw_hw_core *core, uint32_t address, uint32_t value, uint6
     return is_stored_control(address) && write_control(core, address - TW_CONTROL_BASE, value, cycle);
 }
 
-bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint32_t value, uint64_t *cycle, tw_cause cause) {
+bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint32_t value, uint64_t *cycle,
+                       tw_cause cause) {
     if (bytes == 4 && is_stream(address)) {
         return tw_write_stream(core, address, value, cycle, &cause);
     }

@@ -48,7 +48,8 @@ void tw_registers_power_on(tw_hw_core *core);
 bool tw_peek_register(const tw_hw_core *core, uint32_t address, uint64_t cycle, uint32_t *value, uint64_t *changes_at);
 bool tw_read_register(tw_hw_core *core, uint32_t address, uint64_t cycle, uint32_t *value);
 /* `*cycle` may lie ahead only for a CB's counter, and is moved on if an earlier write lies further ahead still. */
-bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint32_t value, uint64_t *cycle, tw_cause cause);
+bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint32_t value, uint64_t *cycle,
+                       tw_cause cause);
 /* Whole words, for the NoC and the host. */
 bool tw_access_registers(tw_hw_core *core, uint64_t address, void *data, uint32_t bytes, bool writes, tw_cause cause);
 
@@ -70,8 +71,10 @@ static inline bool tw_is_command_buffer(uint32_t address) {
 
 static inline bool tw_is_command_control(uint32_t address) { return address % TW_COMMAND_STRIDE == TW_COMMAND_CONTROL; }
 
-#define tw_command_field(registers, address) \
-    (&(registers)->nius[(address) / TW_NIU_BYTES % TW_NOCS].commands[(address) / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS][(address) % TW_COMMAND_STRIDE / 4])
+#define tw_command_field(registers, address)         \
+    (&(registers)                                    \
+          ->nius[(address) / TW_NIU_BYTES % TW_NOCS] \
+          .commands[(address) / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS][(address) % TW_COMMAND_STRIDE / 4])
 
 /* A processor's store to NOC_CMD_CTRL. It waits until the NIU takes the command, so the register always reads 0. */
 tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t value);

@@ -13,11 +13,27 @@ typedef struct {
 } command_buffer;
 
 enum { ATOMIC = 1, WRITE = 2, RESERVED_TYPE = 3 };
-enum { BYTE_ENABLES = 1 << 2, INLINE = 1 << 3, ANSWERED = 1 << 4, MULTICAST = 1 << 5, LINKED = 1 << 6, STATIC_CHANNEL = 1 << 7, INCLUDES_SOURCE = 1 << 17 };
+enum {
+    BYTE_ENABLES = 1 << 2,
+    INLINE = 1 << 3,
+    ANSWERED = 1 << 4,
+    MULTICAST = 1 << 5,
+    LINKED = 1 << 6,
+    STATIC_CHANNEL = 1 << 7,
+    INCLUDES_SOURCE = 1 << 17
+};
 enum { TO_OVERLAY = 1 << 6, STORES_HEADER = 1 << 9, EXCLUDES = 1 << 22, MOST_BYTES = 255 * TW_COST_PACKET_BYTES };
 
 /* The counters that tw_niu_registers keeps. Each of a pair is for non-posted requests and then for posted ones. */
-enum { ACCEPTED = 4, READS_SENT = 5, ATOMICS_SENT = 6, WORDS_SENT = 8, WRITES_STARTED = 12, READS_STARTED = 14, ATOMICS_STARTED = 15 };
+enum {
+    ACCEPTED = 4,
+    READS_SENT = 5,
+    ATOMICS_SENT = 6,
+    WORDS_SENT = 8,
+    WRITES_STARTED = 12,
+    READS_STARTED = 14,
+    ATOMICS_STARTED = 15
+};
 
 static tw_xy corner(uint32_t coordinates, uint32_t which) {
     const uint32_t first = 2 * TW_NOC_COORDINATE_BITS * which;
@@ -81,7 +97,8 @@ static void fill_command(const command_buffer *buffer, const tw_processor *p, ui
 static const char *find_gap(const command_buffer *buffer, const tw_transfer *transfer, tw_xy home) {
     const noc_address *local = transfer->kind == TW_TRANSFER_WRITE ? &buffer->target : &buffer->back;
     const tw_xy answered_to = corner(local->coordinates, 0);
-    if ((buffer->control & RESERVED_TYPE) == RESERVED_TYPE || (transfer->kind == TW_TRANSFER_READ && transfer->is_multicast)) {
+    if ((buffer->control & RESERVED_TYPE) == RESERVED_TYPE ||
+        (transfer->kind == TW_TRANSFER_READ && transfer->is_multicast)) {
         return "of a reserved type";
     }
     if (buffer->control >> 31) {
@@ -96,7 +113,8 @@ static const char *find_gap(const command_buffer *buffer, const tw_transfer *tra
     if (transfer->kind == TW_TRANSFER_INCREMENT && !tw_atomic_is_modelled((uint16_t)buffer->length)) {
         return "for an atomic that adds floats or has a reserved opcode";
     }
-    if (transfer->kind != TW_TRANSFER_INLINE_WRITE && !transfer->is_posted && (answered_to.x != home.x || answered_to.y != home.y)) {
+    if (transfer->kind != TW_TRANSFER_INLINE_WRITE && !transfer->is_posted &&
+        (answered_to.x != home.x || answered_to.y != home.y)) {
         return "whose reply goes to another tile than its own";
     }
     return transfer->bytes > MOST_BYTES ? "of more than 255 packets" : NULL;
@@ -109,7 +127,8 @@ static bool check_command(const tw_hw_processor *own, const command_buffer *buff
     }
     const bool returns_word = transfer->kind == TW_TRANSFER_INCREMENT && !transfer->is_posted;
     return !returns_word || transfer->local_address <= TW_L1_BYTES - 4 ||
-           TW_RAISE(&own->base, BUS_ERROR, "an atomic's reply goes to 0x%X, which is not in L1", transfer->local_address);
+           TW_RAISE(&own->base, BUS_ERROR, "an atomic's reply goes to 0x%X, which is not in L1",
+                    transfer->local_address);
 }
 
 static void count_issue(uint32_t *issued, const tw_transfer *transfer) {

@@ -23,15 +23,18 @@ static uint32_t slot_of(uint32_t index) {
 
 /* NULL if the change is forgotten. Changes are numbered from 1. */
 static const struct tw_stream_change *change_numbered(const tw_streams *streams, uint32_t number) {
-    return number && streams->changes - number < TW_STREAM_HISTORY ? &streams->history[number % TW_STREAM_HISTORY] : NULL;
+    return number && streams->changes - number < TW_STREAM_HISTORY ? &streams->history[number % TW_STREAM_HISTORY]
+                                                                   : NULL;
 }
 
-bool tw_peek_stream(const tw_streams *streams, uint32_t address, uint64_t cycle, uint32_t *value, uint64_t *changes_at) {
+bool tw_peek_stream(const tw_streams *streams, uint32_t address, uint64_t cycle, uint32_t *value,
+                    uint64_t *changes_at) {
     const uint32_t stream = stream_of(address);
     if (tw_is_cb_counter(address)) {
         const struct tw_stream_counter *counter = &streams->counters[stream][end_of(address)];
         const struct tw_stream_change *change = change_numbered(streams, counter->last_change);
-        for (*value = counter->value; change && change->cycle > cycle; change = change_numbered(streams, change->previous)) {
+        for (*value = counter->value; change && change->cycle > cycle;
+             change = change_numbered(streams, change->previous)) {
             *value = change->old_value;
             *changes_at = tw_min64(*changes_at, change->cycle);
         }
@@ -84,9 +87,11 @@ bool tw_write_stream(tw_hw_core *core, uint32_t address, uint32_t value, uint64_
             set_space(core, stream, value, *cycle, cause);
         }
     } else if (index == SPACE_UPDATE && !tw_bits(value, 0, DESTINATION_BITS)) {
-        set_space(core, stream, tw_bits(streams->space[stream] + (value >> DESTINATION_BITS), 0, COUNTER_BITS), *cycle, cause);
+        set_space(core, stream, tw_bits(streams->space[stream] + (value >> DESTINATION_BITS), 0, COUNTER_BITS), *cycle,
+                  cause);
     } else if (slot_of(index) < TW_STORED_STREAM_REGISTERS) {
-        streams->stored[stream][slot_of(index)] = tw_bits(value, 0, index == REMOTE_SOURCE_PHASE ? PHASE_BITS : STORED_BITS);
+        streams->stored[stream][slot_of(index)] =
+            tw_bits(value, 0, index == REMOTE_SOURCE_PHASE ? PHASE_BITS : STORED_BITS);
         announce(core, address, *cycle, cause);
     } else {
         return false;
@@ -95,5 +100,6 @@ bool tw_write_stream(tw_hw_core *core, uint32_t address, uint32_t value, uint64_
 }
 
 tw_cb_counters tw_stream_counters(const tw_streams *streams, uint32_t cb) {
-    return (tw_cb_counters){(uint16_t)streams->counters[cb][TW_BACK].value, (uint16_t)streams->counters[cb][TW_FRONT].value};
+    return (tw_cb_counters){(uint16_t)streams->counters[cb][TW_BACK].value,
+                            (uint16_t)streams->counters[cb][TW_FRONT].value};
 }
