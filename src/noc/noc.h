@@ -18,9 +18,10 @@ enum { TW_NIU_COUNTER_SETS = 2 };
 typedef struct {
     tw_transfer transfer; /* the part that the issuer fills */
     uint8_t core, counter_set;
+    bool is_masked;                   /* a write of at most 64 B */
     uint16_t atomic;                  /* what an increment does instead, with a reply to `local_address`; or 0 */
     uint32_t remote_high;             /* the remote address above bit 31 */
-    uint64_t byte_enables;            /* of an inline write; or of a write of up to 64 B, where 0 stands for all */
+    uint64_t byte_enables;            /* of an inline write, or one that is masked */
     uint32_t lead_cycles;             /* from now until the command is all in the NIU */
     tw_cause cause;                   /* when it is issued, and whom to name in faults and wake-ups */
     const tw_processor_state *issuer; /* only passed on to listeners */

@@ -192,7 +192,7 @@ static void copy_enabled_bytes(uint8_t *target, const void *source, uint64_t ena
 static void update_memory(const data_packet *part, uint8_t *target) {
     const tw_noc_command *command = &part->active->command;
     const tw_transfer *transfer = &command->transfer;
-    if (transfer->kind == TW_TRANSFER_WRITE && !command->byte_enables) {
+    if (transfer->kind == TW_TRANSFER_WRITE && !command->is_masked) {
         memcpy(target, part->data, part->bytes);
     } else if (transfer->kind != TW_TRANSFER_INCREMENT) {
         copy_enabled_bytes(target, part->data ? (const void *)part->data : &transfer->value, command->byte_enables);

@@ -34,7 +34,7 @@ static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
                                          .num_dests = is_multicast ? args[5] : 1},
                             .core = (uint8_t)p->state.core,
                             .counter_set = (uint8_t)p->state.kind,
-                            .byte_enables = kind == TW_TRANSFER_INLINE_WRITE ? args[3] & 15 : 0,
+                            .byte_enables = args[3] & 15,
                             .remote_high = args[1] % (1U << (TW_NOC_LOCAL_BITS - 32)),
                             .lead_cycles = TW_COST_ISSUE,
                             .cause = tw_cause_of(p),

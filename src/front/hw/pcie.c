@@ -158,7 +158,7 @@ bool tw_check_device_access(void *context, const tw_noc_command *command, tw_end
     tw_hw *hw = context;
     const uint64_t address = tw_remote_address(command);
     uint64_t in_host = 0;
-    if (command->atomic || (place.is_host && command->byte_enables)) {
+    if (command->atomic || (place.is_host && (command->is_masked || !tw_moves_bytes(&command->transfer)))) {
         return tw_sim_fault(tw_sim_of(hw), command->cause.processor, TW_FAULT_NOT_MODELLED,
                             "an atomic, inline or masked NoC request to %s is not modelled",
                             place.is_host ? "the host" : "a register");

@@ -56,6 +56,7 @@ static void apply_byte_enables(const command_buffer *buffer, tw_noc_command *com
     } else if (transfer->remote_address >= TW_REGISTERS_BASE) {
         transfer->bytes = 4;
     } else {
+        command->is_masked = true;
         command->byte_enables = (uint64_t)buffer->length_high << 32 | buffer->length;
         transfer->bytes = command->byte_enables ? 64 - (uint32_t)__builtin_clzll(command->byte_enables) : 0;
         transfer->local_address &= ~15U;
