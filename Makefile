@@ -16,7 +16,7 @@ SANITIZE_PACKAGES := clang libclang-rt-dev llvm
 LINT_PACKAGES := clang-format clang-tidy git
 
 .PHONY: sanitized-programs sanitize-packages fuzz \
-	library programs demo test test-c test-python sanitize sanitize-threads lint clang-format clang-tidy ruff mypy \
+	library programs demo test test-c test-python test-real-ttnn sanitize sanitize-threads lint clang-format clang-tidy ruff mypy \
 	format bench bench-kernels sweep calibrate conformance mutants wheel clean packages test-packages lint-packages
 
 library: packages
@@ -37,6 +37,10 @@ test-c: programs
 
 test-python: programs build/python-test
 	$(BIN)/pytest $(PYTEST_FLAGS)
+
+# Needs the vendor's ttnn: see docs/real-ttnn.md.
+test-real-ttnn: packages
+	.ci/real-ttnn $(SUITES)
 
 sanitized-programs: sanitize-packages
 	CC=clang cmake -S . -B build-sanitize -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON -DTILEWRIGHT_FUZZ=ON \

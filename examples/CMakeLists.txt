@@ -8,3 +8,6 @@ target_link_libraries(layer_norm PRIVATE tilewright::tilewright)
 
 add_executable(own_kernel own_kernel/launch.c)
 target_link_libraries(own_kernel PRIVATE tilewright::tilewright)
+
+add_executable(simulator_path simulator_path.c)
+target_link_libraries(simulator_path PRIVATE tilewright::tilewright)

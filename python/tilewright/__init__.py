@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
+from tilewright._launches import history_of
 from tilewright._native import lib, text
 from tilewright.breakpoints import stop_at
 from tilewright.errors import (
@@ -55,22 +56,14 @@ def open_device(**settings: object) -> MeshDevice:
     return MeshDevice(0, **settings)
 
 
-def _need_stand_in(device: object, function: str) -> None:
-    from tilewright.ttnn import MeshDevice
-
-    if not isinstance(device, MeshDevice):
-        raise UsageError(f"{function} takes a device of Tilewright's stand-in for ttnn, not a {type(device).__name__}")
-
-
-def runs(device: MeshDevice) -> list[Step]:
+def runs(device: object) -> list[Step]:
     """The kernels, time, bound and findings of every launch on the device, failed ones too."""
-    _need_stand_in(device, "runs")
-    return [step for step in device.steps if not step.host_op]
+    return [step for step in history_of(device, "runs").steps if not step.host_op]
 
 
-def last_run(device: MeshDevice) -> Run:
+def last_run(device: object) -> Run:
     """The device's latest launch."""
-    _need_stand_in(device, "last_run")
-    if device.last_run is None:
+    run = history_of(device, "last_run").last_run
+    if run is None:
         raise UsageError("the device has no run to show: nothing was launched, or the last launch did not start")
-    return device.last_run
+    return run

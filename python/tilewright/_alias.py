@@ -1,8 +1,7 @@
-"""Makes `import ttnn` give the stand-in, in this process and in those that it starts."""
+"""Makes `import ttnn` give the stand-in."""
 
 from __future__ import annotations
 
-import os
 import sys
 from pathlib import Path
 from typing import Any
@@ -31,7 +30,10 @@ class _Release:
         return [StandIn()] if context.name == "ttnn" else []
 
 
-def replace_in_this_process() -> None:
+def alias_stand_in() -> None:
+    imported = sys.modules.get("ttnn")
+    if imported is not None and imported.__name__ != _STAND_IN:
+        raise UsageError("the real ttnn is already imported, so it is too late to put the stand-in in its place")
     import tilewright.ttnn  # noqa: F401
 
     if not any(isinstance(finder, _Release) for finder in sys.meta_path):
@@ -39,16 +41,3 @@ def replace_in_this_process() -> None:
     for name, module in list(sys.modules.items()):
         if name == _STAND_IN or name.startswith(_STAND_IN + "."):
             sys.modules[name.removeprefix("tilewright.")] = module
-
-
-def replace_ttnn() -> None:
-    imported = sys.modules.get("ttnn")
-    if imported is not None and imported.__name__ != _STAND_IN:
-        raise UsageError("the real ttnn is already imported, so it is too late to put the stand-in in its place")
-    replace_in_this_process()
-    folder = str(Path(__file__).resolve().parent / "_import_path")
-    # pytest-xdist and multiprocessing hand their children sys.path, whose first entry is the script's.
-    if folder not in sys.path:
-        sys.path.insert(1, folder)
-    others = [path for path in os.environ.get("PYTHONPATH", "").split(os.pathsep) if path and path != folder]
-    os.environ["PYTHONPATH"] = os.pathsep.join([folder, *others])

@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable
 
 from tilewright._native import call, ffi, lib, text
+from tilewright.errors import UsageError
 from tilewright.run import Run
 from tilewright.summary import Step
 
@@ -15,6 +16,14 @@ _BOUNDS = [text(lib.tw_bound_name(bound)) for bound in range(lib.TW_BOUND_WAITIN
 launch_observers: list[Callable[[Run], None]] = []
 # And of every line of a summary.
 step_observers: list[Callable[[Step], None]] = []
+
+_named_unchecked: set[str] = set()
+
+
+def _print_new_unchecked(run: Run) -> None:
+    if new := [rule for rule in run.unchecked if rule not in _named_unchecked]:
+        _named_unchecked.update(new)
+        print(f"tilewright: these rules could not be applied (Run.unchecked): {', '.join(new)}", file=sys.stderr)
 
 
 def _summarise(run: Run, kernels: tuple[str, ...]) -> Step:
@@ -38,6 +47,7 @@ class LaunchHistory:
         """`kernels` equals `run.kernels`; launches of one program share the tuple."""
         self.last_run = run
         self.add_step(_summarise(run, kernels))
+        _print_new_unchecked(run)
         for observer in launch_observers:
             observer(run)
 
@@ -52,3 +62,15 @@ class LaunchHistory:
             if key not in self._printed:
                 self._printed.add(key)
                 print(finding, file=sys.stderr)
+
+
+def history_of(device: object, function: str) -> LaunchHistory:
+    if isinstance(device, LaunchHistory):
+        return device
+    if hasattr(type(device), "_tilewright_launches"):
+        history: LaunchHistory = device._tilewright_launches()  # type: ignore[attr-defined]
+        return history
+    raise UsageError(
+        f"{function} takes a device that runs on Tilewright, not a {type(device).__name__}; "
+        "a script gets one from the real ttnn under `tilewright --ttnn real`"
+    )

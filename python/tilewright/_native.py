@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import importlib
+import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +56,15 @@ def owned_text(pointer: Any) -> str:
     if pointer == ffi.NULL:
         raise MemoryError
     return text(ffi.gc(pointer, lib.tw_text_free))
+
+
+def encoded_settings(settings: Mapping[str, object]) -> list[tuple[bytes, Any]]:
+    """Each name and value as C strings. A value of None is left out."""
+    return [
+        (name.encode(), ffi.new("char[]", os.fsencode(str(value))))
+        for name, value in settings.items()
+        if value is not None
+    ]
 
 
 def exception(error: Any) -> BaseException:

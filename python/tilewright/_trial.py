@@ -7,6 +7,7 @@ import threading
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,7 +38,9 @@ launch_observers.append(_launches.observe)
 def as_array(values: Any) -> Any:
     if isinstance(values, ttnn.Tensor):
         values = ttnn.to_numpy(values)
-    elif hasattr(values, "double"):  # numpy cannot read torch's bfloat16
+    elif hasattr(values, "buffer_address"):  # a tensor of the real ttnn
+        values = values.cpu().to_torch()
+    if hasattr(values, "double"):  # numpy cannot read torch's bfloat16
         values = values.detach().double()
     return np.asarray(values).astype(np.float64)
 
@@ -52,7 +55,7 @@ def _exception_fault(error: BaseException) -> tuple[str, str]:
     if isinstance(error, CompileError):
         first_error = re.search(r"error: (.*\n)", str(error))
         return "does not compile", (first_error[1] if first_error else "") + str(error)
-    if isinstance(error, (ValueError, DeviceFullError, NotModelledError)):
+    if isinstance(error, (ValueError, DeviceFullError, NotModelledError)) or "TT_FATAL" in str(error):
         return "refused", str(error)
     if isinstance(error, AssertionError):
         return "wrong result", str(error).strip() or "an assertion failed"
@@ -66,6 +69,15 @@ class Trial:
     rtol: float
     atol: float
     settings: dict[str, object]
+    is_real: bool
+
+    def _open_device(self) -> AbstractContextManager[Any]:
+        if not self.is_real:
+            return ttnn.MeshDevice(0, **self.settings)
+        from tilewright._real import devices, importer
+
+        importer.attach_on_import()
+        return devices.opened_with(self.settings)
 
     def run(self, parameters: Parameters) -> Candidate:
         runs: list[Run] = []
@@ -81,7 +93,7 @@ class Trial:
         return Candidate(parameters, sum(run.cycles for run in runs))
 
     def _fault(self, parameters: Parameters, runs: list[Run]) -> tuple[str, str] | None:
-        with ttnn.MeshDevice(0, **self.settings) as device:
+        with self._open_device() as device:
             result = self.launch(device, **parameters)
             if findings := [finding for run in runs for finding in run.findings]:
                 return _finding_fault(findings[0])

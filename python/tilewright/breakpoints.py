@@ -6,6 +6,7 @@ import contextlib
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
+from tilewright._launches import history_of
 from tilewright._native import call, ffi, lib
 from tilewright.errors import KernelError, UsageError
 
@@ -18,6 +19,10 @@ def stop_at(
     device: MeshDevice, zone: str, core: tuple[int, int] = (0, 0), passage: int = 1, processor: str | None = None
 ) -> Iterator[None]:
     """Leaves the `with` block when a processor of `core` enters that DeviceZoneScopedN for the nth time in a launch."""
+    if history_of(device, "stop_at") is not device:
+        from tilewright._real.simulator import refuse_zones
+
+        refuse_zones("stop_at")
     names = [ffi.NULL if name is None else ffi.new("char[]", name.encode()) for name in (zone, processor)]
     try:
         point = ffi.new("tw_stop_point *", (names[0], tuple(core), names[1], passage))

@@ -69,6 +69,11 @@ class Run(RunHandle):
         return [_finding(lib.tw_findings_at(findings, i)) for i in range(lib.tw_findings_count(findings))]
 
     @property
+    def has_failed(self) -> bool:
+        """Whether one of the findings is an error."""
+        return any(finding.severity == "error" for finding in self.findings)
+
+    @property
     def unchecked(self) -> tuple[str, ...]:
         """The rules that are switched on but could not be applied, for want of facts about the launch."""
         names = (lib.tw_run_unchecked(self.handle, index) for index in itertools.count())

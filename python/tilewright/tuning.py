@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from tilewright._candidate import Candidate, Parameters
+from tilewright._choices import chosen
 from tilewright.errors import UsageError
 
 if TYPE_CHECKING:
@@ -115,7 +116,8 @@ def tune(
     points = _points(space)
     settings = {"checks": "on", "threads": 1} | settings
     ttnn.MeshDevice(0, **settings).close()  # a wrong setting is the caller's fault and no candidate's
-    trial = _trial.Trial(launch, None if expected is None else _trial.as_array(expected), rtol, atol, settings)
+    expected = None if expected is None else _trial.as_array(expected)
+    trial = _trial.Trial(launch, expected, rtol, atol, settings, chosen("ttnn") == "real")
     with contextlib.nullcontext(executor) if executor else _process_pool(len(points)) as pool:
         futures = [pool.submit(trial.run, point) for point in points]
         try:

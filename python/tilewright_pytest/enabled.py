@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Generator, Iterator
+from typing import Any
 
 import pytest
 
-from tilewright import KernelError, Run, UsageError, ttnn
-from tilewright._alias import replace_ttnn
+from tilewright import KernelError, Run, TilewrightError
+from tilewright._choices import chosen
 from tilewright._launches import launch_observers
+from tilewright._selection import select_ttnn
 
 try:
-    replace_ttnn()
-except UsageError as error:
+    select_ttnn()
+except TilewrightError as error:
     raise pytest.UsageError(f"--tilewright: {error}") from None
 
 _DEVICE_FIXTURES = {"device", "mesh_device"}
@@ -23,7 +25,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_report_header() -> str:
-    return "tilewright: `import ttnn` gives the stand-in"
+    which = f"the real ttnn, with dispatch {chosen('dispatch')}" if chosen("ttnn") == "real" else "the stand-in"
+    return f"tilewright: `import ttnn` gives {which}"
 
 
 @pytest.fixture
@@ -33,14 +36,18 @@ def device_params(request: pytest.FixtureRequest) -> dict[str, object]:
 
 
 @pytest.fixture
-def device(device_params: dict[str, int]) -> Iterator[ttnn.MeshDevice]:
+def device(device_params: dict[str, int]) -> Iterator[Any]:
     """A modelled card of the test's own."""
-    with ttnn.open_device(**device_params) as opened:  # type: ignore[arg-type]
-        yield opened
+    import ttnn
+
+    opened = ttnn.open_device(**{"device_id": 0} | device_params)
+    yield opened
+    if opened.is_open:
+        ttnn.close_device(opened)
 
 
 @pytest.fixture
-def mesh_device(device: ttnn.MeshDevice) -> ttnn.MeshDevice:
+def mesh_device(device: Any) -> Any:
     """The same card, as a mesh of one."""
     return device
 
@@ -72,7 +79,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     failed: list[Run] = []
 
     def note(run: Run) -> None:
-        if any(finding.severity == "error" for finding in run.findings):
+        if run.has_failed:
             failed.append(run)
 
     launch_observers.append(note)

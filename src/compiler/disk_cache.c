@@ -7,6 +7,8 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "tilewright/paths.h"
+
 /* After it come the contents, then for each dependency its hash and its path with a zero. */
 typedef struct {
     uint64_t checksum; /* of all that follows, seeded with the key */
@@ -23,6 +25,14 @@ const char *tw_disk_cache_directory(tw_arena *arena) {
         }
     }
     return NULL;
+}
+
+char *tw_cache_directory(void) {
+    tw_arena arena = {0};
+    const char *directory = tw_disk_cache_directory(&arena);
+    char *copy = directory ? strdup(directory) : NULL;
+    tw_arena_free(&arena);
+    return copy;
 }
 
 static bool entry_path(const char *directory, tw_key key, const char *suffix, char path[PATH_MAX]) {

@@ -20,15 +20,27 @@ static tw_status attach(tw_simulator *simulator, tw_run *run, tw_error *error) {
     return TW_OK;
 }
 
+/* What the host has said of the launch that begins. */
+static const tw_simulator_op *next_op(tw_launches *launches) {
+    static const tw_simulator_op unknown = {0};
+    const tw_simulator_op *op = launches->ops_count ? launches->ops : &unknown;
+    if (launches->ops_count > 1) {
+        launches->ops++;
+        launches->ops_count--;
+    }
+    return op;
+}
+
 void tw_begin_launch(void *owner) {
     tw_simulator *simulator = owner;
     tw_launches *launches = &simulator->launches;
     tw_error error;
+    const tw_simulator_op *op = next_op(launches);
     tw_run *run = tw_run_begin(&simulator->runner);
     const tw_status status = run ? attach(simulator, run, &error) : tw_out_of_memory(&error);
     launches->has_begun = true;
     if (status == TW_OK) {
-        snprintf(run->op_name, sizeof run->op_name, "%s", launches->op_name);
+        snprintf(run->op_name, sizeof run->op_name, "%s", op->name ? op->name : "");
         launches->current = run;
     } else {
         tw_run_release(run);
@@ -36,11 +48,12 @@ void tw_begin_launch(void *owner) {
     }
 }
 
-static void keep(tw_launches *launches, tw_run *run) {
-    if (launches->finished - launches->taken == TW_KEPT_RUNS) {
-        tw_run_release(launches->kept[launches->taken++ % TW_KEPT_RUNS]);
+static bool keep(tw_launches *launches, tw_run *run) {
+    tw_run **slot = TW_LIST_ADD(&launches->kept);
+    if (slot) {
+        *slot = tw_run_retain(run);
     }
-    launches->kept[launches->finished++ % TW_KEPT_RUNS] = tw_run_retain(run);
+    return slot != NULL;
 }
 
 static void print_findings(const tw_run *run) {
@@ -66,10 +79,10 @@ void tw_end_launch(void *owner) {
     tw_error error;
     tw_runner *runner = &simulator->runner;
     const tw_status status = tw_run_end(runner, run, tw_run_conclude(runner, run, &error), &error);
-    if (runner->last_run && simulator->collects) {
-        keep(launches, runner->last_run);
-    }
-    if (status != TW_OK) {
+    if (runner->last_run && simulator->collects && !keep(launches, runner->last_run)) {
+        tw_out_of_memory(&error);
+        tw_report_failure(simulator, &error);
+    } else if (status != TW_OK) {
         tw_report_failure(simulator, &error);
     } else if (!simulator->collects) {
         print_findings(runner->last_run);
@@ -87,15 +100,19 @@ void tw_abandon_launch(tw_simulator *simulator) {
     launches->has_begun = false;
 }
 
-void tw_simulator_name_op(const char *name) {
+void tw_simulator_expect_ops(const tw_simulator_op *ops, uint32_t count) {
     tw_launches *launches = &tw_simulator_lock()->launches;
-    snprintf(launches->op_name, sizeof launches->op_name, "%s", name ? name : "");
+    launches->ops = ops;
+    launches->ops_count = count;
     tw_simulator_unlock();
 }
 
 tw_run *tw_simulator_take_run(void) {
     tw_launches *launches = &tw_simulator_lock()->launches;
-    tw_run *run = launches->taken < launches->finished ? launches->kept[launches->taken++ % TW_KEPT_RUNS] : NULL;
+    tw_run *run = launches->taken < launches->kept.count ? launches->kept.items[launches->taken++] : NULL;
+    if (launches->taken == launches->kept.count) {
+        launches->taken = launches->kept.count = 0;
+    }
     tw_simulator_unlock();
     return run;
 }

@@ -34,15 +34,22 @@ static tw_status replace_settings(tw_simulator *simulator, tw_options options, t
     return TW_OK;
 }
 
-/* Until a setting has been set, the variables are read anew for each start. */
-static tw_status need_settings(tw_simulator *simulator, tw_error *error) {
-    if (simulator->is_set || simulator->hw) {
-        return TW_OK;
-    }
+static tw_status read_variables(tw_simulator *simulator, tw_error *error) {
     tw_options options = {0};
     TW_TRY(tw_options_from_environment(&options, error));
-    simulator->is_chip_named = options.chip != NULL;
+    if (simulator->hw) {
+        options.chip = simulator->settings.options.chip;
+        options.threads = simulator->settings.options.threads;
+        options.simd = simulator->settings.options.simd;
+    } else {
+        simulator->is_chip_named = options.chip != NULL;
+    }
     return replace_settings(simulator, options, error);
+}
+
+/* Until a setting has been set, the variables are read anew for each start. */
+static tw_status need_settings(tw_simulator *simulator, tw_error *error) {
+    return simulator->is_set || simulator->hw ? TW_OK : read_variables(simulator, error);
 }
 
 static tw_status set_option(tw_simulator *simulator, const char *name, const char *value, tw_error *error) {
@@ -148,6 +155,15 @@ void tw_simulator_run(tw_simulator *simulator, bool host_waits) {
 tw_status tw_simulator_set_option(const char *name, const char *value, tw_error *error) {
     tw_simulator *simulator = tw_simulator_lock();
     const tw_status status = set_option(simulator, name, value, error);
+    apply_limits(simulator);
+    tw_simulator_unlock();
+    return status;
+}
+
+tw_status tw_simulator_reset_options(tw_error *error) {
+    tw_simulator *simulator = tw_simulator_lock();
+    const tw_status status = read_variables(simulator, error);
+    simulator->is_set = false;
     apply_limits(simulator);
     tw_simulator_unlock();
     return status;

@@ -6,17 +6,17 @@
 #include "front/hw/hw.h"
 #include "run/run.h"
 #include "run/settings.h"
-
-enum { TW_KEPT_RUNS = 4096 };
+#include "tilewright/simulator.h"
 
 /* See launches.c. */
 typedef struct {
     tw_launch_info info;
     tw_run *current;
     bool has_begun; /* even if there was no memory for its run */
-    char op_name[sizeof((tw_run *)NULL)->op_name];
-    uint64_t finished, taken;
-    tw_run *kept[TW_KEPT_RUNS];
+    const tw_simulator_op *ops; /* the caller's; the first is that of the next launch */
+    uint32_t ops_count;
+    TW_LIST(tw_run *) kept;
+    size_t taken;
 } tw_launches;
 
 /* See abi.c. */

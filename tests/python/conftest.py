@@ -1,11 +1,11 @@
-"""Every test gets the stand-in from `import ttnn`, and may share one device."""
+"""Every test gets the selected ttnn, by default the stand-in, and may share one device of that."""
 
 import pytest
 
 import tilewright
-from tilewright._alias import replace_ttnn
+from tilewright._selection import select_ttnn
 
-replace_ttnn()
+select_ttnn()
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,10 @@
-"""What `import ttnn` finds in the child processes of a script that runs on the stand-in."""
+"""What `import ttnn` finds in the child processes of a script. It puts the selected ttnn in its own place."""
 
-from tilewright._alias import replace_in_this_process
+import importlib
+import sys
 
-replace_in_this_process()
+from tilewright._selection import select_in_this_process
+
+del sys.modules["ttnn"]
+select_in_this_process()
+importlib.import_module("ttnn")

@@ -25,7 +25,7 @@ def _command_names() -> list[str]:
 
 def _parser(commands: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
-        prog="tilewright", usage=_USAGE, description="Runs a script or module with `import ttnn` giving the stand-in."
+        prog="tilewright", usage=_USAGE, description="Runs a script or module on a modelled card."
     )
     parser.add_argument("--version", action="version", version=f"tilewright {tilewright.__version__}")
     subparsers = parser.add_subparsers(title="commands", metavar="command", prog="tilewright", required=True)
@@ -57,5 +57,5 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if arguments and arguments[0] not in ("-h", "--help", "--version"):
         return _script.run(arguments, _USAGE, commands)
     parser = _parser(commands)
-    add_settings(parser)
+    add_settings(parser, for_script=True)
     return _run_command(parser, arguments or ["--help"])

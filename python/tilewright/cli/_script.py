@@ -1,4 +1,4 @@
-"""Runs a script or a module as Python would, with `import ttnn` giving the stand-in."""
+"""Runs a script or a module as Python would, with `import ttnn` giving the stand-in or the real one."""
 
 from __future__ import annotations
 
@@ -8,14 +8,14 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tilewright._alias import replace_ttnn
+from tilewright._selection import select_ttnn
 from tilewright.cli._observing import FLAGS, observing
 from tilewright.cli._settings import add_settings, export_settings
+from tilewright.errors import TilewrightError
 
 
 def run_target(target: Sequence[str]) -> None:
     """`target` is a script, or "-m" and a module, and then its arguments."""
-    replace_ttnn()
     if target[0] == "-m":
         sys.argv = list(target[1:])
         sys.path[0] = str(Path.cwd())
@@ -36,7 +36,7 @@ def _count_settings(arguments: Sequence[str]) -> int:
 
 def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="tilewright", usage=usage)
-    add_settings(parser)
+    add_settings(parser, for_script=True)
     count = _count_settings(arguments)
     settings = parser.parse_args(arguments[:count])
     target = list(arguments[count:])
@@ -47,6 +47,10 @@ def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
     if target[0] != "-m" and not Path(target[0]).exists():
         parser.error(f"'{target[0]}' is neither a file nor one of the commands: {', '.join(commands)}")
     export_settings(settings)
+    try:
+        select_ttnn()
+    except (TilewrightError, OSError) as error:
+        sys.exit(f"tilewright: {error}")
     with observing(settings):
         run_target(target)
     return 0

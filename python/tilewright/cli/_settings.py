@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import tilewright
+from tilewright._choices import CHOICES, variable
 from tilewright.cli._observing import add_options, observing
 
 if TYPE_CHECKING:
@@ -27,12 +28,22 @@ _SETTINGS = {
     "cxx": ("PATH", "the RV32 compiler"),
     "worker_l1_size": ("BYTES", "of each core's L1 for CBs and tensors"),
 }
+# The commands that compute for themselves always use the stand-in.
+_SCRIPT_SETTINGS = {
+    "ttnn": ("WHICH", "stand-in (the default), or real: the installed ttnn, with its own binaries on the model"),
+    "dispatch": ("MODE", "of the real ttnn: auto (the default), slow or fast"),
+}
 
 
-def add_settings(parser: argparse.ArgumentParser) -> None:
+def add_setting(options: argparse._ActionsContainer, name: str) -> None:
+    metavar, meaning = (_SETTINGS | _SCRIPT_SETTINGS)[name]
+    options.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=meaning, choices=CHOICES.get(name))
+
+
+def add_settings(parser: argparse.ArgumentParser, for_script: bool = False) -> None:
     group = parser.add_argument_group("settings", "Each is also a variable: --cycle-limit is TILEWRIGHT_CYCLE_LIMIT.")
-    for name, (metavar, meaning) in _SETTINGS.items():
-        group.add_argument("--" + name.replace("_", "-"), metavar=metavar, help=meaning)
+    for name in _SCRIPT_SETTINGS | _SETTINGS if for_script else _SETTINGS:
+        add_setting(group, name)
     add_options(parser)
 
 
@@ -42,7 +53,8 @@ def given_settings(args: argparse.Namespace) -> dict[str, str]:
 
 def export_settings(args: argparse.Namespace) -> None:
     """For code that opens devices of its own."""
-    os.environ.update({f"TILEWRIGHT_{name.upper()}": value for name, value in given_settings(args).items()})
+    given = {name: getattr(args, name) for name in _SCRIPT_SETTINGS | _SETTINGS}
+    os.environ.update({variable(name): value for name, value in given.items() if value is not None})
 
 
 @contextlib.contextmanager

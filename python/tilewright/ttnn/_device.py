@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import itertools
-import os
 import signal
 import threading
 from collections.abc import Mapping
@@ -11,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from tilewright._forking import lock_that_forks_wait_for
 from tilewright._launches import LaunchHistory
-from tilewright._native import call, exception, ffi, lib, text
+from tilewright._native import call, encoded_settings, exception, ffi, lib, text
 from tilewright.errors import KernelError, UsageError
 from tilewright.run import Run
 from tilewright.ttnn._cores import CoreCoord, CoreGrid
@@ -26,16 +25,8 @@ if TYPE_CHECKING:
 _serial_numbers = itertools.count()
 
 
-def _encoded(settings: Mapping[str, object]) -> list[tuple[bytes, Any]]:
-    return [
-        (name.encode(), ffi.new("char[]", os.fsencode(str(value))))
-        for name, value in settings.items()
-        if value is not None
-    ]
-
-
 def _open(settings: Mapping[str, object]) -> Any:
-    options, made, encoded = ffi.new("tw_options *"), ffi.new("tw_device **"), _encoded(settings)
+    options, made, encoded = ffi.new("tw_options *"), ffi.new("tw_device **"), encoded_settings(settings)
     call(lib.tw_options_from_environment, options)
     for name, value in encoded:
         call(lib.tw_options_set, options, name, value)
@@ -101,7 +92,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
     def configure(self, **settings: object) -> None:
         """Changes `checks`, `checks_off`, `suppressions`, `arithmetic`, `seed` or `cycle_limit` for later launches."""
         with self.lock:
-            for name, value in _encoded(settings):
+            for name, value in encoded_settings(settings):
                 call(lib.tw_device_set_option, self.handle, name, value)
 
     @property

@@ -2,7 +2,7 @@ import zlib
 
 import pytest
 import ttnn
-from tester import CHIPS, ON_MODEL, Tester
+from tester import CHIPS, ON_MODEL, ON_STAND_IN, Tester
 
 import tilewright
 
@@ -13,12 +13,12 @@ def open_chip():
     devices = {}
 
     def open_once(chip):
-        if not ON_MODEL and chip != CHIPS[0]:
+        if not ON_STAND_IN and chip != CHIPS[0]:
             pytest.skip("the vendor's stack has one chip")
         if chip not in devices:
-            devices[chip] = (
-                tilewright.open_device(chip=chip, checks="strict") if ON_MODEL else ttnn.open_device(device_id=0)
-            )
+            devices[chip] = tilewright.open_device(chip=chip) if ON_STAND_IN else ttnn.open_device(device_id=0)
+            if ON_MODEL:
+                devices[chip].configure(checks="strict")
         return devices[chip]
 
     yield open_once

@@ -9,12 +9,12 @@ from pathlib import Path
 import numpy as np
 import pytest
 from norm_case import normalised
-from tester import ON_MODEL
+from tester import ON_STAND_IN
 
 from tilewright import _native
 from tilewright.cli import main
 
-pytestmark = pytest.mark.skipif(not ON_MODEL, reason="these open a modelled device")
+pytestmark = pytest.mark.skipif(not ON_STAND_IN, reason="the commands always use the stand-in")
 
 ROOT = Path(__file__).resolve().parents[3]
 X = np.random.default_rng(0).integers(0, 100, (2, 5, 70)).astype(np.float32)

@@ -1,12 +1,15 @@
 """What the tests of every op share. Plain ttnn, so they also run on the vendor's stack; see docs/ops.md."""
 
+import os
+
 import numpy as np
 import torch
 import ttnn
 
 import tilewright
 
-ON_MODEL = ttnn.__name__.startswith("tilewright")
+ON_STAND_IN = ttnn.__name__.startswith("tilewright")
+ON_MODEL = ON_STAND_IN or os.environ.get("TILEWRIGHT_TTNN") == "real"
 CHIPS = ("p150", "p150-12x10", "p150-13x10", "p100")
 DRAM, L1 = ttnn.DRAM_MEMORY_CONFIG, ttnn.L1_MEMORY_CONFIG
 

@@ -4,6 +4,7 @@ import importlib
 import inspect
 import re
 from pathlib import Path
+from typing import Protocol
 
 import pytest
 
@@ -26,7 +27,7 @@ def names_in(pages):
 
 
 def test_the_c_page_has_every_function_and_no_other():
-    declarations = _native.library_path.with_name("tilewright.cdef").read_text()
+    declarations = (_native.library_path.parent / "declarations" / "all.h").read_text()
     shown = {name for name in names_in([ROOT / "docs" / "c-api.md"]) if name.startswith("tw_")}
     functions = set(re.findall(r"\b(tw_\w+)\(", declarations))
     assert "tw_device_open" in functions and not functions - shown
@@ -37,6 +38,7 @@ def test_the_c_page_has_every_function_and_no_other():
 def test_every_python_name_is_documented(module):
     names = vars(importlib.import_module(module))
     own_classes = [name for name, value in names.items() if inspect.isclass(value) and value.__module__ == module]
+    own_classes = [name for name in own_classes if Protocol not in names[name].__bases__]  # only for annotations
     offered = names.get("__all__", own_classes)
     members = [member for name in offered if inspect.isclass(names[name]) for member in vars(names[name])]
     public = {name for name in offered + members if not name.startswith("_")}

@@ -1,0 +1,55 @@
+"""Every op of the real ttnn returns only once its launches have run, and raises what they found."""
+
+from __future__ import annotations
+
+import functools
+import re
+import threading
+from collections.abc import Callable
+from typing import Any
+
+from tilewright._real import devices, simulator
+from tilewright._real.description import describe
+from tilewright._real.simulator import OWN_OP, Op
+from tilewright.errors import CompileError
+
+_COMPILER_LOG = re.compile(r"build failed\. Log: (.*?)(\nbacktrace:|$)", re.DOTALL)
+
+
+class _Thread(threading.local):
+    """Ops that are written in Python call others. Their launches take the name that the script called."""
+
+    op: Op | None = None
+
+
+_thread = _Thread()
+
+
+def _launch(state: devices.OpenDevice, op: Op, call: Callable[[], Any]) -> Any:
+    outer, _thread.op = _thread.op, op
+    try:
+        with state.capture.recording(op, outer) if state.capture else state.history.expecting([op], outer):
+            return call()
+    except RuntimeError as error:
+        if op.name == OWN_OP and (log := _COMPILER_LOG.search(str(error))):
+            state.history.last_run = None
+            raise CompileError(log[1].strip()) from None
+        raise
+    finally:
+        _thread.op = outer
+
+
+def _operation(original: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(original)
+    def call(operation: Any, /, *args: Any, **kwargs: Any) -> Any:
+        name, bound = operation.python_fully_qualified_name, functools.partial(original, operation, *args, **kwargs)
+        if _thread.op and (name != OWN_OP or _thread.op.name == OWN_OP):
+            return bound()
+        with simulator.lock:
+            state = devices.current
+            return _launch(state, describe(name, state.device, (*args, *kwargs.values())), bound) if state else bound()
+
+    return call
+
+
+WRAPPERS = {"decorators.FastOperation.__call__": _operation, "decorators.Operation.__call__": _operation}

@@ -1,0 +1,77 @@
+"""A failure is an exception at the call that launched, and the device goes on working."""
+
+import os
+import signal
+import threading
+
+import pytest
+import ttnn
+from increment import DEADLOCK, NEVER, UNMODELLED, WILD_STORE, filled, holds, increment, is_filled_with, rows
+from test_runs import TRACING, each_dispatch
+
+import tilewright
+
+pytestmark = pytest.mark.expects_kernel_error
+
+
+def assert_works(device):
+    assert holds(increment(rows(device, 7)), 8) and not tilewright.last_run(device).findings
+    assert is_filled_with(filled(device, 2) + filled(device, 3), 5)
+
+
+@each_dispatch
+def test_a_deadlock(device):
+    with pytest.raises(tilewright.KernelError) as raised:
+        increment(rows(device), DEADLOCK)
+    assert [finding.rule for finding in raised.value.findings] == ["deadlock"]
+    assert tilewright.last_run(device).findings == raised.value.findings
+    assert tilewright.runs(device)[-1].findings == ("error: deadlock",)
+    assert_works(device)
+
+
+@each_dispatch
+@pytest.mark.parametrize(("ending", "named"), [(WILD_STORE, "0x70000000"), (UNMODELLED, "0x00007057")])
+def test_a_refusal_names_its_cause(device, ending, named):
+    with pytest.raises(tilewright.TilewrightError, match=named):
+        increment(rows(device), ending)
+    assert_works(device)
+
+
+@each_dispatch
+def test_the_cycle_limit(device):
+    device.configure(cycle_limit=100_000)
+    with pytest.raises(tilewright.KernelError, match=r"100,?000"):
+        increment(rows(device), NEVER)
+    assert_works(device)
+
+
+@each_dispatch
+def test_ctrl_c(device):
+    source = rows(device)
+    increment(source)  # compiles it
+    device.configure(cycle_limit=2**62, checks="off")
+    timer = threading.Timer(1, os.kill, (os.getpid(), signal.SIGINT))
+    with pytest.raises(KeyboardInterrupt):
+        timer.start()
+        increment(source, NEVER)
+    assert_works(device)
+
+
+@pytest.mark.parametrize("device", [TRACING], indirect=True)
+def test_a_deadlock_in_a_replay(device):
+    source = rows(device)
+    increment(source)
+    trace = ttnn.begin_trace_capture(device)
+    increment(increment(source, DEADLOCK))
+    ttnn.end_trace_capture(device, trace)
+    with pytest.raises(tilewright.KernelError, match="deadlock"):
+        ttnn.execute_trace(device, trace)
+    ttnn.release_trace(device, trace)
+    assert_works(device)
+
+
+def test_a_kernel_that_does_not_compile(device, tmp_path):
+    (tmp_path / "wrong.cpp").write_text("void kernel_main() { no_such_call(); }\n")
+    with pytest.raises(tilewright.CompileError, match="no_such_call"):
+        increment(rows(device), path=tmp_path / "wrong.cpp")
+    assert_works(device)

@@ -1,0 +1,105 @@
+"""What is settled as a process starts. Importing ttnn takes seconds, so each test covers several things."""
+
+import os
+import subprocess
+import sys
+import textwrap
+from pathlib import Path
+
+import ttnn
+
+import tilewright
+
+HERE = Path(__file__).parent
+
+
+def python(*arguments, cwd, **variables):
+    """As in a user's shell, which names no simulator."""
+    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "TT_METAL_"))}
+    del kept["TILEWRIGHT_TTNN"]
+    kept |= {name: os.environ[name] for name in ("TT_METAL_CACHE",) if name in os.environ}
+    kept["PYTHONPATH"] = os.pathsep.join([str(HERE), str(HERE.parent / "conformance")])
+    command = [sys.executable, *map(str, arguments)]
+    return subprocess.run(command, cwd=cwd, env=kept | variables, capture_output=True, text=True, timeout=900)
+
+
+def write(path, code):
+    path.write_text(textwrap.dedent(code))
+    return path
+
+
+def test_a_script_with_a_summary_profiles_and_dprint(tmp_path):
+    script = write(
+        tmp_path / "script.py",
+        """
+        import ttnn
+        from increment import *
+        for _ in range(2):
+            with ttnn.manage_device(0) as device:
+                assert holds(increment(rows(device, 40)), 41)
+        """,
+    )
+    options = "--ttnn", "real", "--profile", "--summary", "--save-summary", "saved.json"
+    ended = python("-m", "tilewright", *options, script, cwd=tmp_path, TT_METAL_DPRINT_CORES="1,0")
+    assert ended.returncode == 0, ended.stderr
+    assert ended.stdout.count("row 1 starts with 57") == 2 and "row 0" not in ended.stdout
+    assert "2 launches" in ended.stderr and ended.stderr.count("Critical path") == 2
+    assert ended.stderr.count("Run.unchecked") == 1
+    assert [step.op for step in tilewright.Summary.load(tmp_path / "saved.json").steps] == ["ttnn.generic_op"] * 2
+
+
+def test_under_pytest_the_next_test_runs(tmp_path):
+    write(
+        tmp_path / "test_suite.py",
+        """
+        import contextlib, pytest
+        from increment import *
+        def test_hangs(device):
+            increment(rows(device), DEADLOCK)
+        def test_hides_a_hang(device):
+            with contextlib.suppress(RuntimeError):
+                increment(rows(device), DEADLOCK)
+        @pytest.mark.parametrize("device_params", [{"num_command_queues": 2}, {}], indirect=True)
+        def test_works(device, tilewright_seed):
+            assert device.seed == tilewright_seed and holds(increment(rows(device)), 1)
+        """,
+    )
+    ended = python("-m", "pytest", "--tilewright", "--ttnn", "real", "--tilewright-seeds=2", cwd=tmp_path)
+    assert "4 failed, 4 passed" in ended.stdout and "KernelError" in ended.stdout, ended.stdout + ended.stderr
+    assert ended.returncode == 1
+
+
+def test_the_simulators_path_alone_is_enough(tmp_path):
+    path = python("-m", "tilewright", "simulator", cwd=tmp_path).stdout.strip()
+    script = write(
+        tmp_path / "script.py",
+        """
+        import sys, ttnn
+        from increment import *
+        with ttnn.manage_device(0) as device:
+            try:
+                ttnn.to_torch(increment(rows(device), DEADLOCK))
+            except RuntimeError:
+                print("raised")
+            print("right" if holds(increment(rows(device)), 1) else "wrong", "tilewright" in sys.modules)
+        """,
+    )
+    ended = python(script, cwd=tmp_path, TT_METAL_SIMULATOR=path, TT_METAL_INSPECTOR_RPC="0")
+    assert ended.returncode == 0 and "deadlock" in ended.stderr, ended.stderr
+    assert "raised\n" in ended.stdout and "right False\n" in ended.stdout
+
+
+def test_doctor_runs_a_kernel_and_says_where_a_missing_compiler_is_published(tmp_path):
+    ended = python("-m", "tilewright", "doctor", "--ttnn", "real", cwd=tmp_path)
+    assert ended.returncode == 0 and "its compiler built and ran a kernel" in ended.stdout, ended.stdout + ended.stderr
+    assert not list(tmp_path.iterdir())
+
+    if not Path("/opt/tenstorrent/sfpi").exists():
+        package = Path(ttnn.__file__).parent
+        (tmp_path / "runtime").mkdir()
+        for name in ("tt_metal", "ttnn", "runtime/hw"):
+            (tmp_path / name).symlink_to(package / name)
+        ended = python(
+            "-m", "tilewright", "doctor", "--ttnn", "real", cwd=tmp_path, TT_METAL_RUNTIME_ROOT=str(tmp_path)
+        )
+        assert ended.returncode == 1 and "https://github.com/tenstorrent/sfpi/releases" in ended.stdout

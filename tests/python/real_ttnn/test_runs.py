@@ -1,0 +1,136 @@
+"""A device of the real ttnn shows its launches as the stand-in's does."""
+
+import json
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+import ttnn
+from increment import SOURCE, counting, filled, holds, increment, increment_twice_or_hang, is_filled_with, rows
+
+import tilewright
+
+TRACING = {"trace_region_size": 1 << 20}
+each_dispatch = pytest.mark.parametrize("device", [{}, TRACING], ids=["slow", "fast"], indirect=True)
+
+
+@each_dispatch
+def test_each_launch_has_run_when_its_op_returns_and_knows_the_op(device):
+    result = increment(rows(device))
+    own = tilewright.last_run(device)
+    total = filled(device, 2) + filled(device, 3)
+    stock = tilewright.last_run(device)
+    assert (own.op, stock.op) == ("ttnn.generic_op", "ttnn.add")
+    assert 0 < own.cycles < stock.cycles and not own.findings and not stock.findings
+    steps = tilewright.runs(device)
+    assert [(step.op, step.cycles) for step in steps] == [(own.op, own.cycles), (stock.op, stock.cycles)]
+    assert steps[1].name == "ttnn.add" and device.steps == steps
+    assert holds(result, 1) and is_filled_with(total, 5)
+
+
+def test_an_op_that_calls_others_gives_their_launches_its_name(device):
+    x = filled(device, 2)
+
+    @ttnn.register_python_operation(name="ttnn.tilewright_test_op")
+    def composite(x, source):
+        return ttnn.add(x, x), increment(source), ttnn.add(x, x)
+
+    composite(x, rows(device))
+    names = ["ttnn.tilewright_test_op", "ttnn.generic_op", "ttnn.tilewright_test_op"]
+    assert [step.op for step in tilewright.runs(device)] == names
+
+
+@pytest.mark.parametrize("device", [TRACING], indirect=True)
+def test_a_capture_runs_nothing_and_each_launch_of_a_replay_is_a_run(device):
+    x, source = filled(device, 2), rows(device)
+    ttnn.add(x, x), increment(source)
+    trace = ttnn.begin_trace_capture(device)
+    total, result = ttnn.add(ttnn.add(x, x), x), increment(source)
+    ttnn.end_trace_capture(device, trace)
+    assert len(tilewright.runs(device)) == 2
+    for blocking in (True, False):
+        ttnn.execute_trace(device, trace, blocking=blocking)
+        assert tilewright.last_run(device).op == "ttnn.generic_op"
+    assert [step.op for step in tilewright.runs(device)[2:]] == ["ttnn.add", "ttnn.add", "ttnn.generic_op"] * 2
+    assert is_filled_with(total, 6) and holds(result, 1)
+    ttnn.release_trace(device, trace)
+
+
+def test_a_trace_under_slow_dispatch_is_refused_with_the_setting(device):
+    with pytest.raises(tilewright.UsageError, match="--dispatch fast"):
+        ttnn.begin_trace_capture(device)
+
+
+def test_a_mesh_of_one_chip_opens_and_a_larger_one_is_refused():
+    with pytest.raises(tilewright.NotModelledError, match="a mesh of 2 chips"):
+        ttnn.open_mesh_device(ttnn.MeshShape(1, 2))
+    with ttnn.create_mesh_device(ttnn.MeshShape(1, 1)) as mesh:
+        assert holds(increment(rows(mesh)), 1) and len(tilewright.runs(mesh)) == 1
+    assert not mesh.is_open and tilewright.last_run(mesh).cycles > 0
+
+
+def test_opening_an_open_device_gives_the_same_history(device):
+    increment(rows(device))
+    assert tilewright.last_run(ttnn.open_device(device_id=0)) is tilewright.last_run(device)
+
+
+def test_each_device_starts_from_the_variables(monkeypatch):
+    monkeypatch.setenv("TILEWRIGHT_SEED", "5")
+    grids = {}
+    for chip in ("p100", "p150-13x10"):
+        monkeypatch.setenv("TILEWRIGHT_CHIP", chip)
+        with ttnn.manage_device(0) as device:
+            assert (device.chip, device.seed) == (chip, 5)
+            device.configure(seed=6)
+            assert holds(increment(rows(device)), 1)
+            grids[chip] = device.compute_with_storage_grid_size().x, device.dram_grid_size().x
+    assert grids == {"p100": (11, 7), "p150-13x10": (13, 8)}
+
+
+def test_a_seed_changes_the_time_and_not_the_result(device):
+    x, cycles = filled(device, 2), {}
+    for seed in range(4):
+        device.configure(seed=seed)
+        assert is_filled_with(x + x, 4)
+        cycles[seed] = tilewright.last_run(device).cycles
+    assert len(set(cycles.values())) > 1
+
+
+def test_profiles_traces_and_reports(device, tmp_path):
+    increment(rows(device))
+    run = tilewright.last_run(device)
+    profile = run.profile()
+    assert profile.cycles == run.cycles == sum(share.cycles for share in profile.critical_path)
+    assert {each.core for each in profile.processors} == {(0, 0), (1, 0)}
+    assert run.kernels == (str(SOURCE),)
+    run.save_trace(tmp_path / "trace.json")
+    run.save_report(tmp_path / "report.html")
+    assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
+    assert "increment.cpp" in (tmp_path / "report.html").read_text()
+
+
+def test_inspection(device):
+    increment(rows(device))
+    core = tilewright.last_run(device).core(1, 0)
+    assert core.l1(core.cbs[0].address, 64) == counting(1)[1].numpy().tobytes()
+
+
+def test_what_needs_the_stand_in_is_refused_by_name(device):
+    increment(rows(device))
+    run = tilewright.last_run(device)
+    uses = {
+        "Run.zones": lambda: run.zones,
+        "Run.precision": run.precision,
+        "stop_at": lambda: tilewright.stop_at(device, "zone").__enter__(),
+        "arithmetic": lambda: device.configure(arithmetic="compare"),
+    }
+    for name, use in uses.items():
+        with pytest.raises(tilewright.NotModelledError, match=name):
+            use()
+
+
+def test_tune():
+    with ThreadPoolExecutor(2) as threads:
+        space = {"hangs": [True, False]}
+        tuning = tilewright.tune(increment_twice_or_hang, space, expected=counting(2), executor=threads)
+    assert tuning.best.parameters == {"hangs": False} and tuning.best.cycles > 0
+    assert [(each.fault, each.reason.partition(":")[0]) for each in tuning.dropped] == [("finding", "deadlock")]

@@ -1,0 +1,8 @@
+class FastOperation:
+    def __call__(self):
+        pass
+
+
+class Operation:
+    def __call__(self):
+        pass
