@@ -2,7 +2,8 @@
  *
  * X(NAME, the vendor's name, Dest operands, accuracy, formula, rounding)
  *   accuracy  EXACT gave the bits of ttnn 0.81 on the vendor's simulator, special values included. The others are
- *             computed accurately instead; the card is close to that if BOUNDED, and off by over 1e-4 if APPROXIMATE.
+ *             computed accurately instead, but for TW_VECTOR_MODELLED_FORMS. The card is close to that if BOUNDED, and
+ *             off by over 1e-4 if APPROXIMATE.
  *   formula   A row of src/tile/vector/formulas.h. Its inputs are the Dest operands, then the call's parameters.
  *   rounding  How a routine that is built for a 16-bit Dest takes its result to bf16: CUT, ties to EVEN or AWAY. */
 #pragma once
@@ -223,6 +224,28 @@
     X(LGAMMA_REFLECTED, "lgamma_adjusted_tile", 3, BOUNDED, log_gamma_reflected, EVEN) \
     X(SNAKE_BETA, "snake_beta_tile", 3, BOUNDED, snake, EVEN)
 
+/* The functions that have the card's bits in some forms: X(NAME, the switches of which any chooses such a form, formula,
+ * rounding). Their rows above then give only the ideal result. */
+#define TW_VECTOR_MODELLED_FORMS(X) \
+    X(EXP, TW_VECTOR_APPROXIMATE, approximate_exp, CUT) \
+    X(RECIP, TW_VECTOR_APPROXIMATE, approximate_reciprocal, CUT) \
+    X(SQRT, TW_VECTOR_APPROXIMATE | TW_VECTOR_VARIANT, routine_sqrt, AWAY) \
+    X(RSQRT, TW_VECTOR_APPROXIMATE | TW_VECTOR_VARIANT, routine_rsqrt, AWAY) \
+    X(LOG, TW_VECTOR_ANY_FORM, routine_log, AWAY) \
+    X(LOG_WITH_BASE, TW_VECTOR_ANY_FORM, routine_log_scaled, AWAY) \
+    X(LOG2, TW_VECTOR_ANY_FORM, routine_log2, AWAY) \
+    X(GELU, TW_VECTOR_APPROXIMATE, approximate_gelu, CUT) \
+    X(TANH, TW_VECTOR_APPROXIMATE, approximate_tanh, CUT) \
+    X(SIGMOID, TW_VECTOR_APPROXIMATE, approximate_sigmoid, CUT) \
+    X(GELU_TANH, TW_VECTOR_APPROXIMATE, approximate_gelu_tanh, AWAY) \
+    X(MISH, TW_VECTOR_APPROXIMATE, approximate_mish, AWAY) \
+    X(ERF, TW_VECTOR_APPROXIMATE, approximate_erf, CUT) \
+    X(ATAN2, TW_VECTOR_APPROXIMATE | TW_VECTOR_NARROW, approximate_atan2, CUT) \
+    X(SOFTSIGN, TW_VECTOR_APPROXIMATE, approximate_softsign, CUT) \
+    X(RDIV, TW_VECTOR_APPROXIMATE, approximate_quotient, CUT) \
+    X(RDIV_TRUNC, TW_VECTOR_APPROXIMATE, approximate_quotient_truncated, CUT) \
+    X(RDIV_FLOOR, TW_VECTOR_APPROXIMATE, approximate_quotient_floored, CUT)
+
 /* Not element-wise: the formula combines two elements. */
 #define TW_VECTOR_TILE_OPS(X) \
     X(ADD_COLUMN, "sfpu_add_bcast_col", 2, EXACT, add, CUT) \
@@ -260,7 +283,10 @@ typedef enum { TW_VECTOR_OPS(TW_VECTOR_ENUMERATOR) TW_VECTOR_OP_COUNT } tw_vecto
 #define TW_VECTOR_UNSIGNED 0x10000U /* integers have no sign */
 #define TW_VECTOR_SHORT 0x20000U    /* integers have 16 bits */
 #define TW_VECTOR_BY_ROW 0x40000U   /* a reduction runs along rows and not along columns */
-#define TW_VECTOR_VARIANT 0x80000U  /* exp_tile does not clamp; isclose takes NaNs as equal; an init has choices */
+/* exp_tile does not clamp; roots and logarithms skip special cases; erf_tile has its longer polynomials; isclose takes
+ * NaNs as equal; an init has choices. */
+#define TW_VECTOR_VARIANT 0x80000U
+#define TW_VECTOR_ANY_FORM (~0U)
 
 /* The block of tiles that a reduction covers. Each side is at most 31. */
 #define TW_VECTOR_BLOCK(rows, columns) ((uint32_t)(rows) << 25 | (uint32_t)(columns) << 20)

@@ -20,7 +20,7 @@ typedef enum {
     TW_CAUSE_NARROW_DEST,
     TW_CAUSE_PACK_FORMAT,
     TW_CAUSE_CONVERSION, /* the kernel asks the vector unit for bf16 */
-    /* These two are not measured: the function is computed accurately here, and the card's error is known or not. */
+    /* These two are not measured: the figure is the card's largest error, if that is known. */
     TW_CAUSE_BOUNDED_FUNCTION,
     TW_CAUSE_APPROXIMATE_FUNCTION,
     TW_CAUSE_COUNT

@@ -180,7 +180,7 @@ static void compare_vector(tw_tile_regs *regs, const tw_job *job, tw_call_errors
         copy_dest(spare, regs, index);
     }
     *tw_tile_regs_vector_registers(spare) = *tw_tile_regs_vector_registers(regs);
-    tw_job_compute(spare, job, NULL);
+    tw_vector_run_wide(spare, vector, false, spare->simd); /* a function's own error is not measured */
     tw_job_compute(regs, job, NULL);
     for (uint32_t index = vector->result; index < end; index++) {
         tw_tile *ideal = tw_tile_regs_dest(spare, index);

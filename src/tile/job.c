@@ -110,7 +110,7 @@ void tw_job_compute(tw_tile_regs *regs, const tw_job *job, uint8_t *l1) {
         break;
     case TW_JOB_VECTOR:
         if (regs->keeps_all_bits) {
-            tw_vector_run_ideal(regs, &job->vector, regs->simd);
+            tw_vector_run_wide(regs, &job->vector, true, regs->simd);
         } else {
             tw_vector_run(regs, &job->vector, job->fp32_dest, regs->simd);
         }

@@ -92,7 +92,7 @@ static void watch_vector(tw_tile_regs *regs, const tw_job *job, uint8_t *l1, tw_
     const uint32_t operands = tw_vector_describe(vector->word).operands;
     const bool keeps_some = tiles > 1 || TW_VECTOR_FACES_OF(vector->word) != 15;
     tw_nonfinite_kind given = TW_FINITE;
-    bool integers = tw_vector_recipe_of(vector->word).gives_integers;
+    bool integers = tw_vector_recipe_of(vector->word, false).gives_integers;
     for (uint32_t i = 0; i < operands; i++) {
         given = tw_max(given, worst_in_dest(regs, vector->operands[i]));
         integers |=

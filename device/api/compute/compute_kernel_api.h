@@ -60,8 +60,8 @@ TW_VECTOR_ALIAS(log_with_base_tile_init, LOG_WITH_BASE, INIT, ANY);
 // `scale` is 1 / log(base).
 template <bool skips_special_cases = false, bool base_is_two = false, TW_FOR_DEST>
 ALWI void log_with_base_tile(uint32_t tile, uint32_t scale) {
-    MATH(
-        tw_device::vector_unary((base_is_two ? TW_VECTOR_LOG2 : TW_VECTOR_LOG_WITH_BASE) | TW_FORM_PLAIN, tile, scale));
+    MATH(tw_device::vector_unary((base_is_two ? TW_VECTOR_LOG2 : TW_VECTOR_LOG_WITH_BASE) | TW_FORM_UNCHECKED, tile,
+                                 scale));
 }
 
 TW_VECTOR_OP(sigmoid_tile, SIGMOID, FACES, MODE_FIRST);

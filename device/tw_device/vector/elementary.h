@@ -1,5 +1,5 @@
-// Elementary functions of one vector, under the names of the vendor's ckernel_sfpu_*.h. Each is within a few units of
-// fp32's last place, even where the card's is an approximation.
+// Elementary functions of one vector, under the names of the vendor's ckernel_sfpu_*.h. Where the card's is accurate in
+// fp32, ours is within a few units of the last place. Where it is an approximation, ours is the same one.
 #pragma once
 
 #include "sfpi.h"
@@ -44,21 +44,43 @@ TW_INLINE sfpi::vFloat exponential(sfpi::vFloat x) {
     return y;
 }
 
-TW_INLINE sfpi::vFloat logarithm(sfpi::vFloat x) {
-    sfpi::vFloat mantissa = sfpi::setexp(x, 127);
-    sfpi::vFloat power = sfpi::convert<sfpi::vFloat>(sfpi::exexp(x), sfpi::RoundMode::Nearest);
-    v_if(mantissa > 1.41421356F) {
-        mantissa *= 0.5F;
-        power += 1.0F;
-    }
+// The card's exponential for bf16, good to 0.2%: x / log(2) in fixed point, with a quadratic of its fraction.
+TW_INLINE sfpi::vFloat quadratic_exponential(sfpi::vFloat x) {
+    const sfpi::vFloat power = sfpi::clamp(x * 1.44269502F + 127.0F, 0.0F, 255.0F);
+    const sfpi::vUInt fixed = sfpi::shft(sfpi::exman(power, sfpi::MantissaMode::ImplicitOne), sfpi::exexp(power));
+    const auto fraction =
+        sfpi::convert<sfpi::vFloat>(sfpi::as<sfpi::vSMag>(fixed & 0x7FFFFF), sfpi::RoundMode::Nearest);
+    const sfpi::vFloat mantissa =
+        sfpi::polynomial(fraction, 1.0017248F, 7.839635491371155e-08F, 4.791750143340323e-15F);
+    return sfpi::setexp(mantissa, sfpi::as<sfpi::vInt>(fixed >> 23));
+}
+
+// The card's short logarithm, a cubic of the mantissa. It ignores the sign.
+TW_INLINE sfpi::vFloat cubic_logarithm(sfpi::vFloat x) {
+    const sfpi::vFloat power = sfpi::convert<sfpi::vFloat>(sfpi::exexp(x), sfpi::RoundMode::Nearest);
+    sfpi::vFloat y = power * 0.692871F + sfpi::polynomial(sfpi::setexp(x, 127), -0x1.952992p0F, 0x2.4f5388p0F,
+                                                          -0xd.e712ap-4F, 0x2.44734p-4F);
+    v_if(x == 0.0F) { y = -infinity; }
     v_endif;
-    // log(m) is 2 atanh((m - 1) / (m + 1)).
-    const sfpi::vFloat ratio = (mantissa - 1.0F) * reciprocal(mantissa + 1.0F, 2);
-    const sfpi::vFloat series = sfpi::polynomial(ratio * ratio, 2.0F, 2.0F / 3, 2.0F / 5, 2.0F / 7, 2.0F / 9);
-    sfpi::vFloat y = power * ln2_high + (power * ln2_low + ratio * series);
-    v_if(sfpi::exexp_nodebias(x) == 0) { y = -infinity; }
-    v_elseif(sfpi::is_neg(x)) { y = not_a_number; }
-    v_elseif(!sfpi::is_finite(x)) { y = x; }
+    return y;
+}
+
+// The card's approximate root: an estimate from the bit pattern, corrected once.
+template <bool inverted, bool skips_special_cases>
+TW_INLINE sfpi::vFloat rough_root(sfpi::vFloat x) {
+    const sfpi::vUInt bits = sfpi::as<sfpi::vUInt>(x);
+    const sfpi::vFloat estimate = sfpi::as<sfpi::vFloat>(sfpi::vUInt(0x5F0B3892) - (bits >> 1));
+    const sfpi::vFloat root = x * estimate;
+    sfpi::vFloat y = (inverted ? estimate : root) * (1.89099014875F - estimate * root);
+    if constexpr (!skips_special_cases) {
+        v_if(sfpi::is_neg(x)) { y = not_a_number; }
+        v_endif;
+    }
+    if constexpr (inverted || !skips_special_cases) {
+        v_if(bits << 1 == 0) { y = inverted ? sfpi::as<sfpi::vFloat>(bits | exponent_field) : x; }
+        v_endif;
+    }
+    v_if(bits == exponent_field) { y = inverted ? 0.0F : infinity; }
     v_endif;
     return y;
 }
@@ -142,14 +164,13 @@ TW_INLINE sfpi::vFloat sfpu_reciprocal(sfpi::vFloat x) {
 TW_ELEMENTARY(_reciprocal_compat_, tw_device::reciprocal(sfpi::abs(x), 2))
 TW_ELEMENTARY(_sfpu_exp_fp32_accurate_, tw_device::exponential(x))
 TW_ELEMENTARY(_sfpu_exp_fp32_accurate_unsafe_, tw_device::exponential(x))
-TW_ELEMENTARY(_calculate_log_body_no_init_, tw_device::logarithm(x))
+TW_ELEMENTARY(_calculate_log_body_no_init_, tw_device::cubic_logarithm(x))
 TW_ELEMENTARY(sfpu_sqrt_custom, tw_device::square_root<false>(x))
-TW_ELEMENTARY(_sfpu_sigmoid_, tw_device::reciprocal(tw_device::exponential(-x) + 1.0F, 2))
 TW_ELEMENTARY(_sfpu_tanh_fp32_accurate_, tw_device::hyperbolic_tangent(x))
 
 template <bool fp32_dest>
 TW_INLINE sfpi::vFloat _sfpu_exp_21f_bf16_(sfpi::vFloat x) {
-    return tw_device::rounded_for_dest<fp32_dest>(tw_device::exponential(x));
+    return tw_device::rounded_for_dest<fp32_dest>(tw_device::quadratic_exponential(x));
 }
 
 template <bool fp32_dest = false>
@@ -159,12 +180,18 @@ TW_INLINE sfpi::vFloat _sfpu_exp_21f_(sfpi::vFloat x) {
 
 template <bool fp32_dest>
 TW_INLINE sfpi::vFloat _sfpu_exp_accurate_(sfpi::vFloat x) {
-    return _sfpu_exp_21f_bf16_<fp32_dest>(x);
+    return fp32_dest ? tw_device::exponential(x) : _sfpu_exp_21f_bf16_<false>(x);
 }
 
-template <bool = false, bool inverted = false, bool = false>
+template <bool fp32_dest = true>
+TW_INLINE sfpi::vFloat _sfpu_sigmoid_(sfpi::vFloat x) {
+    const sfpi::vFloat decay = fp32_dest ? tw_device::exponential(-x) : tw_device::quadratic_exponential(-x);
+    return tw_device::reciprocal(decay + 1.0F, fp32_dest ? 2 : 1);
+}
+
+template <bool approximate = false, bool inverted = false, bool skips_special_cases = false>
 TW_INLINE sfpi::vFloat _calculate_sqrt_body_(sfpi::vFloat x) {
-    return tw_device::square_root<inverted>(x);
+    return approximate ? tw_device::rough_root<inverted, skips_special_cases>(x) : tw_device::square_root<inverted>(x);
 }
 
 TW_INLINE sfpi::vFloat _sfpu_round_to_nearest_int32_(sfpi::vFloat x, sfpi::vInt& as_integer) {

@@ -11,11 +11,12 @@
     }
 
 // The variable arguments are the template's, of which `approximate` and `fp32_dest` count.
-#define TW_OLDER_UNARY(name, op, ...)                                                                          \
-    TW_OLDER_INIT(llk_math_eltwise_unary_sfpu_##name, op)                                                      \
-    template <bool approximate, __VA_ARGS__>                                                                   \
-    ALWI void llk_math_eltwise_unary_sfpu_##name(uint32_t tile, int vector_mode = VectorMode::RC) {            \
-        tw_device::vector_on_faces(TW_VECTOR_##op | TW_FORM_ACCURATE, tw_device::faces_of(vector_mode), tile); \
+#define TW_OLDER_UNARY(name, op, switches, ...)                                                                      \
+    TW_OLDER_INIT(llk_math_eltwise_unary_sfpu_##name, op)                                                            \
+    template <bool approximate, __VA_ARGS__>                                                                         \
+    ALWI void llk_math_eltwise_unary_sfpu_##name(uint32_t tile, int vector_mode = VectorMode::RC) {                  \
+        tw_device::vector_on_faces(TW_VECTOR_##op | TW_FORM_ACCURATE | (switches), tw_device::faces_of(vector_mode), \
+                                   tile);                                                                            \
     }
 
 #define TW_OLDER_BINARY(name, rounds)                                                                                  \
@@ -42,15 +43,15 @@ constexpr uint32_t word_of(ckernel::BinaryOp op) {
 
 namespace ckernel {
 
-TW_OLDER_UNARY(abs, ABS, TW_FOR_DEST)
-TW_OLDER_UNARY(square, SQUARE, TW_FOR_DEST)
-TW_OLDER_UNARY(exp2, EXP2, TW_FOR_DEST)
-TW_OLDER_UNARY(expm1, EXPM1, TW_FOR_DEST)
-TW_OLDER_UNARY(sigmoid, SIGMOID, TW_FOR_DEST)
-TW_OLDER_UNARY(silu, SILU, TW_FOR_DEST)
-TW_OLDER_UNARY(tanh, TANH, TW_FOR_DEST)
-TW_OLDER_UNARY(log, LOG, bool, TW_FOR_DEST)
-TW_OLDER_UNARY(rsqrt, RSQRT, TW_FOR_DEST, bool = false, bool = false)
+TW_OLDER_UNARY(abs, ABS, 0, TW_FOR_DEST)
+TW_OLDER_UNARY(square, SQUARE, 0, TW_FOR_DEST)
+TW_OLDER_UNARY(exp2, EXP2, 0, TW_FOR_DEST)
+TW_OLDER_UNARY(expm1, EXPM1, 0, TW_FOR_DEST)
+TW_OLDER_UNARY(sigmoid, SIGMOID, 0, TW_FOR_DEST)
+TW_OLDER_UNARY(silu, SILU, 0, TW_FOR_DEST)
+TW_OLDER_UNARY(tanh, TANH, 0, TW_FOR_DEST)
+TW_OLDER_UNARY(log, LOG, fast ? TW_VECTOR_VARIANT : 0, bool fast, TW_FOR_DEST)
+TW_OLDER_UNARY(rsqrt, RSQRT, fast ? TW_VECTOR_VARIANT : 0, TW_FOR_DEST, bool fast = false, bool = false)
 
 TW_OLDER_INIT(llk_math_eltwise_unary_sfpu_binop_with_scalar, ADD_SCALAR)
 

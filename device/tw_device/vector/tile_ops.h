@@ -124,7 +124,7 @@ TW_INLINE void vector_ternary(uint32_t word, uint32_t left, uint32_t middle, uin
 #define TW_HEAD_FAST template <bool approximate = true, TW_FOR_DEST>
 #define TW_FORM_FAST TW_FORM_ACCURATE
 #define TW_HEAD_UNCHECKED template <bool skips_special_cases = false, TW_FOR_DEST>
-#define TW_FORM_UNCHECKED TW_FORM_PLAIN
+#define TW_FORM_UNCHECKED (TW_FORM_PLAIN | (skips_special_cases ? TW_VECTOR_VARIANT : 0))
 #define TW_HEAD_ROUNDED template <DstRoundingMode rounding = DstRoundingMode::Default, TW_FOR_DEST>
 #define TW_FORM_ROUNDED tw_device::vector_form(false, fp32_dest || rounding == DstRoundingMode::Default)
 #define TW_HEAD_FLOATS template <DataFormat format, TW_FOR_DEST>

@@ -156,16 +156,15 @@ void tw_check_precision(tw_check *check, tw_call_site pack, tw_call_site cut_at,
 
 void tw_check_accuracy(tw_check *check, const tw_processor_state *processor, uint32_t vector_word) {
     const tw_vector_facts facts = tw_vector_describe(vector_word);
-    if (facts.accuracy != TW_ACCURACY_APPROXIMATE) {
+    if (facts.accuracy != TW_ACCURACY_APPROXIMATE || facts.is_modelled) {
         return;
     }
     const tw_call_site site = tw_call_site_of(check, processor);
     TW_NOTE_AT(
         check, PRECISION, site, TW_NOWHERE,
-        .message =
-            facts.card_error > 0
-                ? tw_say(check, "the approximate %s is computed accurately here; on the card its %s error reaches %.2g",
-                         facts.name, facts.error_is_absolute ? "absolute" : "relative", (double)facts.card_error)
-                : tw_say(check, "the approximate %s is computed accurately here; the card is coarser", facts.name),
-        .help = "allow for that in tolerances, or call the exact form");
+        .message = facts.card_error > 0
+                       ? tw_say(check, "%s is computed accurately here; on the card its %s error reaches %.2g",
+                                facts.name, facts.error_is_absolute ? "absolute" : "relative", (double)facts.card_error)
+                       : tw_say(check, "%s is computed accurately here; the card is coarser", facts.name),
+        .help = "allow for that in tolerances, or run the kernel with the real ttnn");
 }

@@ -64,6 +64,14 @@ static const char *remedy_for_pack(const tw_pack_job *pack) {
     return pack->dtype == TW_BFLOAT8_B ? "make the output CB bf16" : "make the output CB bfp8_b or bf16";
 }
 
+static const char *remedy_for_function(tw_vector_facts facts) {
+    if (facts.accuracy == TW_ACCURACY_APPROXIMATE) {
+        return facts.is_modelled ? "turn off math_approx_mode and the call's own switch"
+                                 : "none; it is computed accurately here, so the results here do not show this error";
+    }
+    return facts.is_modelled ? "none" : "none; it is computed accurately here, so the card's last bits may differ";
+}
+
 const char *tw_remedy_for(tw_loss_cause cause, const tw_job *job) {
     switch (cause) {
     case TW_CAUSE_OPERAND_CUT:
@@ -81,9 +89,8 @@ const char *tw_remedy_for(tw_loss_cause cause, const tw_job *job) {
     case TW_CAUSE_CONVERSION:
         return "the kernel asks for bf16 here; keep the value in fp32";
     case TW_CAUSE_BOUNDED_FUNCTION:
-        return "none; it is computed accurately here, so the card's last bits may differ";
     case TW_CAUSE_APPROXIMATE_FUNCTION:
-        return "turn off math_approx_mode and the call's own switch; the results here do not show this error";
+        return remedy_for_function(tw_vector_describe(job->vector.word));
     case TW_CAUSE_COUNT:
         break;
     }

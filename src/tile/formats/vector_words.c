@@ -6,6 +6,9 @@ static const struct {
     uint8_t operands, accuracy;
 } ops[] = {TW_VECTOR_OPS(OP_ROW)};
 
+#define FORM_ROW(op, switches, formula, rounding) [TW_VECTOR_##op] = (switches),
+static const uint32_t modelled_forms[TW_VECTOR_OP_COUNT] = {TW_VECTOR_MODELLED_FORMS(FORM_ROW)};
+
 typedef struct {
     float size;
     bool absolute;
@@ -68,6 +71,7 @@ tw_vector_facts tw_vector_describe(uint32_t word) {
         .operands = ops[op].operands,
         .reach = reach_of(word),
         .accuracy = coarse ? TW_ACCURACY_APPROXIMATE : ops[op].accuracy,
+        .is_modelled = word & modelled_forms[op],
         .card_error = card_errors[op][coarse].size,
         .error_is_absolute = card_errors[op][coarse].absolute,
     };

@@ -16,8 +16,8 @@ typedef enum {
 
 typedef enum {
     TW_ACCURACY_EXACT,      /* the card's bits */
-    TW_ACCURACY_BOUNDED,    /* computed accurately here; the card may differ in the last bits */
-    TW_ACCURACY_APPROXIMATE /* computed accurately here; the card is far coarser */
+    TW_ACCURACY_BOUNDED,    /* the card is off in the last bits */
+    TW_ACCURACY_APPROXIMATE /* the card is far coarser */
 } tw_vector_accuracy;
 
 typedef struct {
@@ -25,6 +25,7 @@ typedef struct {
     uint8_t operands; /* how many of the job's `operands` are read */
     tw_vector_reach reach;
     tw_vector_accuracy accuracy;
+    bool is_modelled; /* a bounded or approximate function has the card's error here too, and is not accurate */
     float card_error; /* the card's largest error with a 32-bit Dest; 0 if exact or not known */
     bool error_is_absolute;
 } tw_vector_facts;

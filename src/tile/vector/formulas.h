@@ -190,6 +190,27 @@
     X(log_gamma_reflected, FUNCTION, log_gamma_reflected_of(x, y, z)) \
     X(snake, FUNCTION, x + squared(sin_of(x * y)) / z)
 
+/* What the vendor's routines give where a switch asks for speed. */
+#define TW_ROUTINE_FORMULAS(X) \
+    X(approximate_exp, FLOAT, approximate_exp(a, b, !(switches & TW_VECTOR_VARIANT))) \
+    X(approximate_reciprocal, PATTERN, rough_reciprocal(a)) \
+    X(routine_sqrt, FLOAT, routine_sqrt(a, switches & TW_VECTOR_APPROXIMATE, switches & TW_VECTOR_VARIANT)) \
+    X(routine_rsqrt, FLOAT, routine_rsqrt(a, switches & TW_VECTOR_APPROXIMATE, switches & TW_VECTOR_VARIANT)) \
+    X(routine_log, FLOAT, routine_log(a, switches, NULL, false)) \
+    X(routine_log_scaled, FLOAT, routine_log(a, switches, (vbits[]){b}, false)) \
+    X(routine_log2, FLOAT, routine_log(a, switches, (vbits[]){b}, true)) \
+    X(approximate_gelu, PATTERN, approximate_gelu(a)) \
+    X(approximate_tanh, PATTERN, approximate_tanh(a)) \
+    X(approximate_sigmoid, PATTERN, approximate_sigmoid(a)) \
+    X(approximate_gelu_tanh, PATTERN, approximate_gelu_tanh(a)) \
+    X(approximate_mish, FLOAT, approximate_mish(a, switches & TW_VECTOR_NARROW)) \
+    X(approximate_erf, PATTERN, approximate_erf(a, switches & TW_VECTOR_VARIANT)) \
+    X(approximate_atan2, PATTERN, approximate_atan2(a, b, switches & TW_VECTOR_NARROW)) \
+    X(approximate_softsign, PATTERN, multiply(a, rough_reciprocal(add(absolute(a), v_splat(TW_ONE))))) \
+    X(approximate_quotient, PATTERN, multiply(rough_reciprocal(a), b)) \
+    X(approximate_quotient_truncated, FLOAT, round_to_zero(multiply(rough_reciprocal(a), b))) \
+    X(approximate_quotient_floored, FLOAT, round_down(multiply(rough_reciprocal(a), b)))
+
 /* Single instructions, for hand-written code. */
 #define TW_LANE_FORMULAS(X) \
     X(absolute_in_register, INTEGER, absolute(a)) \
@@ -212,7 +233,8 @@
     X(rough_reciprocal, INTEGER, rough_reciprocal(a))
 
 #define TW_FORMULAS(X) \
-    TW_LANE_FORMULAS(X) TW_FLOAT_FORMULAS(X) TW_TRUTH_FORMULAS(X) TW_INTEGER_FORMULAS(X) TW_FUNCTION_FORMULAS(X)
+    TW_LANE_FORMULAS(X) TW_FLOAT_FORMULAS(X) TW_TRUTH_FORMULAS(X) TW_INTEGER_FORMULAS(X) TW_FUNCTION_FORMULAS(X) \
+    TW_ROUTINE_FORMULAS(X)
 /* clang-format on */
 
 #define TW_FORMULA_ENUMERATOR(name, kind, expression) TW_FORMULA_##name,

@@ -1,7 +1,7 @@
 /* The loops of formulas.h in one SIMD back end. */
+#include "tile/vector/approximations.h"
 #include "tile/vector/formulas.h"
 #include "tile/vector/functions.h"
-#include "tile/vector/instructions.h"
 
 /* x * slope + offset, held between 0 and 1. */
 TW_INLINE vbits unit_ramp(vbits x, float slope, float offset) {

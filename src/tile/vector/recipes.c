@@ -12,12 +12,15 @@ typedef struct {
 #define OP_ROW(op, name, operands, accuracy, formula, rounding) {TW_FORMULA_##formula, ROUNDING_##rounding},
 static const op_row ops[] = {TW_VECTOR_OPS(OP_ROW)};
 
+#define FORM_ROW(op, switches, formula, rounding) [TW_VECTOR_##op] = {TW_FORMULA_##formula, ROUNDING_##rounding},
+static const op_row modelled_forms[TW_VECTOR_OP_COUNT] = {TW_VECTOR_MODELLED_FORMS(FORM_ROW)};
+
 typedef enum { FLOAT, PATTERN, TRUTH, FUNCTION, INTEGER, TO_FLOAT, TO_INTEGER } formula_kind;
 #define KIND_OF(name, kind, expression) kind,
 static const uint8_t kinds[] = {TW_FORMULAS(KIND_OF)};
 
-tw_vector_recipe tw_vector_recipe_of(uint32_t word) {
-    const op_row *op = &ops[TW_VECTOR_OP_OF(word)];
+tw_vector_recipe tw_vector_recipe_of(uint32_t word, bool ideal) {
+    const op_row *op = &(!ideal && tw_vector_describe(word).is_modelled ? modelled_forms : ops)[TW_VECTOR_OP_OF(word)];
     return (tw_vector_recipe){
         .formula = op->formula,
         .rounding = op->rounding,

@@ -10,4 +10,4 @@ typedef struct {
     bool gives_integers;
 } tw_vector_recipe;
 
-tw_vector_recipe tw_vector_recipe_of(uint32_t word);
+tw_vector_recipe tw_vector_recipe_of(uint32_t word, bool ideal);

@@ -191,8 +191,8 @@ static void sum_downwards(const task *run) {
     narrow(run, elements_of(dest), ELEMENTS);
 }
 
-void tw_vector_run(tw_tile_regs *regs, const tw_vector_job *job, bool fp32_dest, tw_simd simd) {
-    const task run = {regs, job, tw_formulas(simd), tw_vector_recipe_of(job->word), fp32_dest};
+static void run_job(tw_tile_regs *regs, const tw_vector_job *job, bool fp32_dest, bool ideal, tw_simd simd) {
+    const task run = {regs, job, tw_formulas(simd), tw_vector_recipe_of(job->word, ideal), fp32_dest};
     const tw_vector_facts facts = tw_vector_describe(job->word);
     if (facts.reach == TW_REACH_REDUCE_ROWS) {
         const tw_vector_block block = tw_vector_block_of(job);
@@ -208,10 +208,14 @@ void tw_vector_run(tw_tile_regs *regs, const tw_vector_job *job, bool fp32_dest,
     }
 }
 
-void tw_vector_run_ideal(tw_tile_regs *regs, const tw_vector_job *job, tw_simd simd) {
+void tw_vector_run(tw_tile_regs *regs, const tw_vector_job *job, bool fp32_dest, tw_simd simd) {
+    run_job(regs, job, fp32_dest, false, simd);
+}
+
+void tw_vector_run_wide(tw_tile_regs *regs, const tw_vector_job *job, bool ideal, tw_simd simd) {
     tw_vector_job unrounded = *job;
     unrounded.word &= ~TW_VECTOR_NARROW;
     if (TW_VECTOR_OP_OF(job->word) != TW_VECTOR_FLOAT_TO_BF16) {
-        tw_vector_run(regs, &unrounded, true, simd);
+        run_job(regs, &unrounded, true, ideal, simd);
     }
 }

@@ -9,5 +9,5 @@ const char *tw_vector_refusal(const tw_vector_job *job, bool fp32_dest);
 
 void tw_vector_run(tw_tile_regs *regs, const tw_vector_job *job, bool fp32_dest, tw_simd simd);
 
-/* The same with all of fp32's precision, whatever the width of Dest. */
-void tw_vector_run_ideal(tw_tile_regs *regs, const tw_vector_job *job, tw_simd simd);
+/* The same with all of fp32's precision, whatever the width of Dest. If `ideal`, approximate functions are accurate. */
+void tw_vector_run_wide(tw_tile_regs *regs, const tw_vector_job *job, bool ideal, tw_simd simd);

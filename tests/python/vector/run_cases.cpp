@@ -92,8 +92,10 @@
 
 #ifdef TRISC_MATH
 #include "ckernel_sfpu_exp.h"
+#include "ckernel_sfpu_sqrt.h"
 #include "llk_math_eltwise_unary_sfpu_macros.h"
 #include "sfpi.h"
+#include "sfpu/ckernel_sfpu_log.h"
 
 // Stores function(x, y, z) of each vector of the three tiles.
 template <typename Vector, typename Function>

@@ -26,7 +26,7 @@ FORMS = [
         lambda x: np.exp(2 * x),
         ALL,
     ),
-    ("exp_tile_init<true>(); exp_tile<true, false, InputClamping::None, 16>(0, VectorMode::None)", np.exp, TOP),
+    ("exp_tile_init(); exp_tile<false, false, InputClamping::None, 16>(0, VectorMode::None)", np.exp, TOP),
     ("MATH((llk_math_eltwise_unary_sfpu_tanh<false, true>(0, (int)VectorMode::C)))", np.tanh, LEFT),
     ("MATH((llk_math_eltwise_unary_sfpu_log<false, false, true>(0, VectorMode::R)))", np.log, TOP),
     (f"MATH((llk_math_eltwise_unary_sfpu_binop_with_scalar<false, RSUB_UNARY>(0, {TWO})))", lambda x: 2 - x, ALL),
@@ -41,6 +41,10 @@ FORMS = [
 ]
 
 
+# The error of the approximate forms among them, by a part of their statements.
+ROUGH = {"exp_tile<true": 0.032, "VectorMode::C, true>": 0.14}
+
+
 def operands(sets):
     return np.random.default_rng(0).uniform(0.1, 3, (sets, 3, 32, 32)).astype(FLOAT)
 
@@ -50,13 +54,13 @@ def test_older_spellings_and_face_modes(device):
     results = run_statements(device, [statement for statement, *_ in FORMS], tiles.view(UINT)).view(FLOAT)
     for (statement, function, part), (tile, *_), got in zip(FORMS, tiles.astype(np.float64), results, strict=True):
         tile[part] = function(tile[part])
-        np.testing.assert_allclose(got, tile, rtol=3e-7, err_msg=statement)
+        relative = next((error for text, error in ROUGH.items() if text in statement), 3e-7)
+        np.testing.assert_allclose(got, tile, rtol=relative, err_msg=statement)
 
 
 ELEMENTARY = {
     "_sfpu_reciprocal_<2>(x)": np.reciprocal,
-    "_sfpu_exp_21f_bf16_<true>(x)": np.exp,
-    "_calculate_log_body_no_init_(x)": np.log,
+    "_sfpu_exp_accurate_<true>(x)": np.exp,
     "_calculate_sqrt_body_(x)": np.sqrt,
     "_calculate_sqrt_body_<false, true>(x)": lambda x: x**-0.5,
     "_sfpu_sigmoid_(x)": lambda x: 1 / (1 + np.exp(-x)),
@@ -84,6 +88,13 @@ def test_elementary_functions_of_a_vector_over_the_range_of_floats(device):
 def test_an_operation_that_is_not_modelled_is_refused_by_name(device):
     with pytest.raises(NotModelledError, match=r"(?s)run_cases\.cpp.*topk_merge|topk_merge.*run_cases\.cpp"):
         run_statements(device, ["topk_merge(0, 0, 32)"], operands(1).view(UINT))
+
+
+@pytest.mark.parametrize("options", ["true, false, false", "true, false, InputClamping::ClampToNegative, 32"])
+def test_approximate_forms_of_exp_with_no_known_bits_are_refused(device, options):
+    statement = f"exp_tile_init<true>(); exp_tile<{options}>(0, VectorMode::None)"
+    with pytest.raises(NotModelledError, match="approximate exp_tile"):
+        run_statements(device, [statement], operands(1).view(UINT))
 
 
 def test_faults_of_hand_written_code_name_their_cause(device):

@@ -38,6 +38,9 @@ TW_INLINE uint32_t exp_faces(int vector_mode) {
 template <bool approximate = false, bool scaled = false, InputClamping clamping = InputClamping::ClampToNegative,
           int iterations = 8, TW_FOR_DEST>
 TW_INLINE void exp(uint32_t tile, int vector_mode, uint32_t scale) {
+    if constexpr (approximate && clamping != InputClamping::None && iterations != 8) {
+        TW_REFUSE("the clamping approximate exp_tile with other than 8 iterations");  // A card runs 8 regardless.
+    }
     const uint32_t word = TW_VECTOR_EXP | TW_FORM_ACCURATE | (clamping == InputClamping::None ? TW_VECTOR_VARIANT : 0);
     const uint32_t factor = approximate ? fast_exp_scale : (scaled ? scale << 16 : unit_scale);
     vector_on_faces(word, exp_faces<iterations>(vector_mode), tile, factor);
@@ -47,7 +50,10 @@ TW_INLINE void exp(uint32_t tile, int vector_mode, uint32_t scale) {
 template <bool approximate, bool fast, bool scaled, bool skips_positive_check = false,
           InputClamping clamping = InputClamping::ClampToNegative, int iterations = 8>
 TW_INLINE void exp(uint32_t tile, int vector_mode, uint32_t scale) {
-    exp<approximate && fast, scaled, clamping, iterations>(tile, vector_mode, scale);
+    if constexpr (approximate && !fast) {
+        TW_REFUSE("the approximate exp_tile without fast_and_approx");  // ttnn 0.81 has no such form.
+    }
+    exp<approximate, scaled, clamping, iterations>(tile, vector_mode, scale);
 }
 
 }  // namespace tw_device
