@@ -32,7 +32,7 @@
     /* The unpack thread. A CB may be TW_NO_CB. Operations are words made by TW_MATRIX_WORD. */                     \
     X(UNPACK_FORMATS, 3, 0, LOCAL) /* CB for SrcA, CB for SrcB, 1 at start-up */                                    \
     X(UNPACK_INIT, 1, 0, LOCAL)    /* operation */                                                                  \
-    X(UNPACK, 6, 0, SHARED)        /* operation, CB and tile for SrcA, CB and tile for SrcB, row tiles of tilize */ \
+    X(UNPACK, 6, 0, SHARED)        /* operation, CB and tile for SrcA, CB and tile for SrcB, row length or row   */ \
     /* The math thread. Dest indices count from the start of its half. */                                           \
     X(MATH_START, 0, 0, SHARED)                                                                                     \
     X(MATH_INIT, 1, 0, LOCAL) /* operation, with its fidelity and switches */                                       \

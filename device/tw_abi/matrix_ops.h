@@ -39,6 +39,8 @@ typedef enum { TW_AXIS_NONE, TW_AXIS_ROW, TW_AXIS_COLUMN, TW_AXIS_SCALAR } tw_ax
 /* Switches of both MATH_INIT and MATH: this operand is the Dest tile, not an unpacked one. */
 #define TW_MATRIX_DEST_TO_A 0x800U
 #define TW_MATRIX_DEST_TO_B 0x1000U
+/* A switch of UNPACK alone: the fast tilize, which carries 16 bits whatever Dest's width. */
+#define TW_MATRIX_FAST 0x20000U
 /* Switches of MATH alone. */
 #define TW_MATRIX_KEEP_A 0x2000U /* the operand stays for the next operation */
 #define TW_MATRIX_KEEP_B 0x4000U
@@ -47,5 +49,6 @@ typedef enum { TW_AXIS_NONE, TW_AXIS_ROW, TW_AXIS_COLUMN, TW_AXIS_SCALAR } tw_ax
 typedef enum {
     TW_PACK_ACCUMULATE,  /* 0 or 1: add to what L1 holds */
     TW_PACK_REDUCE_MASK, /* a tw_axis: zero all but the reduction's result */
+    TW_PACK_FAST_TILIZE, /* 0 or 1: a 32-bit Dest is read as bf16, so block floats are packed precisely */
     TW_PACK_RELU         /* the vendor's word: the mode in the low bits, the threshold in the high half */
 } tw_pack_setting;

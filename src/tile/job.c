@@ -94,9 +94,12 @@ tw_late_refusal tw_tile_regs_take_refusal(tw_tile_regs *regs) {
 
 static void unpack(tw_tile_regs *regs, const tw_unpack_job *job, bool fp32_dest, const uint8_t *l1) {
     const bool direct = job->direct || !tw_is_float(job->dtype);
-    const uint32_t kept_bits = direct ? TW_FP32_BITS : tw_kept_bits(regs, job->dtype, fp32_dest);
+    const uint32_t kept_bits = direct ? TW_FP32_BITS : tw_kept_bits(regs, job->dtype, fp32_dest && !job->narrow);
     tw_operand_room *room = regs->lent_room ? regs->lent_room : &regs->rooms[job->src][job->bank];
     regs->routines->unpack(&room->tile, l1, job, kept_bits);
+    if (job->first_row) {
+        memcpy(room->tile.at[0], room->tile.at[job->first_row], sizeof room->tile.at[0]);
+    }
     regs->banks[job->src][job->bank] = (tw_bank){.room = room, .direct = direct};
 }
 

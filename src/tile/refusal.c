@@ -5,7 +5,7 @@
 
 static const char *format_refusal(uint32_t dtype, bool fp32_dest) {
     if (tw_is_wide_integer(dtype)) {
-        return fp32_dest ? NULL : "a tile of 32-bit integers in a 16-bit Dest (set fp32_dest_acc_en)";
+        return NULL;
     }
     if (dtype == TW_TF32 && !fp32_dest) {
         return "a tf32 tile with a 16-bit Dest (set fp32_dest_acc_en)";
@@ -21,6 +21,15 @@ static const char *unpack_refusal(const tw_unpack_job *job, bool fp32_dest) {
     if (job->row_bytes && tw_is_block_float(job->dtype)) {
         return "tilize from a block float format";
     }
+    if (job->narrow && !tw_is_float(job->dtype)) {
+        return "fast_tilize of integers";
+    }
+    if (job->first_row >= TW_TILE) {
+        return "a broadcast of a row past the tile's 32";
+    }
+    if (job->first_row && tw_is_block_float(job->dtype)) {
+        return "a broadcast of a block float row other than the first, which garbles the row,";
+    }
     if (job->direct && job->dtype == TW_FLOAT32 && !fp32_dest) {
         return "UnpackToDestFp32 into a 16-bit Dest, which garbles the tile (set fp32_dest_acc_en),";
     }
@@ -31,6 +40,9 @@ static const char *broadcast_refusal(const tw_matrix_job *job, bool fp32_dest) {
     const uint32_t dtype = job->dtype[TW_SRC_B];
     if (tw_is_narrow_integer(dtype)) {
         return "unary_bcast of uint16 or uint8";
+    }
+    if (tw_is_wide_integer(dtype) && !fp32_dest) {
+        return "unary_bcast of 32-bit integers into a 16-bit Dest (set fp32_dest_acc_en)";
     }
     if (fp32_dest && TW_MATRIX_AXIS_OF(job->word) == TW_AXIS_ROW &&
         (dtype == TW_BFLOAT16 || tw_is_block_float(dtype))) {

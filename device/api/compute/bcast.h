@@ -19,8 +19,7 @@ ALWI void init_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t out_cb, TW_CALL_LINE
 template <EltwiseBinaryType type, BroadcastType broadcast, bool = DST_ACCUM_MODE>
 ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest,
                           uint32_t row = 0) {
-    TW_REFUSE_IF(broadcast == BroadcastType::ROW && row != 0, "a broadcast of a row other than the first");
-    tw_device::run_binary(tw_device::binary_word<type, broadcast>, cb_a, cb_b, tile_a, tile_b, dest);
+    tw_device::run_binary(tw_device::binary_word<type, broadcast>, cb_a, cb_b, tile_a, tile_b, dest, row);
 }
 
 #define TW_BROADCAST_FORM(name, type, form, broadcast)                                                                 \

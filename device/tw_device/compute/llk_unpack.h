@@ -68,8 +68,7 @@ ALWI void llk_unpack_AB_init(uint32_t cb_a, uint32_t cb_b, uint32_t transpose) {
 
 template <BroadcastType broadcast = BroadcastType::NONE>
 ALWI void llk_unpack_AB(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t row = 0) {
-    TW_REFUSE_IF(broadcast == BroadcastType::ROW && row != 0, "a broadcast of a row other than the first");
-    tw_device::unpack(tw_device::binary_word<ELWADD, broadcast>, cb_a, tile_a, cb_b, tile_b);
+    tw_device::unpack(tw_device::binary_word<ELWADD, broadcast>, cb_a, tile_a, cb_b, tile_b, row);
 }
 
 template <PoolType type, ReduceDim dimension, auto...>

@@ -61,10 +61,11 @@ TW_INLINE void init_matrix(uint32_t word) {
     init_math(word);
 }
 
+// `extra` is the tiles in a row of a tilize, or the row that a row broadcast repeats.
 TW_INLINE void unpack(uint32_t word, uint32_t cb_a, uint32_t tile_a, uint32_t cb_b = TW_NO_CB, uint32_t tile_b = 0,
-                      uint32_t row_tiles = 0) {
+                      uint32_t extra = 0) {
 #ifdef TRISC_UNPACK
-    call<TW_CALL_UNPACK>(word, cb_a, tile_a, cb_b, tile_b, row_tiles);
+    call<TW_CALL_UNPACK>(word, cb_a, tile_a, cb_b, tile_b, extra);
 #endif
 }
 
@@ -88,9 +89,9 @@ TW_INLINE void run_unary(uint32_t word, uint32_t cb, uint32_t tile, uint32_t des
     run_math(word, dest);
 }
 
-TW_INLINE void run_binary(uint32_t word, uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b,
-                          uint32_t dest) {
-    unpack(word, cb_a, tile_a, cb_b, tile_b);
+TW_INLINE void run_binary(uint32_t word, uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest,
+                          uint32_t row = 0) {
+    unpack(word, cb_a, tile_a, cb_b, tile_b, row);
     run_math(word, dest);
 }
 

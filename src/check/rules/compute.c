@@ -126,7 +126,7 @@ void tw_check_dest_is_held(tw_check *check, const tw_processor_state *processor)
     }
 }
 
-bool tw_loses_bits(tw_check *check, const tw_processor_state *processor, const tw_job_event *event) {
+bool tw_loses_bits(tw_check *check, const tw_processor_state *processor, tw_call_site site, const tw_job_event *event) {
     const tw_unpack_job *job = &event->job->unpack;
     if (job->dtype != TW_FLOAT32 || job->direct || TW_MATRIX_OP_OF(event->intent) >= TW_MATRIX_ADD) {
         return false;
@@ -140,6 +140,15 @@ bool tw_loses_bits(tw_check *check, const tw_processor_state *processor, const t
         for (uint32_t column = 0; column < TW_TILE; column++) {
             bits |= values[column];
         }
+    }
+    if (job->narrow && event->job->fp32_dest) {
+        if (bits & 0xFFFFU) {
+            TW_NOTE_AT(check, PRECISION, site, (tw_call_site){0},
+                       .message = "fp32 values keep 7 of their 23 mantissa bits in a fast tilize",
+                       .help = "use tilize_block, and set unpack_to_dest_mode of the input CB to UnpackToDestFp32",
+                       .first = "cuts them in a source register");
+        }
+        return false;
     }
     return bits & (event->job->fp32_dest ? 0x1FFFU : 0xFFFFU);
 }

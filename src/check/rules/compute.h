@@ -15,7 +15,8 @@ bool tw_check_pack_format(tw_check *check, tw_call_site site, const tw_job_event
 
 void tw_check_dest_is_held(tw_check *check, const tw_processor_state *processor);
 
-/* Whether an unpack for a copy cuts set bits from fp32 values. */
-bool tw_loses_bits(tw_check *check, const tw_processor_state *processor, const tw_job_event *event);
+/* Whether an unpack for a copy cuts set bits from fp32 values. A fast tilize that does so despite a 32-bit Dest
+ * gets a note of its own instead. */
+bool tw_loses_bits(tw_check *check, const tw_processor_state *processor, tw_call_site site, const tw_job_event *event);
 void tw_check_precision(tw_check *check, tw_call_site pack, tw_call_site cut_at, const tw_job_event *event);
 void tw_check_accuracy(tw_check *check, const tw_processor_state *processor, uint32_t vector_word);

@@ -44,7 +44,8 @@ static void follow_unpack(tw_check *check, const tw_processor_state *processor, 
     if (tw_check_unpack_format(check, access->site, event) &&
         tw_check_tile_place(check, processor, &tile.point, event)) {
         read_tile(check, tile, true, &src->elements);
-        src->cut_at = tw_loses_bits(check, processor, event) ? access->site : src->cut_at;
+        tw_take_first_row_from(&src->elements, job->first_row);
+        src->cut_at = tw_loses_bits(check, processor, access->site, event) ? access->site : src->cut_at;
     }
     compute->last_unpack = access->time;
     tw_access_drop(check, access);

@@ -45,6 +45,14 @@ void tw_set_plane(tw_tile_taint *elements, tw_plane plane, const tw_mask *mask) 
     elements->planes = (elements->planes & ~(1U << plane)) | (uint32_t)(any != 0) << plane;
 }
 
+void tw_take_first_row_from(tw_tile_taint *elements, uint32_t row) {
+    for (tw_plane plane = 0; row && plane < TW_PLANES; plane++) {
+        tw_mask mask = *tw_mask_of(elements, plane);
+        mask.rows[0] = mask.rows[row];
+        tw_set_plane(elements, plane, &mask);
+    }
+}
+
 void tw_inherit_blame(tw_tile_taint *elements, const tw_tile_taint *other) {
     if (!tw_has_plane(elements, TW_UNDEFINED) && tw_has_plane(other, TW_UNDEFINED)) {
         elements->undefined_from = other->undefined_from;

@@ -62,6 +62,7 @@ void tw_set_plane(tw_tile_taint *elements, tw_plane plane, const tw_mask *mask);
 /* Takes from `other` the places to blame for the planes that `elements` lacks. Call it before changing those. */
 void tw_inherit_blame(tw_tile_taint *elements, const tw_tile_taint *other);
 void tw_add_tile_taint(tw_tile_taint *elements, const tw_tile_taint *other);
+void tw_take_first_row_from(tw_tile_taint *elements, uint32_t row);
 void tw_keep_tile_taint(tw_tile_taint *elements, const tw_mask *kept);
 /* The elements of `chosen` take the taint of `other`. */
 void tw_blend_tile_taint(tw_tile_taint *elements, const tw_tile_taint *other, const tw_mask *chosen);

@@ -17,6 +17,8 @@ typedef struct {
     uint8_t dtype;      /* tw_dtype that the unpacker is set up for */
     uint8_t src, bank;  /* tw_src, and which of its two banks */
     bool direct;        /* on its way to Dest with all 32 bits */
+    bool narrow;        /* cut to bf16, however wide Dest is */
+    uint8_t first_row;  /* the tile's row that the register gets as its row 0, to broadcast */
 } tw_unpack_job;
 
 typedef struct {

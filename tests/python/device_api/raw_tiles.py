@@ -5,7 +5,15 @@ import torch
 import ttnn
 
 CORE = ttnn.CoreRangeSet([ttnn.CoreRange(ttnn.CoreCoord(0, 0), ttnn.CoreCoord(0, 0))])
-TILE_BYTES = {"float32": 4096, "int32": 4096, "uint32": 4096, "bfloat16": 2048, "uint16": 2048, "bfloat8_b": 1088}
+TILE_BYTES = {
+    "float32": 4096,
+    "int32": 4096,
+    "uint32": 4096,
+    "bfloat16": 2048,
+    "uint16": 2048,
+    "bfloat8_b": 1088,
+    "bfloat4_b": 576,
+}
 
 OFFER = """
 #include "api/dataflow/dataflow_api.h"
@@ -19,6 +27,7 @@ void kernel_main() {
 COMPUTE = """
 #include "api/compute/bcast.h"
 #include "api/compute/common.h"
+#include "api/compute/eltwise_unary/negative.h"
 #include "api/compute/tile_move_copy.h"
 #include "api/compute/tilize.h"
 #include "api/compute/transpose.h"
@@ -51,7 +60,9 @@ def run_on_bytes(device, statement, first, second, formats, direct=False, **opti
     tiles = len(first)
     arrays = first, second, np.zeros((tiles, TILE_BYTES[formats[2]]), np.uint8)
     tensors = [_in_l1(device, array) for array in arrays]
-    cbs = [ttnn.cb_descriptor_from_sharded_tensor(index, tensor) for index, tensor in zip((0, 1, 16), tensors, strict=True)]
+    cbs = [
+        ttnn.cb_descriptor_from_sharded_tensor(index, tensor) for index, tensor in zip((0, 1, 16), tensors, strict=True)
+    ]
     for cb, index, name in zip(cbs, (0, 1, 16), formats, strict=True):
         cb.format_descriptors = [ttnn.CBFormatDescriptor(index, getattr(ttnn, name), TILE_BYTES[name])]
     config = ttnn.ComputeConfigDescriptor(**options)

@@ -33,6 +33,9 @@ bool tw_queue_job(tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes
     if (refusal) {
         return TW_RAISE(p, NOT_MODELLED, "%s is not modelled", refusal);
     }
+    if (!job->fp32_dest && !tw_follow_wide_tiles(p, job)) {
+        return false;
+    }
     if (address + bytes > TW_L1_BYTES) {
         return TW_RAISE(p, BUS_ERROR, "tile %u of CB %u would lie at 0x%llX, past the end of L1", event->tile,
                         event->cb, (unsigned long long)address);

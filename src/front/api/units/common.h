@@ -10,6 +10,10 @@ bool tw_continue_sfpi(tw_processor *p);
 bool tw_dest_index(const tw_processor *p, uint32_t index, uint64_t count, uint8_t *place);
 tw_dest_window tw_dest_window_of(const tw_processor *p);
 
+/* For a 16-bit Dest. Each refuses what would see how a tile of 32-bit integers lies in it. */
+bool tw_follow_wide_tiles(tw_processor *p, const tw_job *job);
+bool tw_may_use_narrow_tile(const tw_processor *p, uint32_t place);
+
 /* Checks the job of `event` and its L1 range, tells listeners and queues it. */
 bool tw_queue_job(tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes, const tw_job_event *event);
 /* From the first byte of a tile to its last, when its rows lie `row_bytes` apart or, for 0, it has faces. */

@@ -93,6 +93,9 @@ bool tw_continue_sfpi(tw_processor *p) {
     if (result.refusal) {
         return TW_RAISE(p, NOT_MODELLED, "%s is not modelled", result.refusal);
     }
+    if (result.access && tw_units_of(p)->wide_tiles && !tw_may_use_narrow_tile(p, result.tile)) {
+        return false;
+    }
     if (result.nonfinite_lanes) {
         const tw_job store = {.kind = TW_JOB_VECTOR, .processor = (uint8_t)p->state.kind, .pc = p->state.pc};
         tw_tile_regs_note_store(own->sfpi.context.regs, &store, result.tile, result.vector, result.nonfinite_lanes);

@@ -66,7 +66,9 @@ static bool unpack_tile(tw_processor *p, tw_src src, const uint8_t dtypes[2]) {
     }
     tw_src_queue *queue = &tw_units_of(p)->src[src];
     const uint32_t bank = queue->unpacked % TW_SRC_BANKS;
-    const bool direct = goes_straight_to_dest(p, cb);
+    const bool narrow = word & TW_MATRIX_FAST;
+    const bool direct = !narrow && goes_straight_to_dest(p, cb);
+    const bool repeats_row = src == TW_SRC_B && TW_MATRIX_AXIS_OF(word) == TW_AXIS_ROW;
     /* On the card such a CB reaches the matrix unit garbled. Reading its words as halves is as wrong. */
     const bool garbled = direct && !only_moves(word) && dtypes[src] == TW_FLOAT32;
     const tw_dtype dtype = garbled ? TW_BFLOAT16 : (tw_dtype)dtypes[src];
@@ -85,7 +87,7 @@ static bool unpack_tile(tw_processor *p, tw_src src, const uint8_t dtypes[2]) {
     const uint64_t end = start + unpack_cycles(word, dtype);
     tw_job job = {.kind = TW_JOB_UNPACK,
                   .unpack = {(uint32_t)address, (uint32_t)row_bytes, (uint8_t)dtype, (uint8_t)src, (uint8_t)bank,
-                             direct && only_moves(word)}};
+                             direct && only_moves(word), narrow, repeats_row ? (uint8_t)tw_min(args[5], TW_TILE) : 0}};
     const tw_job_event event = {.intent = word, .cb = cb, .tile = tile, .start = start, .end = end};
     if (!tw_queue_job(p, &job, address, tw_tile_span(dtype, row_bytes), &event)) {
         return false;
