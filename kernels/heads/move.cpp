@@ -1,5 +1,5 @@
 // Splits or merges heads, which permutes whole tiles. It runs on both data-movement processors.
-// Consumes tensor 0. Produces tensor 1, or tensors 1 to 3.
+// Consumes tensor 0. Produces the tensors from 1 on.
 //
 // A source in L1 is never read: each core sends the tiles that it holds, each on the NoC with the shorter way.
 #include "api/dataflow/dataflow_api.h"
@@ -32,13 +32,30 @@ FORCE_INLINE void send(uint32_t address, uint64_t place, uint32_t number) {
     noc_async_write<tile_bytes>(address, place, tile_bytes, noc_index, number % tw::unicast_channels);
 }
 
+// The outputs from `index` on. Each has an accessor of its own type.
+template <uint32_t index>
+struct Outputs {
+    const decltype(tw::tensor<1 + index>()) first = tw::tensor<1 + index>();
+    const Outputs<index + 1> rest{};
+
+    FORCE_INLINE uint64_t place_of(uint32_t output, uint32_t page) const {
+        if constexpr (index + 1 < settings.outputs) {
+            if (output != index) {
+                return rest.place_of(output, page);
+            }
+        }
+        return first.get_noc_addr(page);
+    }
+};
+
+template <>
+struct Outputs<settings.outputs> {};
+
 // The arguments, read once: they are in L1, where each load is slow.
 struct Mover {
     const heads_shape shape = tw::common_args<heads_shape>();
     const uint32_t source = tw::address<0>();
-    const decltype(tw::tensor<1>()) first = tw::tensor<1>();
-    const decltype(tw::tensor<2>()) second = tw::tensor<2>();
-    const decltype(tw::tensor<3>()) third = tw::tensor<3>();
+    const Outputs<0> outputs{};
     const tw::Compass compass;
 
     FORCE_INLINE uint64_t place_of(uint32_t tile) const {
@@ -49,10 +66,7 @@ struct Mover {
         const uint32_t major = take(tile, shape.major);
         const uint32_t page =
             ((tile * shape.minor.count + minor) * shape.major.count + major) * shape.depth.count + depth;
-        if (output == 0) {
-            return first.get_noc_addr(page);
-        }
-        return output == 1 ? second.get_noc_addr(page) : third.get_noc_addr(page);
+        return outputs.place_of(output, page);
     }
 
     // `slot` counts the tiles in this core's L1.

@@ -8,11 +8,16 @@
 extern "C" {
 #endif
 
-/* Input: qkv [..., S, 3 * heads * D]. Outputs: q, k, v, each [..., heads, S, D]. D is a multiple of 32. */
+enum { TW_MAX_HEAD_PARTS = 8, TW_MAX_MORE_PARTS = 5 };
+
+/* Input: qkv [..., S, parts * heads * D]. Outputs: the first `parts` of q, k, v and `more`, each [..., heads, S, D].
+ * D is a multiple of 32. */
 typedef struct {
     const tw_tensor_spec *qkv;
     uint32_t heads;
     tw_destination q, k, v;
+    uint32_t parts; /* 0 for 3 */
+    tw_destination more[TW_MAX_MORE_PARTS];
 } tw_split_heads_args;
 
 /* Input: x [..., H, S, D]. Output: y [..., S, H * D]. D is a multiple of 32. */

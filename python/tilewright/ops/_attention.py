@@ -6,14 +6,15 @@ import numbers
 from collections.abc import Hashable, Sequence
 from typing import Any
 
+from tilewright._native import lib
 from tilewright.ops._launch import launch
 from tilewright.ops._stack import Tensor
 
 
-def _head_count(op: str, heads: int) -> int:
-    if not isinstance(heads, numbers.Integral) or not 1 <= heads < 2**32:
-        raise ValueError(f"{op}: heads is {heads!r} and must be a whole number, at least 1")
-    return int(heads)
+def _count(op: str, name: str, count: int) -> int:
+    if not isinstance(count, numbers.Integral) or not 1 <= count < 2**32:
+        raise ValueError(f"{op}: {name} is {count!r} and must be a whole number, at least 1")
+    return int(count)
 
 
 def _scale_options(op: str, scale: float | None) -> dict[str, Hashable]:
@@ -23,12 +24,17 @@ def _scale_options(op: str, scale: float | None) -> dict[str, Hashable]:
 
 
 def split_heads(
-    qkv: Tensor, heads: int, *, memory_config: Any = None, out: Sequence[Tensor] | None = None
-) -> tuple[Tensor, Tensor, Tensor]:
-    """[..., S, 3 * heads * D] to q, k and v, each [..., heads, S, D]. D is a multiple of 32."""
-    options = {"heads": _head_count("split_heads", heads)}
-    q, k, v = launch("split_heads", {"qkv": qkv}, options, ["q", "k", "v"], memory_config=memory_config, out=out)
-    return q, k, v
+    qkv: Tensor, heads: int, *, parts: int = 3, memory_config: Any = None, out: Tensor | Sequence[Tensor] | None = None
+) -> Any:
+    """[..., S, parts * heads * D] to a tuple of `parts` tensors, each [..., heads, S, D]. D is a multiple of 32.
+
+    With `parts=1` the result is the one tensor.
+    """
+    op = "split_heads"
+    options = {"heads": _count(op, "heads", heads), "parts": _count(op, "parts", parts)}
+    names = ["q", "k", "v", *(f"more[{i}]" for i in range(lib.TW_MAX_MORE_PARTS))][:parts]
+    results = launch(op, {"qkv": qkv}, options, names, memory_config=memory_config, out=out)
+    return results[0] if parts == 1 else tuple(results)
 
 
 def merge_heads(x: Tensor, *, memory_config: Any = None, out: Tensor | None = None) -> Tensor:
@@ -67,5 +73,5 @@ def self_attention(
 ) -> Tensor:
     """`merge_heads(attention(*split_heads(qkv, heads)))` in one launch, with the same bits."""
     op = "self_attention"
-    options = {"heads": _head_count(op, heads), **_scale_options(op, scale)}
+    options = {"heads": _count(op, "heads", heads), **_scale_options(op, scale)}
     return launch(op, {"qkv": qkv, "mask": mask}, options, ["y"], memory_config=memory_config, out=out)[0]

@@ -86,7 +86,11 @@ def _argument_fields(call: _Call) -> Fields:
         memory = ffi.new("tw_memory_config *", call.stack.memory_fields(call.memory_config, "memory_config"))
     fields = {name: spec(name, tensor) for name, tensor in call.inputs.items()}
     fields |= {name: value.value if isinstance(value, Keyed) else value for name, value in call.options.items()}
-    return fields | {name: {"memory": memory, "existing": spec("out", out)} for name, out in call.outputs.items()}
+    for name, out in call.outputs.items():
+        destination = {"memory": memory, "existing": spec("out", out)}
+        array, is_element, _ = name.partition("[")
+        fields[array] = [*fields.get(array, []), destination] if is_element else destination
+    return fields
 
 
 def _describe(call: _Call, name: str, tensor: Tensor | None) -> Hashable:
@@ -144,7 +148,8 @@ def launch(
     """Runs `tw_op_<op>` and returns its outputs.
 
     The names in `inputs`, `options` and `outputs` are fields of `tw_<op>_args`; inputs and outputs are in the plan's
-    order. `out` is the first output, or a sequence of them. It may be one of the inputs named in `in_place`.
+    order, and "more[0]" is an element of an array. `out` is the first output, or a sequence of them. It may be one of
+    the inputs named in `in_place`.
     """
     given = list(out) if isinstance(out, (tuple, list)) else [out]
     if len(given) > len(outputs):

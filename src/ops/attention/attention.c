@@ -225,7 +225,7 @@ static void plan_self_attention(tw_builder *builder, const tw_self_attention_arg
     const uint32_t rank = qkv->spec.rank;
     const uint32_t tokens = tw_dimension(qkv, 1);
     tw_require(builder, rank == 2 || rank == 3, "qkv has %u dimensions; it needs 2 or 3", rank);
-    const uint32_t depth = tw_head_size(builder, qkv, args->heads);
+    const uint32_t depth = tw_head_size(builder, qkv, 3, args->heads);
     if (!tw_require_dtype(builder, qkv, TW_FLOAT_DTYPES)) {
         return;
     }

@@ -5,10 +5,10 @@
 #include "ops/heads/head_size.h"
 #include "ops/shards.h"
 
-enum { MOST_OUTPUTS = 3, PROCESSORS = 2 };
+enum { PROCESSORS = 2 };
 
 typedef struct {
-    const tw_operand *source, *outputs[MOST_OUTPUTS];
+    const tw_operand *source, *outputs[TW_MAX_HEAD_PARTS];
     uint32_t outputs_count;
     uint32_t major, minor, depth; /* see heads_shape */
 } permutation;
@@ -42,8 +42,8 @@ static void add_movers(tw_builder *builder, const permutation *move, uint32_t so
     movers[1] = tw_add_writer(builder, "heads/move.cpp", cores, TW_WORDS(settings));
     for (uint32_t p = 0; p < PROCESSORS; ++p) {
         tw_pass_tensor(builder, movers[p], move->source);
-        for (uint32_t i = 0; i < MOST_OUTPUTS; ++i) {
-            tw_pass_tensor(builder, movers[p], i < move->outputs_count ? move->outputs[i] : &tw_no_operand);
+        for (uint32_t i = 0; i < move->outputs_count; ++i) {
+            tw_pass_tensor(builder, movers[p], move->outputs[i]);
         }
         tw_pass_common(builder, movers[p], TW_WORDS(shape));
     }
@@ -108,7 +108,11 @@ static void plan_split(tw_builder *builder, const tw_split_heads_args *args) {
     const uint32_t rank = qkv->spec.rank;
     tw_require(builder, rank >= 2 && rank < TW_MAX_RANK, "qkv has %u dimensions; it needs 2 to %d", rank,
                TW_MAX_RANK - 1);
-    const uint32_t depth = tw_head_size(builder, qkv, args->heads);
+    const uint32_t parts = args->parts ? args->parts : 3;
+    if (!tw_require(builder, parts <= TW_MAX_HEAD_PARTS, "parts is %u and the limit is %d", parts, TW_MAX_HEAD_PARTS)) {
+        return;
+    }
+    const uint32_t depth = tw_head_size(builder, qkv, parts, args->heads);
     if (!tw_planning(builder)) {
         return;
     }
@@ -118,10 +122,12 @@ static void plan_split(tw_builder *builder, const tw_split_heads_args *args) {
     spec.shape[rank - 2] = args->heads;
     spec.shape[rank - 1] = tokens;
     spec.shape[rank] = depth;
-    permutation move = {qkv, {0}, MOST_OUTPUTS, tw_divide_up(tokens, TW_TILE), args->heads, depth / TW_TILE};
-    move.outputs[0] = tw_add_output(builder, "q", &spec, args->q);
-    move.outputs[1] = tw_add_output(builder, "k", &spec, args->k);
-    move.outputs[2] = tw_add_output(builder, "v", &spec, args->v);
+    permutation move = {qkv, {0}, parts, tw_divide_up(tokens, TW_TILE), args->heads, depth / TW_TILE};
+    const tw_destination first[] = {args->q, args->k, args->v};
+    for (uint32_t i = 0; i < parts; ++i) {
+        move.outputs[i] = i < 3 ? tw_add_output(builder, tw_text(builder, "%c", "qkv"[i]), &spec, first[i])
+                                : tw_add_output(builder, tw_text(builder, "part %u", i), &spec, args->more[i - 3]);
+    }
     plan_move(builder, &move);
 }
 

@@ -6,9 +6,9 @@ from tester import DRAM, L1, rectangle, sharded
 from tilewright import ops
 
 
-def split(qkv, heads):
+def split(qkv, heads, parts=3):
     *batch, tokens, _ = qkv.shape
-    return np.moveaxis(qkv.reshape(*batch, tokens, 3, heads, -1), (-3, -4), (0, -2))
+    return np.moveaxis(qkv.reshape(*batch, tokens, parts, heads, -1), (-3, -4), (0, -2))
 
 
 def merge(x):
@@ -48,6 +48,14 @@ def test_random_shapes(tester):
 @pytest.mark.parametrize("dtype", [ttnn.float32, ttnn.bfloat8_b, ttnn.bfloat4_b], ids=str)
 def test_types_from_l1_to_dram(tester, dtype):
     check_split(tester, (321, 768), 8, dtype, L1, DRAM)
+
+
+@pytest.mark.parametrize("parts, memory", [(1, L1), (2, DRAM), (6, L1)], ids=["1", "2", "6"])
+def test_parts(tester, parts, memory):
+    values = tester.normal((2, 70, parts * 3 * 64))
+    results = ops.split_heads(tester.upload(values, memory=memory), 3, parts=parts)
+    for tensor, part in zip([results] if parts == 1 else results, split(values, 3, parts), strict=True):
+        tester.check(tensor, part, padding=False)
 
 
 def test_more_dram_pages_than_a_stage_holds(tester):
@@ -98,6 +106,9 @@ def test_other_chips(other_chip_tester):
         (lambda x: ops.split_heads(x, 0), (32, 96), "heads is 0.*at least 1"),
         (lambda x: ops.split_heads(x, 1.5), (32, 96), "heads is 1.5.*whole number"),
         (lambda x: ops.split_heads(x, 1), (96,), "qkv has 1 dimensions"),
+        (lambda x: ops.split_heads(x, 1, parts=0), (32, 96), "parts is 0"),
+        (lambda x: ops.split_heads(x, 1, parts=9), (32, 288), "parts is 9 and the limit is 8"),
+        (lambda x: ops.split_heads(x, 1, parts=2), (32, 96), r"must be 2 \* heads"),
         (ops.merge_heads, (2, 32, 80), "x has heads of size 80.*multiple of 32"),
         (ops.merge_heads, (32, 64), "x has 2 dimensions.*at least 3"),
     ],

@@ -7,10 +7,16 @@ from collections.abc import Sequence
 from typing import Any
 
 from tilewright.cli._runners import Job, Runner
+from tilewright.errors import UsageError
 
 
 def _add_heads(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--heads", type=int, required=True, help="how many heads; their size is a multiple of 32")
+
+
+def _add_heads_and_parts(parser: argparse.ArgumentParser) -> None:
+    _add_heads(parser)
+    parser.add_argument("--parts", type=int, choices=(1, 2, 3), default=3, help="how many outputs (default: 3)")
 
 
 def _add_scale(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +31,13 @@ def _add_heads_and_scale(parser: argparse.ArgumentParser) -> None:
 def _split_heads(job: Job) -> Sequence[Any]:
     from tilewright import ops
 
-    return ops.split_heads(job.tensor("qkv"), job.args.heads)
+    parts = job.args.parts
+    if (bool(job.args.k), bool(job.args.v)) != (parts > 1, parts > 2):
+        raise UsageError(
+            f"split_heads: with --parts {parts} the outputs are {', '.join(['--q', '--k', '--v'][:parts])}"
+        )
+    results = ops.split_heads(job.tensor("qkv"), job.args.heads, parts=parts)
+    return [results] if parts == 1 else list(results)
 
 
 def _merge_heads(job: Job) -> Sequence[Any]:
@@ -54,9 +66,10 @@ RUNNERS = [
         "split_heads",
         "Cut a fused projection into the heads of q, k and v.",
         _split_heads,
-        inputs=_QKV,
-        outputs=dict.fromkeys("qkv", "[B, H, S, D]"),
-        add_options=_add_heads,
+        inputs={"qkv": "[B, S, parts * H * D]; B may be left out"},
+        outputs={"q": "[B, H, S, D]"},
+        optional_outputs={"k": "the second part", "v": "the third part"},
+        add_options=_add_heads_and_parts,
     ),
     Runner(
         "merge_heads",
