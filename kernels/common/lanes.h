@@ -63,6 +63,31 @@ inline uint32_t float_bits_of(uint32_t count) {
 
 sfpi_inline vInt sub_row() { return sfpi::as<vInt>(sfpi::as<sfpi::vUInt>(vInt(sfpi::vConstTileId)) >> 4); }
 
+// For each sub-row, its eight lanes combined by `fold`, in all of them.
+template <typename Fold>
+sfpi_inline vFloat fold_sub_rows(vFloat values, Fold fold) {
+    TW_UNROLL
+    for (uint32_t distance = 1; distance < 8; distance *= 2) {
+        vFloat turned = values;
+        TW_UNROLL
+        for (uint32_t step = 0; step < distance; ++step) {
+            turned = sfpi::subvec_shflror1(turned);
+        }
+        values = fold(values, turned);
+    }
+    return values;
+}
+
+sfpi_inline vFloat sub_row_maximum(vFloat values) {
+    return fold_sub_rows(
+        values, [](vFloat a, vFloat b) __attribute__((always_inline)) { return sfpi::max(a, b); });
+}
+
+sfpi_inline vFloat sub_row_sum(vFloat values) {
+    return fold_sub_rows(
+        values, [](vFloat a, vFloat b) __attribute__((always_inline)) { return a + b; });
+}
+
 // Stores four vectors in which sub-row j of the ith is sub-row i of the jth. The transposition moves all eight of the
 // unit's registers, so no other vector may be live across it.
 template <typename Place>

@@ -70,6 +70,34 @@ inline void start_zeroing_padding(uint32_t tile, uint32_t rows, uint32_t columns
     }
 }
 
+// The same for a tile of any format, which its size tells. A block float has an exponent byte for each row of each
+// face, and then those rows; of bfp4_b only whole rows can be cleared.
+template <uint32_t tile_bytes>
+inline void start_clearing(uint32_t tile, uint32_t rows, uint32_t columns) {
+    if constexpr (tile_bytes % tile_elements == 0) {
+        start_zeroing_padding<tile_bytes / tile_elements>(tile, rows, columns);
+    } else {
+        constexpr uint32_t face_rows = tile_elements / face_side, row_words = (tile_bytes / face_rows - 1) / 4;
+        auto* exponents = reinterpret_cast<volatile tt_l1_ptr uint8_t*>(tile);
+        auto* words = elements_at<4>(tile + face_rows);
+        for (uint32_t row = columns < tile_side ? 0 : rows; row < tile_side; ++row) {
+            for (uint32_t left = 0; left < tile_side; left += face_side) {
+                const uint32_t face_row = element_index(row, left) / face_side;
+                if (row >= rows || left >= columns) {
+                    exponents[face_row] = 0;
+                    for (uint32_t word = 0; word < row_words; ++word) {
+                        words[face_row * row_words + word] = 0;
+                    }
+                    continue;
+                }
+                for (uint32_t column = columns - left; column < face_side; ++column) {
+                    exponents[face_rows + face_row * face_side + column] = 0;
+                }
+            }
+        }
+    }
+}
+
 // Copies row 0 of each of `count` neighbouring tiles down to row `rows` - 1 (a power of two), doubling at each step.
 // The tiles' own reads must have had their barrier. This has its own.
 template <uint32_t element_bytes>

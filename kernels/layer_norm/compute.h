@@ -9,7 +9,6 @@
 #include "layer_norm/job.h"
 #include "layer_norm/steps.h"
 
-// Runs a vector step on the math thread, with dst_reg[0] at the start of a Dest tile.
 namespace tw::norm {
 
 template <const tw_norm_settings& settings>
@@ -28,6 +27,12 @@ public:
         MATH((SFPU_UNARY_INIT(unused)));
         for (uint32_t row = first_row; row < first_row + rows; ++row) {
             rows_ = J::rows_in(row);
+            for (uint32_t cb = TW_NORM_CB_GATE; cb <= TW_NORM_CB_BETA && J::starts_batch(row); ++cb) {
+                if (J::is_per_batch(cb)) {
+                    cb_wait_front(cb, shape.vector_tiles);
+                    cb_pop_front(cb, shape.vector_tiles);
+                }
+            }
             if constexpr (J::normalises) {
                 find_statistics();
             }
@@ -65,7 +70,7 @@ private:
         }
     }
 
-    // The vectors stay in their CBs for all rows.
+    // The vectors stay in their CBs for all rows, or for those of a batch.
     template <uint32_t cb>
     void load_vector(uint32_t data_tile, uint32_t dest) {
         if constexpr (J::uses(cb)) {

@@ -12,6 +12,7 @@ struct Job {
     static constexpr bool is_narrow(uint32_t cb) { return settings.narrow >> cb & 1; }
     static constexpr bool is_local(uint32_t cb) { return settings.local >> cb & 1; }
     static constexpr bool is_moved(uint32_t cb) { return uses(cb) && !is_local(cb) && !(settings.fused >> cb & 1); }
+    static constexpr bool is_per_batch(uint32_t cb) { return settings.per_batch >> cb & 1; }
     static constexpr uint32_t tile_bytes(uint32_t cb) { return is_narrow(cb) ? 2048 : 4096; }
     static constexpr bool normalises = settings.kind != TW_NORM_NONE;
     static constexpr bool splits = uses(TW_NORM_CB_Y_LOW);
@@ -25,6 +26,11 @@ struct Job {
     // The end of the real tiles among `count` from `first`.
     uint32_t end_of(uint32_t first, uint32_t count) const {
         return first + count < work.tiles ? first + count : work.tiles;
+    }
+
+    // Whether this row needs other vectors than the core's row before.
+    bool starts_batch(uint32_t row) const {
+        return settings.per_batch != 0 && row != work.first_row && row % shape.entity_rows == 0;
     }
 
     uint32_t rows_in(uint32_t row) const { return (row + 1) % shape.entity_rows ? 32 : shape.last_rows; }

@@ -35,10 +35,11 @@ enum { TW_NORM_LAYER, TW_NORM_RMS, TW_NORM_NONE };
 typedef struct {
     uint32_t kind;
     uint32_t residual_transposed;
-    uint32_t used;    // an absent tensor's CB is not
-    uint32_t narrow;  // bf16; the others are fp32
-    uint32_t local;   // no transfer fills or empties it: it is the tensor's own shard
-    uint32_t fused;   // the residual, if the compute kernel has made it and pushed it itself
+    uint32_t used;       // an absent tensor's CB is not
+    uint32_t narrow;     // bf16; the others are fp32
+    uint32_t local;      // no transfer fills or empties it: it is the tensor's own shard
+    uint32_t fused;      // the residual, if the compute kernel has made it and pushed it itself
+    uint32_t per_batch;  // a vector that differs from one entity to the next
 } tw_norm_settings;
 
 // The same on all cores.
@@ -47,8 +48,9 @@ typedef struct {
     uint32_t entity_rows;              // tile rows, of which each entity's last may be short
     uint32_t last_rows, last_columns;  // of the last tile, 1 to 32
     uint32_t block, blocks;
-    uint32_t streaming;  // a row does not fit L1, and is read once for each pass
-    uint32_t members;    // cores that share a row
+    uint32_t vector_tiles;  // in each vector's CB
+    uint32_t streaming;     // a row does not fit L1, and is read once for each pass
+    uint32_t members;       // cores that share a row
     uint32_t width, inverse_width_bits, eps_bits;
 } tw_norm_shape;
 

@@ -85,20 +85,6 @@ inline void normalise(uint32_t statistics, uint32_t gamma, uint32_t beta) {
     });
 }
 
-// For each sub-row, the largest of its lanes, in all of them.
-sfpi_inline vFloat sub_row_maximum(vFloat values) {
-    TW_UNROLL
-    for (uint32_t distance = 1; distance < 8; distance *= 2) {
-        vFloat turned = values;
-        TW_UNROLL
-        for (uint32_t step = 0; step < distance; ++step) {
-            turned = sfpi::subvec_shflror1(turned);
-        }
-        values = sfpi::max(values, turned);
-    }
-    return values;
-}
-
 // Rounds each row of the tile to multiples of a power of two, at most 63 of them, and puts the exact remainder in the
 // tile at `low`. The matrix unit rounds a product to the scale of the largest among eight neighbours; with both
 // factors on such grids, that loses nothing.

@@ -23,17 +23,8 @@ public:
     }
 
     void read_vectors() {
-        for (uint32_t first = 0; J::uses(TW_NORM_CB_GATE) && first < work.tiles; first += TW_NORM_VECTOR_PARTS) {
-            start_vector_tile<TW_NORM_CB_GATE, TW_NORM_GATE>(first);
-            noc_async_read_barrier();
-            push_if_used<TW_NORM_CB_GATE>();
-        }
-        for (uint32_t first = 0; first < work.tiles; first += TW_NORM_VECTOR_PARTS) {
-            start_vector_tile<TW_NORM_CB_GAMMA, TW_NORM_GAMMA>(first);
-            start_vector_tile<TW_NORM_CB_BETA, TW_NORM_BETA>(first);
-            noc_async_read_barrier();
-            push_if_used<TW_NORM_CB_GAMMA>();
-            push_if_used<TW_NORM_CB_BETA>();
+        if (work.rows != 0) {
+            read_vectors<settings.used>(work.first_row / shape.entity_rows);
         }
     }
 
@@ -42,6 +33,9 @@ public:
     void write_rows(uint32_t first_row, uint32_t rows) {
         const uint32_t span = shape.streaming ? shape.block : work.tiles;
         for (uint32_t row = first_row; row < first_row + rows; ++row) {
+            if (J::starts_batch(row)) {
+                read_vectors<settings.per_batch>(row / shape.entity_rows);
+            }
             if (J::splits && work.first_tile == 0) {
                 write_ones(row);
             }
@@ -53,20 +47,44 @@ public:
     }
 
 private:
+    // Those whose CBs are in `which`. A core with fewer tiles than the widest fills the CB too, so that it wraps.
+    template <uint32_t which>
+    void read_vectors(uint32_t batch) {
+        constexpr bool gate = which >> TW_NORM_CB_GATE & 1, gamma = which >> TW_NORM_CB_GAMMA & 1;
+        constexpr bool beta = which >> TW_NORM_CB_BETA & 1;
+        const uint32_t end = shape.vector_tiles * TW_NORM_VECTOR_PARTS;
+        for (uint32_t first = 0; gate && first < end; first += TW_NORM_VECTOR_PARTS) {
+            start_vector_tile<gate, TW_NORM_CB_GATE, TW_NORM_GATE>(batch, first);
+            noc_async_read_barrier();
+            push_if<gate>(TW_NORM_CB_GATE);
+        }
+        for (uint32_t first = 0; first < end; first += TW_NORM_VECTOR_PARTS) {
+            start_vector_tile<gamma, TW_NORM_CB_GAMMA, TW_NORM_GAMMA>(batch, first);
+            start_vector_tile<beta, TW_NORM_CB_BETA, TW_NORM_BETA>(batch, first);
+            noc_async_read_barrier();
+            push_if<gamma>(TW_NORM_CB_GAMMA);
+            push_if<beta>(TW_NORM_CB_BETA);
+        }
+    }
+
     // Only row 0 of a vector's tile holds anything: a piece of each upper face.
-    template <uint32_t cb, uint32_t tensor_index>
-    void start_vector_tile(uint32_t first) {
-        if constexpr (J::uses(cb)) {
+    template <bool wanted, uint32_t cb, uint32_t tensor_index>
+    void start_vector_tile(uint32_t batch, uint32_t first) {
+        if constexpr (wanted) {
             constexpr uint32_t element_bytes = J::tile_bytes(cb) / tile_elements;
             constexpr uint32_t face_bytes = face_elements * element_bytes, row_bytes = face_side * element_bytes;
             const auto vector = tensor<first_tensor + tensor_index>();
             cb_reserve_back(cb, 1);
+            if (first >= work.tiles) {
+                return;
+            }
             const uint32_t base = get_write_ptr(cb);
+            const uint32_t page = (J::is_per_batch(cb) ? batch * shape.row_tiles : 0) + work.first_tile + first;
             // The cores of other rows want the same pages. Each starts with another, so as not to queue at one bank.
             const uint32_t count = J::end_of(first, TW_NORM_VECTOR_PARTS) - first;
             for (uint32_t i = 0, part = work.first_row % count; i < count;
                  ++i, part = part + 1 < count ? part + 1 : 0) {
-                const uint64_t from = vector.get_noc_addr(work.first_tile + first + part);
+                const uint64_t from = vector.get_noc_addr(page + part);
                 const uint32_t to = base + element_index(part * 4, 0) * element_bytes;
                 noc_async_read<row_bytes>(from, to, row_bytes);
                 noc_async_read<row_bytes>(from + face_bytes, to + face_bytes, row_bytes);
@@ -74,9 +92,9 @@ private:
         }
     }
 
-    template <uint32_t cb>
-    static void push_if_used() {
-        if constexpr (J::uses(cb)) {
+    template <bool wanted>
+    static void push_if(uint32_t cb) {
+        if constexpr (wanted) {
             cb_push_back(cb, 1);
         }
     }

@@ -12,12 +12,22 @@
 
 namespace ckernel::sfpu {
 
+struct Tail {
+    float c0, c1, c2, c3, c4, c5;
+};
+constexpr Tail erf_tail = {0.917001903f,     -0.0914061442f, -0.0319535658f,
+                           -0.000902166183f, 0.00186691119f, -0.000182119897f};
+constexpr Tail tanh_tail = {0.91694438f,     -0.090966507f,  -0.0331434329f,
+                            0.000552682046f, 0.00126577974f, -0.000128166261f};
+
 // gelu(x) = x / 2 + |x| (1 / 2 - Q(|x|)), where Q is the tail of the normal distribution. The eighth root of Q is
 // nearly a polynomial, which then falls below zero for good. Within 1.3e-5, at a fifth of the cost of gelu_tile.
 // Two vectors are in flight at a time, as an add or a multiply takes two cycles.
+template <bool tanh_form>
 inline void short_gelu_face() {
     using namespace sfpi;
-    const vFloat c0 = 0.917001903f, c1 = -0.0914061442f, c2 = -0.0319535658f;
+    constexpr Tail tail = tanh_form ? tanh_tail : erf_tail;
+    const vFloat c0 = tail.c0, c1 = tail.c1, c2 = tail.c2;
 #pragma GCC unroll 4
     for (uint32_t pair = 0; pair < 4; ++pair) {
         const vFloat size_a = sfpi::abs(vFloat(dst_reg[0])), size_b = sfpi::abs(vFloat(dst_reg[1]));
@@ -47,10 +57,12 @@ inline void short_gelu_face() {
     }
 }
 
+template <bool tanh_form>
 inline void short_gelu_init() {
-    sfpi::vConstFloatPrgm0 = -0.000902166183f;
-    sfpi::vConstFloatPrgm1 = 0.00186691119f;
-    sfpi::vConstFloatPrgm2 = -0.000182119897f;
+    constexpr Tail tail = tanh_form ? tanh_tail : erf_tail;
+    sfpi::vConstFloatPrgm0 = tail.c3;
+    sfpi::vConstFloatPrgm1 = tail.c4;
+    sfpi::vConstFloatPrgm2 = tail.c5;
 }
 
 }  // namespace ckernel::sfpu
@@ -58,13 +70,16 @@ inline void short_gelu_init() {
 
 namespace linear {
 
+template <bool tanh_form>
 inline void short_gelu_tile_init() {
     MATH((SFPU_UNARY_INIT(unused)));
-    MATH((sfpu::short_gelu_init()));
+    MATH((sfpu::short_gelu_init<tanh_form>()));
 }
 
+template <bool tanh_form>
 inline void short_gelu_tile([[maybe_unused]] uint32_t tile) {
-    MATH((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, short_gelu_face, tile, VectorMode::RC)));
+    MATH((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, short_gelu_face<tanh_form>, tile,
+                                           VectorMode::RC)));
 }
 
 template <typename Init, typename Apply>
@@ -80,7 +95,12 @@ inline void activate(uint32_t activation, uint32_t tiles) {
         on_tiles(
             tiles, [] { gelu_tile_init<false>(); }, [](uint32_t tile) { gelu_tile<false>(tile); });
     } else if (activation == LINEAR_SHORT_GELU) {
-        on_tiles(tiles, short_gelu_tile_init, short_gelu_tile);
+        on_tiles(tiles, short_gelu_tile_init<false>, short_gelu_tile<false>);
+    } else if (activation == LINEAR_GELU_TANH) {
+        on_tiles(
+            tiles, [] { gelu_tanh_tile_init(); }, [](uint32_t tile) { gelu_tanh_tile(tile); });
+    } else if (activation == LINEAR_SHORT_GELU_TANH) {
+        on_tiles(tiles, short_gelu_tile_init<true>, short_gelu_tile<true>);
     } else if (activation == LINEAR_SILU) {
         on_tiles(
             tiles, [] { silu_tile_init(); }, [](uint32_t tile) { silu_tile(tile); });

@@ -9,6 +9,8 @@
 
 enum { LINEAR_BLOCK_TILES = 4, LINEAR_MAX_SENDERS = 4 };
 enum { LINEAR_CB_X = 32, LINEAR_CB_WEIGHT, LINEAR_CB_BIAS, LINEAR_CB_OUT };
+// The first two have a tile for each of a block's. The stage holds a block in fp32, to free Dest for those.
+enum { LINEAR_CB_RESIDUAL = LINEAR_CB_OUT + 1, LINEAR_CB_GATE, LINEAR_CB_STAGE, LINEAR_CB_ZERO };
 
 // The bias CB. A bf16 bias has only row 0, which the matrix unit adds to zeros; an fp32 one has it in every row.
 enum { LINEAR_ZERO_TILE, LINEAR_FIRST_BIAS };
@@ -17,7 +19,22 @@ enum { LINEAR_ZERO_TILE, LINEAR_FIRST_BIAS };
 enum { LINEAR_SEMAPHORES_EACH = 1 + LINEAR_MAX_SENDERS };
 enum { LINEAR_SEMAPHORES_X = 6, LINEAR_SEMAPHORES_WEIGHT = LINEAR_SEMAPHORES_X + LINEAR_SEMAPHORES_EACH };
 
-enum { LINEAR_NO_ACTIVATION, LINEAR_GELU, LINEAR_SHORT_GELU, LINEAR_SILU, LINEAR_RELU };
+enum {
+    LINEAR_NO_ACTIVATION,
+    LINEAR_SILU,
+    LINEAR_RELU,
+    LINEAR_GELU,
+    LINEAR_SHORT_GELU,
+    LINEAR_GELU_TANH,
+    LINEAR_SHORT_GELU_TANH
+};
+
+// The matrix unit adds a residual of at most 16 bits exactly. An fp32 one, or a gate, takes the vector unit.
+enum { LINEAR_NO_RESIDUAL, LINEAR_MATRIX_ADD, LINEAR_VECTOR_ADD, LINEAR_GATED_ADD };
+
+typedef struct {
+    uint32_t residual;
+} linear_settings;
 
 // An operand's CB, in chunks. Room in it is asked for a segment at a time.
 typedef struct {
@@ -51,6 +68,8 @@ typedef struct {
 typedef struct {
     uint32_t columns, matrix_rows;
     uint32_t last_height, last_width;
+    uint32_t gate_step;  // pages from one batch's gate to the next
+    uint32_t blocks;     // that its CB holds, and those of the residual and the gate
 } linear_output;
 
 // The CB in which a group's product waits for its LayerNorm, row by row.

@@ -7,23 +7,6 @@
 
 namespace linear {
 
-// Zeroes the rows from `rows` on. Such a tile has an exponent byte for each row of each face, then those rows.
-template <uint32_t tile_bytes>
-inline void zero_block_float_rows(uint32_t tile, uint32_t rows) {
-    constexpr uint32_t face_rows = tw::tile_elements / tw::face_side, row_words = (tile_bytes / face_rows - 1) / 4;
-    auto* exponents = reinterpret_cast<volatile tt_l1_ptr uint8_t*>(tile);
-    auto* words = tw::elements_at<4>(tile + face_rows);
-    for (uint32_t row = rows; row < tw::tile_side; ++row) {
-        for (uint32_t column = 0; column < tw::tile_side; column += tw::face_side) {
-            const uint32_t face_row = tw::element_index(row, column) / tw::face_side;
-            exponents[face_row] = 0;
-            for (uint32_t word = 0; word < row_words; ++word) {
-                words[face_row * row_words + word] = 0;
-            }
-        }
-    }
-}
-
 // Not 0: writes count there too, and the many answers to a multicast leave that count wrong for later launches.
 constexpr uint32_t bias_transaction = 15;
 constexpr uint32_t bias_tile_bytes = get_tile_size(LINEAR_CB_BIAS);
@@ -98,13 +81,7 @@ public:
 
     bool is_padded() const { return schedule_.last_step_depth != tw::tile_side; }
 
-    void clean(uint32_t tile) const {
-        if constexpr (tile_bytes % tw::tile_elements == 0) {
-            tw::start_zeroing_rows<tile_bytes / tw::tile_elements>(tile, schedule_.last_step_depth);
-        } else {
-            zero_block_float_rows<tile_bytes>(tile, schedule_.last_step_depth);
-        }
-    }
+    void clean(uint32_t tile) const { tw::start_clearing<tile_bytes>(tile, schedule_.last_step_depth, tw::tile_side); }
 
 private:
     static constexpr uint32_t tile_bytes = get_tile_size(LINEAR_CB_WEIGHT);
@@ -140,7 +117,7 @@ public:
     bool is_padded() const { return schedule_.last_step_depth != tw::tile_side; }
 
     void clean(uint32_t tile) const {
-        tw::fill_columns<get_tile_size(LINEAR_CB_X) / tw::tile_elements>(tile, schedule_.last_step_depth);
+        tw::start_clearing<get_tile_size(LINEAR_CB_X)>(tile, tw::tile_side, schedule_.last_step_depth);
     }
 
 private:

@@ -66,3 +66,13 @@ bool tw_require_vector(tw_builder *builder, const tw_operand *tensor, uint32_t w
     tw_require_shape(builder, tensor, &width, 1);
     return tw_require_dtype(builder, tensor, TW_FLOAT_DTYPES);
 }
+
+bool tw_require_vectors(tw_builder *builder, const tw_operand *tensor, const tw_tensor_spec *data) {
+    if (!tw_is_per_batch(tensor) || data->rank < 3) {
+        return tw_require_vector(builder, tensor, data->rank ? data->shape[data->rank - 1] : 1);
+    }
+    tw_tensor_spec wanted = *data;
+    wanted.shape[wanted.rank - 2] = 1;
+    tw_require_shape(builder, tensor, wanted.shape, wanted.rank);
+    return tw_require_dtype(builder, tensor, TW_FLOAT_DTYPES);
+}

@@ -6,6 +6,7 @@
 /* Sets of types. */
 #define TW_DTYPE(dtype) (1U << (dtype))
 #define TW_FLOAT_DTYPES (TW_DTYPE(TW_FLOAT32) | TW_DTYPE(TW_BFLOAT16))
+#define TW_ACTIVATION_DTYPES (TW_FLOAT_DTYPES | TW_DTYPE(TW_BFLOAT8_B))
 #define TW_BLOCK_DTYPES (TW_DTYPE(TW_BFLOAT8_B) | TW_DTYPE(TW_BFLOAT4_B))
 
 /* `back` counts from the last dimension, which is 0. A dimension that the tensor lacks is 1. */
@@ -28,3 +29,9 @@ bool tw_require_dtype(tw_builder *builder, const tw_operand *tensor, uint32_t dt
 bool tw_require_shape(tw_builder *builder, const tw_operand *tensor, const uint32_t *shape, uint32_t rank);
 /* [width] or [1, width], in fp32 or bf16. */
 bool tw_require_vector(tw_builder *builder, const tw_operand *tensor, uint32_t width);
+/* A vector as wide as `data`, or for a `data` of [..., T, W] one for each batch: [..., 1, W]. */
+bool tw_require_vectors(tw_builder *builder, const tw_operand *tensor, const tw_tensor_spec *data);
+static inline bool tw_is_per_batch(const tw_operand *vectors) { return vectors->paging.page_rows > 1; }
+
+/* How much of the last tile along a dimension is not padding. */
+static inline uint32_t tw_last_tile_extent(uint32_t dimension) { return (dimension - 1) % TW_TILE + 1; }

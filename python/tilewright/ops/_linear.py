@@ -11,7 +11,7 @@ from tilewright.ops import _launch
 from tilewright.ops._prefetch import Arguments, Prefetch, fill_arguments, weight_arguments
 from tilewright.ops._stack import Tensor, stack_of
 
-_ACTIVATIONS = {"gelu": lib.TW_GELU, "silu": lib.TW_SILU, "relu": lib.TW_RELU}
+_ACTIVATIONS = {"gelu": lib.TW_GELU, "gelu_tanh": lib.TW_GELU_TANH, "silu": lib.TW_SILU, "relu": lib.TW_RELU}
 
 
 def _product(op: str, x: Tensor, weight: Tensor | Prefetch, bias: Tensor | None, fidelity: Any) -> Arguments:
@@ -27,15 +27,17 @@ def linear(
     bias: Tensor | None = None,
     *,
     activation: str | None = None,
+    residual: Tensor | None = None,
+    gate: Tensor | None = None,
     fidelity: Any = None,
     dtype: Any = None,
     memory_config: Any = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    """`activation(x @ weight + bias)`, for `x` of [..., K] and `weight` of [K, N], summed in fp32.
+    """`residual + gate * activation(x @ weight + bias)`, for `x` of [..., K] and `weight` of [K, N], summed in fp32.
 
-    `activation` is "gelu", "silu" or "relu". `fidelity` is a `ttnn.MathFidelity`; the default loses no bit that the
-    matrix unit can use.
+    `activation` is "gelu", "gelu_tanh", "silu" or "relu". `fidelity` is a `ttnn.MathFidelity`; the default loses no bit
+    that the matrix unit can use. `out` may be `residual`.
     """
     inputs, options = _product("linear", x, weight, bias, fidelity)
     if activation is not None:
@@ -43,7 +45,9 @@ def linear(
     if dtype is not None:
         code = stack_of(x, "linear: x").dtypes.code(dtype, "linear: dtype")
         options["dtype"] = _launch.Keyed(code, ffi.new("tw_dtype *", code))
-    return _launch.launch("linear", inputs, options, ["y"], memory_config=memory_config, out=out)[0]
+    inputs |= {"residual": residual, "gate": gate}
+    (y,) = _launch.launch("linear", inputs, options, ["y"], memory_config=memory_config, out=out, in_place=["residual"])
+    return y
 
 
 def linear_layer_norm(

@@ -36,9 +36,12 @@ static bool check_inputs(tw_builder *builder, const tw_norm_stage *stage) {
     tw_require(builder, isfinite(stage->eps) && stage->eps >= 0, "eps is %g and must be finite and at least 0",
                stage->eps);
     tw_require(builder, stage->kind != TW_NORM_RMS || !stage->beta->present, "beta is for layer_norm only");
-    tw_require_vector(builder, stage->gamma, width);
-    tw_require_vector(builder, stage->beta, width);
-    tw_require_vector(builder, stage->gate, width);
+    if (!tw_planning(builder)) {
+        return false;
+    }
+    tw_require_vectors(builder, stage->gamma, &x->spec);
+    tw_require_vectors(builder, stage->beta, &x->spec);
+    tw_require_vectors(builder, stage->gate, &x->spec);
     check_residual(builder, stage);
     return tw_planning(builder);
 }

@@ -117,10 +117,11 @@ static tw_norm_shape shape_of(const tw_norm_stage *stage, buffering how) {
     const uint32_t width = tw_dimension(stage->x, 0);
     return (tw_norm_shape){.row_tiles = stage->x->paging.page_columns,
                            .entity_rows = tw_divide_up(height, TW_TILE),
-                           .last_rows = (height - 1) % TW_TILE + 1,
-                           .last_columns = (width - 1) % TW_TILE + 1,
+                           .last_rows = tw_last_tile_extent(height),
+                           .last_columns = tw_last_tile_extent(width),
                            .block = how.block,
                            .blocks = tw_divide_up(widest_share(stage), how.block),
+                           .vector_tiles = tw_divide_up(widest_share(stage), TW_NORM_VECTOR_PARTS),
                            .streaming = how.streaming,
                            .members = stage->members,
                            .width = width,
@@ -157,6 +158,9 @@ void tw_norm_add_buffers(tw_builder *builder, tw_norm_stage *stage) {
     stage->settings = (tw_norm_settings){
         .kind = stage->kind, .residual_transposed = stage->residual_transposed, .used = fused, .fused = fused};
     add_cbs(builder, stage, how);
+    for (uint32_t cb = TW_NORM_CB_GATE; cb <= TW_NORM_CB_BETA; ++cb) {
+        stage->settings.per_batch |= (uint32_t)tw_is_per_batch(tensor_of(stage, cb)) << cb;
+    }
     const uint32_t only_packed = 1U << TW_NORM_CB_PARTIAL | ~0U << TW_NORM_CB_ONES;
     stage->unpack_to_dest = stage->settings.used & ~stage->settings.narrow & ~only_packed;
     for (uint32_t id = 0; id < TW_NORM_SEMAPHORES; ++id) {

@@ -62,12 +62,11 @@ static void add_program(tw_builder *builder, tw_product *product, tw_norm_stage 
 }
 
 static bool check_norm(tw_builder *builder, const tw_norm_stage *norm, const tw_tensor_spec *result) {
-    const uint32_t width = result->shape[result->rank - 1];
     tw_require_shape(builder, norm->x, result->shape, result->rank);
     tw_require_dtype(builder, norm->x, TW_FLOAT_DTYPES);
-    tw_require_vector(builder, norm->gamma, width);
-    tw_require_vector(builder, norm->beta, width);
-    tw_require_vector(builder, norm->gate, width);
+    tw_require_vectors(builder, norm->gamma, result);
+    tw_require_vectors(builder, norm->beta, result);
+    tw_require_vectors(builder, norm->gate, result);
     return tw_require(builder, isfinite(norm->eps) && norm->eps >= 0, "eps is %g and must be finite and at least 0",
                       norm->eps);
 }
@@ -100,7 +99,8 @@ tw_status tw_op_linear_layer_norm(const tw_linear_layer_norm_args *args, const t
     const tw_prefetch_job next =
         tw_add_prefetch_inputs(&builder, args->prefetch_weight, args->prefetch_room, args->prefetch_split);
     if (tw_planning(&builder)) {
-        const tw_tensor_spec result = tw_product_spec(&product, product.x->spec.dtype);
+        const tw_operand *typical = product.x->spec.dtype == TW_BFLOAT8_B ? norm.x : product.x;
+        const tw_tensor_spec result = tw_product_spec(&product, typical->spec.dtype);
         if (check_norm(&builder, &norm, &result)) {
             add_outputs(&builder, args, result, &norm);
         }

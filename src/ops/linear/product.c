@@ -3,13 +3,22 @@
 #include "base/numbers.h"
 #include "ops/linear/prefetch.h"
 
+/* The second phase takes the weight's low bits, of which bfp4_b has none. The third takes those of x, of which bfp8_b
+ * has none, and the fourth both. */
+static tw_fidelity lossless_fidelity(tw_dtype x, tw_dtype weight) {
+    if (x == TW_BFLOAT8_B) {
+        return weight == TW_BFLOAT4_B ? TW_LOFI : TW_HIFI2;
+    }
+    return weight == TW_BFLOAT4_B ? TW_HIFI3 : TW_HIFI4;
+}
+
 tw_product tw_add_product_inputs(tw_builder *builder, const tw_linear_args *args) {
     tw_product product = {.fixed_split = args->split, .fidelity = args->fidelity};
     product.x = tw_add_input(builder, "x", args->x);
     product.weight = tw_add_input(builder, "weight", args->weight);
     product.room = tw_add_optional_input(builder, "the room of weight", args->room);
     product.bias = tw_add_optional_input(builder, "bias", args->bias);
-    tw_require_dtype(builder, product.x, TW_FLOAT_DTYPES);
+    tw_require_dtype(builder, product.x, TW_ACTIVATION_DTYPES);
     tw_require_weight(builder, product.weight);
     tw_require(builder, tw_dimension(product.weight, 1) == tw_dimension(product.x, 0),
                "weight has %u rows and must have %u, the width of x", tw_dimension(product.weight, 1),
@@ -18,9 +27,8 @@ tw_product tw_add_product_inputs(tw_builder *builder, const tw_linear_args *args
     tw_require_vector(builder, product.bias, tw_dimension(product.weight, 0));
     tw_require(builder, (uint32_t)args->fidelity <= TW_HIFI4, "fidelity is %d and the limit is %d", args->fidelity,
                TW_HIFI4);
-    /* The fourth phase multiplies the low bits of both operands, and a bfp4_b weight has none. */
     if (args->fidelity == TW_FIDELITY_DEFAULT) {
-        product.fidelity = product.weight->spec.dtype == TW_BFLOAT4_B ? TW_HIFI3 : TW_HIFI4;
+        product.fidelity = lossless_fidelity(product.x->spec.dtype, product.weight->spec.dtype);
     }
     return product;
 }

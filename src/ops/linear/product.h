@@ -20,9 +20,6 @@ typedef struct {
     tw_kernel_draft *weight_side, *x_side, *compute;
 } tw_product_kernels;
 
-/* How much of the last tile along a dimension is not padding. */
-static inline uint32_t tw_last_tile_extent(uint32_t dimension) { return (dimension - 1) % TW_TILE + 1; }
-
 /* Adds and checks the inputs x, weight, room and bias. */
 tw_product tw_add_product_inputs(tw_builder *builder, const tw_linear_args *args);
 

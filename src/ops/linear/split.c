@@ -20,8 +20,9 @@ static uint64_t l1_bytes(const tw_matmul *matmul, const tw_matmul_split *split) 
     const uint64_t group_tiles = (uint64_t)split->group_rows * tw_round_up(split->most_columns, LINEAR_BLOCK_TILES);
     return x->chunks * chunk_bytes(x, matmul->x_tile_bytes) +
            weight->chunks * chunk_bytes(weight, matmul->weight_tile_bytes) +
-           (uint64_t)split->out_blocks * LINEAR_BLOCK_TILES * matmul->out_tile_bytes + matmul->fixed_bytes +
-           (uint64_t)split->most_columns * matmul->column_bytes + group_tiles * matmul->group_tile_bytes;
+           (uint64_t)split->out_blocks * LINEAR_BLOCK_TILES * (matmul->out_tile_bytes + matmul->addend_tile_bytes) +
+           matmul->fixed_bytes + (uint64_t)split->most_columns * matmul->column_bytes +
+           group_tiles * matmul->group_tile_bytes;
 }
 
 /* A ring holds whole `unit`s, the chunks that compute reads more than once, as tile indices do not wrap. It takes

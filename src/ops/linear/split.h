@@ -12,6 +12,7 @@
 typedef struct {
     uint32_t rows, steps, columns; /* in tiles */
     uint32_t x_tile_bytes, weight_tile_bytes, out_tile_bytes;
+    uint32_t addend_tile_bytes; /* of what is fetched for each tile of the output */
     bool x_in_dram, weight_in_dram, out_in_dram;
     uint32_t shard_lines; /* of the weight, as in tw_strips */
     uint32_t phases;

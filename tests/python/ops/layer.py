@@ -13,6 +13,7 @@ BF16, FP32, BFP8, BFP4 = ttnn.bfloat16, ttnn.float32, ttnn.bfloat8_b, ttnn.bfloa
 ACTIVATIONS = {
     None: lambda values: values,
     "gelu": torch.nn.functional.gelu,
+    "gelu_tanh": lambda values: torch.nn.functional.gelu(values, approximate="tanh"),
     "silu": torch.nn.functional.silu,
     "relu": torch.relu,
 }
@@ -21,6 +22,15 @@ ACTIVATIONS = {
 # of the largest among eight. It also cuts an fp32 x to 11 bits and an fp32 weight to 10.
 ROUNDED_PRODUCTS, CUT_OPERANDS = 2.5e-3, 8e-3
 HALF_ULP = {BF16: 2.0**-8, FP32: 2.0**-22}
+
+
+def rounding(expected, dtype, slack=0.0):
+    """The error of storing values within `slack` of `expected`. In bfp8_b, 16 neighbours share a step."""
+    size = np.abs(expected) + slack
+    if dtype != BFP8:
+        return HALF_ULP[dtype] * size
+    padded = np.pad(size, [(0, 0)] * (size.ndim - 1) + [(0, -size.shape[-1] % 16)])
+    return padded.reshape(*size.shape[:-1], -1, 16).max(-1).repeat(16, -1)[..., : size.shape[-1]] * 2.0**-7 * 1.01
 
 
 def normalised(values, eps=1e-5):
@@ -57,15 +67,16 @@ class Layer:
         zeros = ttnn.from_torch(torch.zeros(*self.weight.shape), dtype=self.weight.dtype, layout=ttnn.TILE_LAYOUT)
         ttnn.copy_host_to_device_tensor(zeros, self.weight)
 
-    def check(self, y, activation=None):
-        expected = ACTIVATIONS[activation](torch.from_numpy(self.exact)).numpy()
-        limit = self.share * self.scale + 2e-5
-        return self.tester.check(y, expected, limit + HALF_ULP[y.dtype] * (np.abs(expected) + limit))
+    def check(self, y, activation=None, residual=0.0, gate=1.0):
+        expected = residual + gate * ACTIVATIONS[activation](torch.from_numpy(self.exact)).numpy()
+        limit = np.abs(gate) * self.share * self.scale + 2e-5
+        return self.tester.check(y, expected, limit + rounding(expected, y.dtype, limit))
 
     def run(self, activation=None, weight=None, memory=DRAM, **options):
         """Checks `linear` into a tensor of NaN."""
         out = self.tester.blank(self.exact.shape, options.get("dtype", self.x.dtype), memory)
         weight = self.weight if weight is None else weight
+        addends = {name: self.tester.download(options[name]) for name in ("residual", "gate") if name in options}
         assert ops.linear(self.x, weight, self.bias, activation=activation, out=out, **options) is out
-        self.check(out, activation)
+        self.check(out, activation, **addends)
         return out

@@ -88,7 +88,11 @@ class Case:
         (ops.rms_norm if self.rms else ops.layer_norm)(**tensors, **options, out=y if h is None else (y, h))
 
         exact_h = values["x"] + values.get("gate", 1) * values.get("residual", 0)
-        affine = {name: values[name].ravel() for name in ("gamma", "beta") if name in values}
+        affine = {
+            name: values[name].squeeze(0) if values[name].ndim == 2 else values[name]
+            for name in ("gamma", "beta")
+            if name in values
+        }
         exact = normalised(exact_h, **affine, eps=options.get("eps", 1e-5), rms=self.rms)
         limit = self.limit() if limit is None else limit
         if h is not None:

@@ -226,3 +226,21 @@ def test_auto_is_near_the_best_strategy(tester, shape):
         ops.layer_norm(**tensors, strategy=strategy, return_sum=True)
         cycles[strategy] = tilewright.last_run(tester.device).cycles
     assert cycles["auto"] <= 1.1 * min(cycles.values())
+
+
+@pytest.mark.parametrize(
+    "shape, options",
+    [
+        ((3, 70, 300), {}),
+        ((130, 40, 70), {"strategy": "rows"}),
+        ((60, 33, 540), {"strategy": "columns", "cores_per_row": 2}),
+    ],
+    ids=str,
+)
+@pytest.mark.parametrize("shared", [(), ("gamma",)], ids=["all", "all_but_gamma"])
+def test_vectors_for_each_batch(tester, shape, options, shared):
+    case = Case(shape)
+    values = case.draw(tester)
+    for name in sorted({"gamma", "beta", "gate"} - set(shared)):
+        values[name] = tester.normal((shape[0], 1, shape[2]), deviation=0.5)
+    case.check(tester, values, return_sum=True, **options)

@@ -39,7 +39,7 @@ def test_other_chips(other_chip_tester):
 
 @pytest.mark.parametrize(
     ("x", "weight", "bias", "dtype"),
-    [(FP32, FP32, FP32, FP32), (BF16, BFP8, FP32, FP32), (FP32, BFP4, BF16, BF16)],
+    [(FP32, FP32, FP32, FP32), (BF16, BFP8, FP32, FP32), (FP32, BFP4, BF16, BF16), (BFP8, BFP8, BF16, BFP8)],
     ids=lambda dtype: dtype.name,
 )
 @pytest.mark.parametrize("activation", ACTIVATIONS)
@@ -48,12 +48,48 @@ def test_types_and_activations(tester, x, weight, bias, dtype, activation):
 
 
 @pytest.mark.parametrize(("dtype", "limit"), [(BF16, 1.3e-5), (FP32, 1e-6)], ids=["bf16", "fp32"])
-def test_gelu_over_its_whole_range(tester, dtype, limit):
+@pytest.mark.parametrize("activation", ["gelu", "gelu_tanh"])
+def test_gelu_over_its_whole_range(tester, activation, dtype, limit):
     values = rounded(np.r_[np.linspace(-8, 8, 2000), -np.geomspace(1e-3, 1e30, 24), np.geomspace(1e-3, 1e30, 24)], FP32)
     x, weight = tester.upload(np.zeros((1, 1)), BF16), tester.upload(np.zeros((1, values.size)), BFP8)
-    y = ops.linear(x, weight, tester.upload(values), activation="gelu", dtype=dtype)
-    expected = ACTIVATIONS["gelu"](torch.from_numpy(values[None])).numpy()
+    y = ops.linear(x, weight, tester.upload(values), activation=activation, dtype=dtype)
+    expected = ACTIVATIONS[activation](torch.from_numpy(values[None])).numpy()
     tester.check(y, expected, limit + HALF_ULP[dtype] * np.abs(expected))
+
+
+@pytest.mark.parametrize(
+    ("dtype", "residual", "gate", "gate_shape"),
+    [
+        (BF16, BF16, None, None),
+        (BFP8, BFP8, None, None),
+        (FP32, FP32, None, None),
+        (FP32, FP32, FP32, (3, 1, 150)),
+        (BF16, BF16, BF16, (150,)),
+    ],
+    ids=["bf16", "bfp8_b", "fp32", "fp32_gate_for_each_batch", "bf16_gate"],
+)
+def test_residual_and_gate(tester, dtype, residual, gate, gate_shape):
+    for rows, kilobytes in ((70, 1400), (1100, 160)):
+        layer = Layer(tester, (3, rows, 107), 150, dtype)
+        addends = {"residual": tester.upload(tester.normal((3, rows, 150)), residual)}
+        if gate:
+            addends["gate"] = tester.upload(tester.normal(gate_shape), gate)
+        with crowded_l1(tester, kilobytes * 1024):
+            layer.run("relu", **addends)
+
+
+@pytest.mark.parametrize("dtype", [BF16, FP32], ids=["bf16", "fp32"])
+def test_the_residual_keeps_every_bit_and_may_be_the_output(tester, dtype):
+    values = tester.normal((500, 700), dtype)
+    x, weight = tester.upload(np.zeros((500, 8)), dtype), tester.upload(tester.normal((8, 700)), BF16)
+    residual = tester.upload(values, dtype)
+    tester.check(ops.linear(x, weight, residual=residual, out=residual), values)
+
+
+def test_bfp8_x_loses_nothing_at_the_default_fidelity(tester):
+    layer = Layer(tester, (40, 70), 64, BFP8)
+    exact = ops.linear(layer.x, layer.weight, fidelity=ttnn.MathFidelity.HiFi4, dtype=FP32)
+    tester.check(ops.linear(layer.x, layer.weight, dtype=FP32), tester.download(exact))
 
 
 def test_an_fp32_bias_keeps_every_bit(tester):
@@ -105,13 +141,16 @@ def test_streaming_through_a_crowded_l1(tester, shape, outputs, kilobytes):
         ({"weight": ((33, 64), BF16)}, "weight has 33 rows and must have 32"),
         ({"weight": ((2, 32, 64), BF16)}, r"weight .*\[32, 64\]"),
         ({"weight": ((32,), BF16)}, r"weight .*\[K, N\]"),
-        ({"x": ((32, 32), BFP8)}, "x .*float32"),
+        ({"x": ((32, 32), BFP4)}, "x .*float32"),
         ({"bias": ((32,), BF16)}, "bias .*64"),
         ({"bias": ((2, 64), BF16)}, "bias .*64"),
         ({"out": ((32, 32), BF16)}, r"out .*\[32, 64\]"),
         ({"activation": "tanh"}, "activation .*'gelu'"),
         ({"fidelity": 4}, "fidelity .*HiFi4"),
-        ({"dtype": BFP8}, "dtype .*float32"),
+        ({"dtype": BFP4}, "dtype .*float32"),
+        ({"residual": ((32, 32), BF16)}, r"residual .*\[32, 64\]"),
+        ({"gate": ((64,), BF16)}, "gate needs a residual"),
+        ({"residual": ((32, 64), BF16), "gate": ((2, 1, 64), BF16)}, r"gate .*\[64\]"),
     ],
 )
 def test_refusals(tester, change, message):

@@ -109,3 +109,13 @@ def test_refusals(tester, change, message):
             arguments[name] = tester.upload(np.ones(value), ttnn.bfloat16)
     with pytest.raises(ValueError, match=message):
         ops.linear_layer_norm(**arguments)
+
+
+def test_bfp8_x_and_vectors_for_each_batch(tester):
+    layer = Layer(tester, (40, 40, 64), 100, ttnn.bfloat8_b)
+    residual = tester.normal((40, 40, 100))
+    gamma, beta, gate = (tester.normal((40, 1, 100), deviation=0.5) for _ in range(3))
+    vectors = [tester.upload(values) for values in (residual, gamma, beta)]
+    y, h = ops.linear_layer_norm(layer.x, layer.weight, layer.bias, *vectors, gate=tester.upload(gate))
+    layer.check(h, residual=residual, gate=gate)
+    tester.check(y, normalised(tester.download(h)) * gamma + beta, 3e-6)

@@ -8,6 +8,7 @@ from typing import Any
 from tilewright.cli._runners import Job, Runner
 
 _PRODUCT = {"input": "[..., K]", "weight": "[K, N]"}
+_VECTORS = "[N], or [..., 1, N] with one for each batch"
 
 
 def _add_product_options(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,7 @@ def _add_product_options(parser: argparse.ArgumentParser) -> None:
 
 def _add_linear_options(parser: argparse.ArgumentParser) -> None:
     _add_product_options(parser)
-    parser.add_argument("--activation", choices=("gelu", "silu", "relu"), help="applied after the bias")
+    parser.add_argument("--activation", choices=("gelu", "gelu_tanh", "silu", "relu"), help="applied after the bias")
 
 
 def _product(job: Job) -> dict[str, Any]:
@@ -40,7 +41,8 @@ def _product(job: Job) -> dict[str, Any]:
 def _linear(job: Job) -> list[Any]:
     from tilewright import ops
 
-    return [ops.linear(**_product(job), activation=job.args.activation)]
+    tensors = {name: job.tensor(name) for name in ("residual", "gate")}
+    return [ops.linear(**_product(job), **tensors, activation=job.args.activation)]
 
 
 def _add_norm_options(parser: argparse.ArgumentParser) -> None:
@@ -59,10 +61,10 @@ def _linear_layer_norm(job: Job) -> list[Any]:
 RUNNERS = [
     Runner(
         "linear",
-        "activation(x @ weight + bias)",
+        "residual + gate * activation(x @ weight + bias)",
         _linear,
         inputs=_PRODUCT,
-        optional_inputs={"bias": "[N]"},
+        optional_inputs={"bias": "[N]", "residual": "[..., N]", "gate": _VECTORS},
         outputs={"output": "[..., N]"},
         add_options=_add_linear_options,
     ),
@@ -71,7 +73,7 @@ RUNNERS = [
         "h = residual + gate * (x @ weight + bias), and its LayerNorm",
         _linear_layer_norm,
         inputs=_PRODUCT | {"residual": "[..., N]"},
-        optional_inputs=dict.fromkeys(("bias", "gamma", "beta", "gate"), "[N]"),
+        optional_inputs={"bias": "[N]"} | dict.fromkeys(("gamma", "beta", "gate"), _VECTORS),
         outputs={"output": "the LayerNorm of h"},
         optional_outputs={"sum": "h"},
         add_options=_add_norm_options,
