@@ -2,6 +2,7 @@
 
 from tilewright.ops._all_gather import all_gather
 from tilewright.ops._attention import attention, merge_heads, self_attention, split_heads
+from tilewright.ops._axes import mean, transpose
 from tilewright.ops._descriptor import KERNELS
 from tilewright.ops._layer_norm import layer_norm, rms_norm, split_kcat
 from tilewright.ops._linear import linear, linear_layer_norm
@@ -17,10 +18,12 @@ __all__ = [
     "layer_norm",
     "linear",
     "linear_layer_norm",
+    "mean",
     "merge_heads",
     "pack_kcat",
     "rms_norm",
     "self_attention",
     "split_heads",
     "split_kcat",
+    "transpose",
 ]

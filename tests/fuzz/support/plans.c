@@ -3,6 +3,7 @@
 #include "support/descriptors.h"
 #include "tilewright/ops/all_gather.h"
 #include "tilewright/ops/attention.h"
+#include "tilewright/ops/axes.h"
 #include "tilewright/ops/heads.h"
 #include "tilewright/ops/launch.h"
 #include "tilewright/ops/layer_norm.h"
@@ -51,6 +52,7 @@ static tw_tensor_spec *shaped(draft *d, uint32_t rank, const uint32_t *shape) {
 
 #define SHAPED(d, ...) shaped(d, TW_COUNT_OF(((uint32_t[]){__VA_ARGS__})), (uint32_t[]){__VA_ARGS__})
 #define OPTIONAL(d, ...) (maybe((d)->in) ? SHAPED(d, __VA_ARGS__) : NULL)
+#define VECTORS(d, batch, width) (pick((d)->in, 4) == 1 ? SHAPED(d, batch, 1, width) : OPTIONAL(d, width))
 #define NEEDED(d, ...) (rarely((d)->in) ? NULL : SHAPED(d, __VA_ARGS__))
 
 static tw_destination destination(draft *d, tw_tensor_spec *spec) {
@@ -97,10 +99,10 @@ static tw_status plan_norm(draft *d, const uint32_t *n, tw_plan **plan) {
     args.residual_transposed = (bits & 3) == 3;
     args.return_sum = bits & 4;
     args.kcat = (bits & 24) == 24;
-    args.gamma = OPTIONAL(d, n[2]);
+    args.gamma = VECTORS(d, n[0], n[2]);
     args.beta = OPTIONAL(d, n[2]);
     args.residual = OPTIONAL(d, n[0], n[1 + args.residual_transposed], n[2 - args.residual_transposed]);
-    args.gate = args.residual || rarely(in) ? OPTIONAL(d, n[2]) : NULL;
+    args.gate = args.residual || rarely(in) ? VECTORS(d, n[0], n[2]) : NULL;
     args.strategy = (tw_norm_strategy)usually_below(in, TW_NORM_SHARDED + 1);
     args.cores_per_row = usually_below(in, args.strategy == TW_NORM_COLUMNS ? 12 : 1);
     args.prefetch_weight = draw_next_weight(d, &args.prefetch_room, &args.prefetch_split);
@@ -120,9 +122,11 @@ static tw_status plan_linear(draft *d, const uint32_t *n, tw_plan **plan) {
     draw_prefetch(d, 0, args.weight, &args.room, &args.split);
     args.bias = OPTIONAL(d, n[3]);
     args.fidelity = (tw_fidelity)usually_below(in, TW_HIFI4 + 1);
-    args.activation = (tw_activation)usually_below(in, TW_RELU + 1);
+    args.activation = (tw_activation)usually_below(in, TW_GELU_TANH + 1);
     args.y = destination(d, SHAPED(d, n[0], n[1], n[3]));
     if (maybe(in)) {
+        args.residual = OPTIONAL(d, n[0], n[1], n[3]);
+        args.gate = args.residual || rarely(in) ? VECTORS(d, n[0], n[3]) : NULL;
         return tw_op_linear(&args, &d->target, plan, &said);
     }
     tw_linear_layer_norm_args fused = {args.x,     args.weight,   args.room,  args.bias,
@@ -130,7 +134,7 @@ static tw_status plan_linear(draft *d, const uint32_t *n, tw_plan **plan) {
     fused.residual = NEEDED(d, n[0], n[1], n[3]);
     fused.gamma = OPTIONAL(d, n[3]);
     fused.beta = OPTIONAL(d, n[3]);
-    fused.gate = OPTIONAL(d, n[3]);
+    fused.gate = VECTORS(d, n[0], n[3]);
     fused.eps = draw_float(in);
     fused.prefetch_weight = draw_next_weight(d, &fused.prefetch_room, &fused.prefetch_split);
     fused.h = destination(d, SHAPED(d, n[0], n[1], n[3]));
@@ -164,11 +168,25 @@ static tw_status plan_heads(draft *d, const uint32_t *n, tw_plan **plan) {
         args.y = destination(d, SHAPED(d, n[0], n[1], heads * n[2]));
         return tw_op_merge_heads(&args, &d->target, plan, &said);
     }
-    tw_split_heads_args args = {.qkv = NEEDED(d, n[0], n[1], 3 * heads * n[2]), .heads = usually(d->in, heads)};
+    const uint32_t parts = usually_below(d->in, TW_MAX_HEAD_PARTS + 1);
+    tw_split_heads_args args = {.qkv = NEEDED(d, n[0], n[1], (parts ? parts : 3) * heads * n[2]), .parts = parts};
+    args.heads = usually(d->in, heads);
+    args.more[0] = destination(d, SHAPED(d, n[0], heads, n[1], n[2]));
     args.q = destination(d, SHAPED(d, n[0], heads, n[1], n[2]));
     args.k = destination(d, SHAPED(d, n[0], heads, n[1], n[2]));
     args.v = destination(d, SHAPED(d, n[0], heads, n[1], n[2]));
     return tw_op_split_heads(&args, &d->target, plan, &said);
+}
+
+static tw_status plan_axes(draft *d, const uint32_t *n, tw_plan **plan) {
+    const tw_tensor_spec *x = NEEDED(d, n[0], n[1], n[2]);
+    if (maybe(d->in)) {
+        const tw_transpose_args args = {x, destination(d, SHAPED(d, n[0], n[2], n[1]))};
+        return tw_op_transpose(&args, &d->target, plan, &said);
+    }
+    tw_mean_args args = {.x = x, .dim = (int32_t)(usually_below(d->in, 6) - 3)};
+    args.y = destination(d, SHAPED(d, n[0], 1, n[2]));
+    return tw_op_mean(&args, &d->target, plan, &said);
 }
 
 static tw_status plan_all_gather(draft *d, const uint32_t *n, tw_plan **plan) {
@@ -212,7 +230,7 @@ static void require_launch(input *in, tw_device *device, const tw_target *target
 
 void try_plan(input *in, tw_device *device) {
     static tw_status (*const planners[])(draft *, const uint32_t *, tw_plan **) = {
-        plan_norm, plan_norm, plan_linear, plan_linear, plan_attention, plan_heads, plan_all_gather};
+        plan_norm, plan_norm, plan_linear, plan_linear, plan_attention, plan_heads, plan_axes, plan_all_gather};
     draft d = {.in = in, .dtype = maybe(in) ? TW_FLOAT32 : TW_BFLOAT16};
     tw_device_target(device, &d.target);
     const bool is_for_device = pick(in, 8) != 1;

@@ -50,6 +50,10 @@ def workloads(device):
     def linear(rows, depth, columns, bias=ttnn.bfloat16):
         return ops.linear(ones(rows, depth), ones(depth, columns), ones(1, columns, dtype=bias))
 
+    def added(rows, depth, columns, gated):
+        gate = ones(1, columns) if gated else None
+        return ops.linear(ones(rows, depth), ones(depth, columns), residual=ones(rows, columns), gate=gate)
+
     def prefetched():
         prefetch = ops.Prefetch(ones(320, 1280))
         ops.layer_norm(ones(40, 64), prefetch=prefetch)
@@ -76,6 +80,7 @@ def workloads(device):
             lambda: norm((150, 300), ttnn.bfloat16, sharded("BLOCK", grid(3, 3), [64, 128]), strategy="sharded"),
             lambda: norm((120, 2, 40, 40), fused=False, kcat=True),
             lambda: norm((7200, 64), ttnn.bfloat16, fused=False),
+            lambda: ops.layer_norm(ones(130, 32, 540), ones(130, 1, 540), strategy="columns", cores_per_row=2),
             prefetched,
         ],
         "linear": [
@@ -83,6 +88,8 @@ def workloads(device):
             lambda: linear(96, 3072, 768),  # with several senders in a team
             lambda: crowded(88, linear, 1400, 160, 1100, ttnn.float32),
             lambda: crowded(60, linear, 330, 1500, 330),
+            lambda: added(1400, 64, 1100, gated=False),
+            lambda: added(1400, 64, 1100, gated=True),
             prefetched,
         ],
         "linear_layer_norm": [
@@ -96,6 +103,7 @@ def workloads(device):
             lambda: attention(120, 100, 40, 32),
             lambda: attention(1, 40, 6000, 160, masked=True),
         ],
+        "axes": [lambda: ops.mean(ones(40, 800), -1), lambda: ops.transpose(ones(2000, 1000))],
         "heads": [
             lambda: ops.split_heads(ones(12000, 384), 2),
             lambda: ops.split_heads(ones(200, 384, memory=ttnn.L1_MEMORY_CONFIG), 2),

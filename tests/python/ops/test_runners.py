@@ -47,6 +47,28 @@ def test_linear(options, activation):
     np.testing.assert_allclose(np.load("y.npy"), activation(x @ weight + bias), rtol=1e-6, atol=2e-6)
 
 
+def test_linear_with_a_gated_residual():
+    files, x, weight, residual, gate = saved(input=(2, 5, 20), weight=(20, 70), residual=(2, 5, 70), gate=(2, 1, 70))
+    assert run(f"linear {files} --output y.npy") == 0
+    assert np.array_equal(np.load("y.npy"), residual + gate * (x @ weight))
+
+
+def test_transpose_and_mean():
+    files, x = saved(input=(2, 8, 70))
+    assert run(f"transpose {files} --output y.npy") == 0
+    assert np.array_equal(np.load("y.npy"), x.swapaxes(1, 2))
+    assert run(f"mean {files} --dim -2 --output y.npy") == 0
+    assert np.array_equal(np.load("y.npy"), x.mean(1, keepdims=True))
+
+
+def test_split_heads_has_an_output_for_each_part(capsys):
+    files, x = saved(qkv=(5, 192))
+    assert run(f"split_heads {files} --heads 1 --parts 2 --q q.npy --k k.npy") == 0
+    assert np.array_equal([np.load("q.npy"), np.load("k.npy")], split(x, 1, 2))
+    assert run(f"split_heads {files} --heads 1 --q q.npy --k k.npy") == 1
+    assert "--q, --k, --v" in capsys.readouterr().err
+
+
 def test_the_weights_type_and_the_fidelity_take_effect():
     np.save("x.npy", np.eye(32))
     np.save("weight.npy", np.full((32, 32), 1 + 1 / 4 + 1 / 128))
