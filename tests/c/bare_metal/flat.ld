@@ -1,0 +1,1 @@
+SECTIONS { .text : { *(.entry) *(.text* .rodata* .srodata* .data* .sdata*) } }
