@@ -39,7 +39,7 @@ test-python: programs build/python-test
 	$(BIN)/pytest $(PYTEST_FLAGS)
 
 # Needs the vendor's ttnn: see docs/real-ttnn.md.
-test-real-ttnn: packages
+test-real-ttnn: library
 	.ci/real-ttnn $(SUITES)
 
 sanitized-programs: sanitize-packages
