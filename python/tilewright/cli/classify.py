@@ -78,8 +78,8 @@ def run(args: argparse.Namespace) -> int:
     if args.features:
         _arrays.save({args.features: prediction.features})
 
-    for label, probability in prediction.top(5):
-        print(f"{probability:6.1%}  {label}")
+    for label, score in prediction.top(5):
+        print(f"{score:{'6.4g' if prediction.problem_type == 'regression' else '6.1%'}}  {label}")
     if prediction.logits is None:
         print(f"{args.model} has no classifier; --features saves its {list(prediction.features.shape)} features")
     count = len(prediction.launches)

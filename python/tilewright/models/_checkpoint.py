@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
@@ -15,9 +14,29 @@ import numpy as np
 import safetensors
 
 from tilewright.errors import UsageError
-from tilewright.models._images import Array, Preprocessing
+from tilewright.models._images import Array, Preprocessing, Size, width_and_height
 
-_FILES = ["config.json", "preprocessor_config.json", "model*.safetensors"]
+_FILES = ["config.json", "*processor_config.json", "model*.safetensors", "model.safetensors.index.json"]
+
+# What `transformers` takes for a key that config.json leaves out. A family has some of its own.
+_DEFAULTS = {
+    "hidden_size": 768,
+    "num_hidden_layers": 12,
+    "num_attention_heads": 12,
+    "image_size": 224,
+    "qkv_bias": True,
+    "num_labels": 2,
+}
+# Keys that change the result, and the values that the launches here compute, the usual one first.
+_SUPPORTED: dict[str, tuple[Any, ...]] = {
+    "hidden_act": ("gelu", "gelu_python"),
+    "use_swiglu_ffn": (False, None),
+    "num_channels": (3,),
+    "is_causal": (False, None),
+    "pruned_heads": ({}, None),
+    "quantization_config": (None,),
+    "problem_type": (None, "single_label_classification", "multi_label_classification", "regression"),
+}
 
 
 class Affine(NamedTuple):
@@ -37,15 +56,29 @@ class Branch:
     gate: Array | None
 
 
-class _Names(NamedTuple):
+class _Family(NamedTuple):
     norms: tuple[str, str]
     mlp: tuple[str, str]
     gates: tuple[str, str] | None
+    processor: str
+    defaults: dict[str, Any]
 
 
 _FAMILIES = {
-    "vit": _Names(("layernorm_before", "layernorm_after"), ("intermediate.dense", "output.dense"), None),
-    "dinov2": _Names(("norm1", "norm2"), ("mlp.fc1", "mlp.fc2"), ("layer_scale1.lambda1", "layer_scale2.lambda1")),
+    "vit": _Family(
+        ("layernorm_before", "layernorm_after"),
+        ("intermediate.dense", "output.dense"),
+        None,
+        "ViTImageProcessor",
+        {"patch_size": 16, "layer_norm_eps": 1e-12},
+    ),
+    "dinov2": _Family(
+        ("norm1", "norm2"),
+        ("mlp.fc1", "mlp.fc2"),
+        ("layer_scale1.lambda1", "layer_scale2.lambda1"),
+        "BitImageProcessor",
+        {"patch_size": 14, "layer_norm_eps": 1e-6},
+    ),
 }
 
 
@@ -85,13 +118,19 @@ class Checkpoint:
         self.folder = _find_folder(source)
         self.labels: list[str] = []
         try:
-            self._take_config(_read_json(self.folder / "config.json"))
-            self.preprocessing = Preprocessing.of(_read_json(self.folder / "preprocessor_config.json"))
+            config = _read_json(self.folder / "config.json")
+            self._take_config(config)
+            usual_processor = config.get("image_processor_type") or _FAMILIES[self._family].processor
+            self.preprocessing = Preprocessing.of(self._processor_config(), usual_processor)
+            self._files = self._index_weights(config.get("transformers_weights"))
+        except UsageError:
+            raise
         except KeyError as error:
             raise UsageError(f"the settings in {self.folder} lack {error}") from error
-        except (TypeError, AttributeError, ZeroDivisionError) as error:
+        except (TypeError, ValueError, AttributeError, ZeroDivisionError) as error:
             raise UsageError(f"the settings in {self.folder} are malformed: {error}") from error
-        self._files = self._index_weights()
+        if (self.folder / "adapter_config.json").exists():
+            raise UsageError(f"{self.folder} has an adapter_config.json; merge the adapter into the weights")
         if "embeddings.register_tokens" in self._files:
             raise UsageError(f"{self.folder} has register tokens, which are not supported")
         if "classifier.weight" not in self._files:
@@ -101,31 +140,54 @@ class Checkpoint:
         self._family = config["model_type"]
         if self._family not in _FAMILIES:
             raise UsageError(f"{self.folder} holds a model of type {self._family!r}; it must be 'vit' or 'dinov2'")
-        if config.get("hidden_act", "gelu") != "gelu" or config.get("use_swiglu_ffn"):
-            raise UsageError(f"{self.folder} holds a model whose MLP is not a plain GELU one, as it must be")
+        config = _DEFAULTS | _FAMILIES[self._family].defaults | config
+        for key, values in _SUPPORTED.items():
+            if config.get(key, values[0]) not in values:
+                wanted = "a plain GELU MLP" if key in ("hidden_act", "use_swiglu_ffn") else json.dumps(values[0])
+                raise UsageError(f"{self.folder} has {key} {json.dumps(config[key]):.80}; {wanted} is supported")
         self.blocks: int = config["num_hidden_layers"]
         self.heads: int = config["num_attention_heads"]
         self.width: int = config["hidden_size"]
-        self.patch_size: int = config["patch_size"]
+        self.patch_size, patch_height = width_and_height("patch_size", config["patch_size"])
+        self.image_size = width_and_height("image_size", config["image_size"])
         self.eps: float = config["layer_norm_eps"]
-        self._qkv_bias = config.get("qkv_bias", True)
-        names = config.get("id2label", {"0": "LABEL_0", "1": "LABEL_1"})  # transformers leaves this default out
+        self.problem_type: str | None = config.get("problem_type")
+        self._qkv_bias = config["qkv_bias"]
+        names = config.get("id2label") or {str(i): f"LABEL_{i}" for i in range(config["num_labels"])}
         self.labels = [names[str(i)] for i in range(len(names))]
+        if patch_height != self.patch_size:
+            raise UsageError(f"{self.folder} has patch_size {config['patch_size']}; patches must be square")
+        if self._family == "vit" and config.get("head_dim") not in (None, self.width // self.heads):
+            raise UsageError(f"{self.folder} has head_dim {config['head_dim']}; the heads must add up to hidden_size")
         if self.width % (32 * self.heads):
             raise UsageError(
                 f"{self.folder} has heads of size {self.width / self.heads:g}; it must be a multiple of 32"
             )
 
-    def _index_weights(self) -> dict[str, tuple[Path, str]]:
+    def _processor_config(self) -> Any:
+        """As in `transformers`, one that is nested in processor_config.json comes first."""
+        outer = self.folder / "processor_config.json"
+        nested = _read_json(outer).get("image_processor") if outer.exists() else None
+        return _read_json(self.folder / "preprocessor_config.json") if nested is None else nested
+
+    def _weight_files(self, named: str | None) -> list[Path]:
+        """Only those that `transformers` would read, so that a backup beside them changes nothing."""
+        names = [named] if named else ["model.safetensors", "model.safetensors.index.json"]
+        path = next((self.folder / name for name in names if (self.folder / name).is_file()), None)
+        if path is None:
+            raise UsageError(f"{self.folder} has no {' and no '.join(names)}")
+        if path.suffix != ".json":
+            return [path]
+        return [self.folder / name for name in sorted(set(_read_json(path)["weight_map"].values()))]
+
+    def _index_weights(self, named: str | None) -> dict[str, tuple[Path, str]]:
         files: dict[str, tuple[Path, str]] = {}
-        for path in sorted(self.folder.glob(_FILES[-1])):
+        for path in self._weight_files(named):
             try:
                 with safetensors.safe_open(path, "numpy") as file:
                     files |= {key.removeprefix(self._family + "."): (path, key) for key in file.keys()}  # noqa: SIM118
-            except safetensors.SafetensorError as error:
+            except (safetensors.SafetensorError, OSError) as error:
                 raise UsageError(f"{path} cannot be read: {error}") from error
-        if not files:
-            raise UsageError(f"{self.folder} has no model.safetensors")
         return files
 
     def _read(self, name: str) -> Array:
@@ -147,12 +209,17 @@ class Checkpoint:
         """For patches flattened as [channel, row, column]."""
         return self._linear("embeddings.patch_embeddings.projection")
 
-    def positions(self) -> Array:
-        """What is added to each token. The first token's includes the class token."""
+    def positions(self, size: Size | None = None) -> Array:
+        """What is added to each token of an image of that width and height. The first includes the class token."""
         table = self._read("embeddings.position_embeddings")[0]
-        side = math.isqrt(len(table) - 1)
-        across, down = (_bicubic(side, size // self.patch_size) for size in self.preprocessing.final_size)
-        patches = np.einsum("ya,xb,abc->yxc", down, across, table[1:].reshape(side, side, -1), optimize=True)
+        size = size or self.preprocessing.final_size or self.image_size
+        columns, rows = (side // self.patch_size for side in self.image_size)
+        if len(table) != 1 + rows * columns:
+            raise UsageError(f"{self.folder} has {len(table)} positions, unlike its image_size and patch_size")
+        if rows != columns and (size != self.image_size or self._family != "vit"):
+            raise UsageError(f"{self.folder} has an oblong image_size, so its positions cannot be resampled")
+        across, down = _bicubic(columns, size[0] // self.patch_size), _bicubic(rows, size[1] // self.patch_size)
+        patches = np.einsum("ya,xb,abc->yxc", down, across, table[1:].reshape(rows, columns, -1), optimize=True)
         return np.vstack([table[:1] + self._read("embeddings.cls_token")[0], patches.reshape(-1, self.width)])
 
     def branches(self, block: int) -> tuple[Branch, Branch]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -34,51 +35,106 @@ def as_rgb(image: Image.Image) -> Image.Image:
     return upright.convert("RGB")
 
 
-def _width_and_height(size: int | Mapping[str, int]) -> tuple[int, int]:
-    return (size, size) if isinstance(size, int) else (size["width"], size["height"])
+Size = tuple[int, int]  # width and height
+
+_VIT: dict[str, Any] = {
+    "do_resize": True,
+    "size": 224,
+    "default_to_square": True,
+    "resample": Image.Resampling.BILINEAR,
+    "do_center_crop": False,
+    "do_rescale": True,
+    "rescale_factor": 1 / 255,
+    "do_normalize": True,
+    "image_mean": 0.5,
+    "image_std": 0.5,
+    "do_pad": False,
+}
+_DEIT = _VIT | {"size": 256, "resample": Image.Resampling.BICUBIC, "do_center_crop": True, "crop_size": 224}
+_BIT = _DEIT | {
+    "size": 224,
+    "default_to_square": False,
+    "image_mean": [0.48145466, 0.4578275, 0.40821073],
+    "image_std": [0.26862954, 0.26130258, 0.27577711],
+}
+# What each processor of `transformers` takes for a key that its file leaves out.
+_DEFAULTS = {"ViT": _VIT, "DeiT": _DEIT, "Bit": _BIT, "CLIP": _BIT}
+
+
+def width_and_height(key: str, size: Any) -> Size:
+    """Of one number, of [height, width], or of a mapping with those two."""
+    sides = [size, size] if isinstance(size, int) else size
+    if isinstance(size, Mapping):
+        given = {name for name, side in size.items() if side is not None}
+        sides = [size["height"], size["width"]] if given == {"height", "width"} else None
+    if not isinstance(sides, list) or len(sides) != 2 or not all(type(side) is int and side > 0 for side in sides):
+        raise UsageError(f"{key} is {size}, which is not supported; it must give a height and a width in pixels")
+    return sides[1], sides[0]
+
+
+def _with_defaults(config: Mapping[str, Any], usual_processor: str) -> dict[str, Any]:
+    processor = config.get("image_processor_type") or config.get("feature_extractor_type") or usual_processor
+    kind = re.sub(r"(ImageProcessor|FeatureExtractor)(Fast|Pil)?$", "", processor)
+    if kind not in _DEFAULTS:
+        known = ", ".join(_DEFAULTS)
+        raise UsageError(f"image_processor_type is {processor!r}, which is not supported; it must be that of {known}")
+    return _DEFAULTS[kind] | {key: value for key, value in config.items() if value is not None}
+
+
+def _resizing(settings: Mapping[str, Any]) -> Size | int:
+    size = settings["size"]
+    if isinstance(size, int) and not settings["default_to_square"]:
+        size = {"shortest_edge": size}
+    if isinstance(size, Mapping) and {name for name, side in size.items() if side is not None} == {"shortest_edge"}:
+        return width_and_height("shortest_edge", size["shortest_edge"])[0]
+    return width_and_height("size", size)
 
 
 @dataclass(frozen=True)
 class Preprocessing:
-    """The steps of a `preprocessor_config.json`."""
+    """The steps of a `preprocessor_config.json`. One number for `resize` is the length of the shortest edge."""
 
-    size: tuple[int, int]
-    shortest_edge: int | None
-    crop: tuple[int, int] | None
+    resize: Size | int | None
     resample: Image.Resampling
+    crop: Size | None
     gain: Array
     offset: Array
+    pad: Size | None
 
     @staticmethod
-    def of(config: Mapping[str, Any]) -> Preprocessing:
-        size = config["size"]
-        crop = _width_and_height(config["crop_size"]) if config.get("do_center_crop") else None
-        edge = size.get("shortest_edge") if isinstance(size, Mapping) and crop else None
-        rescale = config.get("rescale_factor", 1 / 255) if config.get("do_rescale", True) else 1
-        mean, deviation = (config["image_mean"], config["image_std"]) if config.get("do_normalize", True) else (0, 1)
+    def of(config: Mapping[str, Any], usual_processor: str) -> Preprocessing:
+        settings = _with_defaults(config, usual_processor)
+        rescale = settings["rescale_factor"] if settings["do_rescale"] else 1
+        mean, deviation = (settings["image_mean"], settings["image_std"]) if settings["do_normalize"] else (0, 1)
         if not (np.isfinite(np.hstack([rescale, mean, deviation])).all() and np.all(deviation)):
             raise UsageError("rescale_factor, image_mean and image_std must be finite, and image_std not 0")
+        if {np.shape(mean), np.shape(deviation)} - {(), (3,)}:
+            raise UsageError("image_mean and image_std must each be one number, or three")
+        pads = settings["do_pad"] and "pad_size" in settings
         return Preprocessing(
-            size=(edge, edge) if edge else _width_and_height(size),
-            shortest_edge=edge,
-            crop=crop,
-            resample=Image.Resampling(config.get("resample", Image.Resampling.BILINEAR)),
+            resize=_resizing(settings) if settings["do_resize"] else None,
+            resample=Image.Resampling(settings["resample"]),
+            crop=width_and_height("crop_size", settings["crop_size"]) if settings["do_center_crop"] else None,
             gain=np.asarray(np.divide(rescale, deviation), np.float32),
             offset=np.asarray(-np.divide(mean, deviation), np.float32),
+            pad=width_and_height("pad_size", settings["pad_size"]) if pads else None,
         )
 
     @property
-    def final_size(self) -> tuple[int, int]:
-        return self.crop or self.size
+    def final_size(self) -> Size | None:
+        """None if it depends on the photograph."""
+        return self.pad or self.crop or (self.resize if isinstance(self.resize, tuple) else None)
 
     def pixels(self, image: Image.Image) -> Array:
         """[height, width, 3]."""
-        image = as_rgb(image)
-        size = self.size
-        if self.shortest_edge:
-            shortest = min(image.size)
-            size = image.width * self.shortest_edge // shortest, image.height * self.shortest_edge // shortest
-        image = image.resize(size, self.resample)
-        width, height = self.final_size
+        image, size = as_rgb(image), self.resize
+        if isinstance(size, int):
+            size = image.width * size // min(image.size), image.height * size // min(image.size)
+        image = image.resize(size, self.resample) if size else image
+        width, height = self.crop or image.size
         left, top = (image.width - width) // 2, (image.height - height) // 2
-        return np.asarray(image.crop((left, top, left + width, top + height)), np.float32) * self.gain + self.offset
+        pixels = np.asarray(image.crop((left, top, left + width, top + height)), np.float32) * self.gain + self.offset
+        right, below = np.subtract(self.pad or (width, height), (width, height))
+        if min(right, below) < 0:
+            raise UsageError(f"the image is {width} x {height} pixels, which is larger than pad_size")
+        return np.pad(pixels, ((0, below), (0, right), (0, 0)))

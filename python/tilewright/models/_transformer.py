@@ -14,7 +14,7 @@ import tilewright
 from tilewright import ops, ttnn
 from tilewright.errors import UsageError
 from tilewright.models._checkpoint import Affine, Branch, Checkpoint
-from tilewright.models._images import Array
+from tilewright.models._images import Array, Size
 
 Tensor = Any
 Progress = Callable[[int, int], None]
@@ -40,6 +40,7 @@ class Prediction:
     logits: Array | None
     labels: list[str] = field(repr=False)
     launches: list[Launch] = field(repr=False)
+    problem_type: str | None = None
 
     @property
     def microseconds(self) -> float:
@@ -51,11 +52,14 @@ class Prediction:
         return [finding for launch in self.launches for finding in launch.findings]
 
     def top(self, count: int = 5) -> list[tuple[str, float]]:
-        """The likeliest labels and their probabilities; none from a model without a classifier."""
+        """The best labels and their scores, as a pipeline of `transformers` gives them; none without a classifier."""
         if self.logits is None:
             return []
-        weights = np.exp(self.logits - self.logits.max())
-        return [(self.labels[i], float(weights[i] / weights.sum())) for i in np.argsort(-weights)[:count]]
+        logits = scores = self.logits.astype(np.float64)
+        if self.problem_type != "regression":
+            independent = self.problem_type == "multi_label_classification" or len(logits) == 1
+            scores = np.exp(logits - (np.logaddexp(0, logits) if independent else np.logaddexp.reduce(logits)))
+        return [(self.labels[i], float(scores[i])) for i in np.argsort(-logits)[:count]]
 
 
 class _Layer(NamedTuple):
@@ -99,9 +103,9 @@ class VisionTransformer:
         classifier, projection = checkpoint.classifier(), checkpoint.patch_projection()
         self._classifier = self._layer(classifier) if classifier else None
         self._projection = self._layer(projection)
-        positions = checkpoint.positions()
-        positions[0] -= projection.bias  # the class token goes through the projection as a patch of zeros
-        self._positions = self._upload(positions, ttnn.bfloat16)
+        self._projection_bias = projection.bias
+        self._size = checkpoint.preprocessing.final_size or checkpoint.image_size
+        self._positions = self._positions_for(self._size)
         self._final_norm = [self._upload(vector) for vector in checkpoint.final_norm()]
         self._branches: list[_Branch] = []
         for block in range(checkpoint.blocks):
@@ -112,6 +116,11 @@ class VisionTransformer:
 
     def _upload(self, values: Array, dtype: Any = ttnn.float32, memory: Any = ttnn.DRAM_MEMORY_CONFIG) -> Tensor:
         return ttnn.from_numpy(values, dtype=dtype, layout=ttnn.TILE_LAYOUT, device=self.device, memory_config=memory)
+
+    def _positions_for(self, size: Size) -> Tensor:
+        positions = self.checkpoint.positions(size)
+        positions[0] -= self._projection_bias  # the class token goes through the projection as a patch of zeros
+        return self._upload(positions, ttnn.bfloat16)
 
     def _layer(self, layer: Affine, dtype: Any = ttnn.bfloat16) -> _Layer:
         return _Layer(self._upload(layer.weight, dtype), self._upload(layer.bias))
@@ -125,8 +134,10 @@ class VisionTransformer:
         gate = None if branch.gate is None else self._upload(branch.gate)
         self._branches.append(_Branch(_Layer(prefetch, bias), self._layer(branch.outer, dtype), gate))
 
-    def _patches(self, image: Image.Image) -> Tensor:
-        pixels, size = self.checkpoint.preprocessing.pixels(image), self.checkpoint.patch_size
+    def _patches(self, pixels: Array) -> Tensor:
+        size = self.checkpoint.patch_size
+        if min(pixels.shape[:2]) < size:
+            raise UsageError(f"the image is {pixels.shape[1]} x {pixels.shape[0]} pixels, which is less than one patch")
         down, across = pixels.shape[0] // size, pixels.shape[1] // size
         patches = pixels[: down * size, : across * size].reshape(down, size, across, size, 3).transpose(0, 2, 4, 1, 3)
         tokens = np.pad(patches.reshape(down * across, -1), ((1, 0), (0, 0)))
@@ -150,7 +161,11 @@ class VisionTransformer:
     def __call__(self, image: Image.Image, progress: Progress | None = None) -> Prediction:
         """`progress` is called after each launch, with the number done and the number in all."""
         run = _Run(self.device, 1 + 7 * self.checkpoint.blocks + (self._classifier is not None), progress)
-        normed, h = self._join(run, "patches", self._patches(image), self._projection, self._positions, None, 0)
+        pixels = self.checkpoint.preprocessing.pixels(image)
+        size, patches = (pixels.shape[1], pixels.shape[0]), self._patches(pixels)
+        positions = self._positions if size == self._size else self._positions_for(size)
+        normed, h = self._join(run, "patches", patches, self._projection, positions, None, 0)
+        del patches  # frees its L1
         for index, (inner, outer, gate) in enumerate(self._branches):
             if index % 2 == 0:
                 name, x = "attention out", self._attend(run, normed, inner)
@@ -161,7 +176,9 @@ class VisionTransformer:
         if self._classifier:
             scores = run("classifier", ops.linear, normed, *self._classifier, dtype=ttnn.float32)
             logits = ttnn.to_numpy(scores)[0]
-        return Prediction(ttnn.to_numpy(normed), logits, self.checkpoint.labels, run.launches)
+        return Prediction(
+            ttnn.to_numpy(normed), logits, self.checkpoint.labels, run.launches, self.checkpoint.problem_type
+        )
 
 
 def load(
