@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Generator, Iterator
 from typing import Any
 
@@ -18,6 +19,18 @@ except TilewrightError as error:
     raise pytest.UsageError(f"--tilewright: {error}") from None
 
 _DEVICE_FIXTURES = {"device", "mesh_device"}
+# The reports of the warnings since the last phase of a test ended, by rule and place.
+_new_warnings: dict[str, str] = {}
+
+
+def _note_warnings(run: Run) -> None:
+    for finding in run.findings:
+        if finding.severity == "warning":
+            place = [(site.file, site.line) for site in finding.sites] or finding.message
+            _new_warnings.setdefault(f"{finding.rule} {place}", finding.report)
+
+
+launch_observers.append(_note_warnings)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -90,3 +103,28 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, None, None]:
     if failed and not item.get_closest_marker("expects_kernel_error"):
         advice = "A launch had an error, and the test caught it. If it is meant to, mark it expects_kernel_error."
         raise KernelError(f"{advice}\n\n{failed[0].findings_text()}", failed[0].findings)
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport() -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    """On the report, warnings reach the summary from pytest-xdist's workers too."""
+    report = yield
+    vars(report)["tilewright_warnings"] = dict(_new_warnings)
+    _new_warnings.clear()
+    return report
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    """pytest hides what a passing test prints, which is where warnings go."""
+    texts: dict[str, str] = {}
+    tests: dict[str, set[str]] = defaultdict(set)
+    for reports in terminalreporter.stats.values():
+        for report in reports:
+            for key, text in getattr(report, "tilewright_warnings", {}).items():
+                texts.setdefault(key, text)
+                tests[key].add(report.nodeid)
+    if texts:
+        terminalreporter.section("tilewright warnings", yellow=True)
+    for key, text in texts.items():
+        others = f" and {len(tests[key]) - 1} more" if len(tests[key]) > 1 else ""
+        terminalreporter.write_line(f"{min(tests[key])}{others}\n{text}")
