@@ -54,8 +54,15 @@ static tw_status place_kernel(tw_device *device, const tw_program *program, uint
                            *slot - program->kernels, index, kinds[kernel->kind], CORE_XY(device, cores.numbers[i]));
         }
         *slot = kernel;
+        const tw_kernel *const *own = device->programs[cores.numbers[i]].kernels;
+        if (own[TW_KERNEL_RISCV_0] && own[TW_KERNEL_RISCV_1] &&
+            own[TW_KERNEL_RISCV_0]->dynamic_noc != own[TW_KERNEL_RISCV_1]->dynamic_noc) {
+            return tw_fail(error, TW_ERROR_ARGUMENT,
+                           "the two data-movement kernels of core (%u, %u) must have the same noc_mode",
+                           CORE_XY(device, cores.numbers[i]));
+        }
     }
-    /* Launchers often fill in arguments for a whole grid and run the kernel on a part of it. */
+    /* As in ttnn, arguments for a core that the kernel is not on are dropped. */
     for (uint32_t i = 0; i < kernel->core_args_count; i++) {
         tw_core_program *own = &device->programs[tw_core_number(device->spec, kernel->core_args[i].core)];
         if (own->kernels[kernel->kind] == kernel) {

@@ -7,6 +7,8 @@
 #include "tw_abi/memory_map.h"
 
 enum { MAX_KERNELS = 3 * TW_MAX_TENSIX_CORES, MAX_COMPILE_ARGS = 65536, MAX_ENTRIES = 65536, NAME_BYTES = 256 };
+/* ttnn's limits. A CB's counters have 16 bits. */
+enum { MAX_OWN_AND_COMMON_ARGUMENTS = 4094, MAX_CB_PAGES = 65535 };
 
 static tw_status check_array(const void *items, uint32_t count, uint32_t limit, const char *owner, const char *what,
                              tw_error *error) {
@@ -51,18 +53,35 @@ static tw_status check_build_inputs(const tw_kernel *kernel, const char *name, t
     return whole ? TW_OK : tw_fail(error, TW_ERROR_ARGUMENT, "%s has a NULL name, value or include path", name);
 }
 
+/* ttnn keeps arguments in a table that ends at the kernel's last column and last row, and does not check the index. */
+static tw_core last_column_and_row(const tw_core_set *cores) {
+    tw_core last = {0};
+    for (uint32_t i = 0; i < cores->count; i++) {
+        last.x = cores->ranges[i].end.x > last.x ? cores->ranges[i].end.x : last.x;
+        last.y = cores->ranges[i].end.y > last.y ? cores->ranges[i].end.y : last.y;
+    }
+    return last;
+}
+
 static tw_status check_runtime_args(const tw_kernel *kernel, const char *name, const tw_chip_spec *chip,
                                     tw_error *error) {
     const tw_words *common = &kernel->common_args;
     TW_TRY(check_array(common->words, common->count, TW_MAX_COMMON_ARGUMENTS, name, "common runtime arguments", error));
     TW_TRY(check_array(kernel->core_args, kernel->core_args_count, MAX_ENTRIES, name, "cores with arguments", error));
+    const tw_core last = last_column_and_row(&kernel->cores);
     for (uint32_t i = 0; i < kernel->core_args_count; i++) {
         const tw_core_args *own = &kernel->core_args[i];
         if (own->core.x >= chip->grid_x || own->core.y >= chip->grid_y) {
             return tw_fail(error, TW_ERROR_ARGUMENT, "%s has arguments for core (%u, %u), outside the %u x %u grid",
                            name, own->core.x, own->core.y, chip->grid_x, chip->grid_y);
         }
-        TW_TRY(check_array(own->args.words, own->args.count, TW_MAX_ARGUMENTS, name, "runtime arguments", error));
+        if (own->args.count > 0 && (own->core.x > last.x || own->core.y > last.y)) {
+            return tw_fail(error, TW_ERROR_ARGUMENT,
+                           "%s has arguments for core (%u, %u), beyond its own last column or row, which crashes ttnn",
+                           name, own->core.x, own->core.y);
+        }
+        TW_TRY(check_array(own->args.words, own->args.count, MAX_OWN_AND_COMMON_ARGUMENTS - common->count, name,
+                           "runtime arguments beside its common ones", error));
     }
     return TW_OK;
 }
@@ -89,6 +108,10 @@ static tw_status check_format(const tw_cb_format *format, uint32_t bytes, tw_err
     if (bytes == 0 || format->page_bytes == 0 || bytes % format->page_bytes != 0) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "CB %u has %u B, which is not one or more whole pages of %u B",
                        format->index, bytes, format->page_bytes);
+    }
+    if (bytes / format->page_bytes > MAX_CB_PAGES) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "CB %u has %u pages; the limit is %d", format->index,
+                       bytes / format->page_bytes, MAX_CB_PAGES);
     }
     return TW_OK;
 }
