@@ -22,11 +22,13 @@ INTRODUCTION = """\
 
 Kernels and scripts written for ttnn 0.68 to 0.81 run unchanged if they keep to the names on this page. Anything else
 is refused by name, with the author's line. A header may be included, and a refused function mentioned, so long as no
-call to it survives optimisation.
+call to it survives optimisation. Host behaviour is 0.81's, whichever release a script was written for: the meaning of
+attention's mask, for one, changed after 0.68.
 
 - **Bit-exact**: moves the bytes, or gives the bits, that the vendor's stack does.
 - **Bounded**: the function is computed accurately, where the card approximates it.
-- **Host-computed**: worked out on this computer, with a warning and no cycles.
+- **Exact move**: a stock op that the stand-in does on this computer, with no predicted time.
+- **Only as a reference**: [stock arithmetic](python.md#stock-ops), which is refused unless `stock_ops` is `reference`.
 
 Tiles are 32 x 32. Not modelled at all: raw instructions (`TTI_*`, `TT_*`, `__builtin_rvtt_*`), configuration and NoC
 registers, Ethernet, fabric, PCIe, sockets, and kernels with generated bindings (`dfb::`, `args::`, `tensor::`).

@@ -36,6 +36,8 @@ TW_API tw_status tw_tensor_read_elements(const tw_tensor *tensor, void *elements
 TW_API tw_status tw_tensor_copy(tw_tensor *target, const tw_tensor *source, tw_error *error);
 /* Page by page, padding included, between tensors with as many pages of one size. */
 TW_API tw_status tw_tensor_copy_pages(tw_tensor *target, const tw_tensor *source, tw_error *error);
+/* A hash of the pages, padding included. It tells whether a copy of them is still current. */
+TW_API uint64_t tw_tensor_digest(const tw_tensor *tensor);
 
 #ifdef __cplusplus
 }

@@ -15,24 +15,31 @@ import numpy as np
 
 from tilewright import ttnn
 from tilewright._candidate import Candidate, Parameters
-from tilewright._launches import launch_observers
+from tilewright._launches import launch_observers, step_observers
 from tilewright.errors import CompileError, DeviceFullError, KernelError, NotModelledError
 from tilewright.findings import Finding
 from tilewright.run import Run
+from tilewright.summary import Step, Summary
 
 
 class _Launches(threading.local):
     """Those of the candidate that this thread is running."""
 
     runs: list[Run] | None = None
+    steps: list[Step]
 
     def observe(self, run: Run) -> None:
         if self.runs is not None:
             self.runs.append(run)
 
+    def observe_step(self, step: Step) -> None:
+        if self.runs is not None:
+            self.steps.append(step)
+
 
 _launches = _Launches()
 launch_observers.append(_launches.observe)
+step_observers.append(_launches.observe_step)
 
 
 def as_array(values: Any) -> Any:
@@ -81,7 +88,7 @@ class Trial:
 
     def run(self, parameters: Parameters) -> Candidate:
         runs: list[Run] = []
-        _launches.runs = runs
+        _launches.runs, _launches.steps = runs, []
         try:
             fault = self._fault(parameters, runs)
         except Exception as error:
@@ -97,8 +104,10 @@ class Trial:
             result = self.launch(device, **parameters)
             if findings := [finding for run in runs for finding in run.findings]:
                 return _finding_fault(findings[0])
-            if device.ops_warned_of:
-                return "untimed", f"{', '.join(sorted(device.ops_warned_of))} ran on the host"
+            if omissions := Summary(_launches.steps).omissions:
+                return "untimed", f"its time would leave out {', '.join(omissions)}"
+            if not {*map(id, device.steps)} <= {*map(id, _launches.steps)}:
+                return "untimed", "its time would leave out what another thread launched"
             if not runs:
                 return "untimed", "nothing was launched"
             difference = "" if self.expected is None else self._difference(result)

@@ -36,4 +36,4 @@ class CompileError(KernelError):
 
 
 class HostComputedWarning(UserWarning):
-    """A stock op of ttnn was computed on the host, so it has neither the card's bits nor a time."""
+    """A stock op of ttnn was computed on the host as a reference, so it has neither the card's bits nor a time."""

@@ -1,24 +1,34 @@
-"""All that a script did on its devices: a line for each launch, and for each op that was computed on the host."""
+"""All that a script did on its devices: a line for each launch, and for each stock op, which has no time."""
 
 from __future__ import annotations
 
-import difflib
+import functools
 import itertools
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from tilewright._alignment import align
 from tilewright._files import write_whole
 from tilewright.errors import UsageError
 
-_FORMAT = "tilewright summary 1"
+_FORMAT = "tilewright summary 2"
+# It has no `failed`, no `op` or `operands`, and no steps for moves.
+_FIRST_FORMAT = "tilewright summary 1"
+
+
+@functools.lru_cache(maxsize=4096)
+def _name_of(kernels: tuple[str, ...]) -> str:
+    folders = itertools.groupby(map(Path, kernels), key=lambda path: path.parent.name)
+    names = (f"{folder}: {', '.join(path.stem for path in paths)}" for folder, paths in folders)
+    return "; ".join(names)
 
 
 class Step(NamedTuple):
-    """A launch, or with `host_op` an op that had no time. A finding reads like "error: deadlock"."""
+    """A launch, or with `host_op` a stock op, which has no time. A finding reads like "error: deadlock"."""
 
     kernels: tuple[str, ...] = ()
     cycles: int = 0
@@ -27,6 +37,7 @@ class Step(NamedTuple):
     findings: tuple[str, ...] = ()
     host_op: str = ""
     op: str = ""
+    operands: str = ""
 
     @property
     def name(self) -> str:
@@ -35,23 +46,23 @@ class Step(NamedTuple):
             return f"ttnn.{self.host_op}"
         if self.op not in ("", "ttnn.generic_op"):
             return self.op
-        folders = itertools.groupby(map(Path, self.kernels), key=lambda path: path.parent.name)
-        names = (f"{folder}: {', '.join(path.stem for path in paths)}" for folder, paths in folders)
-        return "; ".join(names) or self.op or "(no kernel ran)"
+        return _name_of(self.kernels) or self.op or "(no kernel ran)"
 
 
 def _is_in_range(value: object) -> bool:
     if isinstance(value, tuple):
         return all(isinstance(item, str) for item in value)
+    if isinstance(value, bool):
+        return False
     return not isinstance(value, (int, float)) or 0 <= value < 2**64
 
 
 def _step(fields: object) -> Step:
-    if not isinstance(fields, dict) or fields.keys() | {"op"} != set(Step._fields):
-        raise ValueError(f"a step must have the fields {', '.join(Step._fields[:-1])}, and may have op")
+    if not isinstance(fields, dict) or fields.keys() | {"op", "operands"} != set(Step._fields):
+        raise ValueError(f"a step must have the fields {', '.join(Step._fields[:-2])}, and may have op and operands")
     values: list[Any] = [fields.get(name, "") for name in Step._fields]
     step = Step._make(tuple(value) if isinstance(value, list) else value for value in values)
-    kinds: tuple[Any, ...] = (tuple, int, (int, float), str, tuple, str, str)
+    kinds: tuple[Any, ...] = (tuple, int, (int, float), str, tuple, str, str, str)
     for name, value, kind in zip(Step._fields, step, kinds, strict=True):
         if not isinstance(value, kind) or not _is_in_range(value):
             raise ValueError(f"a step's {name} cannot be {json.dumps(value):.80}")
@@ -69,12 +80,24 @@ def _findings(step: Step) -> str:
 
 
 def _changes(old: Step, new: Step) -> str:
-    pairs = (("bound", old.bound, new.bound), ("findings", _findings(old), _findings(new)))
+    pairs = (
+        ("bound", old.bound, new.bound),
+        ("findings", _findings(old), _findings(new)),
+        ("operands", *((old.operands, new.operands) if old.operands and new.operands else ("", ""))),
+    )
     return "; ".join(f"{what}: {was or 'none'} -> {now or 'none'}" for what, was, now in pairs if was != now)
+
+
+def _had_error(step: Step) -> bool:
+    return any(finding.startswith("error") for finding in step.findings)
 
 
 def _time(step: Step | None) -> str:
     return "" if step is None else "host" if step.host_op else f"{step.microseconds:.2f}"
+
+
+def _launches(count: int) -> str:
+    return f"{count} launch{'' if count == 1 else 'es'}"
 
 
 def _percent(old: float, new: float) -> str:
@@ -82,63 +105,82 @@ def _percent(old: float, new: float) -> str:
 
 
 class Summary:
-    """Printing gives the table. Times are predicted, and leave out what the card spends between launches."""
+    """Printing gives the table. Times are predicted, and leave out what the card spends between launches.
 
-    def __init__(self, steps: Iterable[Step]) -> None:
-        self.steps = list(steps)
+    `failed` tells whether the script did. It is None in a summary of format 1, which does not say.
+    """
+
+    def __init__(self, steps: Iterable[Step], failed: bool | None = False) -> None:
+        self.steps, self.failed = list(steps), failed
 
     @property
     def microseconds(self) -> float:
+        """Of the launches. It is the script's time only if `omissions` is empty."""
         return sum(step.microseconds for step in self.steps)
 
+    @property
+    def omissions(self) -> list[str]:
+        """The work that `microseconds` leaves out."""
+        untimed = Counter(step.name for step in self.steps if step.host_op)
+        omissions = [f"{name} x {count}" for name, count in untimed.items()]
+        if errors := sum(map(_had_error, self.steps)):
+            omissions.append(f"what an error cut short in {_launches(errors)}")
+        return [*omissions, "the rest of the script, which failed"] if self.failed else omissions
+
     def save(self, path: str | os.PathLike[str]) -> None:
-        steps = [step._asdict() for step in self.steps]
-        write_whole({Path(path): json.dumps({"format": _FORMAT, "steps": steps}, indent=1).encode() + b"\n"})
+        saved = {"format": _FORMAT, "failed": self.failed, "steps": [step._asdict() for step in self.steps]}
+        write_whole({Path(path): json.dumps(saved, indent=1).encode() + b"\n"})
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> Summary:
         try:
             saved = json.loads(Path(path).read_bytes())
-            if not isinstance(saved, dict) or saved.get("format") != _FORMAT or type(saved.get("steps")) is not list:
-                raise ValueError(f"it needs the format '{_FORMAT}' and a list of steps")
-            return cls(map(_step, saved["steps"]))
+            is_known = isinstance(saved, dict) and saved.get("format") in (_FORMAT, _FIRST_FORMAT)
+            if not is_known or type(saved.get("steps")) is not list:
+                raise ValueError(f"it needs the format '{_FORMAT}' or '{_FIRST_FORMAT}', and a list of steps")
+            if saved["format"] == _FIRST_FORMAT:
+                return cls(map(_step, saved["steps"]), failed=None)
+            if not isinstance(saved.get("failed", ""), bool | None):
+                raise ValueError("'failed' must be true, false or null")
+            return cls(map(_step, saved["steps"]), saved["failed"])
         except (ValueError, RecursionError) as error:
             raise UsageError(f"{path} is not a summary: {error}") from None
 
-    def _pairs(self, other: Summary) -> Iterator[tuple[str, int, Step | None, Step | None]]:
-        """Steps matched by name and order, each with its number in the newer summary if it is there."""
-        old, new = ([step.name for step in summary.steps] for summary in (self, other))
-        for kind, start, end, new_start, new_end in difflib.SequenceMatcher(
-            None, old, new, autojunk=False
-        ).get_opcodes():
-            if kind != "equal":
-                yield from ((old[i], i + 1, self.steps[i], None) for i in range(start, end))
-            for i in range(new_start, new_end):
-                yield new[i], i + 1, self.steps[start + i - new_start] if kind == "equal" else None, other.steps[i]
+    def _caveats(self, total: str) -> list[str]:
+        lines = [f"{total} leaves out work that has no time: {', '.join(self.omissions)}."] if self.omissions else []
+        if self.failed is None:
+            lines.append(f"{total} was saved in format 1, which records neither moves nor a script's failure.")
+        return lines
+
+    def _untimed(self) -> Counter[tuple[str, str]]:
+        return Counter((step.host_op, step.operands) for step in self.steps if step.host_op)
 
     def diff(self, newer: Summary) -> str:
         """The steps that were added or removed, or whose time, bound or findings changed."""
+        # Work may have moved between a launch and a step that has no time, so then no launch gets a percentage either.
+        comparable = self._untimed() == newer._untimed() and not self.failed and not newer.failed
         rows = [("step", "what", "old us", "new us", "", "")]
-        for name, number, old, new in self._pairs(newer):
-            if old is None or new is None:
-                rows.append((str(number), name, _time(old), _time(new), "", "added" if old is None else "removed"))
-            elif old.cycles != new.cycles or _changes(old, new):
-                percent = _percent(old.microseconds, new.microseconds)
-                rows.append((str(number), name, _time(old), _time(new), percent, _changes(old, new)))
-        if len(rows) == 1:
-            return f"No change: {newer.microseconds:.2f} us predicted."
+        for i, j in align([step.name for step in self.steps], [step.name for step in newer.steps]):
+            if i is not None and j is not None:
+                old, new = self.steps[i], newer.steps[j]
+                if old.cycles != new.cycles or _changes(old, new):
+                    is_fair = comparable and not _had_error(old) and not _had_error(new)
+                    percent = _percent(old.microseconds, new.microseconds) if is_fair else ""
+                    rows.append((str(j + 1), new.name, _time(old), _time(new), percent, _changes(old, new)))
+            elif i is not None:
+                rows.append((str(i + 1), self.steps[i].name, _time(self.steps[i]), "", "", "removed"))
+            elif j is not None:
+                rows.append((str(j + 1), newer.steps[j].name, "", _time(newer.steps[j]), "", "added"))
         was, now = self.microseconds, newer.microseconds
-        rows.append(("", "total", f"{was:.2f}", f"{now:.2f}", _percent(was, now), ""))
-        return "\n".join(_table(rows, "><>>><"))
+        percent = "" if self.omissions or newer.omissions else _percent(was, now)
+        rows.append(("", "total", f"{was:.2f}", f"{now:.2f}", percent, ""))
+        is_same = len(rows) == 2 and bool(self.failed) == bool(newer.failed)
+        lines = [f"No change: {now:.2f} us predicted."] if is_same else _table(rows, "><>>><")
+        return "\n".join([*lines, *self._caveats("The old total"), *newer._caveats("The new total")])
 
     def __repr__(self) -> str:
         rows = [("step", "what", "predicted us", "bound by", "findings")]
         rows += [(str(i), it.name, _time(it), it.bound, _findings(it)) for i, it in enumerate(self.steps, 1)]
-        on_host = Counter(step.name for step in self.steps if step.host_op)
-        launches = len(self.steps) - on_host.total()
         lines = _table(rows, "><><<") if self.steps else []
-        lines.append(f"{launches} launch{'' if launches == 1 else 'es'}, {self.microseconds:.2f} us predicted.")
-        if on_host:
-            ops = ", ".join(f"{name} x {count}" for name, count in on_host.items())
-            lines.append(f"Computed on the host, and so not timed: {ops}.")
-        return "\n".join(lines)
+        launches = _launches(sum(not step.host_op for step in self.steps))
+        return "\n".join([*lines, f"{launches}, {self.microseconds:.2f} us predicted.", *self._caveats("That total")])

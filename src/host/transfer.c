@@ -1,6 +1,7 @@
 /* Moves a tensor's contents to and from the host, page by page. */
 #include <stdlib.h>
 #include <string.h>
+#include <xxhash.h>
 
 #include "base/error.h"
 #include "base/numbers.h"
@@ -175,6 +176,17 @@ tw_status tw_tensor_copy_pages(tw_tensor *target, const tw_tensor *source, tw_er
     }
     note_written(target);
     return TW_OK;
+}
+
+uint64_t tw_tensor_digest(const tw_tensor *tensor) {
+    page_walk walk;
+    start_walk(&walk, tensor, tw_page_format_of(tensor->spec.dtype));
+    uint64_t digest = 0;
+    for (uint32_t page = 0; page < walk.pages; page++) {
+        const uint64_t chain[] = {digest, XXH3_64bits(part_at(&walk, page).bytes, tensor->paging.page_bytes)};
+        digest = XXH3_64bits(chain, sizeof chain);
+    }
+    return digest;
 }
 
 static tw_status copy_by_elements(tw_tensor *target, const tw_tensor *source, tw_error *error) {

@@ -17,7 +17,7 @@ from tilewright.run import Run
 
 FLAGS = {
     "--profile": "print where the predicted time of each launch goes",
-    "--summary": "end with a table of all launches, and of the ops computed on the host",
+    "--summary": "end with a table of all launches, and of the stock ops, which have no time",
 }
 
 
@@ -48,6 +48,9 @@ def observing(args: argparse.Namespace) -> Iterator[None]:
         atexit.register(_print_summary, summary)
     try:
         yield
+    except BaseException as ending:
+        summary.failed = not isinstance(ending, SystemExit) or ending.code not in (None, 0)
+        raise
     finally:
         if args.save_summary:
             _save_summary(summary, args.save_summary)

@@ -21,6 +21,7 @@ _SETTINGS = {
     "checks_off": ("RULES", "rules that stay silent, with commas between them"),
     "suppressions": ("FILE", "of findings that are known and accepted"),
     "arithmetic": ("MODE", "card (the default), ideal (uncut operands, IEEE fp32) or compare (measures the errors)"),
+    "stock_ops": ("MODE", "refuse (the default), or reference: the stand-in computes stock arithmetic, untimed"),
     "seed": ("N", "perturbs the timing; 0, the default, gives the predicted timing"),
     "threads": ("N", "that do tile arithmetic; by default one for each CPU"),
     "cycle_limit": ("N", "at which a launch is given up"),

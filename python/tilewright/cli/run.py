@@ -10,7 +10,6 @@ from pathlib import Path
 from tilewright._files import check_targets
 from tilewright.cli import _runners as runners
 from tilewright.cli._settings import add_settings, open_device
-from tilewright.errors import UsageError
 
 
 def _add_runner(parser: argparse.ArgumentParser, runner: runners.Runner) -> None:
@@ -42,13 +41,10 @@ def run(args: argparse.Namespace) -> int:
     runner: runners.Runner = args.runner
     sources = {name: path for name in (*runner.inputs, *runner.optional_inputs) if (path := getattr(args, name))}
     targets = [path for name in (*runner.outputs, *runner.optional_outputs) if (path := getattr(args, name))]
-    arrays = {name: _arrays.load(path) for name, path in sources.items()}
+    arrays = {name: _arrays.load(path, is_mask=name == "mask") for name, path in sources.items()}
     check_targets(targets)
     with open_device(args) as device:
-        try:
-            tensors = runner.run(runners.Job(args, device, arrays))
-        except ValueError as refusal:
-            raise UsageError(str(refusal)) from refusal
+        tensors = runner.run(runners.Job(args, device, arrays))
         report = last_run(device)
         results = dict(zip(targets, map(ttnn.to_numpy, tensors), strict=True))
     _arrays.save(results)

@@ -6,6 +6,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from tilewright._native import ffi, lib
+from tilewright.errors import UsageError
 from tilewright.ops._launch import Keyed, choice, launch
 from tilewright.ops._stack import Tensor, core_set_fields, stack_of
 
@@ -24,7 +25,7 @@ def all_gather(
     options: dict[str, Hashable] = {"strategy": choice("all_gather", "strategy", strategy, STRATEGIES)}
     if cores is not None:
         if not isinstance(cores, stack_of(x, "all_gather: x").ttnn.CoreRangeSet):
-            raise ValueError(f"all_gather: cores is a {type(cores).__name__} and must be a ttnn.CoreRangeSet")
+            raise UsageError(f"all_gather: cores is a {type(cores).__name__} and must be a ttnn.CoreRangeSet")
         fields = core_set_fields(cores)
         options["cores"] = Keyed(fields, ffi.new("tw_core_set *", fields))
     return launch("all_gather", {"x": x}, options, ["y"], memory_config=memory_config, out=out)[0]

@@ -7,19 +7,20 @@ from collections.abc import Hashable, Sequence
 from typing import Any
 
 from tilewright._native import lib
+from tilewright.errors import UsageError
 from tilewright.ops._launch import launch
 from tilewright.ops._stack import Tensor
 
 
 def _count(op: str, name: str, count: int) -> int:
     if not isinstance(count, numbers.Integral) or not 1 <= count < 2**32:
-        raise ValueError(f"{op}: {name} is {count!r} and must be a whole number, at least 1")
+        raise UsageError(f"{op}: {name} is {count!r} and must be a whole number, at least 1")
     return int(count)
 
 
 def _scale_options(op: str, scale: float | None) -> dict[str, Hashable]:
     if scale is not None and not isinstance(scale, numbers.Real):
-        raise ValueError(f"{op}: scale is {scale!r} and must be a number or None")
+        raise UsageError(f"{op}: scale is {scale!r} and must be a number or None")
     return {"has_scale": scale is not None, "scale": float(scale or 0)}
 
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tilewright._native import ffi, lib, text
-from tilewright.errors import TilewrightError
+from tilewright.errors import TilewrightError, UsageError
 from tilewright.ops._descriptor import Descriptor
 from tilewright.ops._stack import Fields, Stack, Tensor, stack_of
 
@@ -46,7 +46,7 @@ class _Plan:
         status = getattr(lib, f"tw_op_{call.op}")(ffi.new(f"tw_{call.op}_args *", fields), target, made, error)
         if status != lib.TW_OK:
             refused = status in (lib.TW_ERROR_ARGUMENT, lib.TW_ERROR_DEVICE_FULL)
-            raise (ValueError if refused else TilewrightError)(text(error.message))
+            raise (UsageError if refused else TilewrightError)(text(error.message))
         plan = ffi.gc(made[0], lib.tw_plan_destroy)
         specs = [lib.tw_plan_output(plan, i) for i in range(lib.tw_plan_output_count(plan))]
         self.descriptor = Descriptor(stack, plan)
@@ -98,9 +98,11 @@ def _describe(call: _Call, name: str, tensor: Tensor | None) -> Hashable:
         return None
     stack = stack_of(tensor, f"{call.op}: {name}")
     if not tensor.is_allocated():
-        raise ValueError(f"{call.op}: {name} has been deallocated")
+        if stack.is_stand_in:
+            tensor.require_allocated(f"{call.op}: {name}")
+        raise UsageError(f"{call.op}: {name} has been deallocated")
     if stack is not call.stack or call.device is None or tensor.device() is not call.device:
-        raise ValueError(f"{call.op}: {name} must be on a device, the same for all tensors")
+        raise UsageError(f"{call.op}: {name} must be on a device, the same for all tensors")
     return tuple(tensor.shape), tensor.dtype, tensor.layout, tensor.memory_config()
 
 
@@ -131,7 +133,7 @@ def _refuse_overlaps(call: _Call, in_place: Collection[str]) -> None:
     taken = {place(t): name for name, t in call.inputs.items() if t is not None and name not in in_place}
     for out in given:
         if place(out) in taken:
-            raise ValueError(f"{call.op}: out must not be the same tensor as {taken[place(out)]}")
+            raise UsageError(f"{call.op}: out must not be the same tensor as {taken[place(out)]}")
         taken[place(out)] = "another out"
 
 
@@ -153,12 +155,12 @@ def launch(
     """
     given = list(out) if isinstance(out, (tuple, list)) else [out]
     if len(given) > len(outputs):
-        raise ValueError(f"{op}: out has {len(given)} tensors and the limit is {len(outputs)}")
+        raise UsageError(f"{op}: out has {len(given)} tensors and the limit is {len(outputs)}")
     given += [None] * (len(outputs) - len(given))
     name, first = next(iter(inputs.items()))
     stack = stack_of(first, f"{op}: {name}")
     if memory_config is not None and not isinstance(memory_config, stack.ttnn.MemoryConfig):
-        raise ValueError(f"{op}: memory_config is a {type(memory_config).__name__} and must be a ttnn.MemoryConfig")
+        raise UsageError(f"{op}: memory_config is a {type(memory_config).__name__} and must be a ttnn.MemoryConfig")
     device = first.device() if first is not None and first.is_allocated() else None
     call = _Call(op, stack, device, inputs, options, dict(zip(outputs, given, strict=True)), memory_config)
     plan = _find_plan(call)
@@ -171,5 +173,5 @@ def launch(
 def choice(op: str, argument: str, value: str, codes: Mapping[str, int]) -> int:
     """The C constant for an option that is given by name."""
     if not isinstance(value, str) or value not in codes:
-        raise ValueError(f"{op}: {argument} is {value!r} and must be one of {', '.join(map(repr, codes))}")
+        raise UsageError(f"{op}: {argument} is {value!r} and must be one of {', '.join(map(repr, codes))}")
     return codes[value]

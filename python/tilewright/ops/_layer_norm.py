@@ -6,6 +6,7 @@ import numbers
 from typing import Any
 
 from tilewright._native import lib
+from tilewright.errors import UsageError
 from tilewright.ops._launch import choice, launch
 from tilewright.ops._prefetch import Prefetch, fill_arguments
 from tilewright.ops._stack import Tensor
@@ -28,9 +29,9 @@ def _normalise(
     out: Any,
 ) -> Any:
     if not isinstance(eps, numbers.Real):
-        raise ValueError(f"{op}: eps is {eps!r} and must be a number")
+        raise UsageError(f"{op}: eps is {eps!r} and must be a number")
     if cores_per_row is not None and cores_per_row not in range(1, lib.TW_MAX_CORES + 1):
-        raise ValueError(f"{op}: cores_per_row is {cores_per_row!r} and must be from 1 to {lib.TW_MAX_CORES}")
+        raise UsageError(f"{op}: cores_per_row is {cores_per_row!r} and must be from 1 to {lib.TW_MAX_CORES}")
     options = {
         "eps": float(eps),
         "residual_transposed": bool(residual_transposed),

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tilewright._native import ffi, lib
+from tilewright.errors import UsageError
 from tilewright.ops import _launch
 from tilewright.ops._prefetch import Arguments, Prefetch, fill_arguments, weight_arguments
 from tilewright.ops._stack import Tensor, stack_of
@@ -71,11 +72,11 @@ def linear_layer_norm(
     """
     op = "linear_layer_norm"
     if not isinstance(eps, numbers.Real):
-        raise ValueError(f"{op}: eps is {eps!r} and must be a number")
+        raise UsageError(f"{op}: eps is {eps!r} and must be a number")
     inputs, options = _product(op, x, weight, bias, fidelity)
     fill_inputs, fill_options = fill_arguments(op, prefetch)
     if prefetch is not None and prefetch.room is inputs["room"]:
-        raise ValueError(f"{op}: prefetch must have another room than weight, which is read meanwhile")
+        raise UsageError(f"{op}: prefetch must have another room than weight, which is read meanwhile")
     inputs |= {"residual": residual, "gamma": gamma, "beta": beta, "gate": gate} | fill_inputs
     options |= {"eps": float(eps)} | fill_options
     y, h = _launch.launch(op, inputs, options, ["y", "h"], memory_config=memory_config, out=out, in_place=["residual"])

@@ -8,6 +8,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from tilewright._native import call, ffi, lib
+from tilewright.errors import UsageError
 from tilewright.ops import _launch
 from tilewright.ops._stack import Tensor, stack_of
 
@@ -16,7 +17,7 @@ def _count(name: str, value: int | None) -> int:
     if value is None:
         return 0
     if not isinstance(value, numbers.Integral) or isinstance(value, bool) or value < 1:
-        raise ValueError(f"Prefetch: {name} is {value!r} and must be None or an integer of at least 1")
+        raise UsageError(f"Prefetch: {name} is {value!r} and must be None or an integer of at least 1")
     return min(int(value), 2**32 - 1)
 
 
@@ -31,7 +32,7 @@ class Prefetch:
         stack = stack_of(weight, "Prefetch: weight")
         device = weight.device() if weight.is_allocated() else None
         if device is None:
-            raise ValueError("Prefetch: weight must be on a device")
+            raise UsageError("Prefetch: weight must be on a device")
         spec = ffi.new("tw_tensor_spec *", stack.spec_fields(weight, "weight"))
         args = ffi.new("tw_prefetch_args *", [spec, _count("max_bytes", max_bytes), _count("rows", rows)])
         target = ffi.new("tw_target *", stack.target_fields(device) | {"l1_free_bytes": stack.l1_free_bytes(device)})
@@ -42,6 +43,8 @@ class Prefetch:
         self.weight = weight
         self._holder: list[object] = [None]  # shared by all that use the room
         self._token = object()
+        # The real ttnn cannot tell that a weight has changed without reading it back.
+        self._digest = stack.ttnn._digest.Digest() if stack.is_stand_in else None
         self.room: Tensor = stack.ttnn.allocate_tensor_on_device(
             stack.ttnn.Shape(list(room.shape[0 : room.rank])),
             weight.dtype,
@@ -59,12 +62,14 @@ class Prefetch:
     def filled(self, value: bool) -> None:
         if value or self.filled:
             self._holder[0] = self._token if value else None
+        if value and self._digest:
+            self._digest.take(self.weight)
 
     def for_weight(self, weight: Tensor) -> Prefetch:
         """A Prefetch of another weight of the same shape and type, in the same room. Filling one empties the other."""
         stack_of(weight, "Prefetch: weight")
         if (tuple(weight.shape), weight.dtype) != (tuple(self.weight.shape), self.weight.dtype):
-            raise ValueError(f"Prefetch: weight must be {list(self.weight.shape)} of {self.weight.dtype} to share")
+            raise UsageError(f"Prefetch: weight must be {list(self.weight.shape)} of {self.weight.dtype} to share")
         other = copy.copy(self)
         other.weight, other._token = weight, object()
         return other
@@ -79,6 +84,9 @@ def weight_arguments(weight: Tensor | Prefetch) -> Arguments:
         return {"weight": weight, "room": None}, {}
     if not weight.filled:
         return weight_arguments(weight.weight)
+    if weight._digest:
+        advice = "fill it again, or set its `filled` to False"
+        weight._digest.verify(weight.weight, f"Prefetch: the room does not hold what the weight now holds; {advice}")
     return {"weight": weight.weight, "room": weight.room}, {"split": weight._split}
 
 
@@ -87,5 +95,5 @@ def fill_arguments(op: str, prefetch: Prefetch | None) -> Arguments:
     if prefetch is None:
         return {"prefetch_weight": None, "prefetch_room": None}, {}
     if not isinstance(prefetch, Prefetch):
-        raise ValueError(f"{op}: prefetch is a {type(prefetch).__name__} and must be a Prefetch")
+        raise UsageError(f"{op}: prefetch is a {type(prefetch).__name__} and must be a Prefetch")
     return {"prefetch_weight": prefetch.weight, "prefetch_room": prefetch.room}, {"prefetch_split": prefetch._split}

@@ -7,6 +7,7 @@ import sys
 from typing import Any
 
 from tilewright._native import lib
+from tilewright.errors import UsageError
 
 Tensor = Any
 Fields = dict[str, Any]
@@ -30,7 +31,7 @@ class Codes:
         for code, known in self._members.items():
             if known == member:
                 return int(code)
-        raise ValueError(f"{argument} is {member!r} and must be one of ttnn's {', '.join(self._names)}")
+        raise UsageError(f"{argument} is {member!r} and must be one of ttnn's {', '.join(self._names)}")
 
 
 class Stack:
@@ -38,6 +39,7 @@ class Stack:
 
     def __init__(self, ttnn: Any) -> None:
         self.ttnn = ttnn
+        self.is_stand_in: bool = ttnn.__name__ == "tilewright.ttnn"
         self.dtypes = Codes(ttnn, _DTYPES)
         self.fidelities = Codes(ttnn.MathFidelity, _FIDELITIES)
         self._buffers = Codes(ttnn.BufferType, ("DRAM", "L1"))
@@ -46,7 +48,7 @@ class Stack:
     def spec_fields(self, tensor: Tensor, argument: str) -> Fields:
         shape = list(tensor.shape)
         if len(shape) > lib.TW_MAX_RANK:
-            raise ValueError(f"{argument} has {len(shape)} dimensions and the limit is {lib.TW_MAX_RANK}")
+            raise UsageError(f"{argument} has {len(shape)} dimensions and the limit is {lib.TW_MAX_RANK}")
         return {
             "rank": len(shape),
             "shape": shape,
@@ -57,7 +59,7 @@ class Stack:
 
     def memory_fields(self, memory: Any, argument: str) -> Fields:
         if not isinstance(memory, self.ttnn.MemoryConfig):
-            raise ValueError(f"{argument} is a {type(memory).__name__} and must be a ttnn.MemoryConfig")
+            raise UsageError(f"{argument} is a {type(memory).__name__} and must be a ttnn.MemoryConfig")
         fields: Fields = {
             "buffer": self._buffers.code(memory.buffer_type, f"the buffer type of {argument}"),
             "layout": self._memory_layouts.code(memory.memory_layout, f"the memory layout of {argument}"),
@@ -65,7 +67,7 @@ class Stack:
         if fields["layout"] != lib.TW_INTERLEAVED:
             shard = memory.shard_spec
             if shard is None:
-                raise ValueError(f"{argument} is sharded and must have a shard spec")
+                raise UsageError(f"{argument} is sharded and must have a shard spec")
             fields["shard_height"], fields["shard_width"] = shard.shape
             fields["shards_by_columns"] = shard.orientation == self.ttnn.ShardOrientation.COL_MAJOR
             fields["shard_grid"] = core_set_fields(shard.grid)
@@ -113,7 +115,7 @@ def core_set_fields(cores: Any) -> tuple[Any, ...]:
     """A hashable initialiser of a `tw_core_set`, from a `CoreRangeSet`."""
     ranges = tuple(((part.start.x, part.start.y), (part.end.x, part.end.y)) for part in cores.ranges())
     if len(ranges) > lib.TW_MAX_CORES or any(max(end) > 255 for _, end in ranges):
-        raise ValueError(f"the cores {cores} do not lie on the chip")
+        raise UsageError(f"the cores {cores} do not lie on the chip")
     return len(ranges), ranges
 
 
@@ -129,5 +131,5 @@ def stack_of(tensor: Tensor, argument: str) -> Stack:
     kind: type = type(tensor)
     stack = _stack_of_class(kind)
     if stack is None:
-        raise ValueError(f"{argument} is a {kind.__name__} and must be a ttnn tensor")
+        raise UsageError(f"{argument} is a {kind.__name__} and must be a ttnn tensor")
     return stack

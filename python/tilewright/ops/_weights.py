@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from tilewright._native import call, ffi, lib
+from tilewright.errors import UsageError
 
 Floats = NDArray[np.float32]
 
@@ -20,7 +21,7 @@ def _is_torch(array: Any) -> bool:
 def _floats(name: str, array: Any) -> Floats:
     values = np.asarray(array.detach().cpu().float() if _is_torch(array) else array)
     if not np.can_cast(values.dtype, np.float32, "same_kind"):
-        raise ValueError(f"{name} is a {type(array).__name__} of {values.dtype} and must be a host array of numbers")
+        raise UsageError(f"{name} is a {type(array).__name__} of {values.dtype} and must be a host array of numbers")
     return np.ascontiguousarray(values, np.float32)
 
 
@@ -33,7 +34,7 @@ def _vector(name: str, array: Any, length: int) -> Any:
         return ffi.NULL
     values = _floats(name, array)
     if values.size != length or values.shape[-1] != length:
-        raise ValueError(f"{name} has shape {list(values.shape)} and must have [{length}] or [1, {length}]")
+        raise UsageError(f"{name} has shape {list(values.shape)} and must have [{length}] or [1, {length}]")
     return _pointer(values)
 
 
@@ -45,7 +46,7 @@ def _layer(op: str, weight: Any, bias: Any) -> dict[str, Any]:
     """The fields of a `tw_host_linear`, which own its arrays."""
     values = _floats(f"{op}: weight", weight)
     if values.ndim != 2 or not values.size:
-        raise ValueError(f"{op}: weight has shape {list(values.shape)} and must have [K, N], both at least 1")
+        raise UsageError(f"{op}: weight has shape {list(values.shape)} and must have [K, N], both at least 1")
     k, n = values.shape
     return {"weight": _pointer(values), "bias": _vector(f"{op}: bias", bias, n), "k": k, "n": n}
 

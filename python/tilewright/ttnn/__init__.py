@@ -1,22 +1,7 @@
 """A stand-in for `ttnn` on a modelled card; see docs/python.md. A name that it lacks is refused as not modelled."""
 
-from tilewright.ttnn import _ttnn, device, experimental, transformer, types
-from tilewright.ttnn._activations import UnaryOpType, UnaryWithParam
+from tilewright.ttnn import _digest, _ttnn, device, experimental, transformer, types
 from tilewright.ttnn._arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
-from tilewright.ttnn._configs import (
-    BlackholeComputeKernelConfig,
-    DeviceComputeKernelConfig,
-    LayerNormDefaultProgramConfig,
-    LayerNormShardedMultiCoreProgramConfig,
-    MatmulMultiCoreReuseMultiCast1DProgramConfig,
-    MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig,
-    MatmulMultiCoreReuseMultiCastProgramConfig,
-    MatmulMultiCoreReuseProgramConfig,
-    MinimalMatmulConfig,
-    SDPAProgramConfig,
-    WormholeComputeKernelConfig,
-    init_device_compute_kernel_config,
-)
 from tilewright.ttnn._convert import (
     allocate_tensor_on_device,
     as_tensor,
@@ -46,7 +31,67 @@ from tilewright.ttnn._descriptors import (
     merge_program_descriptors,
 )
 from tilewright.ttnn._device import MeshDevice
-from tilewright.ttnn._elementwise import (
+from tilewright.ttnn._enums import (
+    NOC,
+    NOC_MODE,
+    Arch,
+    BufferType,
+    CoreType,
+    DataMovementProcessor,
+    DataType,
+    DispatchCoreAxis,
+    DispatchCoreType,
+    Layout,
+    MathFidelity,
+    ShardOrientation,
+    ShardStrategy,
+    StorageType,
+    TensorMemoryLayout,
+    UnpackToDestMode,
+)
+from tilewright.ttnn._generic_op import MeshProgramDescriptor, generic_op
+from tilewright.ttnn._global_semaphore import (
+    create_global_semaphore,
+    get_global_semaphore_address,
+    reset_global_semaphore_value,
+)
+from tilewright.ttnn._memory import (
+    DRAM_MEMORY_CONFIG,
+    L1_BLOCK_SHARDED_MEMORY_CONFIG,
+    L1_HEIGHT_SHARDED_MEMORY_CONFIG,
+    L1_MEMORY_CONFIG,
+    L1_WIDTH_SHARDED_MEMORY_CONFIG,
+    MemoryConfig,
+    ShardSpec,
+    create_sharded_memory_config,
+)
+from tilewright.ttnn._mesh import (
+    ConcatMeshToTensor,
+    MeshCoordinate,
+    MeshCoordinateRange,
+    MeshShape,
+    ReplicateTensorToMesh,
+    ShardTensorToMesh,
+)
+from tilewright.ttnn._methods import add_methods as _add_methods
+from tilewright.ttnn._missing import module_getattr as _module_getattr
+from tilewright.ttnn._spec import TILE_SIZE, Shape, TensorSpec, Tile, TileDescriptor, element_size, tile_size
+from tilewright.ttnn._stock_ops.activations import UnaryOpType, UnaryWithParam
+from tilewright.ttnn._stock_ops.configs import (
+    BlackholeComputeKernelConfig,
+    DeviceComputeKernelConfig,
+    LayerNormDefaultProgramConfig,
+    LayerNormShardedMultiCoreProgramConfig,
+    MatmulMultiCoreReuseMultiCast1DProgramConfig,
+    MatmulMultiCoreReuseMultiCastDRAMShardedProgramConfig,
+    MatmulMultiCoreReuseMultiCastProgramConfig,
+    MatmulMultiCoreReuseProgramConfig,
+    MinimalMatmulConfig,
+    SDPAProgramConfig,
+    WormholeComputeKernelConfig,
+    init_device_compute_kernel_config,
+)
+from tilewright.ttnn._stock_ops.elementwise import (
     abs,
     acos,
     acosh,
@@ -98,6 +143,7 @@ from tilewright.ttnn._elementwise import (
     ne,
     neg,
     pow,
+    rdiv,
     reciprocal,
     relu,
     relu6,
@@ -118,55 +164,10 @@ from tilewright.ttnn._elementwise import (
     tan,
     tanh,
     trunc,
-    typecast,
     where,
 )
-from tilewright.ttnn._enums import (
-    NOC,
-    NOC_MODE,
-    Arch,
-    BufferType,
-    CoreType,
-    DataMovementProcessor,
-    DataType,
-    DispatchCoreAxis,
-    DispatchCoreType,
-    Layout,
-    MathFidelity,
-    ShardOrientation,
-    ShardStrategy,
-    StorageType,
-    TensorMemoryLayout,
-    UnpackToDestMode,
-)
-from tilewright.ttnn._generic_op import MeshProgramDescriptor, generic_op
-from tilewright.ttnn._global_semaphore import (
-    create_global_semaphore,
-    get_global_semaphore_address,
-    reset_global_semaphore_value,
-)
-from tilewright.ttnn._layers import layer_norm, linear, matmul, rms_norm
-from tilewright.ttnn._memory import (
-    DRAM_MEMORY_CONFIG,
-    L1_BLOCK_SHARDED_MEMORY_CONFIG,
-    L1_HEIGHT_SHARDED_MEMORY_CONFIG,
-    L1_MEMORY_CONFIG,
-    L1_WIDTH_SHARDED_MEMORY_CONFIG,
-    MemoryConfig,
-    ShardSpec,
-    create_sharded_memory_config,
-)
-from tilewright.ttnn._mesh import (
-    ConcatMeshToTensor,
-    MeshCoordinate,
-    MeshCoordinateRange,
-    MeshShape,
-    ReplicateTensorToMesh,
-    ShardTensorToMesh,
-)
-from tilewright.ttnn._methods import add_methods as _add_methods
-from tilewright.ttnn._missing import module_getattr as _module_getattr
-from tilewright.ttnn._moves import (
+from tilewright.ttnn._stock_ops.layers import layer_norm, linear, matmul, rms_norm
+from tilewright.ttnn._stock_ops.moves import (
     clone,
     copy,
     copy_host_to_device_tensor,
@@ -179,29 +180,24 @@ from tilewright.ttnn._moves import (
     to_device,
     to_layout,
     to_memory_config,
+    typecast,
     untilize,
 )
-from tilewright.ttnn._reductions import argmax, cumsum, max, mean, min, softmax, softmax_in_place, sum
-from tilewright.ttnn._shaping import (
-    chunk,
+from tilewright.ttnn._stock_ops.reductions import argmax, cumsum, max, mean, min, softmax, softmax_in_place, sum
+from tilewright.ttnn._stock_ops.selecting import chunk, embedding, gather, scatter, slice, split
+from tilewright.ttnn._stock_ops.shaping import (
     concat,
-    embedding,
-    gather,
     pad,
     permute,
     repeat,
     repeat_interleave,
     reshape,
-    scatter,
-    slice,
-    split,
     squeeze,
     stack,
     transpose,
     unsqueeze,
     unsqueeze_to_4D,
 )
-from tilewright.ttnn._spec import TILE_SIZE, Shape, TensorSpec, Tile, TileDescriptor, element_size, tile_size
 from tilewright.ttnn._tensor import Tensor
 from tilewright.ttnn._trace import begin_trace_capture, end_trace_capture, execute_trace, release_trace
 from tilewright.ttnn._work import corerange_to_cores, grid_to_cores, num_cores_to_corerangeset, split_work_to_cores

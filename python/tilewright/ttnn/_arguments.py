@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from tilewright._native import ffi, lib
 from tilewright.errors import UsageError
-from tilewright.ttnn._cores import CoreCoord, as_core
+from tilewright.ttnn._cores import CoreCoord, xy_of
 from tilewright.ttnn._spec import native_spec
-from tilewright.ttnn._tensor import Tensor
+from tilewright.ttnn._tensor import Tensor, check_tensor
 
 if TYPE_CHECKING:
     Words = array[int]
@@ -62,10 +62,10 @@ class RuntimeArgs:
         return self._columns[x]
 
     def append(self, coord: CoreCoord, values: Iterable[int]) -> None:
-        self.by_core[as_core(coord)] = as_words(values)
+        self.by_core[xy_of(coord)] = as_words(values)
 
     def __iter__(self) -> Iterator[tuple[CoreCoord, Words]]:
-        return ((as_core(core), words) for core, words in self.by_core.items())
+        return ((CoreCoord(core), words) for core, words in self.by_core.items())
 
     def __len__(self) -> int:
         return len(self.by_core)
@@ -90,7 +90,7 @@ def as_runtime_args(given: RuntimeArgs | Sequence[Any]) -> RuntimeArgs:
         made.by_core = {core: words[:] for core, words in given.by_core.items()}
         return made
     for x, entry in enumerate(given):
-        if len(entry) == 2 and isinstance(entry[0], tuple):
+        if len(entry) == 2 and isinstance(entry[0], (CoreCoord, tuple)):
             made.append(*entry)
         else:
             made.by_core.update({(x, y): as_words(words) for y, words in enumerate(entry) if len(words)})
@@ -100,7 +100,8 @@ def as_runtime_args(given: RuntimeArgs | Sequence[Any]) -> RuntimeArgs:
 class TensorAccessorArgs:
     def __init__(self, tensor: Tensor) -> None:
         device = tensor.device()
-        if device is None or not tensor.is_allocated():
+        check_tensor(tensor, "TensorAccessorArgs")
+        if device is None:
             raise UsageError("TensorAccessorArgs needs a tensor that is allocated on a device")
         words = ffi.new("uint32_t[]", lib.TW_MAX_ACCESSOR_ARGS)
         count = lib.tw_spec_accessor_args(native_spec(tensor.spec), device.target, words)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import weakref
 from typing import Any
 
 from tilewright._native import call, ffi, lib
@@ -16,12 +17,13 @@ _NO_LOCK = contextlib.nullcontext()
 class Buffer:
     """A `tw_tensor`. A trace may bring it back at the same address after it was freed."""
 
-    __slots__ = ("_handle", "address", "device", "lock", "spec")
+    __slots__ = ("_handle", "address", "device", "freed_at", "lock", "spec")
 
     def __init__(self, spec: TensorSpec, device: MeshDevice | None) -> None:
         self.spec, self.device, self.address = spec, device, 0
         self.lock = device.lock if device else _NO_LOCK
         self._handle: Any = None
+        self.freed_at = ""  # by a script, and through which view
 
     @property
     def is_allocated(self) -> bool:
@@ -31,8 +33,14 @@ class Buffer:
     def handle(self) -> Any:
         """For use under `lock`."""
         if not self.is_allocated:
-            raise UsageError("the tensor is not allocated: it was deallocated, or its device was closed")
+            raise UsageError(f"the tensor is not allocated: {self.why_not_allocated}")
         return self._handle
+
+    @property
+    def why_not_allocated(self) -> str:
+        if self.device and not self.device.is_open:
+            return "its device was closed"
+        return f"its memory was deallocated {self.freed_at}".rstrip()
 
     @property
     def is_in_l1(self) -> bool:
@@ -71,11 +79,11 @@ class Buffer:
 class Lease:
     """Keeps a buffer allocated for as long as some tensor refers to it."""
 
-    __slots__ = ("buffer", "has_views")
+    __slots__ = ("buffer", "sharers")
 
     def __init__(self, buffer: Buffer) -> None:
         self.buffer: Buffer | None = None
-        self.has_views = False
+        self.sharers: weakref.WeakValueDictionary[int, Any] | None = None  # by id, once there is a view
         buffer.allocate()
         self.buffer = buffer
         if buffer.device:

@@ -3,25 +3,27 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
 from tilewright._native import call, lib
-from tilewright.errors import UsageError
+from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
 from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import refuse_options
-from tilewright.ttnn._spec import BLOCK_FLOATS, TensorSpec, Tile, make_spec
+from tilewright.ttnn._spec import BLOCK_FLOATS, TensorSpec, Tile, make_spec, with_rank
 from tilewright.ttnn._tensor import (
     Array,
     Tensor,
     allocate,
     check_tensor,
+    check_type,
     read,
     read_bfloat16_bits,
+    saturated,
     write,
     write_elements,
 )
@@ -48,13 +50,18 @@ def _default_type(name: str) -> DataType:
     return _DEFAULT_TYPES[name]
 
 
+def _fill_from_numpy(tensor: Tensor, source: Array, pad_value: float | None) -> None:
+    write(tensor, saturated(source, tensor.dtype), pad_value)
+
+
 def _fill_from_torch(tensor: Tensor, source: Any, pad_value: float | None) -> None:
     torch = sys.modules["torch"]
     source = source.detach().cpu()
     if source.dtype == torch.bfloat16 and tensor.dtype is DataType.BFLOAT16 and pad_value is None:
         write_elements(tensor, source.contiguous().view(torch.int16).numpy())
     else:
-        write(tensor, (source.float() if source.dtype == torch.bfloat16 else source).numpy(force=True), pad_value)
+        values = (source.float() if source.dtype == torch.bfloat16 else source).numpy(force=True)
+        _fill_from_numpy(tensor, values, pad_value)
 
 
 def from_torch(
@@ -84,10 +91,12 @@ def from_torch(
         dtype = dtype or _default_type(type_name)
         layout = layout or (Layout.TILE if dtype in BLOCK_FLOATS else Layout.ROW_MAJOR)
         spec = make_spec(source.shape, dtype, layout, memory_config or DRAM_MEMORY_CONFIG)
-    elif spec.shape != tuple(source.shape):
+    elif any(given is not None for given in (dtype, layout, memory_config, tile)):
+        raise UsageError("with a spec, ttnn.from_torch takes no dtype, layout, memory_config or tile")
+    elif spec.dims != tuple(source.shape):
         raise UsageError(f"the values have shape {list(source.shape)} and the spec {list(spec.shape)}")
     made = allocate(spec, device)
-    (_fill_from_torch if is_torch else write)(made, source, pad_value)
+    (_fill_from_torch if is_torch else _fill_from_numpy)(made, source, pad_value)
     return made
 
 
@@ -97,9 +106,22 @@ def from_numpy(array: Any, dtype: DataType | None = None, **options: Any) -> Ten
     return made
 
 
-def as_tensor(tensor: Any, dtype: DataType | None = None, *, cache_file_name: object = None, **options: Any) -> Any:
-    """`from_torch`. No cache file is read or written."""
-    return from_torch(tensor, dtype, **options)
+def as_tensor(
+    tensor: Any,
+    dtype: DataType | None = None,
+    *,
+    layout: Layout | None = Layout.ROW_MAJOR,
+    cache_file_name: object = None,
+    preprocess: Callable[[Any], Any] | None = None,
+    **options: Any,
+) -> Any:
+    """`from_torch`. Once ttnn has a cache file it ignores `tensor`, so scripts may pass a placeholder."""
+    if cache_file_name is not None:
+        advice = "pass the real values with cache_file_name=None, or use the real ttnn (--ttnn real)"
+        raise NotModelledError(f"cache_file_name= of ttnn.as_tensor is not modelled by Tilewright; {advice}")
+    if options.get("device") is not None and options.get("memory_config") is None:
+        raise UsageError("ttnn.as_tensor needs a memory_config with a device")
+    return from_torch(preprocess(tensor) if preprocess else tensor, dtype, layout=layout, **options)
 
 
 def to_numpy(tensor: Tensor) -> Array:
@@ -125,7 +147,7 @@ def to_torch(
     else:
         values = torch.from_numpy(read(tensor))
     if torch_rank is not None:
-        values = values.reshape(tensor.shape.to_rank(torch_rank))
+        values = values.reshape(with_rank(tensor.dims, torch_rank))
     return values if dtype is None else values.to(dtype)
 
 
@@ -154,8 +176,7 @@ def allocate_tensor_on_device(
 
 
 def deallocate(tensor: Tensor, force: bool = True) -> None:
-    check_tensor(tensor, "deallocate")
-    tensor.deallocate(force)
+    check_type(tensor, "deallocate").deallocate(force)
 
 
 def is_tensor_storage_on_device(tensor: Tensor) -> bool:

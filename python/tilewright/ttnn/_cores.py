@@ -5,26 +5,46 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from tilewright._native import ffi, lib
 from tilewright.errors import UsageError
+from tilewright.ttnn._missing import RefusesCopies
 
 # A set of cores is also held as an integer with a bit for each, row by row.
 _ROW_BITS = 256
 
 
-class CoreCoord(tuple[int, int]):
-    __slots__ = ()
+class CoreCoord(RefusesCopies):
+    """As in ttnn, it is no sequence and has no order, though a pair of numbers may stand for one."""
 
-    def __new__(cls, x: int | Sequence[int], y: int | None = None) -> CoreCoord:
+    __slots__ = ("_xy",)
+    _xy: tuple[int, int]
+
+    def __new__(cls, x: int | Sequence[int], y: int | None = None, /) -> CoreCoord:
         return _core_at(*x) if y is None else _core_at(x, y)  # type: ignore[misc]
 
-    x = property(operator.itemgetter(0))
-    y = property(operator.itemgetter(1))
+    x = property(lambda self: self._xy[0])
+    y = property(lambda self: self._xy[1])
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, (tuple, list)):
+            return self._xy == tuple(other)
+        return isinstance(other, CoreCoord) and self._xy == other._xy
+
+    def __hash__(self) -> int:
+        """Not the pair's: in ttnn, a pair does not find a CoreCoord in a dict."""
+        return hash((CoreCoord, self._xy))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return CoreCoord, self._xy
 
     def __repr__(self) -> str:
-        return f"{self[0]}-{self[1]}"
+        return f"{self.x}-{self.y}"
+
+
+CoreLike = CoreCoord | Sequence[int]
+_Corners = tuple[tuple[int, int], tuple[int, int]]
 
 
 @functools.lru_cache(maxsize=4096, typed=True)
@@ -33,11 +53,13 @@ def _core_at(x: int, y: int) -> CoreCoord:
     x, y = operator.index(x), operator.index(y)
     if x < 0 or y < 0:
         raise TypeError(f"a core cannot be at ({x}, {y})")
-    return tuple.__new__(CoreCoord, (x, y))
+    core = object.__new__(CoreCoord)
+    core._xy = x, y
+    return core
 
 
-def as_core(core: Sequence[int]) -> CoreCoord:
-    return core if type(core) is CoreCoord else CoreCoord(core)
+def xy_of(core: CoreLike) -> tuple[int, int]:
+    return (core if isinstance(core, CoreCoord) else _core_at(*core))._xy
 
 
 class CoreGrid:
@@ -60,45 +82,53 @@ class CoreGrid:
         return f"ttnn.CoreGrid(x={self.x}, y={self.y})"
 
 
-class _Corners(NamedTuple):
-    start: CoreCoord
-    end: CoreCoord
-
-
-class CoreRange(_Corners):
+class CoreRange(RefusesCopies):
     """Both corners are included."""
 
-    __slots__ = ()
+    __slots__ = ("_corners",)
 
-    def __new__(cls, start: Sequence[int], end: Sequence[int]) -> CoreRange:
-        start, end = as_core(start), as_core(end)
-        if end[0] < start[0] or end[1] < start[1]:
-            raise UsageError(f"a core range cannot run from {start} back to {end}")
-        return tuple.__new__(cls, (start, end))
+    def __init__(self, start: CoreLike, end: CoreLike) -> None:
+        (left, top), (right, bottom) = self._corners = xy_of(start), xy_of(end)
+        if right < left or bottom < top:
+            raise UsageError(f"a core range cannot run from {self.start} back to {self.end}")
+
+    @property
+    def start(self) -> CoreCoord:
+        return _core_at(*self._corners[0])
+
+    @property
+    def end(self) -> CoreCoord:
+        return _core_at(*self._corners[1])
 
     def grid_size(self) -> CoreCoord:
         return CoreCoord(self.end.x - self.start.x + 1, self.end.y - self.start.y + 1)
 
-    def contains(self, cores: CoreCoord | CoreRange | CoreRangeSet) -> bool:
-        return _mask_of(cores) & ~_range_mask(self) == 0
+    def contains(self, cores: CoreLike | CoreRange | CoreRangeSet) -> bool:
+        return _mask_of(cores) & ~_mask_of(self) == 0
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CoreRange) and self._corners == other._corners
+
+    def __hash__(self) -> int:
+        return hash(self._corners)
 
     def __repr__(self) -> str:
         return f"[{self.start} - {self.end}]"
 
 
 @functools.lru_cache(maxsize=4096)
-def _range_mask(cores: CoreRange) -> int:
-    (left, top), (right, bottom) = cores
+def _corners_mask(corners: _Corners) -> int:
+    (left, top), (right, bottom) = corners
     if max(right, bottom) >= _ROW_BITS:
-        raise UsageError(f"core {cores.end} is outside any chip's grid")
+        raise UsageError(f"core {right}-{bottom} is outside any chip's grid")
     row = (2 << right) - (1 << left)
     return sum(row << y * _ROW_BITS for y in range(top, bottom + 1))
 
 
-def _mask_of(cores: CoreCoord | CoreRange | CoreRangeSet) -> int:
+def _mask_of(cores: CoreLike | CoreRange | CoreRangeSet) -> int:
     if isinstance(cores, CoreRangeSet):
         return cores._mask
-    return _range_mask(cores if isinstance(cores, CoreRange) else CoreRange(cores, cores))
+    return _corners_mask(cores._corners if isinstance(cores, CoreRange) else (xy_of(cores), xy_of(cores)))
 
 
 def _rectangles(mask: int) -> Iterator[CoreRange]:
@@ -116,7 +146,7 @@ def _rectangles(mask: int) -> Iterator[CoreRange]:
         while has_run(left, right, bottom + 1):
             bottom += 1
         rectangle = CoreRange((left, top), (right, bottom))
-        mask &= ~_range_mask(rectangle)
+        mask &= ~_mask_of(rectangle)
         yield rectangle
 
 
@@ -127,18 +157,21 @@ def cores_in(cores: CoreRange, row_wise: bool) -> list[CoreCoord]:
     return [CoreCoord(x, y) for x in columns for y in rows]
 
 
-class CoreRangeSet:
+class CoreRangeSet(RefusesCopies):
     """Ranges that do not overlap. Those of a list keep their order, which is that of a tensor's shards."""
 
-    __slots__ = ("_mask", "_ranges")
+    __slots__ = ("_corners", "_mask", "_ranges")
 
     def __init__(self, core_ranges: Iterable[CoreRange]) -> None:
-        self._ranges = tuple(sorted(core_ranges) if isinstance(core_ranges, (set, frozenset)) else core_ranges)
-        self._mask = 0
-        for cores in self._ranges:
+        ranges = list(core_ranges)
+        for cores in ranges:
             if not isinstance(cores, CoreRange):
                 raise TypeError(f"a CoreRangeSet is made of CoreRanges, not of {type(cores).__name__}")
-            mask = _range_mask(cores)
+        if isinstance(core_ranges, (set, frozenset)):
+            ranges.sort(key=lambda cores: cores._corners)
+        self._ranges, self._corners, self._mask = tuple(ranges), tuple([cores._corners for cores in ranges]), 0
+        for cores in ranges:
+            mask = _corners_mask(cores._corners)
             if mask & self._mask:
                 raise UsageError(f"the core range {cores} overlaps an earlier one of its set")
             self._mask |= mask
@@ -156,13 +189,13 @@ class CoreRangeSet:
     def empty(self) -> bool:
         return not self._ranges
 
-    def contains(self, cores: CoreCoord | CoreRange | CoreRangeSet) -> bool:
+    def contains(self, cores: CoreLike | CoreRange | CoreRangeSet) -> bool:
         return _mask_of(cores) & ~self._mask == 0
 
     def bounding_box(self) -> CoreRange:
         if self.empty():
             raise UsageError("an empty CoreRangeSet has no bounding box")
-        columns, rows = zip(*(corner for cores in self._ranges for corner in cores), strict=True)
+        columns, rows = zip(*(corner for corners in self._corners for corner in corners), strict=True)
         return CoreRange((min(columns), min(rows)), (max(columns), max(rows)))
 
     def merge(self, other: CoreRangeSet) -> CoreRangeSet:
@@ -175,10 +208,10 @@ class CoreRangeSet:
         return CoreRangeSet(remains)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, CoreRangeSet) and self._ranges == other._ranges
+        return isinstance(other, CoreRangeSet) and self._corners == other._corners
 
     def __hash__(self) -> int:
-        return hash(self._ranges)
+        return hash(self._corners)
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(repr, self._ranges)) + "}"
@@ -186,9 +219,9 @@ class CoreRangeSet:
 
 def _around(cores: CoreRange, hole: CoreRange) -> list[CoreRange]:
     """What is left of, right of, above and below the hole, in ttnn's order."""
-    if not _range_mask(cores) & _range_mask(hole):
+    if not _mask_of(cores) & _mask_of(hole):
         return [cores]
-    (left, top), (right, bottom) = cores
+    (left, top), (right, bottom) = cores._corners
     first, last = max(left, hole.start.x), min(right, hole.end.x)
     parts = [
         (left, top, first - 1, bottom),
@@ -200,7 +233,7 @@ def _around(cores: CoreRange, hole: CoreRange) -> list[CoreRange]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _native_ranges(ranges: tuple[CoreRange, ...]) -> Any:
+def _native_ranges(ranges: tuple[_Corners, ...]) -> Any:
     if len(ranges) > lib.TW_MAX_CORES:
         raise UsageError(f"a set of {len(ranges)} core ranges is larger than any chip's grid")
     return ffi.new("tw_core_set *", (len(ranges), ranges))[0]
@@ -210,4 +243,4 @@ def native_cores(cores: CoreRangeSet) -> Any:
     """A `tw_core_set` that nobody may change."""
     if not isinstance(cores, CoreRangeSet):
         raise TypeError(f"cores must be a ttnn.CoreRangeSet, not a {type(cores).__name__}")
-    return _native_ranges(cores._ranges)
+    return _native_ranges(cores._corners)

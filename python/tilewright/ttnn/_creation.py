@@ -11,6 +11,7 @@ from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
 from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._spec import make_spec
+from tilewright.ttnn._stock_ops.running import add_untimed_step
 from tilewright.ttnn._tensor import Tensor, allocate, enqueue, write
 
 
@@ -33,11 +34,11 @@ def empty_like(
     memory_config: MemoryConfig | None = None,
 ) -> Tensor:
     memory = memory_config or tensor.memory_config()
-    return empty(tensor.shape, dtype or tensor.dtype, layout or tensor.layout, device or tensor.device(), memory)
+    return empty(tensor.dims, dtype or tensor.dtype, layout or tensor.layout, device or tensor.device(), memory)
 
 
 def _filled(tensor: Tensor, value: float) -> Tensor:
-    enqueue(tensor.device(), lambda target: write(target, np.broadcast_to(value, target.shape)), tensor)
+    enqueue(tensor.device(), lambda target: write(target, np.broadcast_to(value, target.dims)), tensor)
     return tensor
 
 
@@ -62,7 +63,10 @@ def full_like(
     memory_config: MemoryConfig | None = None,
     optional_tensor: Tensor | None = None,
 ) -> Tensor:
-    return _filled(optional_tensor or empty_like(tensor, dtype, layout, device, memory_config), fill_value)
+    made = _filled(optional_tensor or empty_like(tensor, dtype, layout, device, memory_config), fill_value)
+    if tensor.device() and made.layout is Layout.TILE:  # ttnn fills tiles by a launch, and rows from the host
+        add_untimed_step("full_like", [made])
+    return made
 
 
 def arange(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import itertools
+import os
 import signal
 import threading
 from collections.abc import Mapping
@@ -13,7 +14,7 @@ from tilewright._launches import LaunchHistory
 from tilewright._native import call, encoded_settings, exception, ffi, lib, text
 from tilewright.errors import KernelError, UsageError
 from tilewright.run import Run
-from tilewright.ttnn._cores import CoreCoord, CoreGrid
+from tilewright.ttnn._cores import CoreCoord, CoreGrid, xy_of
 from tilewright.ttnn._enums import NOC, Arch
 from tilewright.ttnn._mesh import MeshShape
 from tilewright.ttnn._missing import RefusesUnknownNames
@@ -34,19 +35,29 @@ def _open(settings: Mapping[str, object]) -> Any:
     return made[0]
 
 
+def _checked_stock_ops(value: object, source: str = "stock_ops") -> str:
+    """The one setting that the library does not know, since stock ops are the stand-in's alone."""
+    if str(value).lower() not in ("refuse", "reference"):
+        raise UsageError(f"{source} is '{value}'; it must be one of refuse, reference")
+    return str(value).lower()
+
+
 def _ctrl_c_raises_here() -> bool:
     on_main_thread = threading.current_thread() is threading.main_thread()
     return on_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 class MeshDevice(LaunchHistory, RefusesUnknownNames):
-    """Beside ttnn's names it has `configure`, `close`, `chip` and `seed`, and works in a `with`."""
+    """Beside ttnn's names it has `configure`, `close`, `chip`, `seed` and `stock_ops`, and works in a `with`."""
 
-    def __init__(self, device_id: int, /, **settings: object) -> None:
+    def __init__(self, device_id: int, /, stock_ops: object = None, **settings: object) -> None:
         super().__init__()
         # A tensor can be collected on any thread, and C calls run without the interpreter's lock.
         self.lock = lock_that_forks_wait_for()
         self.is_open = False
+        if stock_ops is None:
+            stock_ops = _checked_stock_ops(os.environ.get("TILEWRIGHT_STOCK_OPS") or "refuse", "TILEWRIGHT_STOCK_OPS")
+        self.stock_ops = _checked_stock_ops(stock_ops)
         self._handle = _open(settings)
         self.is_open = True
         self._device_id, self._serial_number = device_id, next(_serial_numbers)
@@ -64,7 +75,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         self._dram_grid = CoreCoord(self.target.dram_banks, 1)
         self._virtual_cores = {
             (x, y): CoreCoord(self.target.noc_x[x], self.target.noc_y[y])
-            for x, y in itertools.product(*map(range, self._grid))
+            for x, y in itertools.product(*map(range, xy_of(self._grid)))
         }
 
     @property
@@ -89,9 +100,10 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
     def __exit__(self, *_: object) -> None:
         self.close()
 
-    def configure(self, **settings: object) -> None:
-        """Changes `checks`, `checks_off`, `suppressions`, `arithmetic`, `seed` or `cycle_limit` for later launches."""
+    def configure(self, stock_ops: object = None, **settings: object) -> None:
+        """Changes `checks`, `checks_off`, `suppressions`, `arithmetic`, `seed`, `cycle_limit` or `stock_ops`."""
         with self.lock:
+            self.stock_ops = self.stock_ops if stock_ops is None else _checked_stock_ops(stock_ops)
             for name, value in encoded_settings(settings):
                 call(lib.tw_device_set_option, self.handle, name, value)
 
@@ -172,9 +184,9 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         return self._dram_grid
 
     def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
-        if logical_core not in self._virtual_cores:
+        if xy_of(logical_core) not in self._virtual_cores:
             raise UsageError(f"core {logical_core} is outside the {self._grid.x} x {self._grid.y} grid")
-        return self._virtual_cores[logical_core]
+        return self._virtual_cores[xy_of(logical_core)]
 
     def logical_core_from_worker_core(self, virtual_core: CoreCoord) -> CoreCoord:
         for logical, virtual in self._virtual_cores.items():

@@ -10,7 +10,7 @@ from tilewright.ttnn._descriptors import KernelDescriptor, ProgramDescriptor
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._mesh import MeshCoordinateRange
 from tilewright.ttnn._native_program import NativeProgram
-from tilewright.ttnn._tensor import Tensor, check_tensor, enqueue
+from tilewright.ttnn._tensor import Tensor, check_type, enqueue
 
 
 class MeshProgramDescriptor:
@@ -35,9 +35,9 @@ def _device_of(tensors: Sequence[Tensor]) -> MeshDevice:
     if len(tensors) < 2:
         raise UsageError(f"generic_op needs at least an input and an output tensor, and got {len(tensors)}")
     for index, tensor in enumerate(tensors):
-        check_tensor(tensor, "generic_op")
+        check_type(tensor, "generic_op").require_allocated(f"tensor {index} of generic_op")
         device = tensor.device()
-        if device is None or device is not tensors[0].device() or not tensor.is_allocated():
+        if device is None or device is not tensors[0].device():
             raise UsageError(f"generic_op needs tensors that are allocated on one device, and tensor {index} is not")
     assert device is not None
     return device

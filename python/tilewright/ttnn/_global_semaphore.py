@@ -29,7 +29,7 @@ def create_global_semaphore(
 
 
 def reset_global_semaphore_value(global_semaphore: _GlobalSemaphore, reset_value: int) -> None:
-    write(global_semaphore.words, np.full(global_semaphore.words.shape, reset_value))
+    write(global_semaphore.words, np.full(global_semaphore.words.dims, reset_value))
 
 
 def get_global_semaphore_address(global_semaphore: _GlobalSemaphore) -> int:

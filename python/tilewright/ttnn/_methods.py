@@ -5,12 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tilewright.ttnn import _elementwise, _layers, _shaping
 from tilewright.ttnn._convert import to_numpy, to_torch, with_padding
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import Layout
 from tilewright.ttnn._memory import MemoryConfig
-from tilewright.ttnn._moves import from_device, to_device, to_layout
+from tilewright.ttnn._stock_ops import elementwise, layers, selecting, shaping
+from tilewright.ttnn._stock_ops.moves import from_device, to_device, to_layout
 from tilewright.ttnn._tensor import Tensor
 
 
@@ -21,7 +21,7 @@ def _to(
 
 
 def _reshape(tensor: Tensor, *shape: Any) -> Tensor:
-    return _shaping.reshape(tensor, shape[0] if isinstance(shape[0], (tuple, list)) else shape)
+    return shaping.reshape(tensor, shape[0] if hasattr(shape[0], "__len__") else shape)
 
 
 _METHODS: dict[str, Callable[..., Any]] = {
@@ -33,16 +33,17 @@ _METHODS: dict[str, Callable[..., Any]] = {
     "to_list": lambda tensor: to_numpy(tensor).tolist(),
     "item": lambda tensor: to_numpy(tensor).item(),
     "reshape": _reshape,
-    "__getitem__": _shaping.index,
-    "__add__": _elementwise.add,
-    "__radd__": _elementwise.add,
-    "__sub__": _elementwise.subtract,
-    "__rsub__": _elementwise.rsub,
-    "__mul__": _elementwise.multiply,
-    "__rmul__": _elementwise.multiply,
-    "__truediv__": _elementwise.divide,
-    "__neg__": _elementwise.neg,
-    "__matmul__": _layers.matmul,
+    "__getitem__": selecting.index,
+    "__add__": elementwise.add,
+    "__radd__": elementwise.add,
+    "__sub__": elementwise.subtract,
+    "__rsub__": elementwise.rsub,
+    "__mul__": elementwise.multiply,
+    "__rmul__": elementwise.multiply,
+    "__truediv__": elementwise.divide,
+    "__rtruediv__": elementwise.rdiv,
+    **{f"__{name}__": getattr(elementwise, name) for name in ("eq", "ne", "lt", "le", "gt", "ge")},
+    "__matmul__": layers.matmul,
 }
 
 

@@ -48,3 +48,14 @@ class RefusesUnknownNames:
 
     def __getattr__(self, name: str) -> NoReturn:
         refuse_name(f"ttnn.{type(self).__name__}", name)
+
+
+class RefusesCopies:
+    """ttnn's own types cannot be copied. Unlike them these can be pickled, for the processes of `tune`."""
+
+    __slots__ = ()
+
+    def __copy__(self, memo: object = None) -> NoReturn:
+        raise TypeError(f"a ttnn.{type(self).__name__} cannot be copied")
+
+    __deepcopy__ = __copy__

@@ -23,6 +23,7 @@ from tilewright.ttnn._enums import NOC_MODE, CoreType, MathFidelity, SourceType,
 from tilewright.ttnn._spec import NATIVE_DTYPES
 
 _Fields = dict[str, Any]
+_CBS = 64
 
 
 def _config_fields(config: KernelConfig) -> _Fields:
@@ -31,6 +32,8 @@ def _config_fields(config: KernelConfig) -> _Fields:
         return {"kind": kind, "noc": config.noc.value, "dynamic_noc": config.noc_mode is NOC_MODE.DM_DYNAMIC_NOC}
     if config.math_fidelity is MathFidelity.Invalid:
         raise UsageError("a compute kernel's math_fidelity is Invalid")
+    if 0 < len(config.unpack_to_dest_mode) < _CBS:
+        raise UsageError(f"unpack_to_dest_mode has {len(config.unpack_to_dest_mode)} entries; it needs {_CBS}, or none")
     exact = UnpackToDestMode.UnpackToDestFp32
     compute = {
         "fidelity": getattr(lib, f"TW_{config.math_fidelity.name.upper()}"),
@@ -38,7 +41,7 @@ def _config_fields(config: KernelConfig) -> _Fields:
         "full_sync": bool(config.dst_full_sync_en),
         "approximate": bool(config.math_approx_mode),
         "bfp8_pack_precise": bool(config.bfp8_pack_precise),
-        "unpack_to_dest": sum(1 << cb for cb, mode in enumerate(config.unpack_to_dest_mode) if mode is exact),
+        "unpack_to_dest": sum(1 << cb for cb, mode in enumerate(config.unpack_to_dest_mode[:_CBS]) if mode is exact),
     }
     return {"kind": lib.TW_KERNEL_COMPUTE, "compute": compute}
 

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 import operator
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from tilewright._native import ffi, lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._enums import BufferType, DataType, Layout, TensorMemoryLayout
 from tilewright.ttnn._memory import MemoryConfig, native_memory
+from tilewright.ttnn._missing import RefusesCopies
 
 TILE_SIZE = 32
 NATIVE_DTYPES: dict[DataType, int] = {dtype: getattr(lib, f"TW_{dtype.name}") for dtype in DataType}
@@ -27,32 +28,59 @@ def element_size(dtype: DataType) -> int:
     return int(lib.tw_element_bytes(NATIVE_DTYPES[dtype]))
 
 
-class Shape(tuple[int, ...]):
-    __slots__ = ()
+Dims = tuple[int, ...]
 
-    def __new__(cls, shape: Iterable[int]) -> Shape:
-        return tuple.__new__(cls, map(operator.index, shape))
+
+def dims_of(shape: Iterable[int]) -> Dims:
+    return tuple(map(operator.index, shape))
+
+
+def with_rank(dims: Dims, rank: int) -> Dims:
+    dropped = max(len(dims) - rank, 0)
+    if any(size != 1 for size in dims[:dropped]):
+        raise UsageError(f"Shape({list(dims)}) cannot have rank {rank}")
+    return (1,) * (rank - len(dims)) + dims[dropped:]
+
+
+class Shape(RefusesCopies):
+    """What scripts see; the stand-in itself works on `Dims`. As in ttnn it is no tuple, and hashes by identity."""
+
+    __slots__ = ("_dims",)
+
+    def __init__(self, shape: Sequence[int] | Shape) -> None:
+        self._dims = dims_of(shape)
+        if not hasattr(shape, "__getitem__") or not all(0 <= size < 2**32 for size in self._dims):
+            raise TypeError(f"a Shape is made from a sequence of sizes from 0 to 2^32 - 1, not from {shape!r}")
 
     @property
     def rank(self) -> int:
-        return len(self)
+        return len(self._dims)
 
     def to_rank(self, rank: int) -> Shape:
-        dropped = max(len(self) - rank, 0)
-        if any(size != 1 for size in self[:dropped]):
-            raise UsageError(f"{self} cannot have rank {rank}")
-        return Shape((1,) * (rank - len(self)) + self[dropped:])
+        return Shape(with_rank(self._dims, rank))
+
+    def __len__(self) -> int:
+        return len(self._dims)
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self._dims)
+
+    def __getitem__(self, index: int) -> int:
+        """As in ttnn, a negative index sees at least four dimensions."""
+        if not hasattr(index, "__index__"):
+            raise TypeError(f"a ttnn.Shape takes only an integer index, not {index!r}; slice list(shape)")
+        dims = self._dims if index >= 0 else with_rank(self._dims, max(self.rank, 4))
+        if not -len(dims) <= index < len(dims):
+            raise UsageError(f"{self} has no dimension {index}")
+        return dims[index]
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, (tuple, list)) and tuple(self) == tuple(other)
+        return isinstance(other, (Shape, tuple, list)) and self._dims == tuple(other)
 
-    def __ne__(self, other: object) -> bool:
-        return not self == other
-
-    __hash__ = tuple.__hash__
+    __hash__ = object.__hash__
 
     def __repr__(self) -> str:
-        return f"Shape({list(self)})"
+        return f"Shape({list(self._dims)})"
 
 
 class Tile:
@@ -95,7 +123,7 @@ class TileDescriptor(Tile):
 
 
 class _SpecFields(NamedTuple):
-    shape: Shape
+    dims: Dims
     dtype: DataType
     layout: Layout
     memory_config: MemoryConfig
@@ -117,6 +145,10 @@ class TensorSpec(_SpecFields):
         return make_spec(shape, dtype, layout, MemoryConfig(**fields))
 
     @property
+    def shape(self) -> Shape:
+        return Shape(self.dims)
+
+    @property
     def tile(self) -> Tile:
         return Tile()
 
@@ -125,25 +157,25 @@ def make_spec(shape: Iterable[int], dtype: DataType, layout: Layout, memory: Mem
     for value, kind in ((dtype, DataType), (layout, Layout), (memory, MemoryConfig)):
         if type(value) is not kind:
             raise TypeError(f"expected a ttnn.{kind.__name__}, not {value!r}")
-    return tuple.__new__(TensorSpec, (shape if type(shape) is Shape else Shape(shape), dtype, layout, memory))
+    return tuple.__new__(TensorSpec, (dims_of(shape), dtype, layout, memory))
 
 
-def padded_shape(spec: TensorSpec) -> Shape:
+def padded_dims(spec: TensorSpec) -> Dims:
     shards = spec.memory_config.shard_spec if spec.memory_config.is_sharded() else None
     units = [TILE_SIZE, TILE_SIZE] if spec.layout is Layout.TILE else [shards.shape[1] if shards else 1]
-    shape = spec.shape.to_rank(max(len(spec.shape), len(units)))
+    shape = with_rank(spec.dims, max(len(spec.dims), len(units)))
     padded = (-(-size // unit) * unit for size, unit in zip(shape[-len(units) :], units, strict=True))
-    return Shape((*shape[: -len(units)], *padded))
+    return (*shape[: -len(units)], *padded)
 
 
 @functools.lru_cache(maxsize=1024)
 def native_spec(spec: TensorSpec) -> Any:
     """A `tw_tensor_spec *` that nobody may change."""
-    if len(spec.shape) > lib.TW_MAX_RANK:
-        raise NotModelledError(f"a tensor of rank {len(spec.shape)} is not modelled; the limit is {lib.TW_MAX_RANK}")
+    if len(spec.dims) > lib.TW_MAX_RANK:
+        raise NotModelledError(f"a tensor of rank {len(spec.dims)} is not modelled; the limit is {lib.TW_MAX_RANK}")
     fields = {
-        "rank": len(spec.shape),
-        "shape": spec.shape,
+        "rank": len(spec.dims),
+        "shape": spec.dims,
         "dtype": NATIVE_DTYPES[spec.dtype],
         "layout": getattr(lib, f"TW_{spec.layout.name}_LAYOUT"),
         "memory": native_memory(spec.memory_config),
@@ -151,4 +183,4 @@ def native_spec(spec: TensorSpec) -> Any:
     try:
         return ffi.new("tw_tensor_spec *", fields)
     except OverflowError:
-        raise UsageError(f"{spec.shape} or its shard has a size that is negative or over 32 bits") from None
+        raise UsageError(f"Shape({list(spec.dims)}) or its shard has a size that is negative or over 32 bits") from None

@@ -5,28 +5,26 @@ from __future__ import annotations
 import types
 
 from tilewright import ttnn
-from tilewright.ttnn import _configs, _elementwise, _layers, _reductions, _shaping
+from tilewright.ttnn._stock_ops import configs, elementwise, layers, moves, reductions, selecting, shaping
 
 MODELLED = "modelled"
-LIBRARY_OP = "library op, else host-computed"
-HOST_COMPUTED = "host-computed"
+MOVE = "exact move, untimed"
+REFERENCE = "only as a reference"
 NO_EFFECT = "accepted, with no effect"
 
 _BY_MODULE = {
-    _elementwise.__name__: HOST_COMPUTED,
-    _reductions.__name__: HOST_COMPUTED,
-    _shaping.__name__: HOST_COMPUTED,
-    _layers.__name__: LIBRARY_OP,
-    ttnn.transformer.__name__: LIBRARY_OP,
-    ttnn.experimental.__name__: LIBRARY_OP,
-    _configs.__name__: NO_EFFECT,
+    **{module.__name__: MOVE for module in (moves, selecting, shaping)},
+    **{module.__name__: REFERENCE for module in (elementwise, layers, reductions, ttnn.transformer, ttnn.experimental)},
+    configs.__name__: NO_EFFECT,
 }
 _BY_VALUE = [
-    (ttnn.experimental.rotary_embedding, HOST_COMPUTED),
+    (ttnn.experimental.nlp_create_qkv_heads, MOVE),
+    (ttnn.experimental.nlp_concat_heads, MOVE),
+    (ttnn.to_device, MODELLED),
+    (ttnn.from_device, MODELLED),
+    (ttnn.copy_host_to_device_tensor, MODELLED),
     (ttnn.DispatchCoreConfig, NO_EFFECT),
     (ttnn.ReadDeviceProfiler, NO_EFFECT),
-    (ttnn.WormholeComputeKernelConfig, MODELLED),
-    (ttnn.init_device_compute_kernel_config, MODELLED),
 ]
 
 

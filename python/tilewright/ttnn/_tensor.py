@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import inspect
 import math
+import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
 
@@ -16,7 +18,7 @@ from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout, StorageType
 from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import RefusesUnknownNames
-from tilewright.ttnn._spec import Shape, TensorSpec, Tile, element_size, make_spec, padded_shape
+from tilewright.ttnn._spec import Shape, TensorSpec, Tile, element_size, make_spec, padded_dims
 
 Array = NDArray[Any]
 
@@ -28,30 +30,46 @@ INTEGER_TYPES: dict[DataType, type[np.integer[Any]]] = {
 }
 
 
+def caller() -> tuple[int, str]:
+    """How many frames lie between the function that asks and the script, and the script's line as "file:line"."""
+    level, frame = 0, inspect.currentframe()
+    while frame and frame.f_back and frame.f_globals.get("__name__", "").startswith("tilewright.ttnn"):
+        level, frame = level + 1, frame.f_back
+    return level, f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else ""
+
+
 class Tensor(RefusesUnknownNames):
     """Views share a buffer: their elements are the same, in the same order, under another shape.
 
     The methods and operators that are short for a function, such as `cpu` and `+`, are added in `_methods.py`.
     """
 
-    __slots__ = ("__weakref__", "_lease", "buffer", "dtype", "layout", "shape", "spec")
+    __slots__ = ("__weakref__", "_lease", "_origin", "buffer", "dims", "dtype", "layout", "spec")
 
-    def __init__(self, spec: TensorSpec, buffer: Buffer, lease: Lease | None) -> None:
-        self.spec, self.buffer, self._lease = spec, buffer, lease
-        self.shape, self.dtype, self.layout, _ = spec
+    def __init__(self, spec: TensorSpec, buffer: Buffer, lease: Lease | None, origin: str = "") -> None:
+        self.spec, self.buffer, self._lease, self._origin = spec, buffer, lease, origin
+        self.dims, self.dtype, self.layout, _ = spec
 
-    def view(self, shape: Iterable[int]) -> Tensor:
+    def view(self, op: str, shape: Iterable[int] | None = None) -> Tensor:
+        """What `op` returns where ttnn's returns its input's memory."""
+        spec = self.spec if shape is None else make_spec(shape, self.dtype, self.layout, self.memory_config())
+        made = Tensor(spec, self.buffer, self._lease, f"the view that ttnn.{op} returned at {caller()[1]}")
         if self._lease:
-            self._lease.has_views = True
-        return Tensor(make_spec(shape, self.dtype, self.layout, self.memory_config()), self.buffer, self._lease)
+            self._lease.sharers = self._lease.sharers or weakref.WeakValueDictionary()
+            self._lease.sharers.update({id(self): self, id(made): made})
+        return made
 
     def borrowed(self) -> Tensor:
         """The same tensor, without keeping it allocated."""
         return Tensor(self.spec, self.buffer, None)
 
     @property
+    def shape(self) -> Shape:
+        return Shape(self.dims)
+
+    @property
     def padded_shape(self) -> Shape:
-        return padded_shape(self.spec)
+        return Shape(padded_dims(self.spec))
 
     @property
     def tile(self) -> Tile:
@@ -70,7 +88,7 @@ class Tensor(RefusesUnknownNames):
         return math.prod(self.padded_shape)
 
     def logical_volume(self) -> int:
-        return math.prod(self.shape)
+        return math.prod(self.dims)
 
     def element_size(self) -> int:
         return element_size(self.dtype)
@@ -94,16 +112,20 @@ class Tensor(RefusesUnknownNames):
         """Frees the memory, with `force` even under its views. A tensor on the host is left alone, as in ttnn."""
         if self._lease is None or self.buffer.device is None:
             return
-        if force or not self._lease.has_views:
+        if self._lease.buffer and (force or len(self._lease.sharers or ()) < 2):
+            self.buffer.freed_at = f"at {caller()[1]}" + (f", through {self._origin}" if self._origin else "")
             self._lease.end()
-        self._lease = None
+
+    def require_allocated(self, subject: str = "the tensor") -> None:
+        if not self.buffer.is_allocated:
+            view = f"it is {self._origin}, which shares its input's memory, and " if self._origin else ""
+            raise UsageError(f"{subject} is not allocated: {view}{self.buffer.why_not_allocated}")
 
     def buffer_address(self) -> int:
-        buffer = self.buffer
-        if buffer.device is None:
+        if self.buffer.device is None:
             raise UsageError("a tensor on the host has no address; move it with ttnn.to_device")
-        buffer.handle  # noqa: B018 (raises if it is not allocated)
-        return buffer.address
+        self.require_allocated()
+        return self.buffer.address
 
     def paging(self, field: str) -> int:
         """A field of the `tw_paging`."""
@@ -131,9 +153,14 @@ def allocate(spec: TensorSpec, device: MeshDevice | None) -> Tensor:
     return Tensor(spec, buffer, Lease(buffer))
 
 
-def check_tensor(tensor: object, function: str) -> None:
+def check_type(tensor: object, function: str) -> Tensor:
     if not isinstance(tensor, Tensor):
         raise TypeError(f"ttnn.{function} takes a ttnn.Tensor, not a {type(tensor).__name__}")
+    return tensor
+
+
+def check_tensor(tensor: object, function: str) -> None:
+    check_type(tensor, function).require_allocated(f"a tensor of ttnn.{function}")
 
 
 def enqueue(device: MeshDevice | None, step: Callable[..., None], *tensors: Tensor) -> None:
@@ -149,6 +176,7 @@ def _transfer(function: Any, tensor: Tensor, pointer: str, array: Array, *more: 
     if device and device.capturing:
         raise UsageError("a tensor cannot be read or written from the host while a trace is being captured")
     with tensor.buffer.lock:
+        tensor.require_allocated()
         call(function, tensor.buffer.handle, ffi.from_buffer(pointer, array), array.size, *more)
 
 
@@ -159,7 +187,7 @@ def write_elements(tensor: Tensor, elements: Array, padding: Array | None = None
 
 
 def read_bfloat16_bits(tensor: Tensor) -> Array:
-    bits = np.empty(tensor.shape, np.int16)
+    bits = np.empty(tensor.dims, np.int16)
     _transfer(lib.tw_tensor_read_elements, tensor, "char[]", bits)
     return bits
 
@@ -189,7 +217,7 @@ def write(tensor: Tensor, values: Array, pad_value: float | None = None) -> None
 
 def read(tensor: Tensor) -> Array:
     """Every float type comes back as float32."""
-    values = np.empty(tensor.shape, INTEGER_TYPES.get(tensor.dtype, np.float32))
+    values = np.empty(tensor.dims, INTEGER_TYPES.get(tensor.dtype, np.float32))
     if tensor.dtype in INTEGER_TYPES:
         _transfer(lib.tw_tensor_read_elements, tensor, "char[]", values)
     else:
@@ -200,3 +228,11 @@ def read(tensor: Tensor) -> Array:
 def copy_contents(target: Tensor, source: Tensor) -> None:
     with target.buffer.lock, source.buffer.lock:
         call(lib.tw_tensor_copy, target.buffer.handle, source.buffer.handle)
+
+
+def saturated(values: Array, dtype: DataType) -> Array:
+    """How ttnn's host code takes float32 to integers: by way of an int32, whose lowest value stands for an overflow."""
+    if values.dtype != np.float32 or dtype not in (DataType.UINT8, DataType.UINT16, DataType.INT32):
+        return values
+    limits = np.iinfo(INTEGER_TYPES[dtype])
+    return np.where(np.abs(values) < 2**31, values, np.float32(-(2**31))).clip(limits.min, limits.max)

@@ -44,7 +44,7 @@ class Trace:
             )
 
     def _refuse(self, buffer: Buffer, fault: str, advice: str) -> None:
-        use = f"the trace uses address {buffer.address:#x} for a tensor of {list(buffer.spec.shape)}"
+        use = f"the trace uses address {buffer.address:#x} for a tensor of {list(buffer.spec.dims)}"
         self._device.refuse_replay(f"{use}, and {fault}", advice)
 
     def record_free(self, buffer: Buffer) -> None:

@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from tilewright.errors import UsageError
-from tilewright.ttnn._cores import CoreCoord, CoreRange, CoreRangeSet, as_core, cores_in
+from tilewright.ttnn._cores import CoreCoord, CoreLike, CoreRange, CoreRangeSet, cores_in, xy_of
 
 
-def _whole_grid(size: Sequence[int]) -> CoreRangeSet:
-    width, height = as_core(size)
+def _whole_grid(size: CoreLike) -> CoreRangeSet:
+    width, height = xy_of(size)
     return CoreRangeSet([CoreRange((0, 0), (width - 1, height - 1))])
 
 
 def _span(cores: CoreRange, first: int, end: int, row_wise: bool) -> Iterator[CoreRange]:
     """Cores `first` to `end` of a rectangle: the rest of a line, whole lines, and the start of a line."""
-    length = cores.grid_size()[0 if row_wise else 1]
+    length = xy_of(cores.grid_size())[0 if row_wise else 1]
 
     def core(index: int) -> tuple[int, int]:
         line, place = divmod(index, length)
@@ -31,7 +31,7 @@ def _span(cores: CoreRange, first: int, end: int, row_wise: bool) -> Iterator[Co
 def _slice(cores: CoreRangeSet, first: int, end: int, row_wise: bool) -> CoreRangeSet:
     parts: list[CoreRange] = []
     for rectangle in cores.ranges():
-        width, height = rectangle.grid_size()
+        width, height = xy_of(rectangle.grid_size())
         parts += _span(rectangle, max(first, 0), min(end, width * height), row_wise)
         first, end = first - width * height, end - width * height
     return CoreRangeSet(parts)
@@ -43,17 +43,17 @@ def corerange_to_cores(
     return [core for cores in core_range_set.ranges() for core in cores_in(cores, row_wise)][:max_cores]
 
 
-def num_cores_to_corerangeset(target_num_cores: int, grid_size: Sequence[int], row_wise: bool = False) -> CoreRangeSet:
+def num_cores_to_corerangeset(target_num_cores: int, grid_size: CoreLike, row_wise: bool = False) -> CoreRangeSet:
     grid = _whole_grid(grid_size)
     if not 0 <= target_num_cores <= grid.num_cores():
         raise UsageError(f"{target_num_cores} cores cannot be taken from a grid of {grid.num_cores()}")
     return _slice(grid, 0, target_num_cores, row_wise)
 
 
-def grid_to_cores(*arguments: int | CoreCoord, row_wise: bool = False) -> list[CoreCoord]:
+def grid_to_cores(*arguments: int | CoreLike, row_wise: bool = False) -> list[CoreCoord]:
     """Takes (start, end, row_wise) or (num_cores, grid_size_x, grid_size_y, row_wise)."""
     match arguments:
-        case (CoreCoord() as start, CoreCoord() as end, *flag):
+        case (CoreCoord() | tuple() | list() as start, CoreCoord() | tuple() | list() as end, *flag):
             return cores_in(CoreRange(start, end), row_wise or any(flag))
         case (int(count), int(width), int(height), *flag):
             row_wise = row_wise or any(flag)

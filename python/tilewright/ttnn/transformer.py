@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
+import functools
 import math
-from typing import Any
 
-import numpy as np
-
-from tilewright.errors import UsageError
+from tilewright.ttnn._enums import DataType
 from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import module_getattr, refuse_options
-from tilewright.ttnn._reductions import softmax_values
-from tilewright.ttnn._stock import device_of, from_library, on_host
-from tilewright.ttnn._tensor import Array, Tensor
+from tilewright.ttnn._spec import BLOCK_FLOATS, TILE_SIZE
+from tilewright.ttnn._stock_ops.blocks import attention
+from tilewright.ttnn._stock_ops.running import check_operands, reference, require
+from tilewright.ttnn._tensor import Tensor
 
 __getattr__ = module_getattr(__name__)
 
@@ -28,25 +27,17 @@ def scaled_dot_product_attention(
     memory_config: MemoryConfig | None = None,
     **options: object,
 ) -> Tensor:
-    """Keys and values may have fewer heads than queries."""
+    """Keys and values may have fewer heads than queries. As in 0.81, the mask is added after the scale."""
     op = "transformer.scaled_dot_product_attention"
     refuse_options(op, options)
-    if is_causal and attn_mask is not None:
-        raise UsageError(f"ttnn.{op} takes a mask only with is_causal=False")
+    require(op, not is_causal or attn_mask is None, "is_causal=False with a mask")
     inputs = [input_tensor_q, input_tensor_k, input_tensor_v, attn_mask]
-    memory = memory_config or DRAM_MEMORY_CONFIG
-    if device_of(op, inputs) and not is_causal:
-        result: Tensor | None = from_library(
-            "attention", *inputs[:3], scale=scale, mask=attn_mask, memory_config=memory
-        )
-        if result is not None:
-            return result
-
-    def compute(q: Array, k: Array, v: Array, mask: Array | None) -> Any:
-        k, v = (each.repeat(q.shape[-3] // each.shape[-3], -3) for each in (k, v))
-        scores = q @ k.swapaxes(-1, -2) * (1 / math.sqrt(q.shape[-1]) if scale is None else scale)
-        if is_causal:
-            mask = np.triu(np.full(scores.shape[-2:], -np.inf), 1)
-        return softmax_values(scores if mask is None else scores + mask) @ v
-
-    return on_host(op, compute, inputs, memory_config=memory)
+    check_operands(op, inputs, (DataType.BFLOAT16, *BLOCK_FLOATS), tiled=True)
+    q, k, v = input_tensor_q.dims, input_tensor_k.dims, input_tensor_v.dims
+    fits = len(q) == len(k) == len(v) == 4 and (q[0], q[3]) == (k[0], k[3]) and k[:3] == v[:3] and q[1] % k[1] == 0
+    require(op, fits, f"q, k and v of [B, H, S, D] that fit each other, not {list(q)}, {list(k)} and {list(v)}")
+    require(op, q[3] % TILE_SIZE == 0, f"heads whose size is a multiple of 32, not {q[3]}")
+    require(op, not is_causal or q[2] == k[2], f"as many keys as queries if it is causal, not {k[2]} and {q[2]}")
+    require(op, attn_mask is None or attn_mask.dims[2:] == (q[2], k[2]), f"a mask of [B or 1, H or 1, {q[2]}, {k[2]}]")
+    compute = functools.partial(attention, scale=1 / math.sqrt(q[3]) if scale is None else scale, is_causal=is_causal)
+    return reference(op, compute, inputs, memory_config=memory_config or DRAM_MEMORY_CONFIG)

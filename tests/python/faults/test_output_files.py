@@ -91,10 +91,10 @@ def test_a_summary_that_is_lost_fails_the_command(tmp_path):
 LATE_THREAD = """
 import threading, ttnn
 x = ttnn.zeros([32, 32], device=ttnn.open_device(device_id=0))
-threading.Thread(target=lambda: (threading.main_thread().join(), ttnn.exp(x))).start()
+threading.Thread(target=lambda: (threading.main_thread().join(), ttnn.clone(x))).start()
 """
 
 
 def test_a_summary_has_what_a_thread_did_after_the_script_ended(tmp_path):
     assert with_saved_summary(LATE_THREAD, tmp_path).returncode == 0
-    assert [step.host_op for step in tilewright.Summary.load(tmp_path / "saved.json").steps] == ["exp"]
+    assert [step.host_op for step in tilewright.Summary.load(tmp_path / "saved.json").steps] == ["clone"]

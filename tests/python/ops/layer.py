@@ -62,10 +62,11 @@ class Layer:
         self.scale = np.sqrt(left**2 @ right**2)
         self.share = CUT_OPERANDS if FP32 in (x, weight) else ROUNDED_PRODUCTS
 
-    def spoil_weight(self):
-        """After this, only a copy of the weight gives the right result."""
+    def spoil_weight(self, prefetch):
+        """After this, only the copy in `prefetch` gives the right result."""
         zeros = ttnn.from_torch(torch.zeros(*self.weight.shape), dtype=self.weight.dtype, layout=ttnn.TILE_LAYOUT)
         ttnn.copy_host_to_device_tensor(zeros, self.weight)
+        prefetch.filled = True
 
     def check(self, y, activation=None, residual=0.0, gate=1.0):
         expected = residual + gate * ACTIVATIONS[activation](torch.from_numpy(self.exact)).numpy()

@@ -8,6 +8,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import safetensors.numpy
+import torch
 from norm_case import normalised
 from tester import ON_STAND_IN
 
@@ -122,3 +124,26 @@ def test_c_example():
     lines = subprocess.run(["./example"], check=True, capture_output=True, text=True).stdout.splitlines()
     expected = normalised(np.array([[1.0, 2, 3, 4, 5], [10, 0, 0, 0, 0], [7, 7, 7, 7, 7]]))
     np.testing.assert_allclose(np.loadtxt(lines[:3]), expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("renamed", [False, True])
+@pytest.mark.parametrize(
+    ("suffix", "save"),
+    [
+        (".npz", lambda path: np.savez_compressed(path, X)),
+        (".safetensors", lambda path: safetensors.numpy.save_file({"x": X}, path)),
+        (".pt", lambda path: torch.save(torch.tensor(X), path)),
+    ],
+)
+def test_another_format_of_arrays_is_told_what_is_wanted(capsys, suffix, save, renamed):
+    save("x" + suffix)
+    path = Path("x" + suffix).rename("x.npy") if renamed else "x" + suffix
+    assert main(["run", "layer_norm", "--input", str(path), "--output", "y.npy"]) == 1
+    assert re.search(rf"is an? \{suffix} .*one array in a \.npy file is wanted", capsys.readouterr().err)
+
+
+def test_a_mask_of_integer_ones_and_zeros_is_not_guessed_at(capsys):
+    np.save("qkv.npy", np.ones((4, 96)))
+    np.save("mask.npy", np.array([1, 1, 1, 0]))
+    assert main(["run", "self_attention", "--qkv=qkv.npy", "--heads=1", "--mask=mask.npy", "--output=y.npy"]) == 1
+    assert "save it as bool" in capsys.readouterr().err

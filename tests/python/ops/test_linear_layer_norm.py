@@ -75,9 +75,9 @@ def test_it_reads_one_prefetch_and_fills_another(tester):
     fused, following = Fused(tester, (70, 100), 300), Layer(tester, (70, 300), 700)
     own, next_one = ops.Prefetch(fused.layer.weight), ops.Prefetch(following.weight)
     fused.run(prefetch=own)
-    fused.layer.spoil_weight()
+    fused.layer.spoil_weight(own)
     fused.run(own, prefetch=next_one)
-    following.spoil_weight()
+    following.spoil_weight(next_one)
     following.run(weight=next_one)
     with pytest.raises(ValueError, match="prefetch must have another room"):
         fused.run(own, prefetch=own)

@@ -1,7 +1,10 @@
 import numpy as np
 import pytest
+import ttnn
 from layer import BF16, BFP4, Layer
+from tester import ON_MODEL
 
+import tilewright
 from tilewright import ops
 
 
@@ -15,7 +18,7 @@ def test_linear_takes_the_whole_weight_from_the_room(tester, shape, outputs):
     layer = Layer(tester, shape, outputs)
     prefetch = ops.Prefetch(layer.weight)
     fill(tester, prefetch)
-    layer.spoil_weight()
+    layer.spoil_weight(prefetch)
     layer.run(weight=prefetch)
 
 
@@ -36,17 +39,38 @@ def test_weights_share_a_room_and_an_empty_one_is_not_read(tester):
     fill(tester, one)
     fill(tester, other)
     first.run(weight=one)
-    second.spoil_weight()
+    second.spoil_weight(other)
     second.run(weight=other)
 
 
 def test_refusals(tester):
     weight = tester.upload(np.ones((64, 64)), BF16)
-    with pytest.raises(ValueError, match=r"max_bytes .*at least 2048"):
+    with pytest.raises(tilewright.UsageError, match=r"max_bytes .*at least 2048"):
         ops.Prefetch(weight, 2047)
-    with pytest.raises(ValueError, match=r"max_bytes .*at least 1"):
+    with pytest.raises(tilewright.UsageError, match=r"max_bytes .*at least 1"):
         ops.Prefetch(weight, 0)
-    with pytest.raises(ValueError, match=r"weight .*\[64, 64\]"):
+    with pytest.raises(tilewright.UsageError, match=r"weight .*\[64, 64\]"):
         ops.Prefetch(weight).for_weight(tester.upload(np.ones((64, 32)), BF16))
-    with pytest.raises(ValueError, match=r"weight .*\[K, N\]"):
+    with pytest.raises(tilewright.UsageError, match=r"weight .*\[K, N\]"):
         ops.Prefetch(tester.upload(np.ones(64)))
+
+
+def by_the_host(weight, twos):
+    ttnn.copy_host_to_device_tensor(twos.cpu(), weight)
+
+
+def by_a_kernel(weight, twos):
+    ops.layer_norm(twos, out=weight)
+
+
+@pytest.mark.skipif(not ON_MODEL, reason="only the stand-in sees that a weight has changed")
+@pytest.mark.parametrize(("rewrite", "expected"), [(by_the_host, 128), (by_a_kernel, 0)])
+def test_a_rewritten_weight_is_refused_until_it_is_fetched_again(tester, rewrite, expected):
+    x, weight, twos = (tester.upload(np.full((64, 64), value), BF16) for value in (1.0, 1.0, 2.0))
+    prefetch = ops.Prefetch(weight)
+    fill(tester, prefetch)
+    rewrite(weight, twos)
+    with pytest.raises(tilewright.UsageError, match="fill it again"):
+        ops.linear(x, prefetch)
+    fill(tester, prefetch)
+    assert (ttnn.to_torch(ops.linear(x, prefetch)) == expected).all()

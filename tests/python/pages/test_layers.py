@@ -66,6 +66,5 @@ def test_no_python_imports_run_in_a_circle():
     for path in PACKAGE.rglob("*.py"):
         part = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         imports.setdefault(part, set()).update(set(parts_imported_by(path)) - {part})
-    imports["ttnn"].discard("ops")  # stock ops that the library has
     order = list(graphlib.TopologicalSorter(imports).static_order())
     assert order.index("errors") < order.index("inspection") < order.index("run") < order.index("ttnn")

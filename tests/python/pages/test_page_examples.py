@@ -140,15 +140,18 @@ def test_tuning():
 def test_a_whole_script(capsys):
     script = """
         import sys, numpy as np, ttnn
+        from tilewright import ops
         device = ttnn.open_device(device_id=0)
         x = ttnn.from_numpy(np.eye(256), getattr(ttnn, sys.argv[1]), layout=ttnn.TILE_LAYOUT, device=device)
-        ttnn.exp(ttnn.linear(ttnn.layer_norm(x), x))
+        y = ops.linear(ops.layer_norm(x), x)
+        if sys.argv[2] == "moves":
+            ttnn.clone(y)
     """
     Path("script.py").write_text(textwrap.dedent(script))
-    for name, dtype in (("old.json", "float32"), ("new.json", "bfloat16")):
-        command = [sys.executable, "-m", "tilewright", "--save-summary", name, "script.py", dtype]
+    for name, dtype in (("old", "float32"), ("new", "bfloat16"), ("moves", "float32")):
+        command = [sys.executable, "-m", "tilewright", "--save-summary", f"{name}.json", "script.py", dtype, name]
         subprocess.run(command, capture_output=True, check=True)
     assert main(["diff", "old.json", "new.json"]) == 0
     table, difference = blocks("docs/debugging.md", "text")[-2:]
-    assert shape_of(str(tilewright.Summary.load("old.json"))) == shape_of(table)
+    assert shape_of(str(tilewright.Summary.load("moves.json"))) == shape_of(table)
     assert shape_of(capsys.readouterr().out) == shape_of(difference)

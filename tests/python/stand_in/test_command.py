@@ -127,3 +127,20 @@ def test_the_plugin_repeats_seeds_and_fails_a_hidden_error(tmp_path, under_xdist
     assert "2 failed, 5 passed" in result.stdout, result.stdout + result.stderr
     assert "FAILED test_suite.py::test_falls_back[seed1]" in result.stdout
     assert "out-of-bounds" in result.stdout
+
+
+@pytest.mark.parametrize("options", [[], ["-p", "xdist.plugin", "-n", "1"]], ids=["alone", "xdist"])
+def test_the_plugin_shows_a_warning_once_with_its_tests(tmp_path, options):
+    suite = """
+        import pytest
+        from bugs import noc_cases
+
+        @pytest.mark.parametrize("turn", range(2))
+        def test_polls(device, turn):
+            noc_cases.poll_without_invalidate.run(device, True)
+    """
+    write(tmp_path / "test_suite.py", suite)
+    options = [*options, "-o", f"pythonpath={Path(__file__).parents[1] / 'conformance'}"]
+    result = python("-m", "pytest", "-p", "tilewright_pytest", "--tilewright", *options, cwd=tmp_path)
+    assert "2 passed" in result.stdout, result.stdout + result.stderr
+    assert result.stdout.count("test_suite.py::test_polls[0] and 1 more\nwarning[stale-poll]") == 1

@@ -6,7 +6,7 @@ import pytest
 import ttnn
 
 import tilewright
-from tilewright.ttnn._status import HOST_COMPUTED, LIBRARY_OP, MODELLED, host_names
+from tilewright.ttnn._status import MODELLED, MOVE, REFERENCE, host_names
 
 
 def ones(device, *shape):
@@ -44,7 +44,7 @@ def test_a_field_that_is_not_modelled_cannot_be_set():
 
 
 def test_an_op_on_the_host_warns_once_at_the_callers_line_and_launches_nothing():
-    with tilewright.open_device() as device, warnings.catch_warnings(record=True) as caught:
+    with tilewright.open_device(stock_ops="reference") as device, warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
         x = ones(device, 32, 32)
         assert (x + x + x).to_numpy()[0, 0] == 3
@@ -54,14 +54,7 @@ def test_an_op_on_the_host_warns_once_at_the_callers_line_and_launches_nothing()
     assert "ttnn.add is computed on the host" in str(warning.message)
 
 
-@pytest.mark.filterwarnings("error")
-def test_an_op_of_the_library_has_cycles_and_no_warning():
-    with tilewright.open_device() as device:
-        assert ttnn.experimental.nlp_concat_heads(ones(device, 1, 4, 64, 32)).shape == [1, 1, 64, 128]
-        assert tilewright.last_run(device).cycles > 0
-
-
-def test_operands_that_do_not_fit_are_named(device):
+def test_operands_that_do_not_fit_are_named(device, reference_ops):
     with pytest.raises(tilewright.UsageError, match=r"ttnn.matmul of \[32, 64\], \[32, 32\]"):
         ttnn.matmul(ones(device, 32, 64), ones(device, 32, 32))
     with pytest.raises(tilewright.UsageError, match="on one device"):
@@ -70,5 +63,5 @@ def test_operands_that_do_not_fit_are_named(device):
 
 def test_each_name_has_its_status():
     names = host_names()
-    assert [names[name] for name in ("generic_op", "linear", "multiply_")] == [MODELLED, LIBRARY_OP, HOST_COMPUTED]
-    assert names["experimental.rotary_embedding"] == HOST_COMPUTED
+    assert [names[name] for name in ("generic_op", "permute", "multiply_")] == [MODELLED, MOVE, REFERENCE]
+    assert names["experimental.rotary_embedding"] == REFERENCE

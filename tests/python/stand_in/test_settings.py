@@ -30,6 +30,7 @@ def test_a_wrong_variable_is_named_with_its_choices(monkeypatch):
     ("settings", "message"),
     [
         ({"chip": "n300"}, "one of p150, "),
+        ({"stock_ops": "yes"}, "one of refuse, reference"),
         ({"seed": -1}, "whole number"),
         ({"threads": 2**32}, "whole number"),
         ({"checks_off": "no-such-rule"}, "no-such-rule"),

@@ -5,7 +5,7 @@ import torch
 import torch.nn.functional as F
 import ttnn
 
-pytestmark = pytest.mark.filterwarnings("ignore:ttnn.* is computed on the host")
+pytestmark = pytest.mark.usefixtures("reference_ops")
 
 X = (2, 3, 32, 64)
 ROW = (1, 64)

@@ -10,7 +10,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::tilewright.HostComputedWarning"
 
 @pytest.fixture
 def device():
-    with tilewright.open_device() as device:
+    with tilewright.open_device(stock_ops="reference") as device:
         yield device
 
 

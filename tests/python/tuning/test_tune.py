@@ -97,7 +97,6 @@ def asserts(device):
     raise AssertionError("too far")
 
 
-@pytest.mark.filterwarnings("ignore::tilewright.HostComputedWarning")
 @pytest.mark.parametrize(
     ("launch", "fault", "reason"),
     [
@@ -107,7 +106,9 @@ def asserts(device):
         (lambda device: ttnn.to_numpy(fill(device))[0], "wrong result", "the shape is (32,)"),
         (lambda device: fill(device, source="void kernel_main() { missing(); }"), "does not compile", "missing"),
         (lambda device: SEVENS, "untimed", "nothing was launched"),
-        (lambda device: ttnn.abs(fill(device)), "untimed", "abs ran on the host"),
+        (lambda device: ttnn.clone(fill(device)), "untimed", "leave out ttnn.clone x 1"),
+        (lambda device: ThreadPoolExecutor(1).submit(fill, device).result(), "untimed", "another thread"),
+        (lambda device: ttnn.abs(fill(device)), "refused", "stock_ops=reference"),
         (lambda device: 1 // 0, "failed", "ZeroDivisionError"),
     ],
 )

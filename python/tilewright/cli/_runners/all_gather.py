@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from tilewright.cli._runners import Job, Runner
+from tilewright.errors import UsageError
 
 _TILE = 32
 
@@ -23,7 +24,7 @@ def _all_gather(job: Job) -> Sequence[Any]:
     grid = job.device.compute_with_storage_grid_size()
     most = grid.x * grid.y if job.args.shards is None else job.args.shards
     if not 1 <= most <= grid.x * grid.y:
-        raise ValueError(f"--shards is {most} and must be from 1 to the chip's {grid.x * grid.y} cores")
+        raise UsageError(f"--shards is {most} and must be from 1 to the chip's {grid.x * grid.y} cores")
     shape: list[int] = [1, *job.arrays["input"].shape]
     *batch, height, width = shape
     rows = math.prod(batch) * math.ceil(height / _TILE) * _TILE

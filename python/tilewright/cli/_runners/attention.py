@@ -59,7 +59,7 @@ def _self_attention(job: Job) -> Sequence[Any]:
 
 
 _QKV = {"qkv": "[B, S, 3 * H * D]; B may be left out"}
-_MASK = {"mask": "added to the scores: [B, H, S, T], with 1 or nothing for any dimension but T"}
+_MASK = {"mask": "floats to add to the scores, or true for the keys to keep: [B, H, S, T], or 1 for any but T"}
 
 RUNNERS = [
     Runner(

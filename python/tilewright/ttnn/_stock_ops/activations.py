@@ -104,10 +104,6 @@ def _name_and_parameters(activation: Any) -> tuple[str, list[float]]:
     return name, parameters
 
 
-def activation_name(activation: Any) -> str:
-    return _name_and_parameters(activation)[0]
-
-
 def activated(values: Any, activations: Iterable[Any]) -> Any:
     for name, parameters in map(_name_and_parameters, activations):
         if name in WITH_PARAMETER:

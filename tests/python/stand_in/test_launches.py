@@ -65,7 +65,7 @@ def test_constructors_copy_and_a_kept_program_changes_in_place(device):
 
 def test_runtime_args_may_be_nested_by_x_and_y():
     kernel = ttnn.KernelDescriptor(runtime_args=[[[1, 2], [3, 4]], [[], [5]]])
-    assert {tuple(core): list(args) for core, args in kernel.runtime_args} == {
+    assert {(core.x, core.y): list(args) for core, args in kernel.runtime_args} == {
         (0, 0): [1, 2],
         (0, 1): [3, 4],
         (1, 1): [5],
@@ -193,3 +193,20 @@ def test_a_worker_is_found_by_its_virtual_coordinates(device):
     assert device.logical_core_from_worker_core(device.worker_core_from_logical_core(core)) == core
     with pytest.raises(tilewright.UsageError, match="no worker"):
         device.logical_core_from_worker_core(ttnn.CoreCoord(0, 0))
+
+
+@pytest.mark.parametrize(
+    ("core", "count", "pages", "message"),
+    [
+        ((2, 0), 1, 1, r"core \(2, 0\), beyond its own last column or row"),
+        ((0, 0), 4094, 1, "4094 runtime arguments beside its common ones"),
+        ((0, 0), 1, 65536, "CB 9 has 65536 pages; the limit is 65535"),
+    ],
+)
+def test_what_ttnn_refuses_at_a_launch(device, core, count, pages, message):
+    x, page = rows(device), ttnn.CBFormatDescriptor(9, ttnn.uint32, 16)
+    refused = program(x, x)
+    refused.kernels[0].runtime_args.append(core, [0] * count)
+    refused.cbs = [*refused.cbs, ttnn.CBDescriptor(16 * pages, cores(1), [page])]
+    with pytest.raises(tilewright.UsageError, match=message):
+        ttnn.generic_op([x, x], refused)

@@ -1,4 +1,4 @@
-"""The settings of stock ops. Only `math_fidelity` has an effect here; the rest is kept for scripts to read back."""
+"""The settings of stock ops. They are kept for scripts to read back."""
 
 from __future__ import annotations
 
