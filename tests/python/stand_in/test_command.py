@@ -74,9 +74,10 @@ def test_a_mistyped_command_lists_the_commands(capsys):
     assert "'docter' is neither a file nor one of the commands: " in capsys.readouterr().err
 
 
-def test_doctor_says_how_to_get_a_missing_compiler(capsys):
+def test_doctor_says_how_to_get_a_missing_compiler(capsys, monkeypatch):
     assert main(["doctor"]) == 0
     assert "built and ran a kernel" in capsys.readouterr().out
+    monkeypatch.setenv("TILEWRIGHT_CXX", "")  # so that the variable which the command exports is put back
     assert main(["doctor", "--cxx", "no-such-compiler"]) == 1
     assert "apt-get install gcc-riscv64-unknown-elf" in capsys.readouterr().out
 
