@@ -102,6 +102,19 @@ static void a_wait_holds_only_the_units_that_it_names(void **state) {
     assert_int_equal(rig.woken_at[PACK], rig.stored_at);
 }
 
+static void a_wait_notes_the_first_step_that_would_have_ended_it(void **state) {
+    (void)state;
+    RUN(MATH, SEMINIT(3, 0, 1), SEMPOST(1), SEMPOST(1), SEMPOST(1));
+    RUN(PACK, SEMGET(1), SEMWAIT(0x20, 1, 1));
+    assert_int_equal(rig.notes[TW_NOTE_POST].number, 3);
+    assert_int_equal(rig.notes[TW_NOTE_POST_WAIT].number, 2);
+    assert_int_equal(rig.notes[TW_NOTE_POST_WAIT].thread, PACK);
+    RUN(PACK, SEMGET(1));
+    RUN(MATH, SEMWAIT(0x20, 1, 2));
+    assert_int_equal(rig.notes[TW_NOTE_GET].number, 2);
+    assert_int_equal(rig.notes[TW_NOTE_GET_WAIT].number, 1);
+}
+
 static void a_wait_that_was_met_stays_met(void **state) {
     (void)state;
     RUN(MATH, SEMINIT(2, 2, 1), SEMWAIT(0x20, 1, 2));
@@ -311,6 +324,7 @@ int main(void) {
         cmocka_unit_test_setup(a_mop_skips_by_its_mask, start),
         cmocka_unit_test_setup(a_replay_wraps_and_may_come_from_a_mop, start),
         cmocka_unit_test_setup(a_wait_holds_only_the_units_that_it_names, start),
+        cmocka_unit_test_setup(a_wait_notes_the_first_step_that_would_have_ended_it, start),
         cmocka_unit_test_setup(a_wait_that_was_met_stays_met, start),
         cmocka_unit_test_setup(a_processor_sees_a_semaphore_as_it_is_at_its_own_cycle, start),
         cmocka_unit_test_setup(a_mutex_admits_one_thread, start),

@@ -89,6 +89,8 @@ static void refuse(void *owner, tw_tensix_origin origin, const char *message) {
     TW_RAISE(p, NOT_MODELLED, "%s", message);
 }
 
+static void note(void *owner, const tw_tensix_note *told) { (void)owner, (void)told; }
+
 static void run_records(void *datapath, const void *records, uint32_t count) {
     tw_datapath_run(datapath, records, count);
 }
@@ -98,7 +100,7 @@ static void choose_simd(const tw_hw_core *core) {
 }
 
 __attribute__((cold)) static bool create(tw_hw_core *core) {
-    static const tw_tensix_env env = {defer, finish, l1, load_register, store_register, wake, refuse};
+    static const tw_tensix_env env = {defer, finish, l1, load_register, store_register, wake, refuse, note};
     tw_coprocessor *made = tw_coprocessor_create(&env, core, core->base->l1, TW_L1_BYTES);
     if (made) {
         core->base->work = tw_work_queue_create(

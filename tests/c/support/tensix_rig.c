@@ -84,8 +84,13 @@ static void refuse(void *owner, tw_tensix_origin origin, const char *message) {
     snprintf(rig->refusal, sizeof rig->refusal, "%s", message);
 }
 
+static void note(void *owner, const tw_tensix_note *note) {
+    tensix_rig *rig = owner;
+    rig->notes[note->kind] = *note;
+}
+
 void tensix_rig_start(tensix_rig *rig, tw_simd simd, bool plain) {
-    static const tw_tensix_env env = {defer, finish, reach_l1, load_register, store_register, wake, refuse};
+    static const tw_tensix_env env = {defer, finish, reach_l1, load_register, store_register, wake, refuse, note};
     tw_coprocessor *coprocessor = rig->coprocessor;
     uint8_t *l1 = coprocessor ? rig->l1 : malloc(RIG_L1_BYTES);
     assert_non_null(l1);

@@ -19,6 +19,7 @@ typedef struct {
     uint32_t stores; /* by the scalar unit, to registers */
     uint32_t stored_address, stored_values[64];
     uint64_t stored_at;
+    tw_tensix_note notes[TW_NOTE_GET_WAIT + 1]; /* the latest of each kind */
     uint64_t records_run;
     uint32_t queued;
     tw_tensix_record queue[RIG_RECORDS];

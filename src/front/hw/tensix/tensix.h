@@ -35,6 +35,35 @@ typedef struct {
     uint32_t weight; /* about its host time, in nanoseconds */
 } tw_tensix_work;
 
+/* By the vendor's convention, one semaphore counts the sections of Dest that math has committed. Another only paces the
+ * unpack thread's own processor, and gives no notes. */
+enum { TW_DEST_SEMAPHORE = 1, TW_UNPACK_CONTEXTS_SEMAPHORE = 5 };
+
+typedef enum {
+    TW_NOTE_NOTHING,
+    TW_NOTE_UNPACK, /* subject: the unpacker */
+    TW_NOTE_PACK,
+    TW_NOTE_MATRIX,       /* a run of its instructions */
+    TW_NOTE_VECTOR,       /* the same */
+    TW_NOTE_OPERAND_WAIT, /* subject: the Src */
+    TW_NOTE_POST,         /* subject: the semaphore; number: of its posts so far */
+    TW_NOTE_GET,          /* the same, of its gets */
+    TW_NOTE_POST_WAIT,    /* a SEMWAIT is over. number: the first post that would have ended it */
+    TW_NOTE_GET_WAIT      /* the same for a get */
+} tw_note_kind;
+
+/* Something that a thread has done. Notes of L1 and of semaphores come in the order in which they were executed. */
+typedef struct {
+    uint8_t kind, thread, subject;
+    uint8_t format; /* of the bytes in L1: the low four bits of the vendor's code */
+    bool accumulates;
+    tw_tensix_origin origin;
+    uint32_t address, bytes, number;
+    uint64_t push;       /* how many of the thread's pushes came before this one */
+    uint64_t spent_push; /* of a post or a get: the unpack thread's push that filled the Src bank released last */
+    uint64_t issued, start, end;
+} tw_tensix_note;
+
 /* No callback may call the coprocessor, except to run records. */
 typedef struct {
     /* Copies a record of TW_TENSIX_RECORD_BYTES to the core's queue. */
@@ -52,6 +81,7 @@ typedef struct {
     void (*wake)(void *owner, tw_tensix_client client, uint64_t cycle);
     /* Something that is undefined or not modelled. Every access is then refused until the next reset. */
     void (*refuse)(void *owner, tw_tensix_origin origin, const char *message);
+    void (*note)(void *owner, const tw_tensix_note *note);
 } tw_tensix_env;
 
 typedef enum {
@@ -95,6 +125,16 @@ tw_tensix_reply tw_coprocessor_store(tw_coprocessor *coprocessor, tw_tensix_orig
 
 /* Word `index` of the configuration space, as the debug registers read it; 0 beyond its end. */
 uint32_t tw_coprocessor_config_word(const tw_coprocessor *coprocessor, uint32_t index);
+
+/* Counts of a thread's pushes. */
+typedef struct {
+    uint64_t pushed, executed;
+} tw_tensix_progress;
+
+tw_tensix_progress tw_coprocessor_progress(const tw_coprocessor *coprocessor, uint32_t thread);
+
+/* Gives the notes of the runs of arithmetic that are still open. */
+void tw_coprocessor_end_notes(tw_coprocessor *coprocessor);
 
 /* When everything executed so far has finished. */
 uint64_t tw_coprocessor_idle_at(const tw_coprocessor *coprocessor);

@@ -32,12 +32,44 @@ static inline bool stall(tw_thread *thread, const char *waits_for) {
     return false;
 }
 
+/* BRISC's pushes have no thread of their own, and count as the first one's. */
+static inline tw_thread *thread_of(tw_coprocessor *c, tw_tensix_client client) {
+    return &c->threads[client == TW_TENSIX_BRISC ? 0 : client];
+}
+
+/* ---- notes.c ---- */
+
+/* One of these follows the opening of each record that uses L1, and tw_note_record goes with its closing. */
+void tw_note_unpack(tw_coprocessor *c, const tw_thread *thread, uint32_t unpacker, uint32_t format);
+void tw_note_pack(tw_coprocessor *c, const tw_thread *thread);
+void tw_note_record(tw_coprocessor *c);
+
+/* A run of one unit's instructions counts towards the line of its first. It ends at a wait or a semaphore. */
+void tw_begin_arithmetic(tw_coprocessor *c, tw_thread *thread, tw_note_kind kind);
+void tw_end_arithmetic(tw_coprocessor *c, tw_thread *thread);
+
+static inline void note_arithmetic(tw_coprocessor *c, tw_thread *thread, tw_note_kind kind) {
+    if (thread->arithmetic.kind != kind) {
+        tw_begin_arithmetic(c, thread, kind);
+    }
+}
+
+/* Holds the thread until `cycle`, which is later than its own. */
+void tw_await_operand(tw_coprocessor *c, tw_thread *thread, uint32_t src, uint64_t cycle);
+
+void tw_note_semaphore_step(tw_coprocessor *c, tw_semaphore *semaphore, bool posts);
+void tw_note_semaphore_wait(tw_coprocessor *c, const tw_thread *thread, const tw_semaphore *semaphore, bool for_post,
+                            uint64_t since);
+
 /* ---- Records ---- */
 
 static inline void close_record(tw_coprocessor *c) {
     if (c->has_open_record) {
         c->has_open_record = false;
         c->env.defer(c->owner, &c->open, c->open_work);
+        if (c->open_work.bytes) {
+            tw_note_record(c);
+        }
         c->open_work.bytes = 0;
     }
 }

@@ -62,6 +62,7 @@ typedef struct {
     uint32_t instruction; /* while its condition is not yet met, else 0 */
     uint64_t opens_at;
     tw_tensix_origin origin;
+    uint64_t push;
 } tw_gate;
 
 /* A counter, and the value that a "carriage return" steps from. */
@@ -91,6 +92,7 @@ typedef struct tw_thread {
     /* The matrix unit after a move: when it takes another kind of instruction, and one that reads Dest. */
     uint64_t matrix_free_at, dest_readable_at;
     uint32_t last_move;
+    tw_tensix_note arithmetic; /* the run that is open */
     uint32_t own[TW_THREAD_CONFIG_WORDS];
     tw_adc adcs[3];
     uint8_t unpack_contexts[2], unpack_rows[2];
@@ -106,6 +108,7 @@ enum { TW_SEMAPHORE_HISTORY = 8 };
 /* `value` includes changes that lie ahead, so the latest few are kept to tell the value at an earlier cycle. */
 typedef struct {
     uint32_t value, max, changes;
+    uint32_t posts, gets;
     uint64_t known_from, settled_at;
     uint64_t changed_at[TW_SEMAPHORE_HISTORY];
     int8_t changed_by[TW_SEMAPHORE_HISTORY];
@@ -121,6 +124,7 @@ typedef struct {
     bool is_blank; /* known to hold only zeros, so that clearing it again needs no record */
     uint8_t format;
     uint64_t handed_over_at;
+    uint64_t push; /* of the unpack thread, that filled it */
 } tw_bank;
 
 /* An unpacker's configuration for one context, but for the address in L1, which changes with every tile. */
@@ -131,7 +135,7 @@ typedef struct {
     uint32_t header_bytes;
     uint64_t exponent_bytes;
     uint32_t output_base, output_shift, context_output;
-    uint8_t format;
+    uint8_t input_format, format;
     bool reads_exponents, needs_alignment;
 } tw_unpack_plan;
 
@@ -195,10 +199,12 @@ struct tw_coprocessor {
     /* The latest record, which further instructions may join. */
     bool has_open_record;
     tw_tensix_work open_work;
-    uint32_t step_weight; /* of each step of a matrix record */
+    tw_tensix_note open_note; /* if it uses L1 */
+    uint32_t step_weight;     /* of each step of a matrix record */
     tw_tensix_record open;
 
     tw_source sources[2];
+    uint64_t spent_push; /* see tw_tensix_note */
     tw_packer packer;
     tw_thread threads[TW_TENSIX_THREADS];
     const tw_thread *vector_user;

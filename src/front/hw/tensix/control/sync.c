@@ -23,6 +23,7 @@ static void set_value(tw_coprocessor *c, tw_semaphore *semaphore, uint32_t value
 
 void tw_semaphore_step(tw_coprocessor *c, tw_semaphore *semaphore, bool posts, uint64_t cycle) {
     if (semaphore->value != (posts ? LARGEST_VALUE : 0)) {
+        tw_note_semaphore_step(c, semaphore, posts);
         set_value(c, semaphore, posts ? semaphore->value + 1 : semaphore->value - 1, cycle);
     }
 }
@@ -119,7 +120,8 @@ static uint32_t unmet_condition(const tw_coprocessor *c, uint32_t instruction) {
 }
 
 /* If the gate's condition is now met, finds the cycle at which it came to be. */
-static void try_to_open(const tw_coprocessor *c, tw_gate *gate) {
+static void try_to_open(tw_coprocessor *c, tw_thread *thread) {
+    tw_gate *gate = &thread->gate;
     const uint32_t instruction = gate->instruction;
     if (opcode_of(instruction) == TW_OP_SEMWAIT) {
         if (unmet_semaphore(c, instruction)) {
@@ -127,11 +129,15 @@ static void try_to_open(const tw_coprocessor *c, tw_gate *gate) {
         }
         for (uint32_t left = chosen_semaphores(instruction); left; left &= left - 1) {
             const tw_semaphore *semaphore = &c->semaphores[__builtin_ctz(left)];
-            tw_tensix_reply seen = tw_semaphore_read(semaphore, gate->opens_at);
+            const uint64_t since = gate->opens_at;
+            tw_tensix_reply seen = tw_semaphore_read(semaphore, since);
             while (keeps_waiting(semaphore, seen.value, instruction)) {
                 seen = tw_semaphore_read(semaphore, seen.changes_at);
             }
             gate->opens_at = seen.cycle;
+            if (instruction & (WHILE_ZERO | WHILE_FULL)) {
+                tw_note_semaphore_wait(c, thread, semaphore, instruction & WHILE_ZERO, since);
+            }
         }
     } else {
         if (unmet_condition(c, instruction)) {
@@ -149,7 +155,7 @@ void tw_recheck_waits(tw_coprocessor *c) {
     for (size_t i = 0; i < TW_TENSIX_THREADS; i++) {
         tw_thread *thread = &c->threads[i];
         if (thread->gate.instruction) {
-            try_to_open(c, &thread->gate);
+            try_to_open(c, thread);
         }
         if (thread->waits_for || !thread->gate.instruction) {
             c->ready |= c->stalled & 1U << i;
@@ -179,9 +185,10 @@ bool tw_issue_wait(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
     if (conditions >> VECTOR_IDLE & 1 && !tw_vector_finish(c, thread)) {
         return false;
     }
+    tw_end_arithmetic(c, thread);
     thread->gate = (tw_gate){holds == TW_HELD_WAIT ? holds | TW_HELD_NOP : holds, instruction,
-                             units_idle_at(thread, conditions), c->origin};
-    try_to_open(c, &thread->gate);
+                             units_idle_at(thread, conditions), c->origin, thread->front.finished};
+    try_to_open(c, thread);
     return true;
 }
 

@@ -95,6 +95,9 @@ static inline bool run_push(tw_coprocessor *c, tw_thread *thread, tw_push *push)
     tw_front_end *front = &thread->front;
     c->origin = push->origin;
     if (front->started == front->finished) {
+        if (push->mop_tail && thread->arithmetic.kind == TW_NOTE_MATRIX) {
+            tw_end_arithmetic(c, thread);
+        }
         delay_until(&thread->cycle, push->cycle);
         if (!issue(c, thread, front->backlog[front->head])) {
             return false;
@@ -280,6 +283,5 @@ tw_tensix_reply tw_push_to(tw_coprocessor *c, tw_thread *thread, uint32_t instru
 tw_tensix_reply tw_coprocessor_push(tw_coprocessor *coprocessor, tw_tensix_origin origin, uint32_t instruction,
                                     uint64_t cycle) {
     coprocessor->origin = origin;
-    return push_to(coprocessor, &coprocessor->threads[origin.client == TW_TENSIX_BRISC ? 0 : origin.client],
-                   instruction, cycle);
+    return push_to(coprocessor, thread_of(coprocessor, origin.client), instruction, cycle);
 }

@@ -30,7 +30,9 @@ static inline bool await_valid(tw_coprocessor *c, tw_thread *thread, uint32_t ne
             if (!matrix_bank(c, src)->is_valid) {
                 return stall(thread, src == TW_A ? "the unpacker to fill SrcA" : "the unpacker to fill SrcB");
             }
-            delay_until(&thread->cycle, matrix_bank(c, src)->handed_over_at);
+            if (matrix_bank(c, src)->handed_over_at > thread->cycle) {
+                tw_await_operand(c, thread, src, matrix_bank(c, src)->handed_over_at);
+            }
         }
     }
     return true;
@@ -46,6 +48,7 @@ static inline void give_to_matrix(tw_coprocessor *c, uint32_t src, uint32_t form
     bank->is_valid = true;
     bank->format = (uint8_t)format;
     bank->handed_over_at = cycle;
+    bank->push = c->threads[0].front.finished;
     c->sources[src].unpack_bank ^= 1;
     tw_recheck_waits(c);
 }
@@ -55,6 +58,7 @@ static inline void release_banks(tw_coprocessor *c, const tw_thread *thread, uin
     for (uint32_t src = TW_A; src <= TW_B; src++) {
         if (releases >> src & 1) {
             matrix_bank(c, src)->is_valid = false;
+            delay_until(&c->spent_push, matrix_bank(c, src)->push);
             matrix_bank(c, src)->handed_over_at = thread->cycle + TW_TENSIX_BANK_RELEASE;
         }
         c->sources[src].matrix_bank ^= flips >> src & 1;

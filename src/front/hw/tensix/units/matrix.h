@@ -62,6 +62,7 @@ static inline void append_step(tw_coprocessor *c, tw_matrix_step step) {
 
 static inline void add_step(tw_coprocessor *c, tw_matrix_form form, uint32_t blocked_columns, tw_matrix_step step) {
     const tw_matrix_record *record = &c->open.matrix;
+    note_arithmetic(c, thread_of(c, c->origin.client), TW_NOTE_MATRIX);
     if (!is_open(c, form.kind) || record->form.mode != form.mode || record->form.rows != form.rows ||
         record->blocked_columns != blocked_columns || record->count == TW_MATRIX_STEPS) {
         open_steps(c, form, blocked_columns);

@@ -21,6 +21,7 @@ bool tw_pack_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_t columns,
         open_record(c, (tw_tensix_work){first, 0, true, 10})->pack = (tw_pack_record){
             TW_RECORD_PACK, 0, (uint16_t)columns, *form, packer->address, packer->exponent_address, {{0}}};
         packer->record_rows = 0;
+        tw_note_pack(c, thread_of(c, c->origin.client));
     }
     append_span(c, span, datums);
     return true;

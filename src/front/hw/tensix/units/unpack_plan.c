@@ -123,7 +123,8 @@ bool tw_plan_unpack(tw_coprocessor *c, tw_unpack_plan *plan, const uint32_t *con
     if (!tilizes && unpacker == TW_A && get_nth(section, REG2_Shift_amount, context % 4)) {
         return tw_refuse(c, "a shift of columns (REG2_Shift_amount) is not modelled");
     }
-    *plan = (tw_unpack_plan){.format = (uint8_t)to, .needs_alignment = transposes || tilizes};
+    *plan = (tw_unpack_plan){
+        .input_format = (uint8_t)from, .format = (uint8_t)to, .needs_alignment = transposes || tilizes};
     plan->record.kind = TW_RECORD_UNPACK;
     plan->record.conversion = conversion_of(config, unpacker, from, to, to_dest);
     plan->record.target = target_of(to, to_dest, transposes);

@@ -46,6 +46,7 @@ bool tw_issue_vector(tw_coprocessor *c, tw_thread *thread, uint32_t instruction)
     const bool addresses_dest = tw_sfpu_addresses_dest(opcode_of(instruction));
     const tw_sfpu_place place = addresses_dest ? place_of(thread, instruction) : (tw_sfpu_place){0};
     tw_error error;
+    note_arithmetic(c, thread, TW_NOTE_VECTOR);
     if (tw_sfpu_issue(&c->sfpu, instruction, &place, &thread->cycle, &error) != TW_OK) {
         return pass_on(c, &error);
     }
