@@ -37,7 +37,7 @@ include(cmake/Simd.cmake)
 include(cmake/Layers.cmake)
 
 add_layer(base LIBRARIES Threads::Threads m ${CMAKE_DL_LIBS})
-add_layer(spec USES base ABI hardware.h vector_ops.h)
+add_layer(spec USES base ABI hardware.h math_functions.h vector_ops.h)
 add_layer(sim USES spec)
 add_layer(riscv USES sim)
 add_layer(noc USES sim)

@@ -54,6 +54,7 @@
     X(UNIT_SYNC, 0, 0, LOCAL)      /* waits until this thread's unit is idle */                                     \
     X(MAILBOX_WRITE, 2, 0, SHARED) /* tw_processor_kind of the receiver, value */                                   \
     X(MAILBOX_READ, 1, 1, SHARED)  /* tw_processor_kind of the sender */                                            \
+    X(CMATH, 1, 1, LOCAL)          /* see tw_abi/math_functions.h: it may read a0 to a6, and changes a0 to a3 */    \
     X(ZONE_BEGIN, 1, 0, LOCAL)     /* address of the name */                                                        \
     X(ZONE_END, 0, 0, LOCAL)                                                                                        \
     X(WAYPOINT, 1, 0, LOCAL)      /* up to four characters, the first in the low byte */                            \

@@ -1,6 +1,7 @@
 #include "support/calls.h"
 
 #include "spec/chips.h"
+#include "tw_abi/math_functions.h"
 #include "tw_abi/matrix_ops.h"
 #include "tw_abi/print.h"
 #include "tw_abi/sfpi_ops.h"
@@ -170,6 +171,11 @@ static void draw_arguments(scene *where, tw_call number, uint32_t *args) {
         BELOW(TW_PRINT_NOTATION + 1, 1, 1, 3);
         args[1] = args[0] <= TW_PRINT_LITERAL ? draw_string(in) : draw_float_bits(in);
         args[2] = draw_float_bits(in);
+        break;
+    case TW_CALL_CMATH:
+        args[0] = draw_float_bits(in);
+        args[1] = draw_float_bits(in);
+        args[TW_MATH_WORD_REGISTER] = pick(in, 2 * TW_MATH_FUNCTION_COUNT + 1);
         break;
     case TW_CALL_WAYPOINT:
         args[0] = any_word(in);
