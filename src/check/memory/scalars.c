@@ -112,13 +112,14 @@ tw_tag tw_follow_load(tw_check *check, const tw_scalar_access *scalar) {
     return (tw_tag){.taint = tw_taint_of_ranges(check, scalar->bytes)};
 }
 
-/* A store of what a transfer's source already holds cannot disturb it. The earlier write then stands for this one. */
-static bool keeps_source(const tw_check *check, const tw_access_point *point, const tw_scalar_access *scalar) {
-    if (!tw_is_being_sent(check, point, scalar->bytes)) {
-        return false;
-    }
+static bool holds_value(const tw_check *check, const tw_access_point *point, const tw_scalar_access *scalar) {
     check->chip->settle(check->chip, point->memory);
     return memcmp(check->chip->l1(check->chip, point->memory) + scalar->address, &scalar->value, scalar->bytes) == 0;
+}
+
+/* A store of what a transfer's source already holds cannot disturb it. The earlier write then stands for this one. */
+static bool keeps_source(const tw_check *check, const tw_access_point *point, const tw_scalar_access *scalar) {
+    return tw_is_being_sent(check, point, scalar->bytes) && holds_value(check, point, scalar);
 }
 
 void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
@@ -133,6 +134,9 @@ void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
         return;
     }
     access->is_atomic = scalar->flags & TW_ACCESS_ATOMIC;
+    if (access->is_atomic && holds_value(check, &point, scalar)) {
+        return; /* as when it fails to take a lock */
+    }
     if (!keeps_source(check, &point, scalar)) {
         tw_record_write(check, &point, scalar->bytes, (tw_taint_label){(uint16_t)tw_taint_to_store(tagged), 0});
     }
