@@ -71,6 +71,7 @@ target_link_libraries(tilewright_static PUBLIC ${layers})
 
 include(cmake/Declarations.cmake)
 include(cmake/Install.cmake)
+include(cmake/Compat.cmake)
 include(cmake/Precompile.cmake)
 
 if(TILEWRIGHT_TESTS)

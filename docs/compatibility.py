@@ -46,6 +46,17 @@ Known differences from ttnn 0.81:
 `x*` stands for `x` and `x_init`.
 """
 
+DROPPED = """\
+## Kernels: names that ttnn 0.81.1 no longer has
+
+They run here, with the warning [dropped-api](checks.md#dropped-api). So do older include paths, such as
+`dataflow_api.h`, `compute_kernel_api/`, `debug/` and `experimental/noc.h`:
+[`device/compat/includes.txt`](../device/compat/includes.txt) lists each with its successor.
+
+| Names | Dropped in | Instead |
+|---|---|---|
+"""
+
 
 def preprocess(defines: Iterable[str], wanted: str) -> Iterator[tuple[str, str]]:
     """The text of the headers whose paths match, in pieces, with macros expanded and their definitions kept."""
@@ -53,6 +64,7 @@ def preprocess(defines: Iterable[str], wanted: str) -> Iterator[tuple[str, str]]
     source = "".join(f'#include "{header}"\n' for header in headers if re.match(wanted, header))
     with tempfile.TemporaryDirectory() as empty:
         for standard in re.findall(r"#include <(\S+)>", "".join((DEVICE / header).read_text() for header in headers)):
+            (Path(empty) / standard).parent.mkdir(exist_ok=True)
             (Path(empty) / standard).touch()
         command = ["riscv64-unknown-elf-g++", "-xc++", "-std=c++20", "-E", "-dD", "-nostdinc", "-I.", f"-I{empty}", "-"]
         text = subprocess.check_output([*command, *(f"-D{d}" for d in defines)], input=source, text=True, cwd=DEVICE)
@@ -74,7 +86,11 @@ def definitions(text: str) -> Iterator[tuple[bool, str, str]]:
             namespaces.pop()
         elif mark[0] == "}":
             depth -= 1
-            head = re.sub(r"__attribute__\(\(.*?\)\)|decltype\(.*?\)|requires\(.*?\)", "", text[start:opened])
+            head = re.sub(
+                r"\[\[deprecated.*?\]\]|__attribute__\(\(.*?\)\)|decltype\(.*?\)|requires\(.*?\)",
+                "",
+                text[start:opened],
+            )
             name = re.search(r"(?:struct|class) (\w+)(?!.*\()|(\w+)\s*\(", head.split("operator")[0], re.DOTALL)
             if depth == 0 and name and "enum " not in head and not head.rstrip().endswith(("=", "]")):
                 yield "tw_device" in namespaces, name[1] or name[2], text[opened : mark.end()]
@@ -86,9 +102,10 @@ class DeviceApi:
     def __init__(self) -> None:
         self.bodies: dict[str, str] = defaultdict(str)
         self.homes: dict[str, str] = {}
+        self.dropped: dict[str, tuple[str, str]] = {}
         threads = ["COMPILE_FOR_TRISC", "TRISC_UNPACK", "TRISC_MATH", "TRISC_PACK"]
         self.read(preprocess(["NOC_INDEX=0"], r"api/(?!compute)|tw_device/dataflow/"))
-        self.read(preprocess(threads, r"api/compute/|tw_device/compute/|llk_|sfpi|ckernel"))
+        self.read(preprocess(threads, r"api/compute/|compat/(entry|transpose)|tw_device/compute/|llk_|sfpi|ckernel"))
         table = (DEVICE / "tw_abi/vector_ops.h").read_text()
         self.bounded = {f"TW_VECTOR_{op}" for op in re.findall(r"X\((\w+),[^()]*\b(?:BOUNDED|APPROXIMATE)\b", table)}
 
@@ -97,6 +114,11 @@ class DeviceApi:
         for path, piece in pieces:
             texts[path] += piece
         for path, text in texts.items():
+            for mark in re.findall(
+                r'\[\[deprecated\(("dropped.*?)\)\]\]', re.sub(r"^#.*", "", text, flags=re.MULTILINE)
+            ):
+                _, name, release, advice, _ = "".join(re.findall(r'"(.*?)"', mark)).split("|")
+                self.dropped[name] = release, advice
             for macro, body in re.findall(r"^#define (\w+(?=\()|DPRINT\w*|v_\w+)(.*)", text, re.MULTILINE):
                 self.add(path, False, macro, body)
             for is_own, name, body in definitions(re.sub(r"^#.*", "", text, flags=re.MULTILINE)):
@@ -104,7 +126,7 @@ class DeviceApi:
 
     def add(self, path: str, is_own: bool, name: str, body: str) -> None:
         self.bodies[name] += body
-        if not is_own and not PRIVATE.match(name) and not path.startswith("tw_abi/"):
+        if not is_own and not PRIVATE.match(name) and not path.startswith(("tw_abi/", "compat/")):
             self.homes.setdefault(name, path)
 
     def is_bounded(self, name: str, depth: int = 3) -> bool:
@@ -156,11 +178,18 @@ def device_sections() -> Iterator[str]:
     yield "## Kernels: refused forms of calls that are otherwise modelled\n\n" + "".join(
         f"- {form}\n" for form in api.refused_forms()
     )
-    yield (
-        "## Kernels: older include paths\n\n"
-        "`dataflow_api.h`, `compute_kernel_api/`, `debug/`, `experimental/noc.h` and the like still work.\n"
-        "[`device/header.gcc`](../device/header.gcc) is the list.\n"
+    yield dropped_section(api.dropped)
+
+
+def dropped_section(dropped: dict[str, tuple[str, str]]) -> str:
+    groups: dict[tuple[str, str], list[str]] = defaultdict(list)
+    for name, (release, advice) in dropped.items():
+        groups[release, advice].append(name)
+    rows = (
+        f"| {listing(groups[release, advice])} | {release or 'Never had'} | {advice.replace('<', '&lt;')} |\n"
+        for release, advice in sorted(groups, key=lambda group: group[0], reverse=True)
     )
+    return DROPPED + "".join(rows)
 
 
 def host_section() -> str:

@@ -24,7 +24,8 @@
 #define TW_CODE_BASE 0x10000000U
 #define TW_MAX_CODE_BYTES 0x400000U
 
-/* Private RAM: a tw_firmware, then the kernel's static data, with the stack coming down from the top to meet it. */
+/* Private RAM: a tw_firmware, then as much as the card's firmware leaves: the kernel's static data, with the stack
+ * coming down from the top to meet it. */
 #define TW_FIRMWARE_BYTES 0x1000U
 #define TW_DATA_BASE (TW_PRIVATE_BASE + TW_FIRMWARE_BYTES)
 

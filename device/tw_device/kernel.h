@@ -4,7 +4,6 @@
 #include "api/alignment.h"
 #include "api/compile_time_args.h"
 #include "api/debug/assert.h"
-#include "api/debug/kernel_profiler.hpp"
 #include "api/debug/waypoint.h"
 #include "api/kernel_thread_globals.h"
 #include "hostdevcommon/kernel_structs.h"
@@ -12,6 +11,11 @@
 #include "noc/noc_parameters.h"
 #include "risc_common.h"
 #include "tw_device/cb_tables.h"
+
+// The vendor's headers bring the zones to every processor but this one.
+#ifndef TRISC_MATH
+#include "api/debug/kernel_profiler.hpp"
+#endif
 
 // For kernels of either kind that open it.
 namespace ckernel {}

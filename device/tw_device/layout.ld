@@ -13,17 +13,17 @@ PROVIDE(__cxa_pure_virtual = tw_abort);
 
 SECTIONS {
     . = TW_CODE_BASE;
-    .text : { *(.text .text.*) }
+    /* The linker drops only the routines of start.cpp that are not called. */
+    .text : { KEEP(*(.text .text.startup .text.exit)) *(.text.*) }
     .strings : { *(.rodata.str* .rodata.*.str1.*) }
 
     . = TW_DATA_BASE;
     .data : {
-        tw_constructors_begin = .;
-        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*) .init_array))
-        tw_constructors_end = .;
-        *(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*)
+        KEEP(*(.rodata .rodata.* .srodata .srodata.* .data .data.* .sdata .sdata.*))
     }
-    .bss : { *(.sbss .sbss.* .bss .bss.* COMMON) }
+    .bss : { KEEP(*(.sbss .sbss.* .bss .bss.* COMMON)) }
 
-    /DISCARD/ : { *(.eh_frame .fini_array .comment) }
+    .tw_refused 0 : { KEEP(*(.tw_refused)) }
+
+    /DISCARD/ : { *(.eh_frame .init_array* .fini_array* .comment) }
 }

@@ -24,14 +24,9 @@ constexpr auto MATH_FIDELITY = static_cast<ckernel::MathFidelity>(TW_PHASES == 1
 constexpr bool APPROX = TW_APPROXIMATE;
 #endif
 
-// Older kernels are written as `namespace NAMESPACE { void MAIN { ... } }`.
-#define NAMESPACE tw_kernel
-#define MAIN kernel_main()
-inline namespace tw_kernel {}
-
-#include "api/compute/common.h"
-
-// The vendor's prelude brings in the vector unit's types and low-level calls.
+// The calls on CBs, Dest and tiles need an include, as they do for the vendor's compiler.
+#include "ckernel.h"
+#include "compat/entry.h"
 #include "tw_device/vector/tile_ops.h"
 #ifndef TRISC_UNPACK
 #include "ckernel_sfpu.h"

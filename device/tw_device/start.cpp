@@ -1,14 +1,11 @@
 // The end of every kernel's translation unit: the compiler's command line includes the kernel before this file.
 
+#include "tw_abi/math_functions.h"
+
 extern "C" {
 
-extern void (*const tw_constructors_begin[])();
-extern void (*const tw_constructors_end[])();
-
 __attribute__((externally_visible, noreturn)) void _start() {
-    for (auto* constructor = tw_constructors_begin; constructor != tw_constructors_end; ++constructor) {
-        (*constructor)();
-    }
+    asm(".set tw_cmath_call, %0" : : "i"(TW_CALL_CMATH));
     kernel_main();
     TW_CALL(EXIT);
     __builtin_unreachable();
@@ -97,3 +94,47 @@ tw_abort:
     unimp
     .popsection
 )");
+
+// The functions of <cmath>, which the linker's --wrap leads here. It keeps only those that are called.
+#define TW_MATH_STUBS(name, shape, host) "tw_cmath " #name "f, " #shape ", 0\ntw_cmath " #name ", " #shape ", 1\n"
+asm(R"(
+    .set tw_cmath_word, 0
+    .macro tw_cmath name, shape, is_double
+    .pushsection .text.tw_\name, "ax"
+    .globl __wrap_\name
+__wrap_\name:
+    .ifc \shape, SPLIT_INTEGER
+    tw_cmath_split \is_double, 0
+    .else
+    .ifc \shape, SPLIT_REAL
+    tw_cmath_split \is_double, \is_double
+    .else
+    tw_cmath_compute
+    .endif
+    .endif
+    ret
+    .popsection
+    .set tw_cmath_word, tw_cmath_word + 1
+    .endm
+
+    .macro tw_cmath_compute
+    li a6, tw_cmath_word
+    addi x0, x0, %lo(tw_cmath_call)
+    ecall
+    .endm
+
+    .macro tw_cmath_split is_double, stores_double    # the second result comes back where its pointer was
+    .if \is_double
+    mv t0, a2
+    tw_cmath_compute
+    sw a2, 0(t0)
+    .else
+    mv t0, a1
+    tw_cmath_compute
+    sw a1, 0(t0)
+    .endif
+    .if \stores_double
+    sw a3, 4(t0)
+    .endif
+    .endm
+)" TW_MATH_FUNCTIONS(TW_MATH_STUBS));

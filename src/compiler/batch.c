@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "compiler/diagnosis.h"
 #include "compiler/includes.h"
+#include "compiler/output.h"
 #include "compiler/prelude.h"
 
 static tw_status cannot_write(const char *path, tw_error *error) {
@@ -68,10 +69,11 @@ static bool changed_since(const tw_dependencies *list, int64_t start) {
 }
 
 static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_error *error) {
-    if (build->process.end != TW_PROCESS_SUCCEEDED) {
-        return tw_diagnose_failure(build->request, build->thread, &build->process, build->files.directory, error);
-    }
     tw_cache_entry *result = &build->result;
+    tw_output_rename(result->output, build->files.directory);
+    if (build->process.end != TW_PROCESS_SUCCEEDED || tw_output_has_errors(result->output)) {
+        return tw_diagnose_failure(build->request, build->thread, &build->process, error);
+    }
     result->contents = tw_read_file(build->files.elf, &result->bytes);
     if (!result->contents) {
         return tw_fail(error, TW_ERROR_SYSTEM, "cannot read what %s made of %s: %s", build->process.command[0],
@@ -108,6 +110,9 @@ tw_status tw_batch_run(tw_batch *batch, tw_error *error) {
     }
     const int64_t start = tw_clock_nanoseconds(CLOCK_REALTIME);
     const tw_status ran = compile_all(batch, error);
+    for (size_t i = 0; i < batch->count; i++) {
+        batch->builds[i]->result.output = batch->builds[i]->process.output.items;
+    }
     tw_status status = ran;
     batch->files->round++;
     for (size_t i = 0; ran == TW_OK && i < batch->count; i++) {

@@ -19,6 +19,9 @@ typedef struct unit {
     tw_binary *binary;
     tw_source_lines *lines;
     tw_dependencies watched; /* the author's files */
+    tw_arena arena;          /* of `dropped` */
+    tw_dropped_use *dropped;
+    size_t dropped_count;
 } unit;
 
 struct tw_compiler {
@@ -75,6 +78,7 @@ static void destroy_unit(unit *self) {
     }
     tw_source_lines_destroy(self->lines);
     free(self->watched.items);
+    tw_arena_free(&self->arena);
     free(self->path);
     free(self);
 }
@@ -94,7 +98,11 @@ void tw_compiler_destroy(tw_compiler *compiler) {
     free(compiler);
 }
 
-static void fill(const slot *place, const unit *found) { place->kernel->binaries[place->index] = found->binary; }
+static void fill(const slot *place, const unit *found) {
+    place->kernel->binaries[place->index] = found->binary;
+    place->kernel->dropped[place->index] = found->dropped;
+    place->kernel->dropped_counts[place->index] = found->dropped_count;
+}
 
 static bool find_in_memory(tw_compiler *self, const slot *place) {
     const tw_key key = tw_request_key(place->request, place->thread);
@@ -120,10 +128,11 @@ static tw_status load_unit(unit *loaded, const tw_request *request, const tw_cac
         tw_file *file = entry->dependencies.items[i].file;
         sound &= tw_is_under(file->path, tw_device_directory()) || tw_dependencies_add(&loaded->watched, file);
     }
-    if (!sound) {
+    loaded->dropped_count = tw_output_dropped_uses(entry->output, &loaded->arena, &loaded->dropped);
+    if (!sound || loaded->arena.failed) {
         return tw_out_of_memory(error);
     }
-    TW_TRY(tw_diagnose_refusals(&elf, loaded->lines, error));
+    TW_TRY(tw_diagnose_binary(loaded->path, &elf, loaded->lines, error));
     return tw_binary_create(&elf.image, loaded->path, loaded->lines, &loaded->binary, error);
 }
 

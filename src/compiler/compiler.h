@@ -3,6 +3,7 @@
 
 #include <signal.h>
 
+#include "compiler/output.h"
 #include "debuginfo/source_lines.h"
 #include "front/api/binary.h"
 #include "spec/chips.h"
@@ -14,6 +15,8 @@ typedef struct tw_compiler tw_compiler;
 typedef struct {
     uint32_t count;
     const tw_binary *binaries[3];
+    const tw_dropped_use *dropped[3]; /* of each binary */
+    size_t dropped_counts[3];
 } tw_built_kernel;
 
 /* `cxx` may be NULL for the default. Nothing is run or looked for until the first build. */

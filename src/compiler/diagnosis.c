@@ -6,9 +6,11 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
+#include "compiler/output.h"
 #include "compiler/toolchain.h"
 
-enum { MAX_PLACES = 32 };
+enum { MAX_PLACES = 32, RETURN = 0x00008067, LOAD_RESERVED = 0x1000202F };
+#define LOAD_RESERVED_MASK 0xF800707FU
 
 /* How the compiler complains of the vendor's names and headers that Tilewright does not offer. Group 1 is the name. */
 static const char *const UNMODELLED[] = {
@@ -21,7 +23,26 @@ static const char *const UNMODELLED[] = {
     "such",
     "error: static assertion failed: ([^\n]*) is not modelled",
     /* Kernels get no C library beyond the routines of device/tw_device/start.cpp. */
-    "undefined reference to `((sqrt|exp|log|pow|floor|ceil|trunc|round|fmod|sin|cos|tanh?)f?|malloc|operator new)[('[]",
+    "undefined reference to `(malloc|operator "
+    "new|remquof?|nexttowardf?|nanf?|(sqrt|exp|log|pow|floor|ceil|sin|cos)l)[('[]",
+};
+
+#define NO_DYNAMIC_INITIALISATION                                                                              \
+    "the vendor's compiler refuses a global or static variable that is set or destroyed at run time. Make it " \
+    "constexpr, or assign it in kernel_main()"
+#define ONLY_ZAAMO \
+    "the cores' atomics are 32-bit add, exchange, and, or, xor, min and max; they cannot compare and exchange"
+
+/* Failures that the vendor's compiler shares, and whose own words do not say why. */
+static const struct {
+    const char *pattern, *reason;
+} REASONS[] = {
+    {"undefined reference to `(__cxa_guard_acquire|__cxa_atexit|__dso_handle)", NO_DYNAMIC_INITIALISATION},
+    {"undefined reference to `__(atomic|sync)_", ONLY_ZAAMO},
+    {"'Device(Zone|Timestamped|Record)\\w+'", "a compute kernel needs #include \"api/debug/kernel_profiler.hpp\""},
+    {"'(cb_wait_front|pack_tile|cb_reserve_back|tile_regs_acquire|compute_kernel_hw_startup)' was not declared",
+     "a compute kernel needs #include \"api/compute/common.h\""},
+    {"[0-9]: warning: ", "warnings are errors, as they are for the vendor's compiler"},
 };
 
 static bool find_match(const char *pattern, const char *text, regmatch_t found[2]) {
@@ -32,29 +53,6 @@ static bool find_match(const char *pattern, const char *text, regmatch_t found[2
     const bool matched = regexec(&compiled, text, 2, found, 0) == 0;
     regfree(&compiled);
     return matched;
-}
-
-/* Appends the compiler's words, without the folder that it worked in and the lines that tell of the command line. */
-static tw_status append_output(const char *output, const char *directory, tw_status status, tw_error *error) {
-    static const char NOISE[] = "In file included from <command-line>";
-    if (!error) {
-        return status;
-    }
-    char *to = error->message + strlen(error->message);
-    const char *end = error->message + sizeof error->message - sizeof TW_TEXT_DIRECTORY;
-    while (*output && to < end) {
-        if (strncmp(output, NOISE, strlen(NOISE)) == 0) {
-            output = strchrnul(output, '\n');
-            output += *output != '\0';
-        } else if (tw_is_under(output, directory)) {
-            to = stpcpy(to, TW_TEXT_DIRECTORY);
-            output += strlen(directory);
-        } else {
-            *to++ = *output++;
-        }
-    }
-    to[to[-1] == '\n' ? -1 : 0] = '\0';
-    return status;
 }
 
 static tw_status headline(const tw_request *request, tw_processor_kind thread, const char *output, tw_error *error) {
@@ -85,11 +83,17 @@ static tw_status headline(const tw_request *request, tw_processor_kind thread, c
                            (int)(found[1].rm_eo - found[1].rm_so), output + found[1].rm_so);
         }
     }
+    for (size_t i = 0; i < TW_COUNT_OF(REASONS); i++) {
+        if (find_match(REASONS[i].pattern, output, found)) {
+            return tw_fail(error, TW_ERROR_COMPILE, "%s does not compile%s: %s\n", request->path, THREADS[thread],
+                           REASONS[i].reason);
+        }
+    }
     return tw_fail(error, TW_ERROR_COMPILE, "%s does not compile%s:\n", request->path, THREADS[thread]);
 }
 
 tw_status tw_diagnose_failure(const tw_request *request, tw_processor_kind thread, const tw_process *process,
-                              const char *directory, tw_error *error) {
+                              tw_error *error) {
     if (process->end == TW_PROCESS_TIMED_OUT) {
         return tw_fail(error, TW_ERROR_COMPILE, "%s took over %d seconds to compile", request->path,
                        TW_PROCESS_SECONDS);
@@ -97,13 +101,23 @@ tw_status tw_diagnose_failure(const tw_request *request, tw_processor_kind threa
     if (process->end == TW_PROCESS_KILLED) {
         return tw_fail(error, TW_ERROR_SYSTEM, "the compiler was killed while it built %s", request->path);
     }
-    return append_output(process->output, directory, headline(request, thread, process->output, error), error);
+    tw_arena arena = {0};
+    const char *errors =
+        process->end == TW_PROCESS_OUTPUT_LOST ? NULL : tw_output_errors(process->output.items, &arena);
+    const tw_status status = errors ? headline(request, thread, errors, error) : tw_out_of_memory(error);
+    if (errors && error) {
+        const size_t used = strlen(error->message);
+        snprintf(error->message + used, sizeof error->message - used, "%s", errors);
+    }
+    tw_arena_free(&arena);
+    return status;
 }
 
-static void describe_use(tw_source_lines *lines, uint32_t pc, const char *name, char *text, size_t capacity) {
+static void describe_use(tw_source_lines *lines, uint32_t pc, const char *name, const char *verdict, char *text,
+                         size_t capacity) {
     tw_source_place places[MAX_PLACES];
     const size_t count = tw_source_lines_find(lines, pc, places, MAX_PLACES);
-    size_t used = (size_t)snprintf(text, capacity, "%s is not modelled", name);
+    size_t used = (size_t)snprintf(text, capacity, "%s%s", name, verdict);
     const char *link = "used at";
     for (size_t i = 0; i < count && used < capacity; i++) {
         if (!places[i].is_api) {
@@ -114,7 +128,7 @@ static void describe_use(tw_source_lines *lines, uint32_t pc, const char *name, 
     }
 }
 
-tw_status tw_diagnose_refusals(const tw_elf_image *elf, tw_source_lines *lines, tw_error *error) {
+static tw_status diagnose_refusals(const tw_elf_image *elf, tw_source_lines *lines, tw_error *error) {
     char message[sizeof error->message / 2] = "";
     const char *end = elf->refusals + elf->refusals_bytes;
     for (const char *at = elf->refusals; end - at > (ptrdiff_t)sizeof(uint32_t);) {
@@ -126,7 +140,7 @@ tw_status tw_diagnose_refusals(const tw_elf_image *elf, tw_source_lines *lines, 
             break;
         }
         char use[sizeof message / 2];
-        describe_use(lines, pc, name, use, sizeof use);
+        describe_use(lines, pc, name, " is not modelled", use, sizeof use);
         const size_t used = strlen(message);
         if (!strstr(message, use) && used + strlen(use) + 1 < sizeof message) {
             stpcpy(stpcpy(message + used, used ? "\n" : ""), use);
@@ -134,4 +148,43 @@ tw_status tw_diagnose_refusals(const tw_elf_image *elf, tw_source_lines *lines, 
         at = zero + 1;
     }
     return message[0] ? tw_fail(error, TW_ERROR_NOT_MODELLED, "%s", message) : TW_OK;
+}
+
+static uint32_t instruction_at(const tw_image *image, uint32_t offset) {
+    uint32_t word = 0;
+    memcpy(&word, image->code + offset, sizeof word);
+    return word;
+}
+
+/* The variable is declared at the outermost of the author's lines that the constructor's code comes from. */
+static tw_status refuse_constructor(const char *kernel, const tw_elf_image *elf, tw_source_lines *lines,
+                                    tw_error *error) {
+    const tw_image *image = &elf->image;
+    for (uint64_t at = elf->constructor - TW_CODE_BASE;
+         at + 4 <= image->instruction_bytes && instruction_at(image, (uint32_t)at) != RETURN; at += 4) {
+        tw_source_place places[MAX_PLACES];
+        for (size_t i = tw_source_lines_find(lines, TW_CODE_BASE + (uint32_t)at, places, MAX_PLACES); i-- > 0;) {
+            if (!places[i].is_api) {
+                const char *text = tw_source_lines_text(lines, places[i].file, places[i].line);
+                return tw_fail(error, TW_ERROR_COMPILE, "%s:%u: " NO_DYNAMIC_INITIALISATION "\n    %s", places[i].file,
+                               places[i].line, text ? text : "");
+            }
+        }
+    }
+    return tw_fail(error, TW_ERROR_COMPILE, "%s: " NO_DYNAMIC_INITIALISATION, kernel);
+}
+
+tw_status tw_diagnose_binary(const char *kernel, const tw_elf_image *elf, tw_source_lines *lines, tw_error *error) {
+    if (elf->constructor) {
+        return refuse_constructor(kernel, elf, lines, error);
+    }
+    /* This compiler has no way to ask for the atomic instructions without lr.w and sc.w. */
+    for (uint32_t at = 0; at + 4 <= elf->image.instruction_bytes; at += 4) {
+        if ((instruction_at(&elf->image, at) & LOAD_RESERVED_MASK) == LOAD_RESERVED) {
+            char use[sizeof error->message / 2];
+            describe_use(lines, TW_CODE_BASE + at, ONLY_ZAAMO, "", use, sizeof use);
+            return tw_fail(error, TW_ERROR_COMPILE, "%s", use);
+        }
+    }
+    return diagnose_refusals(elf, lines, error);
 }

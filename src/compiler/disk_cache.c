@@ -9,7 +9,7 @@
 
 #include "tilewright/paths.h"
 
-/* After it come the contents, then for each dependency its hash and its path with a zero. */
+/* After it come the contents, the output with a zero, then for each dependency its hash and its path with a zero. */
 typedef struct {
     uint64_t checksum; /* of all that follows, seeded with the key */
     uint64_t contents_bytes;
@@ -59,6 +59,11 @@ static bool dependencies_hold(const char *at, const char *end, tw_files *files, 
     return at == end;
 }
 
+static bool read_rest(const char *output, const char *end, tw_files *files, tw_cache_entry *entry) {
+    entry->output = strdup(output);
+    return entry->output && dependencies_hold(output + strlen(output) + 1, end, files, &entry->dependencies);
+}
+
 bool tw_disk_cache_load(const char *directory, tw_key key, tw_files *files, tw_cache_entry *entry) {
     char path[PATH_MAX];
     size_t bytes = 0;
@@ -68,8 +73,7 @@ bool tw_disk_cache_load(const char *directory, tw_key key, tw_files *files, tw_c
     if (file && bytes >= sizeof header) {
         memcpy(&header, file, sizeof header);
         if (header.checksum == checksum(file, bytes, key) && header.contents_bytes <= bytes - sizeof header &&
-            dependencies_hold(file + sizeof header + header.contents_bytes, file + bytes, files,
-                              &entry->dependencies)) {
+            read_rest(file + sizeof header + header.contents_bytes, file + bytes, files, entry)) {
             entry->bytes = header.contents_bytes;
             memmove(file, file + sizeof header, entry->bytes);
             return true;
@@ -81,7 +85,7 @@ bool tw_disk_cache_load(const char *directory, tw_key key, tw_files *files, tw_c
 
 static char *serialise(tw_key key, const tw_cache_entry *entry, size_t *bytes) {
     const tw_dependencies *list = &entry->dependencies;
-    *bytes = sizeof(entry_header) + entry->bytes;
+    *bytes = sizeof(entry_header) + entry->bytes + strlen(entry->output) + 1;
     for (size_t i = 0; i < list->count; i++) {
         *bytes += sizeof(uint64_t) + strlen(list->items[i].file->path) + 1;
     }
@@ -89,7 +93,7 @@ static char *serialise(tw_key key, const tw_cache_entry *entry, size_t *bytes) {
     if (!header) {
         return NULL;
     }
-    char *at = mempcpy(header + 1, entry->contents, entry->bytes);
+    char *at = stpcpy(mempcpy(header + 1, entry->contents, entry->bytes), entry->output) + 1;
     for (size_t i = 0; i < list->count; i++) {
         at = stpcpy(mempcpy(at, &list->items[i].hash, sizeof(uint64_t)), list->items[i].file->path) + 1;
     }
@@ -128,6 +132,7 @@ void tw_disk_cache_store(const char *directory, tw_key key, const tw_cache_entry
 
 void tw_cache_entry_free(tw_cache_entry *entry) {
     free(entry->contents);
+    free(entry->output);
     free(entry->dependencies.items);
     *entry = (tw_cache_entry){0};
 }

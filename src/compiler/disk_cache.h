@@ -1,7 +1,8 @@
 /* Binaries on disk, shared by every process of a user.
  *
- * An entry is one file: a checksum, the files that it was built from with their hashes, and its contents. It appears
- * by a rename, so no reader sees half of one. A cache that cannot be read or written only costs time. */
+ * An entry is one file: a checksum, the files that it was built from with their hashes, its contents and
+ * the compiler's warnings. It appears by a rename, so no reader sees half of one. A cache that cannot be read or
+ * written only costs time. */
 #pragma once
 
 #include "compiler/request.h"
@@ -9,6 +10,7 @@
 typedef struct {
     char *contents; /* to be freed */
     size_t bytes;
+    char *output; /* what the compiler printed, to be freed */
     tw_dependencies dependencies;
 } tw_cache_entry;
 

@@ -1,7 +1,7 @@
 #include "compiler/elf_image.h"
 
 #include <errno.h>
-#include <libelf.h>
+#include <gelf.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -10,7 +10,22 @@
 
 typedef struct {
     Elf32_Shdr text, strings, data, bss, refused;
+    uint32_t constructor;
 } sections;
+
+/* The optimiser takes a constructor that it has emptied off the list of constructors, but leaves the function. */
+static uint32_t find_constructor(Elf *elf, Elf_Scn *table, size_t names) {
+    static const char PREFIX[] = "_GLOBAL__sub_";
+    Elf_Data *data = elf_getdata(table, NULL);
+    GElf_Sym symbol;
+    for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, names, symbol.st_name);
+        if (name && strncmp(name, PREFIX, strlen(PREFIX)) == 0) {
+            return (uint32_t)symbol.st_value;
+        }
+    }
+    return 0;
+}
 
 static bool find_sections(Elf *elf, size_t elf_bytes, sections *found) {
     size_t names = 0;
@@ -22,6 +37,9 @@ static bool find_sections(Elf *elf, size_t elf_bytes, sections *found) {
         const char *name = header ? elf_strptr(elf, names, header->sh_name) : NULL;
         if (!name) {
             return false;
+        }
+        if (header->sh_type == SHT_SYMTAB && header->sh_offset % _Alignof(Elf32_Sym) == 0) {
+            found->constructor = find_constructor(elf, section, header->sh_link);
         }
         Elf32_Shdr *slot = strcmp(name, ".text") == 0         ? &found->text
                            : strcmp(name, ".strings") == 0    ? &found->strings
@@ -77,6 +95,7 @@ tw_status tw_elf_image_read(char *elf, size_t elf_bytes, tw_elf_image *result, t
                   .entry = entry},
         .refusals = elf + found.refused.sh_offset,
         .refusals_bytes = found.refused.sh_size,
+        .constructor = found.constructor,
     };
     return TW_OK;
 }

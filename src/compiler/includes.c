@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/paths.h"
+#include "compiler/lookups.h"
 
 /* Undoes make's escapes in place, and moves `cursor` past the word. NULL at the end. */
 static char *next_word(char **cursor) {
@@ -29,7 +30,7 @@ static bool add_files_read(const tw_build_files *build, tw_files *files, tw_depe
     char *cursor = rules;
     bool sound = rules && next_word(&cursor); /* the target */
     for (const char *path = NULL; sound && (path = next_word(&cursor));) {
-        if (!tw_is_under(path, build->directory)) {
+        if (!tw_is_under(path, build->directory) && !tw_is_under(path, TW_CROSS_HEADERS)) {
             tw_file *file = tw_files_look(files, path);
             sound = file && file->hash && tw_dependencies_add(list, file);
         }
@@ -45,7 +46,8 @@ static bool add_candidate(const char *folder, size_t folder_bytes, const char *n
            tw_dependencies_add(list, tw_files_look(files, path));
 }
 
-/* A header found in one folder would be hidden by a new one in an earlier folder, or beside a file that includes it. */
+/* A header found in one folder would be hidden by a new one in an earlier folder, or beside a file that includes it.
+ * This serves for an #include whose name comes from a macro. */
 static bool add_rivals(const tw_request *request, uint32_t folder, const char *name, size_t files_read, tw_files *files,
                        tw_dependencies *list) {
     bool sound = true;
@@ -68,9 +70,10 @@ bool tw_includes_list(const tw_request *request, const tw_build_files *build, tw
                  add_candidate(device, strlen(device), TW_LAYOUT_FILE, files, list) &&
                  add_candidate(device, strlen(device), TW_ALIASES_FILE, files, list);
     const size_t files_read = list->count;
+    sound = sound && tw_lookups_add(request, files, list);
     for (size_t i = 0; sound && i < files_read; i++) {
         const char *path = list->items[i].file->path;
-        if (path == request->path || tw_is_under(path, device)) {
+        if (path == request->path || tw_is_under(path, device) || tw_is_under(path, request->forwards)) {
             continue;
         }
         for (uint32_t folder = 1; folder < request->folders_count; folder++) {

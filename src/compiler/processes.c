@@ -20,21 +20,72 @@
 
 enum { MAX_RUNNING = 32, POLL_MILLISECONDS = 100 };
 
-/* Returns an error number. A process leads a group of its own, so that its children can be ended with it. */
-static int spawn(tw_process *process, int output, char *const *environment) {
+/* Leads a command's process group. Its input ends only if this process dies, by whatever signal. It then ends the
+ * group, which the signal did not reach, and removes the temporary files. */
+#define WATCHDOG "trap '' HUP TERM; read line; kill -TERM 0; rm -rf -- \"$TMPDIR\"; kill -KILL 0"
+
+/* Returns an error number. A file of -1 stands for /dev/null, and group 0 for a new one. */
+static int spawn(pid_t *id, char *const *command, pid_t group, int input, int output, char *const *environment) {
     posix_spawn_file_actions_t actions;
     posix_spawnattr_t attributes;
+    sigset_t signals;
     posix_spawn_file_actions_init(&actions);
     posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-    int problem = ENOMEM;
-    if (!posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO) &&
-        !posix_spawn_file_actions_adddup2(&actions, output, STDERR_FILENO) &&
-        !posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)) {
-        problem = posix_spawn(&process->id, process->command[0], &actions, &attributes, process->command, environment);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
+    posix_spawnattr_setpgroup(&attributes, group);
+    sigemptyset(&signals);
+    posix_spawnattr_setsigmask(&attributes, &signals);
+    sigaddset(&signals, SIGTERM);
+    posix_spawnattr_setsigdefault(&attributes, &signals);
+    int problem = 0;
+    for (int target = STDERR_FILENO; target >= STDIN_FILENO && !problem; target--) {
+        const int file = target == STDIN_FILENO ? input : output;
+        problem = file < 0 ? posix_spawn_file_actions_addopen(&actions, target, "/dev/null", O_RDWR, 0)
+                           : posix_spawn_file_actions_adddup2(&actions, file, target);
     }
+    problem = problem ? problem : posix_spawn(id, command[0], &actions, &attributes, command, environment);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    return problem;
+}
+
+static void await(pid_t id, int *status) {
+    while (waitpid(id, status, 0) < 0 && errno == EINTR) {
+    }
+}
+
+static void end_group(const tw_process *process) {
+    kill(-process->watchdog, SIGKILL);
+    await(process->watchdog, NULL);
+    close(process->lifeline);
+}
+
+static int start_watchdog(tw_process *process, char *const *environment) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC)) {
+        return errno;
+    }
+    const int problem =
+        spawn(&process->watchdog, (char *[]){"/bin/sh", "-c", WATCHDOG, NULL}, 0, ends[0], -1, environment);
+    close(ends[0]);
+    if (problem) {
+        close(ends[1]);
+    }
+    process->lifeline = ends[1];
+    return problem;
+}
+
+static int start_command(tw_process *process, char *const *environment) {
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC)) {
+        return errno;
+    }
+    const int problem = spawn(&process->id, process->command, process->watchdog, -1, ends[1], environment);
+    close(ends[1]);
+    if (problem) {
+        close(ends[0]);
+    }
+    process->pipe = ends[0];
     return problem;
 }
 
@@ -46,20 +97,16 @@ static int start(tw_process *process, const char *directory) {
     for (char **variable = environ; variable && *variable; variable++) {
         environment[2] = strncmp(*variable, "PATH=", strlen("PATH=")) == 0 ? *variable : environment[2];
     }
-    int ends[2];
-    if (pipe2(ends, O_CLOEXEC)) {
-        return errno;
+    if (!TW_LIST_RESERVE(&process->output, 1)) {
+        return ENOMEM;
     }
-    const int problem = spawn(process, ends[1], environment);
-    close(ends[1]);
-    if (problem) {
-        close(ends[0]);
-    }
-    process->pipe = ends[0];
-    process->output_bytes = 0;
-    process->output[0] = '\0';
+    process->output.items[0] = '\0';
     process->end = TW_PROCESS_SUCCEEDED;
     process->deadline_nanoseconds = tw_clock_nanoseconds(CLOCK_MONOTONIC) + TW_PROCESS_SECONDS * INT64_C(1000000000);
+    int problem = start_watchdog(process, environment);
+    if (!problem && (problem = start_command(process, environment))) {
+        end_group(process);
+    }
     return problem;
 }
 
@@ -70,20 +117,23 @@ static bool collect_output(tw_process *process) {
     if (got <= 0) {
         return got < 0 && errno == EINTR;
     }
-    const size_t kept = tw_min64((size_t)got, sizeof process->output - 1 - process->output_bytes);
-    memcpy(process->output + process->output_bytes, chunk, kept);
-    process->output_bytes += kept;
-    process->output[process->output_bytes] = '\0';
+    const size_t kept = tw_min64((size_t)got, TW_PROCESS_OUTPUT_BYTES - process->output.count);
+    if (!TW_LIST_RESERVE(&process->output, process->output.count + kept + 1)) {
+        process->end = TW_PROCESS_OUTPUT_LOST;
+        return true;
+    }
+    *(char *)mempcpy(process->output.items + process->output.count, chunk, kept) = '\0';
+    process->output.count += kept;
     return true;
 }
 
 static void reap(tw_process *process) {
     close(process->pipe);
-    /* A host program that ignores SIGCHLD leaves no status. Then silence means success. */
-    int status = W_EXITCODE(process->output_bytes != 0, 0);
-    while (waitpid(process->id, &status, 0) < 0 && errno == EINTR) {
-    }
-    if (process->end != TW_PROCESS_TIMED_OUT && status != 0) {
+    /* A host program that ignores SIGCHLD leaves no status. Then only the output tells. */
+    int status = 0;
+    await(process->id, &status);
+    end_group(process);
+    if (process->end == TW_PROCESS_SUCCEEDED && status != 0) {
         process->end = WIFEXITED(status) ? TW_PROCESS_FAILED : TW_PROCESS_KILLED;
     }
 }
@@ -101,7 +151,7 @@ static size_t attend(tw_process **running, size_t count, bool stop) {
         if (pipes[i].revents && !collect_output(process)) {
             reap(process);
         } else if (stop || tw_clock_nanoseconds(CLOCK_MONOTONIC) > process->deadline_nanoseconds) {
-            kill(-process->id, SIGKILL);
+            kill(-process->watchdog, SIGKILL);
             process->end = TW_PROCESS_TIMED_OUT;
             reap(process);
         } else {
@@ -128,8 +178,9 @@ tw_status tw_processes_run(tw_process *const *processes, size_t count, const cha
         }
         const int problem = start(processes[next], directory);
         if (problem) {
-            status =
-                tw_fail(error, TW_ERROR_SYSTEM, "cannot run %s: %s", processes[next]->command[0], strerror(problem));
+            status = problem == ENOMEM ? tw_out_of_memory(error)
+                                       : tw_fail(error, TW_ERROR_SYSTEM, "cannot run %s: %s",
+                                                 processes[next]->command[0], strerror(problem));
         } else {
             running[busy++] = processes[next++];
         }

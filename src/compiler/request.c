@@ -11,7 +11,7 @@
 #include "base/numbers.h"
 #include "base/paths.h"
 
-enum { MAX_OWN_FOLDERS = 7 };
+enum { MAX_OWN_FOLDERS = 8 };
 
 tw_key tw_key_add(tw_key key, const void *bytes, size_t count) {
     const tw_key both[] = {key, XXH3_128bits(bytes, count)};
@@ -85,6 +85,7 @@ static void list_folders(tw_request *request, tw_arena *arena) {
     }
     request->folders = next;
     *next++ = tw_device_directory();
+    *next++ = request->forwards = tw_arena_format(arena, "%s/forwards", tw_data_directory());
     const char *root = vendor_root() ? absolute(arena, vendor_root()) : NULL;
     if (root) {
         *next++ = root;

@@ -17,6 +17,7 @@ typedef struct {
     const char *path;     /* absolute; for a kernel given as text, a name under TW_TEXT_DIRECTORY */
     const char **folders; /* searched for includes, in order */
     uint32_t folders_count;
+    const char *forwards; /* the one of them with the headers that cmake/Compat.cmake writes */
     bool asserts, prints;
     uint8_t formats[TW_CBS]; /* a tw_dtype or TW_UNUSED_CB */
     uint64_t source_hash;    /* of the main file, if there is one */

@@ -9,24 +9,35 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/paths.h"
+#include "tw_abi/math_functions.h"
 #include "tw_abi/memory_map.h"
 
 #define DEFAULT_COMPILER "riscv64-unknown-elf-g++"
 #define STANDARD_HEADER "tw_device/standard.h"
-#define CROSS_HEADERS "/usr/riscv64-linux-gnu/include"
 
 /* Raise this when the prelude or the form of a cache entry changes. */
-enum { BUILD_VERSION = 2, MAX_OTHER_ARGUMENTS = 32 };
+enum { BUILD_VERSION = 3, MAX_OTHER_ARGUMENTS = 32 };
+
+#define WRAP(name, ...) ",--wrap=" #name ",--wrap=" #name "f"
 
 static const char *const OPTIONS[] = {
-    "-march=rv32im_zba_zbb", "-mabi=ilp32", "-msmall-data-limit=0", "-std=c++20", "-O2", "-g1", "-ffast-math",
-    "-fwhole-program", "-fno-exceptions", "-fno-rtti", "-fno-threadsafe-statics", "-fno-use-cxa-atexit",
-    "-fno-asynchronous-unwind-tables", "-fno-delete-null-pointer-checks",
+    "-march=rv32ima_zba_zbb", "-mabi=ilp32", "-msmall-data-limit=0", "-std=c++20", "-O2", "-g1", "-fwhole-program",
+    "-fno-exceptions", "-fno-rtti", "-fno-asynchronous-unwind-tables", "-fno-delete-null-pointer-checks",
+    /* The vendor's float arithmetic and warnings. Its -Werror is applied by output.c. */
+    "-ffast-math", "-fno-finite-math-only", "-fsigned-zeros", "-fno-associative-math", "-Wall",
+    "-Wno-multistatement-macros", "-Wno-parentheses", "-Wno-unused-but-set-variable", "-Wno-unused-variable",
+    "-Wno-unused-function",
+    /* C++20 warns of these, and the vendor's C++17 does not. */
+    "-Wno-volatile", "-Wno-deprecated", "-Wno-deprecated-enum-enum-conversion", "-Wno-deprecated-enum-float-conversion",
+    "-Wno-comma-subscript",
+    /* Late passes of the optimiser give these. The vendor's run at link time, where warnings are off. */
+    "-Wno-maybe-uninitialized", "-Wno-array-bounds", "-Wno-stringop-overflow", "-Wno-stringop-overread",
     /* Each call keeps an instruction of its own, so that a finding names the right line and the right callers. */
     "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-optimize-sibling-calls", "-fno-ipa-icf",
     /* device/header.gcc gives the other names of headers. */
-    "-remap", "-w", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin",
-    "-Wl,-n"};
+    "-remap", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin",
+    /* Calls of <cmath> that the kernel does not define itself go to device/tw_device/start.cpp. */
+    ("-Wl,-n,--gc-sections" TW_MATH_FUNCTIONS(WRAP))};
 
 static const char *on_path(const char *name, tw_arena *arena) {
     if (strchr(name, '/')) {
@@ -48,7 +59,7 @@ static const char *on_path(const char *name, tw_arena *arena) {
 static const char *find_headers(tw_arena *arena) {
     glob_t found;
     errno = 0;
-    const int result = glob(CROSS_HEADERS "/c++/[1-9][0-9]", 0, NULL, &found);
+    const int result = glob(TW_CROSS_HEADERS "/c++/[1-9][0-9]", 0, NULL, &found);
     const char *folder = result == 0 ? tw_arena_format(arena, "%s", found.gl_pathv[0]) : NULL;
     arena->failed |= result != 0 && errno == ENOMEM;
     globfree(&found);
@@ -87,7 +98,7 @@ static const char **begin_command(const tw_toolchain *toolchain, const char **ne
     if (toolchain->headers) {
         *next++ = tw_arena_format(arena, "-idirafter%s", toolchain->headers);
         *next++ = tw_arena_format(arena, "-idirafter%s/riscv64-linux-gnu", toolchain->headers);
-        *next++ = "-idirafter" CROSS_HEADERS;
+        *next++ = "-idirafter" TW_CROSS_HEADERS;
     }
     return next;
 }
@@ -126,7 +137,7 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
         "-include",
         files->source,
         tw_arena_format(arena, "%s/tw_device/start.cpp", tw_device_directory()),
-        "-MMD",
+        "-MD",
         "-MF",
         files->rules,
         "-MT",

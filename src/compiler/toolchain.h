@@ -18,6 +18,9 @@ typedef struct {
 #define TW_LAYOUT_FILE "/tw_device/layout.ld"
 #define TW_ALIASES_FILE "/header.gcc"
 
+/* The standard headers, borrowed from a cross compiler for Linux. */
+#define TW_CROSS_HEADERS "/usr/riscv64-linux-gnu/include"
+
 #define TW_INSTALL_COMMAND \
     "sudo apt-get install gcc-riscv64-unknown-elf libstdc++-12-dev-riscv64-cross libc6-dev-riscv64-cross"
 

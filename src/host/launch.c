@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/sigint.h"
+#include "host/dropped_api.h"
 #include "host/l1_budget.h"
 #include "host/placement.h"
 #include "host/validate.h"
@@ -65,6 +66,10 @@ static tw_status execute(tw_device *device, tw_run *run, const tw_built_kernel *
     if (launch.arithmetic == TW_ARITHMETIC_COMPARE) {
         run->precision = tw_precision_gather(chip);
         chip->sim.outcome.ending = run->precision ? chip->sim.outcome.ending : TW_ENDED_OUT_OF_MEMORY;
+    }
+    /* Last, so that these cannot crowd the checker's warnings out of the list. */
+    if (!tw_warn_of_dropped_api(device, built, kernels, run->findings)) {
+        chip->sim.outcome.ending = TW_ENDED_OUT_OF_MEMORY;
     }
     return tw_run_conclude(&device->runner, run, error);
 }

@@ -15,7 +15,8 @@ void tw_hart_refuse_word(const tw_hart *hart, uint32_t word) {
 bool tw_hart_clear_tags(tw_hart *hart) {
     tw_private_ram *ram = &hart->ram;
     if (!ram->tags) {
-        ram->tags = calloc(ram->window.bytes / 4, sizeof *ram->tags);
+        ram->tags = calloc((size_t)CHUNK_WORDS * ((ram->window.bytes + TW_TAG_CHUNK_BYTES - 1) / TW_TAG_CHUNK_BYTES),
+                           sizeof *ram->tags);
     }
     if (!ram->tags) {
         return false;

@@ -34,7 +34,8 @@ static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b, uint32_t a_val
 
 static inline tw_tag combine_immediate(uint32_t opcode, tw_tag a, uint32_t imm) {
     const bool shifts_units = (opcode == TW_OP_SLL || opcode == TW_OP_SRL) && imm <= 6;
-    const bool keeps = opcode == TW_OP_ADD || opcode == TW_OP_OR || (opcode == TW_OP_AND && (int32_t)imm < 0) || shifts_units;
+    const bool keeps =
+        opcode == TW_OP_ADD || opcode == TW_OP_OR || (opcode == TW_OP_AND && (int32_t)imm < 0) || shifts_units;
     const uint32_t taint = opcode == TW_OP_AND ? taint_under_mask(a.taint, imm) : a.taint;
     return (tw_tag){.origin = keeps ? a.origin : 0, .taint = taint};
 }
@@ -42,7 +43,8 @@ static inline tw_tag combine_immediate(uint32_t opcode, tw_tag a, uint32_t imm) 
 static inline uint32_t divide_cycles(uint32_t dividend, uint32_t divisor, bool is_signed) {
     const uint32_t magnitude = is_signed && (int32_t)dividend < 0 ? -dividend : dividend;
     const uint32_t length = 32 - tw_unary_result(TW_CLZ, magnitude);
-    return divisor <= 1 ? TW_COST_DIVIDE_TRIVIAL : tw_min(tw_max(length + 4, TW_COST_DIVIDE_LEAST), TW_COST_DIVIDE_MOST);
+    return divisor <= 1 ? TW_COST_DIVIDE_TRIVIAL
+                        : tw_min(tw_max(length + 4, TW_COST_DIVIDE_LEAST), TW_COST_DIVIDE_MOST);
 }
 
 static inline void enter_function(tw_processor_state *state, uint32_t pc) {
@@ -56,7 +58,7 @@ static void overflow_stack(const tw_hart *hart, uint32_t sp) {
     const tw_private_ram *ram = &hart->ram;
     const uint32_t top = ram->window.first + ram->window.bytes;
     tw_sim_fault(hart->sim, hart->state.id, TW_FAULT_STACK_OVERFLOW,
-                 "the stack needs %u B and static data %u B, but private RAM has %u B", top - sp,
+                 "the stack needs %u B and static data %u B, but private RAM has %u B for them", top - sp,
                  ram->stack_floor - ram->static_base, top - ram->static_base);
 }
 
@@ -226,7 +228,7 @@ JAL:
     TAG((tw_tag){0});
     ++cycle;
     GO_TO(at->imm);
-JALR: {
+JALR : {
     const uint32_t target = (hart->x[at->rs1] + at->imm) & ~1U;
     AWAIT(at->rs1, at->rs1);
     USE(at->rs1, TW_USE_IN_BRANCH);

@@ -68,6 +68,56 @@ static void a_new_header_that_hides_another_is_noticed(void **state) {
     assert_int_equal(workshop_word(shop), 3);
 }
 
+#define VALUE_IF(condition) "#if " condition "\n#define VALUE 2\n#else\n#define VALUE 1\n#endif\n"
+
+static void a_header_that_is_only_asked_after_is_watched(void **state) {
+    workshop *shop = *state;
+    static const char *const texts[] = {
+        VALUE_IF("__has_include(\"sub/tuned.h\")") KERNEL_WITH("VALUE"),
+        VALUE_IF("__has_include /* a */ ( \\\r\n <sub/tuned.h>)") KERNEL_WITH("VALUE"),
+        VALUE_IF("TUNED") KERNEL_WITH("VALUE"), "#include \"sub/asks.h\"\n" KERNEL_WITH("VALUE"),
+        "#define NAME \"sub/tuned.h\"\n" VALUE_IF("__has_include(NAME)") KERNEL_WITH("VALUE")};
+    write_kernel(shop, "");
+    workshop_write(shop, "kernel/sub/asks.h", VALUE_IF("__has_include(\"tuned.h\")"));
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++) {
+        shop->kernel.defines = &(tw_define){"TUNED", "__has_include(\"sub/tuned.h\")"};
+        shop->kernel.defines_count = i == 2;
+        write_kernel(shop, texts[i]);
+        assert_int_equal(workshop_word(shop), 1);
+        workshop_runs(shop);
+        assert_int_equal(workshop_word(shop), 1);
+        assert_int_equal(workshop_runs(shop), strstr(texts[i], "(NAME)") != NULL);
+        workshop_write(shop, "kernel/sub/tuned.h", "");
+        assert_int_equal(workshop_word(shop), 2);
+        unlink(workshop_path(shop, "kernel/sub/tuned.h"));
+        workshop_restart(shop, NULL);
+        assert_int_equal(workshop_word(shop), 1);
+    }
+}
+
+static void a_new_header_may_hide_the_apis_or_a_standard_one(void **state) {
+    workshop *shop = *state;
+    write_kernel(shop, "#include \"api/alignment.h\"\n#include <cfloat>\n" VALUE_IF("defined A") KERNEL_WITH("VALUE"));
+    assert_int_equal(workshop_word(shop), 1);
+    workshop_write(shop, "kernel/api/alignment.h", "#define A\n");
+    assert_int_equal(workshop_word(shop), 2);
+    unlink(workshop_path(shop, "kernel/api/alignment.h"));
+    assert_int_equal(workshop_word(shop), 1);
+    workshop_write(shop, "kernel/cfloat", "#define A\n");
+    assert_int_equal(workshop_word(shop), 2);
+}
+
+static void a_header_that_calls_itself_the_systems_is_watched(void **state) {
+    workshop *shop = *state;
+    workshop_write(shop, "kernel/quiet.h", "#pragma GCC system_header\n#include \"inner.h\"\n");
+    workshop_write(shop, "kernel/inner.h", "#include \"value.h\"\n");
+    workshop_write(shop, "kernel/value.h", "#define VALUE 1\n");
+    write_kernel(shop, "#include \"quiet.h\"\n" KERNEL_WITH("VALUE"));
+    assert_int_equal(workshop_word(shop), 1);
+    workshop_write(shop, "kernel/value.h", "#define VALUE 2\n");
+    assert_int_equal(workshop_word(shop), 2);
+}
+
 static void a_header_edited_during_the_compile_is_not_trusted(void **state) {
     workshop *shop = *state;
     workshop_write(shop, "kernel/value.h", "#define VALUE 1\n");
@@ -183,6 +233,9 @@ int main(void) {
         TEST(a_second_build_and_a_second_process_compile_nothing),
         TEST(edits_of_the_same_size_are_noticed_at_once),
         TEST(a_new_header_that_hides_another_is_noticed),
+        TEST(a_header_that_is_only_asked_after_is_watched),
+        TEST(a_new_header_may_hide_the_apis_or_a_standard_one),
+        TEST(a_header_that_calls_itself_the_systems_is_watched),
         TEST(a_header_edited_during_the_compile_is_not_trusted),
         TEST(every_setting_is_part_of_the_key),
         TEST(each_format_takes_one_run_of_the_compiler),

@@ -1,4 +1,5 @@
 /* What the kernel compiler makes of good sources, and what it says of bad ones. */
+#include <poll.h>
 #include <setjmp.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -120,8 +121,8 @@ static void a_use_is_refused_and_a_mention_is_not(void **state) {
                  "remote_cb_pop_front is not modelled", ".cpp:2\n    called from");
     assert_fails(shop, "void kernel_main() {\n TTI_SETC16(0, 0); }", TW_ERROR_NOT_MODELLED,
                  "TTI_SETC16, which is not modelled", ".cpp:2");
-    assert_fails(shop, "void kernel_main() {\n *(volatile float*)64 = __builtin_expf(get_arg_val<float>(0)); }",
-                 TW_ERROR_NOT_MODELLED, "expf, which is not modelled", ".cpp:2");
+    assert_fails(shop, "void kernel_main() {\n *(volatile float*)64 = __builtin_expl(get_arg_val<float>(0)); }",
+                 TW_ERROR_NOT_MODELLED, "expl, which is not modelled", ".cpp:2");
     assert_fails(shop, "\n\n#include \"api/socket_api.h\"", TW_ERROR_NOT_MODELLED, "api/socket_api.h", ".cpp:3");
 }
 
@@ -161,6 +162,35 @@ static void an_interrupt_ends_a_compiler_that_hangs(void **state) {
     signal(SIGUSR1, interrupt);
     assert_int_equal(workshop_build_text(shop, KERNEL_WITH("1")), TW_ERROR_INTERRUPTED);
     assert_int_equal(waitpid(-1, NULL, WNOHANG), -1);
+}
+
+static void no_compiler_outlives_a_process_that_is_killed(void **state) {
+    workshop *shop = *state;
+    static const int signals[] = {SIGTERM, SIGHUP, SIGKILL};
+    for (size_t i = 0; i < TW_COUNT_OF(signals); i++) {
+        /* Every process of the build inherits this pipe, so it closes only when the last has gone. */
+        int alive[2];
+        char script[256];
+        assert_int_equal(pipe(alive), 0);
+        snprintf(script, sizeof script, "#!/bin/bash\nsleep 100 &\nprintf %%s \"$TMPDIR\" >&%d\nkill -%d $PPID\nwait\n",
+                 alive[1], signals[i]);
+        workshop_restart(shop, script);
+        const pid_t child = fork();
+        if (child == 0) {
+            signal(signals[i], SIG_DFL);
+            _exit(workshop_build_text(shop, KERNEL_WITH("1")));
+        }
+        close(alive[1]);
+        int status = 0;
+        waitpid(child, &status, 0);
+        assert_int_equal(WTERMSIG(status), signals[i]);
+        char temporary[PATH_MAX] = "";
+        assert_true(read(alive[0], temporary, sizeof temporary - 1) > 0);
+        struct pollfd closed = {.fd = alive[0]};
+        assert_int_equal(poll(&closed, 1, 30000), 1);
+        assert_int_equal(access(temporary, F_OK), -1);
+        close(alive[0]);
+    }
 }
 
 static void an_oversized_source_is_refused_before_it_is_compiled(void **state) {
@@ -250,6 +280,7 @@ int main(void) {
         TEST(a_use_is_refused_and_a_mention_is_not),
         TEST(faults_of_this_computer_are_named),
         TEST(an_interrupt_ends_a_compiler_that_hangs),
+        TEST(no_compiler_outlives_a_process_that_is_killed),
         TEST(an_oversized_source_is_refused_before_it_is_compiled),
         TEST(identical_calls_keep_their_own_lines),
         TEST(a_damaged_elf_file_is_refused_or_lies_within_its_bytes),

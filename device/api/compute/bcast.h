@@ -10,12 +10,6 @@ ALWI void bcast_init(uint32_t, uint32_t, TW_CALL_LINE) {
     tw_device::init_matrix(tw_device::binary_word<type, broadcast>);
 }
 
-template <EltwiseBinaryType type, BroadcastType broadcast>
-ALWI void init_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t out_cb, TW_CALL_LINE) {
-    compute_kernel_hw_startup(cb_a, cb_b, out_cb);
-    bcast_init<type, broadcast>(cb_a, cb_b);
-}
-
 template <EltwiseBinaryType type, BroadcastType broadcast, bool = DST_ACCUM_MODE>
 ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest,
                           uint32_t row = 0) {
@@ -24,9 +18,6 @@ ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_
 
 #define TW_BROADCAST_FORM(name, type, form, broadcast)                                                                 \
     ALWI void name##_bcast_##form##_init(uint32_t cb_a, uint32_t cb_b, TW_CALL_LINE) {                                 \
-        bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                        \
-    }                                                                                                                  \
-    ALWI void name##_bcast_##form##_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1, TW_CALL_LINE) {                   \
         bcast_init<type, BroadcastType::broadcast>(cb_a, cb_b);                                                        \
     }                                                                                                                  \
     template <bool = DST_ACCUM_MODE>                                                                                   \
@@ -39,9 +30,6 @@ ALWI void any_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_
     TW_BROADCAST_FORM(name, type, rows, ROW)                                                                    \
     TW_BROADCAST_FORM(name, type, cols, COL)                                                                    \
     TW_BROADCAST_FORM(name, type, scalar, SCALAR)                                                               \
-    ALWI void name##_tiles_bcast_scalar_init_short(uint32_t cb_a = 0, uint32_t cb_b = 1, TW_CALL_LINE) {        \
-        bcast_init<type, BroadcastType::SCALAR>(cb_a, cb_b);                                                    \
-    }                                                                                                           \
     template <BroadcastType broadcast, bool = DST_ACCUM_MODE>                                                   \
     ALWI void name##_tiles_bcast(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest, \
                                  uint32_t row = 0) {                                                            \
@@ -57,13 +45,6 @@ ALWI void unary_bcast_init(uint32_t) {
     tw_device::init_matrix(tw_device::unary_word<broadcast>);
 }
 
-// The older form, which is a start-up too.
-template <BroadcastType broadcast>
-ALWI void unary_bcast_init(uint32_t in_cb, uint32_t out_cb) {
-    compute_kernel_hw_startup(in_cb, out_cb);
-    unary_bcast_init<broadcast>(in_cb);
-}
-
 template <BroadcastType broadcast, bool = DST_ACCUM_MODE>
 ALWI void unary_bcast(uint32_t cb, uint32_t tile, uint32_t dest) {
     tw_device::run_unary(tw_device::unary_word<broadcast>, cb, tile, dest);
@@ -73,11 +54,6 @@ ALWI void unary_bcast(uint32_t cb, uint32_t tile, uint32_t dest) {
 template <BroadcastType>
 ALWI void unary_bcast_uninit(uint32_t) {}
 
-template <BroadcastType, BroadcastType broadcast>
-ALWI void reconfigure_unary_bcast(uint32_t old_in_cb, uint32_t in_cb, uint32_t old_out_cb, uint32_t out_cb) {
-    reconfig_data_format(old_in_cb, in_cb, old_in_cb, in_cb);
-    pack_reconfig_data_format(old_out_cb, out_cb);
-    unary_bcast_init<broadcast>(in_cb);
-}
-
 }  // namespace ckernel
+
+#include "compat/bcast.h"

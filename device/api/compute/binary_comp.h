@@ -11,10 +11,6 @@ TW_VECTOR_OP(le_int_tile, LE_INT, BINARY, INTEGERS);
 TW_VECTOR_OP(gt_int_tile, GT_INT, BINARY, INTEGERS);
 TW_VECTOR_OP(ge_int_tile, GE_INT, BINARY, INTEGERS);
 
-// The older names.
-TW_VECTOR_OP(lt_int32_tile, LT_INT, BINARY, INT32);
-TW_VECTOR_OP(le_int32_tile, LE_INT, BINARY, INT32);
-TW_VECTOR_OP(gt_int32_tile, GT_INT, BINARY, INT32);
-TW_VECTOR_OP(ge_int32_tile, GE_INT, BINARY, INT32);
-
 }  // namespace ckernel
+
+#include "compat/binary_comp.h"

@@ -1,4 +1,4 @@
-// What every compute kernel has without asking.
+// The calls that every compute kernel needs. Each thread sees only its own low-level calls.
 #pragma once
 
 #include "api/compute/cb_api.h"
@@ -7,6 +7,13 @@
 #include "api/compute/pack.h"
 #include "api/compute/reconfig_data_format.h"
 #include "api/compute/reg_api.h"
-#include "tw_device/compute/llk_math.h"
-#include "tw_device/compute/llk_pack.h"
+
+#ifdef TRISC_UNPACK
 #include "tw_device/compute/llk_unpack.h"
+#endif
+#ifdef TRISC_MATH
+#include "tw_device/compute/llk_math.h"
+#endif
+#ifdef TRISC_PACK
+#include "tw_device/compute/llk_pack.h"
+#endif

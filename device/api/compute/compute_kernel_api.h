@@ -94,6 +94,7 @@ TW_REFUSED_FUNCTION(get_compute_special_value_flags);
 TW_REFUSED_FUNCTION(get_compute_special_value_flags_fpu);
 TW_REFUSED_FUNCTION(get_compute_special_value_flags_sfpu);
 TW_REFUSED_FUNCTION(clear_compute_special_value_flags);
-TW_REFUSED_FUNCTION(store_compute_special_value_flags_to_l1);
 
 }  // namespace ckernel
+
+#include "compat/compute_kernel_api.h"

@@ -14,46 +14,28 @@ ALWI void binary_tiles_init(uint32_t, uint32_t, bool adds_to_dest = false, TW_CA
     }
 }
 
-template <EltwiseBinaryType type = ELWADD, EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE>
-ALWI void binary_dest_reuse_tiles_init(uint32_t, TW_CALL_LINE) {
-    tw_device::init_matrix(tw_device::binary_word<type, BroadcastType::NONE, reuse>);
-}
-
-template <EltwiseBinaryType type = ELWADD, EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE>
-ALWI void binary_dest_reuse_tiles(uint32_t cb, uint32_t tile, uint32_t dest) {
-    tw_device::run_unary(tw_device::binary_word<type, BroadcastType::NONE, reuse>, cb, tile, dest);
-}
-
-ALWI void binary_op_init_common(uint32_t cb_a, uint32_t cb_b, uint32_t out_cb, TW_CALL_LINE) {
-    compute_kernel_hw_startup(cb_a, cb_b, out_cb);
-    tw_device::init_unpack(tw_device::binary_word<ELWADD>);
-}
-
-#define TW_BINARY_FAMILY(name, type)                                                                             \
-    ALWI void name##_init(uint32_t cb_a, uint32_t cb_b, bool adds_to_dest = false, TW_CALL_LINE) {               \
-        binary_tiles_init<true, type>(cb_a, cb_b, adds_to_dest);                                                 \
-    }                                                                                                            \
-    ALWI void name##_tiles_init(uint32_t cb_a = 0, uint32_t cb_b = 1, bool adds_to_dest = false, TW_CALL_LINE) { \
-        name##_init(cb_a, cb_b, adds_to_dest);                                                                   \
-    }                                                                                                            \
-    template <bool = DST_ACCUM_MODE>                                                                             \
-    ALWI void name##_tiles(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest) {      \
-        tw_device::run_binary(tw_device::binary_word<type>, cb_a, cb_b, tile_a, tile_b, dest);                   \
-    }                                                                                                            \
-    template <bool = DST_ACCUM_MODE>                                                                             \
-    ALWI void name##_block(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest,        \
-                           uint32_t tiles) {                                                                     \
-        for (uint32_t i = 0; i < tiles; ++i) {                                                                   \
-            name##_tiles(cb_a, cb_b, tile_a + i, tile_b + i, dest + i);                                          \
-        }                                                                                                        \
-    }                                                                                                            \
-    template <EltwiseBinaryReuseDestType reuse>                                                                  \
-    ALWI void name##_reuse_dest_init(uint32_t cb, TW_CALL_LINE) {                                                \
-        binary_dest_reuse_tiles_init<type, reuse>(cb);                                                           \
-    }                                                                                                            \
-    template <EltwiseBinaryReuseDestType reuse, bool = DST_ACCUM_MODE>                                           \
-    ALWI void name##_reuse_dest_tiles(uint32_t cb, uint32_t tile, uint32_t dest) {                               \
-        binary_dest_reuse_tiles<type, reuse>(cb, tile, dest);                                                    \
+#define TW_BINARY_FAMILY(name, type)                                                                        \
+    ALWI void name##_init(uint32_t cb_a, uint32_t cb_b, bool adds_to_dest = false, TW_CALL_LINE) {          \
+        binary_tiles_init<true, type>(cb_a, cb_b, adds_to_dest);                                            \
+    }                                                                                                       \
+    template <bool = DST_ACCUM_MODE>                                                                        \
+    ALWI void name##_tiles(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest) { \
+        tw_device::run_binary(tw_device::binary_word<type>, cb_a, cb_b, tile_a, tile_b, dest);              \
+    }                                                                                                       \
+    template <bool = DST_ACCUM_MODE>                                                                        \
+    ALWI void name##_block(uint32_t cb_a, uint32_t cb_b, uint32_t tile_a, uint32_t tile_b, uint32_t dest,   \
+                           uint32_t tiles) {                                                                \
+        for (uint32_t i = 0; i < tiles; ++i) {                                                              \
+            name##_tiles(cb_a, cb_b, tile_a + i, tile_b + i, dest + i);                                     \
+        }                                                                                                   \
+    }                                                                                                       \
+    template <EltwiseBinaryReuseDestType reuse>                                                             \
+    ALWI void name##_reuse_dest_init(uint32_t cb, TW_CALL_LINE) {                                           \
+        tw_device::init_matrix(tw_device::binary_word<type, BroadcastType::NONE, reuse>);                   \
+    }                                                                                                       \
+    template <EltwiseBinaryReuseDestType reuse, bool = DST_ACCUM_MODE>                                      \
+    ALWI void name##_reuse_dest_tiles(uint32_t cb, uint32_t tile, uint32_t dest) {                          \
+        tw_device::run_unary(tw_device::binary_word<type, BroadcastType::NONE, reuse>, cb, tile, dest);     \
     }
 
 TW_BINARY_FAMILY(add, ELWADD)
@@ -61,3 +43,5 @@ TW_BINARY_FAMILY(sub, ELWSUB)
 TW_BINARY_FAMILY(mul, ELWMUL)
 
 }  // namespace ckernel
+
+#include "compat/eltwise_binary.h"

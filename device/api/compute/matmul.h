@@ -33,42 +33,6 @@ ALWI void matmul_block(uint32_t left_cb, uint32_t right_cb, uint32_t left, uint3
 // The next init sets all that this would restore.
 ALWI void mm_uninit(uint32_t, uint32_t) {}
 
-ALWI void mm_init(uint32_t left_cb, uint32_t right_cb, uint32_t out_cb, uint32_t turns_right = 0) {
-    compute_kernel_hw_startup<SrcOrder::Reverse>(left_cb, right_cb, out_cb);
-    matmul_init(left_cb, right_cb, turns_right);
-}
-
-ALWI void mm_init_short(uint32_t left_cb, uint32_t right_cb, uint32_t turns_right = 0) {
-    matmul_init(left_cb, right_cb, turns_right);
-}
-
-ALWI void mm_init_short_with_dt(uint32_t left_cb, uint32_t right_cb, uint32_t old_right_cb, uint32_t turns_right = 0) {
-    reconfig_data_format_srca(old_right_cb, right_cb);
-    matmul_init(left_cb, right_cb, turns_right);
-}
-
-ALWI void mm_block_init(uint32_t left_cb, uint32_t right_cb, uint32_t out_cb, uint32_t turns_right = 0, uint32_t = 1,
-                        uint32_t = 1, uint32_t = 1) {
-    mm_init(left_cb, right_cb, out_cb, turns_right);
-}
-
-ALWI void mm_block_init_short(uint32_t left_cb, uint32_t right_cb, uint32_t turns_right = 0, uint32_t = 1, uint32_t = 1,
-                              uint32_t = 1) {
-    matmul_init(left_cb, right_cb, turns_right);
-}
-
-ALWI void mm_block_init_short_with_dt(uint32_t left_cb, uint32_t right_cb, uint32_t old_right_cb,
-                                      uint32_t turns_right = 0, uint32_t = 1, uint32_t = 1, uint32_t = 1) {
-    mm_init_short_with_dt(left_cb, right_cb, old_right_cb, turns_right);
-}
-
-ALWI void mm_block_init_short_with_both_dt(uint32_t left_cb, uint32_t right_cb, uint32_t old_left_cb,
-                                           uint32_t old_right_cb, uint32_t turns_right = 0, uint32_t = 1, uint32_t = 1,
-                                           uint32_t = 1) {
-    reconfig_data_format(old_right_cb, right_cb, old_left_cb, left_cb);
-    matmul_init(left_cb, right_cb, turns_right);
-}
-
-TW_REFUSED_FUNCTION(matmul_tiles_math)
-
 }  // namespace ckernel
+
+#include "compat/matmul.h"

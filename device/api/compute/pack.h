@@ -20,7 +20,6 @@ ALWI void pack_block(uint32_t dest, uint32_t cb, uint32_t tiles) {
     }
 }
 
-ALWI void pack_tile_block(uint32_t dest, uint32_t cb, uint32_t tiles) { pack_block(dest, cb, tiles); }
 ALWI void pack_reconfig_l1_acc(uint32_t adds) { tw_device::set_packer(TW_PACK_ACCUMULATE, adds != 0); }
 
 ALWI void pack_relu_config(ReluConfig config) {
@@ -33,8 +32,6 @@ ALWI void pack_init(uint32_t) {}
 // Later chips need a pack between a reserve and its push.
 ALWI void dummy_pack(uint32_t) {}
 
-TW_REFUSED_FUNCTION(pack_rows_init)
-TW_REFUSED_FUNCTION(pack_rows)
-TW_REFUSED_FUNCTION(pack_rows_uninit)
-
 }  // namespace ckernel
+
+#include "compat/pack.h"

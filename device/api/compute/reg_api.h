@@ -19,16 +19,17 @@ ALWI void tile_regs_release() {
     PACK(TW_CALL(DEST_RELEASE));
 }
 
-// Older releases had them take a mode, which they ignored.
-ALWI void acquire_dst(tt::DstMode = tt::DstMode::Half) {
+ALWI void acquire_dst() {
     tile_regs_acquire();
     tile_regs_wait();
 }
 
 template <bool = DST_ACCUM_MODE>
-ALWI void release_dst(tt::DstMode = tt::DstMode::Half) {
+ALWI void release_dst() {
     tile_regs_commit();
     tile_regs_release();
 }
 
 }  // namespace ckernel
+
+#include "compat/reg_api.h"

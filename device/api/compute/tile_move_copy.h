@@ -41,11 +41,9 @@ ALWI void copy_tile_to_dst_init_short_with_dt(uint32_t old_cb, uint32_t cb, uint
     copy_init(cb, turns_faces);
 }
 
-ALWI void copy_block_matmul_partials(uint32_t cb, uint32_t tile, uint32_t dest, uint32_t tiles) {
-    copy_block(cb, tile, dest, tiles);
-}
-
 // Later chips need an unpack between a wait and its pop.
 ALWI void dummy_unpack(uint32_t) {}
 
 }  // namespace ckernel
+
+#include "compat/tile_move_copy.h"

@@ -41,11 +41,6 @@ ALWI void tilize_init_short_with_dt(uint32_t old_cb, uint32_t in_cb, uint32_t ro
     tilize_init(in_cb, row_tiles, out_cb);
 }
 
-ALWI void tilize_uninit_with_dt(uint32_t old_cb, uint32_t cb, uint32_t out_cb) {
-    tilize_uninit(old_cb, out_cb);
-    reconfig_data_format_srca(old_cb, cb);
-}
-
 // The fast forms cut fp32 to bf16 even for a 32-bit Dest. A row of one tile is tilized the plain way.
 template <bool = DST_ACCUM_MODE>
 ALWI void fast_tilize_init(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
@@ -86,3 +81,5 @@ TW_REFUSED_FUNCTION(unpack_tilizeA_B_block)
 TW_REFUSED_FUNCTION(unpack_tilizeA_B_uninit)
 
 }  // namespace ckernel
+
+#include "compat/tilize.h"

@@ -59,11 +59,6 @@ ALWI void llk_math_eltwise_binary_init(uint32_t, uint32_t, uint32_t adds_to_dest
     llk_math_eltwise_binary_init<choices...>(adds_to_dest);
 }
 
-template <auto... choices>
-ALWI void llk_math_eltwise_binary_init_with_operands(uint32_t, uint32_t, uint32_t adds_to_dest = 0) {
-    llk_math_eltwise_binary_init<choices...>(adds_to_dest);
-}
-
 template <EltwiseBinaryType type, BroadcastType broadcast, bool, uint32_t = 0,
           EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE>
 ALWI void llk_math_eltwise_binary(uint32_t dest, bool = true) {
@@ -95,3 +90,5 @@ template <auto...>
 ALWI void llk_math_matmul(uint32_t dest, uint32_t columns = 1, uint32_t rows = 1) {
     tw_device::run_matmul_block(dest, columns, rows);
 }
+
+#include "compat/llk_math.h"

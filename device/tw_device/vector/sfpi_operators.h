@@ -36,12 +36,12 @@
     }
 
 #define TW_INTEGER_OPERATORS(Type, form)                                                                           \
-    TW_VECTOR_ARITHMETIC(+, Type, tw_device::Integer auto, TW_SFPI_ADD_INT)                                        \
-    TW_VECTOR_ARITHMETIC(-, Type, tw_device::Integer auto, TW_SFPI_SUBTRACT_INT)                                   \
-    TW_VECTOR_ARITHMETIC(&, Type, tw_device::Integer auto, TW_SFPI_AND)                                            \
-    TW_VECTOR_ARITHMETIC(|, Type, tw_device::Integer auto, TW_SFPI_OR)                                             \
-    TW_VECTOR_ARITHMETIC(^, Type, tw_device::Integer auto, TW_SFPI_XOR)                                            \
-    TW_VECTOR_COMPARISONS(Type, tw_device::Integer auto, TW_SFPI_BELOW_INT)                                        \
+    TW_VECTOR_ARITHMETIC(+, Type, tw_device::PlainInteger auto, TW_SFPI_ADD_INT)                                   \
+    TW_VECTOR_ARITHMETIC(-, Type, tw_device::PlainInteger auto, TW_SFPI_SUBTRACT_INT)                              \
+    TW_VECTOR_ARITHMETIC(&, Type, tw_device::PlainInteger auto, TW_SFPI_AND)                                       \
+    TW_VECTOR_ARITHMETIC(|, Type, tw_device::PlainInteger auto, TW_SFPI_OR)                                        \
+    TW_VECTOR_ARITHMETIC(^, Type, tw_device::PlainInteger auto, TW_SFPI_XOR)                                       \
+    TW_VECTOR_COMPARISONS(Type, tw_device::PlainInteger auto, TW_SFPI_BELOW_INT)                                   \
     TW_VECTOR_STEP(++, Type, 1)                                                                                    \
     TW_VECTOR_STEP(--, Type, -1)                                                                                   \
     TW_INLINE Type operator+(Type vector) { return vector; }                                                       \
@@ -55,7 +55,23 @@
 #define TW_MIXED_OPERATOR(op, Result, Left, Right) \
     TW_INLINE Result operator op(Left left, Right right) { return as<Result>(left) op as<Result>(right); }
 
+// An enumerator needs a true vector beside it. Otherwise `ENUMERATOR | 1` would be ambiguous with the built-in
+// operator.
+#define TW_ENUMERATOR_OPERATOR(op)                                                                                  \
+    TW_INLINE auto operator op(tw_device::Derived<tw_device::Vector> auto left, tw_device::Enumerator auto right) { \
+        return left op + right;                                                                                     \
+    }                                                                                                               \
+    TW_INLINE auto operator op(tw_device::Enumerator auto left, tw_device::Derived<tw_device::Vector> auto right) { \
+        return +left op right;                                                                                      \
+    }
+
 namespace tw_device {
+
+template <typename Type>
+concept Enumerator = Integer<Type> && __is_enum(Type);
+
+template <typename Type>
+concept PlainInteger = Integer<Type> && !__is_enum(Type);
 
 TW_INLINE Operand opposite(Operand distance) {
     return distance.is_scalar ? Operand(0 - distance.word) : Operand(TW_LANES(SUBTRACT_INT, 0, distance));
@@ -103,15 +119,27 @@ TW_MIXED_COMPARISON(>=)
 
 // What is left of a magnitude is one.
 TW_INLINE vMag operator>>(vMag left, tw_device::Operand right) { return as<vMag>(as<vUInt>(left) >> right); }
-TW_INLINE vMag operator&(vMag left, tw_device::Integer auto right) { return vMag(TW_LANES(AND, left, right)); }
+TW_INLINE vMag operator&(vMag left, tw_device::PlainInteger auto right) { return vMag(TW_LANES(AND, left, right)); }
 TW_INLINE vMag operator&(vMag left, vMag right) { return vMag(TW_LANES(AND, left, right)); }
 
-TW_INLINE vUInt operator&(vSMag left, tw_device::Integer auto right) { return TW_LANES(AND, left, right); }
+TW_INLINE vUInt operator&(vSMag left, tw_device::PlainInteger auto right) { return TW_LANES(AND, left, right); }
 TW_INLINE vBool operator==(tw_device::Derived<vSMag> auto left, tw_device::Operand right) {
     return vBool(TW_LANES(SAME, left, right));
 }
 TW_INLINE vBool operator!=(tw_device::Derived<vSMag> auto left, tw_device::Operand right) {
     return !vBool(TW_LANES(SAME, left, right));
 }
+
+TW_ENUMERATOR_OPERATOR(+)
+TW_ENUMERATOR_OPERATOR(-)
+TW_ENUMERATOR_OPERATOR(&)
+TW_ENUMERATOR_OPERATOR(|)
+TW_ENUMERATOR_OPERATOR(^)
+TW_ENUMERATOR_OPERATOR(==)
+TW_ENUMERATOR_OPERATOR(!=)
+TW_ENUMERATOR_OPERATOR(<)
+TW_ENUMERATOR_OPERATOR(>)
+TW_ENUMERATOR_OPERATOR(<=)
+TW_ENUMERATOR_OPERATOR(>=)
 
 }  // namespace sfpi

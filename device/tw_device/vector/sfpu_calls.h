@@ -1,4 +1,4 @@
-// The routines through which a kernel runs its own SFPI code over the faces of a tile, in the forms of both releases.
+// The routines through which a kernel runs its own SFPI code over the faces of a tile.
 #pragma once
 
 #include "llk_sfpu_types.h"
@@ -39,9 +39,6 @@ template <uint32_t rows>
 TW_INLINE void inc_dst_addr() {
     TW_ASK(SFPI, TW_SFPI_NEXT_FACE, rows / 2);
 }
-
-inline void set_addr_mod_base() {}
-inline void clear_addr_mod_base() {}
 
 }  // namespace math
 
@@ -92,19 +89,17 @@ TW_INLINE void _llk_math_eltwise_ternary_sfpu_params_(auto&& function, uint32_t 
     tw_device::run_on_faces(0, vector_mode, function, left, middle, right, result, arguments...);
 }
 
-// Older releases have these once for each number of operands.
-#define TW_SFPU_STEPS(family)                                                            \
-    template <auto...>                                                                   \
-    TW_INLINE void _llk_math_##family##_start_(uint32_t tile) {                          \
-        TW_ASK(SFPI, TW_SFPI_POINT, tile);                                               \
-    }                                                                                    \
-    TW_INLINE void _llk_math_##family##_done_() { ckernel::math::clear_dst_reg_addr(); } \
-    TW_INLINE void _llk_math_##family##_inc_dst_face_addr_() {                           \
-        TW_ASK(SFPI, TW_SFPI_NEXT_FACE, tw_device::vectors_in_a_face);                   \
-    }
+template <auto...>
+TW_INLINE void _llk_math_eltwise_sfpu_start_(uint32_t tile) {
+    TW_ASK(SFPI, TW_SFPI_POINT, tile);
+}
+
+TW_INLINE void _llk_math_eltwise_sfpu_done_() { ckernel::math::clear_dst_reg_addr(); }
+TW_INLINE void _llk_math_eltwise_sfpu_inc_dst_face_addr_() {
+    TW_ASK(SFPI, TW_SFPI_NEXT_FACE, tw_device::vectors_in_a_face);
+}
 
 #define TW_SFPU_FAMILY(family)                                                      \
-    TW_SFPU_STEPS(family)                                                           \
     template <auto...>                                                              \
     TW_INLINE void _llk_math_##family##_init_() {                                   \
         tw_device::vector_init(TW_VECTOR_IDENTITY);                                 \
@@ -121,7 +116,6 @@ TW_INLINE void _llk_math_eltwise_ternary_sfpu_params_(auto&& function, uint32_t 
     }                                                                               \
     }
 
-TW_SFPU_STEPS(eltwise_sfpu)
 TW_SFPU_FAMILY(eltwise_unary_sfpu)
 TW_SFPU_FAMILY(eltwise_binary_sfpu)
 TW_SFPU_FAMILY(eltwise_ternary_sfpu)
@@ -144,26 +138,14 @@ TW_SFPU_FAMILY(eltwise_ternary_sfpu)
 
 // The three families' inits differ only in address modes, which SFPI code does not use.
 #define SFPU_UNARY_INIT(op) ::ckernel::llk_math_eltwise_unary_sfpu_init<::SfpuType::op>()
-#define SFPU_UNARY_INIT_FN_NO_ARGS(op, function) ::ckernel::llk_math_eltwise_unary_sfpu_init<::SfpuType::op>(function)
+#define SFPU_BINARY_INIT_FN_NO_ARGS(op, function) ::ckernel::llk_math_eltwise_unary_sfpu_init<::SfpuType::op>(function)
 #define SFPU_UNARY_INIT_FN(op, function, options, ...) \
     ::ckernel::llk_math_eltwise_unary_sfpu_init<::SfpuType::op>(function<TW_UNWRAP options> __VA_OPT__(, ) __VA_ARGS__)
 #define SFPU_UNARY_INIT_FN_ARGS SFPU_UNARY_INIT_FN
 #define SFPU_BINARY_INIT SFPU_UNARY_INIT
-#define SFPU_BINARY_INIT_FN_NO_ARGS SFPU_UNARY_INIT_FN_NO_ARGS
 #define SFPU_BINARY_INIT_FN SFPU_UNARY_INIT_FN
 #define SFPU_BINARY_INIT_FN_ARGS SFPU_UNARY_INIT_FN
 #define SFPU_TERNARY_INIT SFPU_UNARY_INIT
-#define SFPU_TERNARY_INIT_FN_NO_ARGS SFPU_UNARY_INIT_FN_NO_ARGS
+#define SFPU_TERNARY_INIT_FN_NO_ARGS SFPU_BINARY_INIT_FN_NO_ARGS
 #define SFPU_TERNARY_INIT_FN SFPU_UNARY_INIT_FN
 #define SFPU_TERNARY_INIT_FN_ARGS SFPU_UNARY_INIT_FN
-
-// The commonest of the older macros.
-#define SFPU_UNARY_KERNEL_INIT(op, approximate) SFPU_UNARY_INIT(op);
-#define SFPU_INIT_KERNEL_CALL(op, function, approximate) SFPU_UNARY_INIT_FN(op, function, (approximate))
-#define SFPU_UNARY_NO_PARAM_KERNEL_FN(function, mode, approximate, ...) \
-    TW_OLDER_SFPU_CALL(function, mode, (approximate), __VA_ARGS__)
-#define SFPU_UNARY_ONE_PARAM_KERNEL_FN SFPU_UNARY_NO_PARAM_KERNEL_FN
-#define SFPU_UNARY_TWO_PARAM_KERNEL_FN SFPU_UNARY_NO_PARAM_KERNEL_FN
-#define SFPU_UNARY_THREE_PARAM_KERNEL_FN SFPU_UNARY_NO_PARAM_KERNEL_FN
-#define TW_OLDER_SFPU_CALL(function, mode, options, tile, ...) \
-    SFPU_UNARY_CALL(, , function, options, tile, VectorMode::mode __VA_OPT__(, ) __VA_ARGS__)

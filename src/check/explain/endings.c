@@ -13,7 +13,7 @@ static const struct {
     [TW_FAULT_MISALIGNED] = {"misaligned", ALIGN_AND_LOOK_UP},
     [TW_FAULT_NO_SUCH_TILE] = {"misaligned", ALIGN_AND_LOOK_UP},
     [TW_FAULT_STACK_OVERFLOW] =
-        {"stack", "keep large arrays in a CB: a data-movement processor has 8 KiB of its own, a compute thread 4 KiB"},
+        {"stack", "keep large arrays in a CB: the firmware leaves a processor only 2 to 5 KiB of its private RAM"},
     [TW_FAULT_ILLEGAL_INSTRUCTION] =
         {"illegal-instruction",
          "look for a wild function pointer, an overwritten stack or a function that ends without its return"},

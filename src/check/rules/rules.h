@@ -29,7 +29,8 @@
     X(DEST, "dest", TW_KNOWS_INTENT)                                       \
     X(STACK, "stack", 0)                                                   \
     X(PRECISION, "precision", TW_KNOWS_INTENT)                             \
-    X(NOC_SHARED, "noc-shared", TW_KNOWS_INTENT)
+    X(NOC_SHARED, "noc-shared", TW_KNOWS_INTENT)                           \
+    X(DROPPED_API, "dropped-api", 0)
 
 #define TW_RULE_ENUMERATOR(name, text, needs) TW_RULE_##name,
 typedef enum { TW_RULES(TW_RULE_ENUMERATOR) TW_RULE_COUNT } tw_rule;

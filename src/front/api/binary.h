@@ -8,7 +8,7 @@
 #include "tilewright/status.h"
 #include "tw_abi/memory_map.h"
 
-/* The loaded segments of a kernel. The entry sets up nothing but constructors: sp is at the top of private RAM. It
+/* The loaded segments of a kernel. The entry sets up nothing: sp is at the top of private RAM. It
  * ends with the EXIT call. */
 typedef struct {
     const uint8_t *code; /* at TW_CODE_BASE: instructions, then read-only strings */

@@ -107,6 +107,15 @@ static void prepare_tags(tw_hart *hart, uint64_t cb_mask) {
     }
 }
 
+/* What the firmware of ttnn 0.81.1 takes of private RAM, and the least stack that its loader leaves a kernel. */
+static const struct {
+    uint16_t firmware_bytes, least_stack_bytes;
+} ram_shares[TW_PROCESSORS_PER_CORE] = {[TW_BRISC] = {3296, 256},
+                                        [TW_NCRISC] = {3264, 256},
+                                        [TW_UNPACK] = {2080, 192},
+                                        [TW_MATH] = {32, 192},
+                                        [TW_PACK] = {2080, 256}};
+
 static void start_processor(tw_api_core *core, uint32_t id) {
     tw_chip *chip = core->api->chip;
     tw_api_processor *own = &core->processors[tw_kind_of(id)];
@@ -116,7 +125,9 @@ static void start_processor(tw_api_core *core, uint32_t id) {
     tw_processor_start(chip, id, &tw_api_env, image->entry, tw_jitter(&chip->sim, START_JITTER_CYCLES));
     memset(p + 1, 0, offsetof(tw_api_processor, sfpi_values) - sizeof *p);
     own->core = core;
-    const uint32_t ram_bytes = tw_is_compute(p) ? TW_COMPUTE_RAM_BYTES : TW_DATA_MOVEMENT_RAM_BYTES;
+    const uint32_t whole_bytes = tw_is_compute(p) ? TW_COMPUTE_RAM_BYTES : TW_DATA_MOVEMENT_RAM_BYTES;
+    const uint32_t ram_bytes = whole_bytes - ram_shares[tw_kind_of(id)].firmware_bytes;
+    const uint32_t most_static_bytes = ram_bytes - ram_shares[tw_kind_of(id)].least_stack_bytes;
     tw_private_ram *ram = &p->hart.ram;
     ram->bytes = own->private_ram;
     ram->window = (tw_window){TW_PRIVATE_BASE, TW_FIRMWARE_BYTES + ram_bytes};
@@ -125,8 +136,10 @@ static void start_processor(tw_api_core *core, uint32_t id) {
     p->state.code = &binary->info;
     p->hart.code = &binary->code;
     p->hart.x[TW_SP] = TW_DATA_BASE + ram_bytes;
-    if (image->static_bytes > ram_bytes) {
-        TW_RAISE(p, STACK_OVERFLOW, "static data needs %u B, but private RAM has %u B", image->static_bytes, ram_bytes);
+    if (image->static_bytes > most_static_bytes) {
+        TW_RAISE(p, STACK_OVERFLOW,
+                 "static data needs %u B, but private RAM has %u B for it, beside the firmware and the least stack",
+                 image->static_bytes, most_static_bytes);
         return;
     }
     prepare_firmware(own);

@@ -27,10 +27,8 @@ constexpr uint32_t bytes = 2048, half = bytes / 2;
 constexpr auto in_args = TensorAccessorArgs<0>();
 constexpr auto out_args = TensorAccessorArgs<in_args.next_compile_time_args_offset()>();
 
-// A global with a constructor.
-const uint32_t pages = get_common_arg_val<uint32_t>(3);
-
 void kernel_main() {
+    const uint32_t pages = get_common_arg_val<uint32_t>(3);
     const uint32_t from = get_common_arg_val<uint32_t>(0), to = get_common_arg_val<uint32_t>(1);
     const auto in = TensorAccessor(in_args, from);
     const auto out = TensorAccessor(out_args, to);

@@ -1,6 +1,6 @@
 // Prints in both styles, with a corner of a tensor's first tile, then asserts its argument.
+#include "api/debug/dprint.h"
 #include "api/debug/dprint_pages.h"
-#include "debug/dprint.h"
 
 void kernel_main() {
     const auto tensor = TensorAccessor(TensorAccessorArgs<0>(), get_common_arg_val<uint32_t>(0));

@@ -1,4 +1,4 @@
-"""docs/compatibility.md and the list of older include paths keep up with the code."""
+"""docs/compatibility.md and the list of headers' other names keep up with the code."""
 
 import runpy
 from pathlib import Path
@@ -22,9 +22,7 @@ def test_the_page_is_current():
     assert is_current, "run `python docs/compatibility.py`"
 
 
-def test_every_older_path_leads_to_a_header_and_hides_none():
+def test_every_other_name_leads_to_a_header_and_hides_none():
     aliases = dict(line.split() for line in (DEVICE / "header.gcc").read_text().splitlines())
     assert [target for target in aliases.values() if not (DEVICE / target).is_file()] == []
     assert [alias for alias in aliases if (DEVICE / alias).exists()] == []
-    compute = {str(path.relative_to(DEVICE)) for path in (DEVICE / "api/compute").rglob("*.h")}
-    assert compute - {target for alias, target in aliases.items() if alias.startswith("compute_kernel_api")} == set()

@@ -4,7 +4,7 @@
 #include "api/compute/eltwise_unary/binop_with_scalar.h"
 #include "api/compute/eltwise_unary/recip.h"
 #include "api/compute/tile_move_copy.h"
-#include "tools/profiler/kernel_profiler.hpp"
+#include "api/debug/kernel_profiler.hpp"
 
 void kernel_main() {
     compute_kernel_hw_startup(0, 16);

@@ -1,0 +1,15 @@
+# Writes a header for each include path that the vendor has dropped. It says so, and includes what took its place.
+set(forwards ${PROJECT_BINARY_DIR}/${data_folder}/forwards)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS device/compat/includes.txt)
+file(STRINGS device/compat/includes.txt rows REGEX "^[^#]")
+foreach(row IN LISTS rows)
+    string(REPLACE " " ";" row "${row}")
+    list(POP_FRONT row old release new header)
+    string(REPLACE "never" "" release ${release})
+    if(NOT header)
+        set(header ${new})
+    endif()
+    file(CONFIGURE OUTPUT ${forwards}/${old} CONTENT
+        "#pragma message \"dropped|${old}|${release}|include ${new}|\"\n#include <${header}>\n")
+endforeach()
+install(DIRECTORY ${forwards} DESTINATION ${data_destination})

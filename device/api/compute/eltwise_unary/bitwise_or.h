@@ -1,3 +1,0 @@
-#pragma once
-
-#include "api/compute/eltwise_unary/bitwise.h"

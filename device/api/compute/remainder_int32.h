@@ -1,3 +1,0 @@
-#pragma once
-
-#include "api/compute/binary_remainder.h"
