@@ -74,6 +74,9 @@ uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t bytes, bool 
     const uint32_t streaming = (10 * bytes + TW_COST_DRAM_BYTES_PER_10_CYCLES / 2) / TW_COST_DRAM_BYTES_PER_10_CYCLES;
     const uint32_t cycles = tw_max(streaming, writes ? TW_COST_DRAM_LEAST_WRITE : TW_COST_DRAM_LEAST_READ);
     uint64_t *free = &network->now.bank_free[bank];
+    /* Reads and writes share the data bus, which an idle bank has time to turn round. */
+    *free += network->now.bank_writes[bank] != writes ? TW_COST_DRAM_TURNAROUND : 0;
+    network->now.bank_writes[bank] = writes;
     *free = tw_max64(*free, network->queue->now) + cycles;
     network->now.bank_cycles[bank] += cycles;
     return *free;

@@ -115,6 +115,7 @@ struct tw_network {
         uint64_t reserved_until[TW_LINKS];
         bool contested[TW_LINKS]; /* a multicast has failed to reserve it since it was last let go */
         uint64_t bank_free[TW_MAX_DRAM_BANKS], bank_cycles[TW_MAX_DRAM_BANKS];
+        bool bank_writes[TW_MAX_DRAM_BANKS]; /* its latest access was a write */
         tw_niu_queues nius[TW_NOCS][TW_ROUTERS];
         uint32_t stuck_ports, starved_links;
     } now;

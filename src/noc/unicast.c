@@ -6,7 +6,11 @@
  * effects, and they decide how fast many cores can use DRAM or one another at once. */
 #include "noc/network.h"
 
-enum { SIBLING = 2 << TW_LINK_BITS, HARMLESS_FLITS = (TW_COST_SHARED_BUFFERS - 1) * TW_COST_BUFFER_FLITS };
+enum {
+    PAIRED = 1 << TW_LINK_BITS,
+    SIBLING = 2 << TW_LINK_BITS,
+    HARMLESS_FLITS = (TW_COST_SHARED_BUFFERS - 1) * TW_COST_BUFFER_FLITS
+};
 
 static void advance(void *context, tw_queued_event *event);
 static void enter(void *context, tw_queued_event *event);
@@ -124,6 +128,17 @@ static uint32_t starved_cycles(const tw_network *network, const tw_route *route,
     return cycles * TW_COST_STARVED_SLOWDOWN * lacking / TW_COST_BUFFER_FLITS;
 }
 
+/* A packet that holds the other channel of a pair follows this one round the ring. It starts when the tail passes it,
+ * and shares with that tail the links on which the two overlap. Buffers hide a short overlap. */
+static uint32_t chased_cycles(const tw_network *network, const tw_route *route, uint32_t cycles) {
+    uint32_t links = 0;
+    for (uint32_t i = 0; i < route->count; ++i) {
+        links += network->channels[route->hops[i] ^ PAIRED].free > network->queue->now;
+    }
+    return tw_min((links - tw_min(links, TW_COST_HIDDEN_OVERLAP_LINKS)) * TW_COST_OVERLAP_PER_LINK,
+                  cycles * TW_COST_MOST_OVERLAP_PERCENT / 100);
+}
+
 /* The packet has its whole route, and streams out at the far end. */
 static void stream(void *context, tw_queued_event *event) {
     tw_network *network = context;
@@ -141,7 +156,7 @@ static void stream(void *context, tw_queued_event *event) {
         const uint64_t written = tw_serve_bank(network, (uint32_t)packet->bank, packet->bytes, true);
         through = tw_max64(through + TW_COST_DRAM_WRITE_BUFFER, written) - TW_COST_DRAM_WRITE_BUFFER;
     } else if (writes_l1 && packet->was_stopped) {
-        through += TW_COST_RESTART;
+        through += TW_COST_RESTART + chased_cycles(network, &packet->route, cycles);
     }
     pull_tail(network, packet, packet->route.count - 1, through);
     pull_tail(network, packet, packet->route.count, tw_max64(through, now + packet->least_cycles));

@@ -45,12 +45,16 @@
     X(DRAM_BYTES_PER_10_CYCLES, 472, "dramratebench: one bank")                                          \
     X(DRAM_LEAST_READ, 16, "noc.csv: small reads by every core")                                         \
     X(DRAM_LEAST_WRITE, 5, "noc.csv: small writes by every core")                                        \
+    X(DRAM_TURNAROUND, 8, "fitted, programs.py: stream")                                                 \
     X(DRAM_REPLIES, 16, "dramratebench: the fastest of many readers")                                    \
     X(L1_REPLIES, 2, "noc.csv: all_from_all")                                                            \
     X(BUFFER_FLITS, 24, "noc.csv: all_to_all")                                                           \
     X(SHARED_BUFFERS, 3, "the vendor's note on virtual channels: so many stalled ones starve a link")    \
     X(STARVED_SLOWDOWN, 8, "noc.csv: all_from_all; the note gives 16 for as long as the stall lasts")    \
-    X(RESTART, 2, "noc.csv: all_to_all, small writes")                                                   \
+    X(RESTART, 1, "noc.csv: all_to_all, small writes")                                                   \
+    X(OVERLAP_PER_LINK, 14, "fitted, programs.py: ring")                                                 \
+    X(HIDDEN_OVERLAP_LINKS, 4, "fitted, noc.csv: row_to_row, against programs.py: ring")                 \
+    X(MOST_OVERLAP_PERCENT, 45, "fitted, programs.py: ring")                                             \
     X(MOST_SHARERS, 4, "assumed: channels of a link that are busy at once")                              \
     X(TAKE_REQUEST, 10, "noc.csv: every core reading from one")                                          \
     X(TAKE_WRITE, 4, "noc.csv: every core writing to one")                                               \

@@ -214,6 +214,37 @@ static void readers_of_one_bank_share_its_64_gigabytes_a_second(void **state) {
     assert_in_range((uint64_t)(2.0 * LARGE / seconds / 1e9), 61, 63);
 }
 
+/* The cycle in which a bank is through with tiles that are written where `writes` has a bit, and else read. */
+static uint64_t time_bank(uint32_t writes) {
+    uint64_t done = 0;
+    restart();
+    for (uint32_t i = 0; i < 32; i++) {
+        done = tw_serve_bank(&rig.noc.network, 0, 2048, writes >> i & 1);
+    }
+    return done;
+}
+
+static void a_busy_bank_pays_for_each_change_between_reading_and_writing(void **state) {
+    (void)state;
+    assert_int_equal(time_bank(0xFFFF0000) - time_bank(0), TW_COST_DRAM_TURNAROUND);
+    assert_int_equal(time_bank(0xAAAAAAAA) - time_bank(0), 31 * TW_COST_DRAM_TURNAROUND);
+}
+
+/* On the card such a ring takes up to a third longer than its busiest link needs. */
+static void writes_that_chase_each_other_round_a_ring_leave_its_links_idle(void **state) {
+    (void)state;
+    for (uint32_t core = 1; core < GRID_X; core++) {
+        write_to(core, core - 1, LARGE);
+    }
+    drain();
+    uint64_t last = 0;
+    for (uint32_t core = 0; core < GRID_X; core++) {
+        last = tw_max64(last, rig.landed[core]);
+    }
+    const uint64_t busiest = (GRID_X - 1) * time_write(1, 0, LARGE);
+    assert_in_range(last, busiest * 110 / 100, busiest * 140 / 100);
+}
+
 static void a_command_for_no_tile_is_a_fault(void **state) {
     (void)state;
     assert_false(submit(0, (tw_transfer){.kind = TW_TRANSFER_WRITE, .end = {8, 5}, .bytes = 16}));
@@ -236,6 +267,8 @@ int main(void) {
         TEST(a_short_write_does_not_overtake_a_long_one_on_its_route),
         TEST(a_multicast_reaches_its_rectangle_and_each_receiver_answers),
         TEST(readers_of_one_bank_share_its_64_gigabytes_a_second),
+        TEST(a_busy_bank_pays_for_each_change_between_reading_and_writing),
+        TEST(writes_that_chase_each_other_round_a_ring_leave_its_links_idle),
         TEST(a_command_for_no_tile_is_a_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
