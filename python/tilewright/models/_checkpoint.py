@@ -14,7 +14,7 @@ import numpy as np
 import safetensors
 
 from tilewright.errors import UsageError
-from tilewright.models._images import Array, Preprocessing, Size, width_and_height
+from tilewright.models._images import Array, Preprocessing, Size, check_types, width_and_height
 
 _FILES = ["config.json", "*processor_config.json", "model*.safetensors", "model.safetensors.index.json"]
 
@@ -93,9 +93,14 @@ def _find_folder(source: str | os.PathLike[str]) -> Path:
         ) from error
 
 
+def _number(text: str) -> float:
+    """Some tools write a size as 224.0."""
+    return int(float(text)) if float(text).is_integer() else float(text)
+
+
 def _read_json(path: Path) -> Any:
     try:
-        return json.loads(path.read_bytes())
+        return json.loads(path.read_bytes(), parse_float=_number)
     except (OSError, ValueError) as error:
         raise UsageError(f"{path} cannot be read: {error}") from error
 
@@ -140,7 +145,9 @@ class Checkpoint:
         self._family = config["model_type"]
         if self._family not in _FAMILIES:
             raise UsageError(f"{self.folder} holds a model of type {self._family!r}; it must be 'vit' or 'dinov2'")
-        config = _DEFAULTS | _FAMILIES[self._family].defaults | config
+        defaults = _DEFAULTS | _FAMILIES[self._family].defaults
+        check_types(config, defaults)
+        config = defaults | config
         for key, values in _SUPPORTED.items():
             if config.get(key, values[0]) not in values:
                 wanted = "a plain GELU MLP" if key in ("hidden_act", "use_swiglu_ffn") else json.dumps(values[0])
@@ -154,7 +161,9 @@ class Checkpoint:
         self.problem_type: str | None = config.get("problem_type")
         self._qkv_bias = config["qkv_bias"]
         names = config.get("id2label") or {str(i): f"LABEL_{i}" for i in range(config["num_labels"])}
-        self.labels = [names[str(i)] for i in range(len(names))]
+        self.labels = [names.get(str(i)) for i in range(len(names))]
+        if not all(isinstance(label, str) for label in self.labels):
+            raise UsageError(f"id2label in {self.folder} must give a name to each number from 0 to {len(names) - 1}")
         if patch_height != self.patch_size:
             raise UsageError(f"{self.folder} has patch_size {config['patch_size']}; patches must be square")
         if self._family == "vit" and config.get("head_dim") not in (None, self.width // self.heads):

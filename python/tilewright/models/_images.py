@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import os
 import re
 from collections.abc import Mapping
@@ -59,6 +60,24 @@ _BIT = _DEIT | {
 }
 # What each processor of `transformers` takes for a key that its file leaves out.
 _DEFAULTS = {"ViT": _VIT, "DeiT": _DEIT, "Bit": _BIT, "CLIP": _BIT}
+_SIZES = ("size", "crop_size", "image_size", "patch_size")  # for width_and_height
+
+
+def check_types(config: Mapping[str, Any], defaults: Mapping[str, Any]) -> None:
+    """A switch or a number must be one, as its default is: the text "false" would count as true."""
+    for key, usual in defaults.items():
+        value = config.get(key, usual)
+        if type(usual) is bool:
+            fits, wanted = value in (False, True), "true or false"
+        elif key in ("image_mean", "image_std"):
+            parts = value if isinstance(value, list) and len(value) == 3 else [value]
+            fits, wanted = all(type(part) in (int, float) for part in parts), "one number, or three"
+        elif type(usual) is float:
+            fits, wanted = type(value) in (int, float), "a number"
+        else:
+            fits, wanted = key in _SIZES or (isinstance(value, int) and value >= 0), "a whole number"
+        if not fits:
+            raise UsageError(f"{key} is {json.dumps(value):.80}; it must be {wanted}")
 
 
 def width_and_height(key: str, size: Any) -> Size:
@@ -68,7 +87,9 @@ def width_and_height(key: str, size: Any) -> Size:
         given = {name for name, side in size.items() if side is not None}
         sides = [size["height"], size["width"]] if given == {"height", "width"} else None
     if not isinstance(sides, list) or len(sides) != 2 or not all(type(side) is int and side > 0 for side in sides):
-        raise UsageError(f"{key} is {size}, which is not supported; it must give a height and a width in pixels")
+        raise UsageError(
+            f"{key} is {json.dumps(size)}, which is not supported; it must give a height and a width in pixels"
+        )
     return sides[1], sides[0]
 
 
@@ -78,7 +99,14 @@ def _with_defaults(config: Mapping[str, Any], usual_processor: str) -> dict[str,
     if kind not in _DEFAULTS:
         known = ", ".join(_DEFAULTS)
         raise UsageError(f"image_processor_type is {processor!r}, which is not supported; it must be that of {known}")
-    return _DEFAULTS[kind] | {key: value for key, value in config.items() if value is not None}
+    check_types({key: value for key, value in config.items() if value is not None}, _DEFAULTS[kind])
+    # As in `transformers`, null is not the default: it turns a step off, and resamples bilinearly.
+    settings = {**_DEFAULTS[kind], **config}
+    for switch, keys in {"do_rescale": ["rescale_factor"], "do_normalize": ["image_mean", "image_std"]}.items():
+        for key in keys:
+            if settings[switch] and settings[key] is None:
+                raise UsageError(f"{key} is null, and {switch} needs it")
+    return settings | ({"resample": Image.Resampling.BILINEAR} if settings["resample"] is None else {})
 
 
 def _resizing(settings: Mapping[str, Any]) -> Size | int:
@@ -108,9 +136,7 @@ class Preprocessing:
         mean, deviation = (settings["image_mean"], settings["image_std"]) if settings["do_normalize"] else (0, 1)
         if not (np.isfinite(np.hstack([rescale, mean, deviation])).all() and np.all(deviation)):
             raise UsageError("rescale_factor, image_mean and image_std must be finite, and image_std not 0")
-        if {np.shape(mean), np.shape(deviation)} - {(), (3,)}:
-            raise UsageError("image_mean and image_std must each be one number, or three")
-        pads = settings["do_pad"] and "pad_size" in settings
+        pads = settings["do_pad"] and settings.get("pad_size")
         return Preprocessing(
             resize=_resizing(settings) if settings["do_resize"] else None,
             resample=Image.Resampling(settings["resample"]),

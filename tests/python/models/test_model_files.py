@@ -34,7 +34,8 @@ def change(path, **keys):
         {"size": {"shortest_edge": 40}, "do_center_crop": False},
         {"size": 41, "do_center_crop": True, "crop_size": {"height": 64, "width": 32}},
         {"do_resize": False, "do_center_crop": False, "do_pad": True, "pad_size": {"height": 80, "width": 99}},
-        {"size": 40, "resample": 0, "do_rescale": False, "image_mean": 0.1, "image_std": None},
+        {"size": 40, "resample": 0, "do_rescale": False, "image_mean": 0.1},
+        {"size": 40, "resample": None, "do_normalize": None, "do_center_crop": None, "image_std": None},
         {"size": 40, "rescale_factor": 0.01, "do_normalize": False},
     ],
     ids=str,
@@ -45,6 +46,16 @@ def test_pixels_are_those_of_transformers(folder, processor, keys):
     expected = np.asarray(processor.from_pretrained(folder)(folders.PHOTO)["pixel_values"][0])
     pixels = models.Checkpoint(folder).preprocessing.pixels(folders.PHOTO)
     np.testing.assert_allclose(pixels.transpose(2, 0, 1), expected, rtol=1e-5, atol=1e-5)
+
+
+def test_files_from_other_tools_read_as_the_clean_ones(folder):
+    expected = models.Checkpoint(folder).preprocessing.pixels(folders.PHOTO)
+    for name, encoding in (("config.json", "utf-8-sig"), ("preprocessor_config.json", "utf-16")):
+        with_points = json.loads((folder / name).read_text(), parse_int=float)
+        (folder / name).write_text(json.dumps(with_points, indent=2), encoding, newline="\r\n")
+    checkpoint = models.Checkpoint(folder)
+    assert np.array_equal(checkpoint.preprocessing.pixels(folders.PHOTO), expected)
+    assert checkpoint.positions().shape == (17, 64)
 
 
 def test_a_size_that_follows_the_photograph(device, tmp_path):
@@ -69,6 +80,12 @@ def test_weights_in_shards_beside_a_stale_one(device, tmp_path):
         ("config.json", {"patch_size": [8, 4]}),
         ("config.json", {"image_size": 64}),
         ("config.json", {"quantization_config": {"bits": 4}}),
+        ("config.json", {"hidden_size": "64"}),
+        ("config.json", {"layer_norm_eps": None}),
+        ("config.json", {"id2label": {"1": "dog"}}),
+        ("preprocessor_config.json", {"image_std": None}),
+        ("preprocessor_config.json", {"do_rescale": "false"}),
+        ("preprocessor_config.json", {"image_mean": [0.5, "n/a", 0.5]}),
         ("preprocessor_config.json", {"image_processor_type": "ConvNextImageProcessor"}),
         ("preprocessor_config.json", {"size": {"shortest_edge": 32, "longest_edge": 40}}),
     ],
