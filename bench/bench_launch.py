@@ -53,7 +53,8 @@ def launches(device):
 
     def empty_launch():
         cores = ttnn.num_cores_to_corerangeset(110, device.compute_with_storage_grid_size())
-        kernel = ttnn.KernelDescriptor("void kernel_main() {}", ttnn.KernelDescriptor.SourceType.SOURCE_CODE, cores)
+        text = ttnn.KernelDescriptor.SourceType.SOURCE_CODE
+        kernel = ttnn.KernelDescriptor("void kernel_main() {}", text, cores, config=ttnn.ReaderConfigDescriptor())
         for x_index in range(11):
             for y_index in range(10):
                 kernel.runtime_args[x_index][y_index] = [x_index, y_index, 0, 0]

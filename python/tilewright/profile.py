@@ -48,7 +48,7 @@ class Profile:
         call(lib.tw_run_profile, run.handle, handle)
         self._handle = handle[0]
         self.cycles: int = self._handle.cycles
-        self.microseconds = run.microseconds
+        self.microseconds: float = lib.tw_run_microseconds(run.handle)
         self.bound = text(lib.tw_bound_name(self._handle.bound))
         self.limits = [
             Limit(text(lib.tw_bound_name(at.bound)), text(at.where), at.cycles) for at in self._handle.limits

@@ -8,7 +8,7 @@
 
 enum { MAX_KERNELS = 3 * TW_MAX_TENSIX_CORES, MAX_COMPILE_ARGS = 65536, MAX_ENTRIES = 65536, NAME_BYTES = 256 };
 /* ttnn's limits. A CB's counters have 16 bits. */
-enum { MAX_OWN_AND_COMMON_ARGUMENTS = 4094, MAX_CB_PAGES = 65535 };
+enum { MAX_OWN_AND_COMMON_ARGUMENTS = 4094, MAX_CB_PAGES = 65535, CB_OFFSET_ALIGNMENT = 16 };
 
 static tw_status check_array(const void *items, uint32_t count, uint32_t limit, const char *owner, const char *what,
                              tw_error *error) {
@@ -123,6 +123,10 @@ static tw_status check_cb(const tw_circular_buffer *cb, const tw_chip_spec *chip
     }
     for (uint32_t i = 0; i < cb->formats_count; i++) {
         TW_TRY(check_format(&cb->formats[i], cb->bytes, error));
+    }
+    if (cb->tensor_address && cb->tensor_offset % CB_OFFSET_ALIGNMENT != 0) {
+        return tw_fail(error, TW_ERROR_ARGUMENT, "CB %u starts %u B into its tensor, which is not a multiple of %d",
+                       cb->formats[0].index, cb->tensor_offset, CB_OFFSET_ALIGNMENT);
     }
     char name[NAME_BYTES];
     snprintf(name, sizeof name, "CB %u", cb->formats[0].index);

@@ -62,7 +62,10 @@ class RuntimeArgs:
         return self._columns[x]
 
     def append(self, coord: CoreCoord, values: Iterable[int]) -> None:
-        self.by_core[xy_of(coord)] = as_words(values)
+        words = as_words(values)
+        if len(earlier := self.by_core.get(xy_of(coord), words)) != len(words):
+            raise UsageError(f"core {coord} is given runtime arguments twice: {len(earlier)}, and then {len(words)}")
+        self.by_core[xy_of(coord)] = words
 
     def __iter__(self) -> Iterator[tuple[CoreCoord, Words]]:
         return ((CoreCoord(core), words) for core, words in self.by_core.items())

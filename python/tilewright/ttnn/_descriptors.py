@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import functools
+import numbers
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from tilewright.errors import UsageError
@@ -26,6 +28,13 @@ from tilewright.ttnn._spec import TileDescriptor
 from tilewright.ttnn._tensor import Tensor
 
 _NO_CORES = CoreRangeSet([])
+# ttnn converts nothing here: a Path is no str, and 1 is no bool.
+_FIELD_TYPES: dict[str, type] = {
+    "kernel_source": str,
+    "core_ranges": CoreRangeSet,
+    **dict.fromkeys(("total_size", "page_size", "buffer_index", "initial_value"), numbers.Integral),
+    **dict.fromkeys(("math_approx_mode", "fp32_dest_acc_en", "dst_full_sync_en", "bfp8_pack_precise"), bool),
+}
 _Self = TypeVar("_Self", bound="_Descriptor")
 
 
@@ -33,6 +42,19 @@ class _Descriptor(RefusesUnknownNames):
     """With slots, a field that is not modelled cannot be assigned and then ignored."""
 
     __slots__: tuple[str, ...] = ()
+
+    def __setattr__(self, name: str, value: object) -> None:
+        if name in _FIELD_TYPES and not isinstance(value, _FIELD_TYPES[name]):
+            kind = _FIELD_TYPES[name].__name__
+            raise TypeError(f"{name} of a {type(self).__name__} must be {kind}, not {type(value).__name__}")
+        object.__setattr__(self, name, value)
+
+    def _require(self, **arguments: object) -> None:
+        missing = [name for name, value in arguments.items() if value is None]
+        if 0 < len(missing) < len(arguments):
+            raise TypeError(
+                f"a {type(self).__name__} takes no arguments, or {', '.join(arguments)}; {missing[0]} is missing"
+            )
 
     def __copy__(self: _Self) -> _Self:
         raise NotImplementedError
@@ -44,6 +66,17 @@ class _Descriptor(RefusesUnknownNames):
 
 def _copies(descriptors: Iterable[_Self]) -> list[_Self]:
     return [descriptor.__copy__() for descriptor in descriptors]
+
+
+def _copied_field(name: str, copy: Callable[[Any], Any], view: Callable[[Any], Any] = lambda kept: kept) -> Any:
+    """A property over the slot `_name` that stores `copy(value)`."""
+    slot = "_" + name
+    return property(lambda self: view(getattr(self, slot)), lambda self, value: setattr(self, slot, copy(value)))
+
+
+def _list_field(name: str, copy: Callable[[Any], Any]) -> Any:
+    """As in ttnn, reading it gives a new list of the same items, so appending to that changes nothing."""
+    return _copied_field(name, copy, list)
 
 
 class DataMovementConfigDescriptor(_Descriptor):
@@ -79,13 +112,14 @@ class WriterConfigDescriptor(_Descriptor):
 
 class ComputeConfigDescriptor(_Descriptor):
     __slots__ = (
+        "_unpack_to_dest_mode",
         "bfp8_pack_precise",
         "dst_full_sync_en",
         "fp32_dest_acc_en",
         "math_approx_mode",
         "math_fidelity",
-        "unpack_to_dest_mode",
     )
+    unpack_to_dest_mode = _copied_field("unpack_to_dest_mode", list)
 
     def __init__(
         self,
@@ -98,12 +132,12 @@ class ComputeConfigDescriptor(_Descriptor):
         self.math_fidelity, self.math_approx_mode = math_fidelity, math_approx_mode
         self.fp32_dest_acc_en, self.dst_full_sync_en = fp32_dest_acc_en, dst_full_sync_en
         self.bfp8_pack_precise = bfp8_pack_precise
-        self.unpack_to_dest_mode: list[UnpackToDestMode] = []
+        self._unpack_to_dest_mode: list[UnpackToDestMode] = []
 
     def __copy__(self) -> ComputeConfigDescriptor:
         flags = self.math_approx_mode, self.fp32_dest_acc_en, self.dst_full_sync_en, self.bfp8_pack_precise
         made = ComputeConfigDescriptor(self.math_fidelity, *flags)
-        made.unpack_to_dest_mode = list(self.unpack_to_dest_mode)
+        made.unpack_to_dest_mode = self.unpack_to_dest_mode
         return made
 
 
@@ -116,10 +150,16 @@ def _copy_config(config: KernelConfig) -> KernelConfig:
     return config.__copy__()
 
 
-def _copied_field(name: str, copy: Any) -> Any:
-    """A property over the slot `_name` that stores `copy(value)`."""
-    slot = "_" + name
-    return property(lambda self: getattr(self, slot), lambda self, value: setattr(self, slot, copy(value)))
+def _pairs(field: str, kind: type, pairs: Iterable[Any]) -> list[tuple[str, Any]]:
+    made = [pair if isinstance(pair, str) else tuple(pair) for pair in pairs]
+    for pair in made:
+        if isinstance(pair, str) or len(pair) != 2 or not isinstance(pair[0], str) or not isinstance(pair[1], kind):
+            raise TypeError(f"{field} must be a list of (str, {kind.__name__}) pairs, and holds {pair!r:.80}")
+    return made  # type: ignore[return-value]
+
+
+_as_defines = functools.partial(_pairs, "defines", str)
+_as_named_args = functools.partial(_pairs, "named_compile_time_args", numbers.Integral)
 
 
 class KernelDescriptor(_Descriptor):
@@ -138,18 +178,18 @@ class KernelDescriptor(_Descriptor):
         "source_type",
     )
     compile_time_args = _copied_field("compile_time_args", as_words)
-    named_compile_time_args = _copied_field("named_compile_time_args", list)
-    defines = _copied_field("defines", list)
+    named_compile_time_args = _list_field("named_compile_time_args", _as_named_args)
+    defines = _list_field("defines", _as_defines)
     runtime_args = _copied_field("runtime_args", as_runtime_args)
     common_runtime_args = _copied_field("common_runtime_args", as_words)
     config = _copied_field("config", _copy_config)
-    compiler_include_paths = _copied_field("compiler_include_paths", list)
+    compiler_include_paths = _list_field("compiler_include_paths", list)
 
     def __init__(
         self,
-        kernel_source: str | os.PathLike[str] = "",
+        kernel_source: str | None = None,
         source_type: SourceType = SourceType.FILE_PATH,
-        core_ranges: CoreRangeSet = _NO_CORES,
+        core_ranges: CoreRangeSet | None = None,
         compile_time_args: Iterable[int] = (),
         named_compile_time_args: Iterable[tuple[str, int]] = (),
         defines: Iterable[tuple[str, str]] = (),
@@ -159,10 +199,12 @@ class KernelDescriptor(_Descriptor):
         config: KernelConfig | None = None,
         compiler_include_paths: Iterable[str | os.PathLike[str]] = (),
     ) -> None:
-        self.kernel_source, self.source_type, self.core_ranges = kernel_source, source_type, core_ranges
+        self._require(kernel_source=kernel_source, core_ranges=core_ranges, config=config)
+        self.kernel_source, self.source_type = kernel_source or "", source_type
+        self.core_ranges = core_ranges or _NO_CORES
         self._compile_time_args: Words = as_words(compile_time_args)
-        self._named_compile_time_args = list(named_compile_time_args)
-        self._defines = list(defines)
+        self._named_compile_time_args = _as_named_args(named_compile_time_args)
+        self._defines = _as_defines(defines)
         self._runtime_args = as_runtime_args(runtime_args)
         self._common_runtime_args: Words = as_words(common_runtime_args)
         self._config = _copy_config(config or ReaderConfigDescriptor())
@@ -199,12 +241,14 @@ class CBFormatDescriptor(_Descriptor):
 
     def __init__(
         self,
-        buffer_index: int = 0,
-        data_format: DataType = DataType.FLOAT32,
-        page_size: int = 0,
+        buffer_index: int | None = None,
+        data_format: DataType | None = None,
+        page_size: int | None = None,
         tile: TileDescriptor | None = None,
     ) -> None:
-        self.buffer_index, self.data_format, self.page_size, self.tile = buffer_index, data_format, page_size, tile
+        self._require(buffer_index=buffer_index, data_format=data_format, page_size=page_size)
+        self.buffer_index, self.page_size, self.tile = buffer_index or 0, page_size or 0, tile
+        self.data_format = DataType.FLOAT32 if data_format is None else data_format
 
     def __copy__(self) -> CBFormatDescriptor:
         return CBFormatDescriptor(self.buffer_index, self.data_format, self.page_size, self.tile)
@@ -214,16 +258,17 @@ class CBDescriptor(_Descriptor):
     """One that a tensor backs holds the tensor's address, and does not keep it allocated."""
 
     __slots__ = ("_format_descriptors", "address_offset", "core_ranges", "tensor_address", "total_size")
-    format_descriptors = _copied_field("format_descriptors", _copies)
+    format_descriptors = _list_field("format_descriptors", _copies)
 
     def __init__(
         self,
-        total_size: int = 0,
-        core_ranges: CoreRangeSet = _NO_CORES,
-        format_descriptors: Iterable[CBFormatDescriptor] = (),
+        total_size: int | None = None,
+        core_ranges: CoreRangeSet | None = None,
+        format_descriptors: Iterable[CBFormatDescriptor] | None = None,
     ) -> None:
-        self.total_size, self.core_ranges = total_size, core_ranges
-        self._format_descriptors = _copies(format_descriptors)
+        self._require(total_size=total_size, core_ranges=core_ranges, format_descriptors=format_descriptors)
+        self.total_size, self.core_ranges = total_size or 0, core_ranges or _NO_CORES
+        self._format_descriptors = _copies(format_descriptors or ())
         self.tensor_address = self.address_offset = 0
 
     def __copy__(self) -> CBDescriptor:
@@ -264,12 +309,14 @@ class SemaphoreDescriptor(_Descriptor):
 
     def __init__(
         self,
-        id: int = 0,
+        id: int | None = None,
         core_type: CoreType = CoreType.WORKER,
-        core_ranges: CoreRangeSet = _NO_CORES,
-        initial_value: int = 0,
+        core_ranges: CoreRangeSet | None = None,
+        initial_value: int | None = None,
     ) -> None:
-        self._id, self.core_type, self.core_ranges, self.initial_value = id, core_type, core_ranges, initial_value
+        self._require(id=id, core_ranges=core_ranges, initial_value=initial_value)
+        self._id, self.core_type, self.core_ranges = id or 0, core_type, core_ranges or _NO_CORES
+        self.initial_value = initial_value or 0
 
     @property
     def id(self) -> int:
@@ -281,9 +328,9 @@ class SemaphoreDescriptor(_Descriptor):
 
 class ProgramDescriptor(_Descriptor):
     __slots__ = ("_cbs", "_kernels", "_semaphores", "custom_program_hash")
-    kernels = _copied_field("kernels", _copies)
-    semaphores = _copied_field("semaphores", _copies)
-    cbs = _copied_field("cbs", _copies)
+    kernels = _list_field("kernels", _copies)
+    semaphores = _list_field("semaphores", _copies)
+    cbs = _list_field("cbs", _copies)
 
     def __init__(
         self,

@@ -52,6 +52,22 @@ def _semaphore_fields(semaphore: SemaphoreDescriptor) -> tuple[Any, ...]:
     return semaphore.id, semaphore.initial_value, native_cores(semaphore.core_ranges)
 
 
+def _first_values(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    """As in ttnn, the first of two defines of one name counts."""
+    values: dict[str, Any] = {}
+    for name, value in pairs:
+        values.setdefault(name, value)
+    return values
+
+
+def _named_args(kernel: KernelDescriptor) -> dict[str, int]:
+    values = _first_values(kernel.named_compile_time_args)
+    for name, value in kernel.named_compile_time_args:
+        if value != values[name]:
+            raise UsageError(f"the named compile-time argument '{name}' is given as both {values[name]} and {value}")
+    return values
+
+
 class NativeProgram:
     """`pointer` is valid for as long as this lives, and shares nothing with the descriptor."""
 
@@ -101,9 +117,9 @@ class NativeProgram:
         fields["compile_args"] = self._words(kernel.compile_time_args)
         fields["common_args"] = self._words(kernel.common_runtime_args)
         fields["core_args"], fields["core_args_count"] = self._core_args(kernel.runtime_args)
-        named = [(self._text(name), value) for name, value in kernel.named_compile_time_args]
+        named = [(self._text(name), value) for name, value in _named_args(kernel).items()]
         fields["named_args"], fields["named_args_count"] = self._array("tw_named_arg[]", named)
-        defines = [(self._text(name), self._text(value)) for name, value in kernel.defines]
+        defines = [(self._text(name), self._text(value)) for name, value in _first_values(kernel.defines).items()]
         fields["defines"], fields["defines_count"] = self._array("tw_define[]", defines)
         paths = [self._text(path) for path in kernel.compiler_include_paths]
         fields["include_paths"], fields["include_paths_count"] = self._array("char *[]", paths)

@@ -42,7 +42,8 @@ def workloads(device):
     def scaler():
         """A piece that no op uses."""
         source = '#include "common/tiles.h"\nvoid kernel_main() { tw::push_scaler<2>(0, 0x3F80); }'
-        kernel = ttnn.KernelDescriptor(source, ttnn.KernelDescriptor.SourceType.SOURCE_CODE, grid(1, 1))
+        text = ttnn.KernelDescriptor.SourceType.SOURCE_CODE
+        kernel = ttnn.KernelDescriptor(source, text, grid(1, 1), config=ttnn.ReaderConfigDescriptor())
         page = ttnn.CBFormatDescriptor(buffer_index=0, data_format=ttnn.bfloat16, page_size=2048)
         cb = ttnn.CBDescriptor(total_size=2048, core_ranges=grid(1, 1), format_descriptors=[page])
         ttnn.generic_op([ones(1, 1)] * 2, ttnn.ProgramDescriptor(kernels=[kernel], cbs=[cb]))

@@ -26,8 +26,9 @@ def launch(device, source, hangs):
     memory = ttnn.MemoryConfig(ttnn.TensorMemoryLayout.HEIGHT_SHARDED, ttnn.BufferType.L1, shard)
     out = ttnn.zeros([1, 16], ttnn.int32, device=device, memory_config=memory)
     kernel = ttnn.KernelDescriptor(
-        source,
+        str(source),
         core_ranges=core,
+        config=ttnn.ReaderConfigDescriptor(),
         defines=[("TEXT", f'"{TEXT}"')],
         common_runtime_args=[out.buffer_address(), hangs],
         compiler_include_paths=[source.with_name("my headers")],

@@ -27,7 +27,7 @@ def divide(device, data, written_tiles=3, source=DIVIDE):
     program = Program(device, False, data.shape, [data], ttnn.float32)
     program.add_reader(pages=3)
     config = compute_config(fp32=True, exact_cbs=(0,))
-    program.kernels.append(kernel(source, ONE_CORE, config, core_args={(0, 0): [3]}))
+    program.kernels += [kernel(source, ONE_CORE, config, core_args={(0, 0): [3]})]
     program.add_writer(pages=written_tiles)
     semaphore = ttnn.SemaphoreDescriptor(id=2, core_ranges=rect(0, 0, 1, 0), initial_value=7)
     program.run(tile_cbs({0: 3, 16: 3}, dtype=ttnn.float32), [semaphore])

@@ -206,7 +206,7 @@ def test_a_worker_is_found_by_its_virtual_coordinates(device):
 def test_what_ttnn_refuses_at_a_launch(device, core, count, pages, message):
     x, page = rows(device), ttnn.CBFormatDescriptor(9, ttnn.uint32, 16)
     refused = program(x, x)
-    refused.kernels[0].runtime_args.append(core, [0] * count)
+    refused.kernels[0].runtime_args[core[0]][core[1]] = [0] * count
     refused.cbs = [*refused.cbs, ttnn.CBDescriptor(16 * pages, cores(1), [page])]
     with pytest.raises(tilewright.UsageError, match=message):
         ttnn.generic_op([x, x], refused)

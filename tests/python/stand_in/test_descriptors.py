@@ -1,0 +1,69 @@
+"""Descriptors take and refuse what those of ttnn 0.81.1 do."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+import ttnn
+from probe import cb, cores, holds, program, rows
+
+import tilewright
+
+KERNEL = {"kernel_source": "k.cpp", "core_ranges": cores(1), "config": ttnn.ReaderConfigDescriptor()}
+
+
+@pytest.mark.parametrize(
+    ("kind", "fields", "message"),
+    [
+        (ttnn.KernelDescriptor, KERNEL | {"kernel_source": Path("k.cpp")}, "kernel_source .* must be str"),
+        (ttnn.KernelDescriptor, KERNEL | {"core_ranges": ttnn.CoreRange((0, 0), (0, 0))}, "must be CoreRangeSet"),
+        (ttnn.KernelDescriptor, KERNEL | {"config": None}, "config is missing"),
+        (ttnn.KernelDescriptor, KERNEL | {"defines": {"N1": "2"}}, "pairs, and holds 'N1'"),
+        (ttnn.KernelDescriptor, KERNEL | {"defines": [("N", 2)]}, r"\(str, str\) pairs"),
+        (ttnn.KernelDescriptor, KERNEL | {"named_compile_time_args": {"ab": 1}}, "pairs, and holds 'ab'"),
+        (ttnn.ComputeConfigDescriptor, {"fp32_dest_acc_en": 1}, "must be bool"),
+        (ttnn.CBFormatDescriptor, {"buffer_index": 0, "page_size": 2048}, "data_format is missing"),
+        (ttnn.CBDescriptor, {"total_size": 64.0, "core_ranges": cores(1), "format_descriptors": []}, "not float"),
+        (ttnn.SemaphoreDescriptor, {"core_ranges": cores(1), "initial_value": 0}, "id is missing"),
+    ],
+)
+def test_a_missing_or_mistyped_field_is_refused(kind, fields, message):
+    with pytest.raises(TypeError, match=message):
+        kind(**fields)
+
+
+def test_a_list_is_a_copy_whose_items_are_the_descriptors_own():
+    made = ttnn.ProgramDescriptor(kernels=[ttnn.KernelDescriptor(**KERNEL)], cbs=[cb([0], 64, cores(1))])
+    made.cbs.append(made.cbs[0])
+    made.kernels[0].defines.append(("LOST", "1"))
+    made.kernels[0].defines += [("KEPT", "1")]
+    made.cbs[0].total_size = np.int64(128)
+    assert (made.kernels[0].defines, [each.total_size for each in made.cbs]) == ([("KEPT", "1")], [128])
+
+
+def test_the_first_of_two_defines_counts(device):
+    x, y = rows(device), rows(device)
+    twice = program(x, y, step=1)
+    twice.kernels[0].defines += [("STEP", "2")]
+    assert holds(ttnn.generic_op([x, y], twice), 1)
+
+
+def test_a_named_argument_has_one_value(device):
+    x = rows(device)
+    twice = program(x, x)
+    twice.kernels[0].named_compile_time_args = [("rows", 1), ("rows", 2)]
+    with pytest.raises(tilewright.UsageError, match="'rows' is given as both 1 and 2"):
+        ttnn.generic_op([x, x], twice)
+
+
+def test_a_core_has_one_number_of_runtime_arguments():
+    with pytest.raises(tilewright.UsageError, match="twice: 1, and then 2"):
+        ttnn.KernelDescriptor(**KERNEL, runtime_args=[((0, 0), [1]), ((0, 0), [1, 2])])
+
+
+def test_a_cb_starts_at_a_multiple_of_16_bytes_into_its_tensor(device):
+    memory = ttnn.create_sharded_memory_config([4, 16], ttnn.CoreGrid(x=2, y=1), ttnn.ShardStrategy.HEIGHT)
+    x, shards = rows(device), ttnn.to_memory_config(rows(device, count=4), memory)
+    backed = ttnn.cb_descriptor_from_sharded_tensor(0, shards, address_offset=8, total_size=64)
+    with pytest.raises(tilewright.UsageError, match="starts 8 B into its tensor"):
+        ttnn.generic_op([x, x], program(x, x, cbs=[backed]))
