@@ -5,11 +5,11 @@
 #include "api/compute/eltwise_unary/binop_with_scalar.h"
 #include "compat/dropped.h"
 
-#define TW_OLDER_INIT(name, op, release, successor)                   \
-    template <auto...>                                                \
-    TW_DROPPED_CALL(name##_init, release, "use " successor "_init()") \
-    () {                                                              \
-        tw_device::vector_init(TW_VECTOR_##op | TW_VECTOR_VARIANT);   \
+#define TW_OLDER_INIT(name, op, release, successor)                      \
+    template <auto...>                                                   \
+    TW_DROPPED_CALL(name##_init, release, "use " successor "_init()")    \
+    () {                                                                 \
+        tw_device::vector_init(TW_VECTOR_##op | TW_VECTOR_UNKNOWN_INIT); \
     }
 
 // The variable arguments are the template's, of which `approximate` and `fp32_dest` count.

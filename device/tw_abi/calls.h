@@ -3,8 +3,8 @@
  * A call is `addi x0, x0, NUMBER` then `ecall`, so that its number is known at decode. Arguments are in a0 to a7.
  * A call with a result overwrites a0; no other register changes. Memory may change, the tw_firmware included.
  *
- * A note is `.insn r 0x0B, KIND, 0, rd, rs1, rs2`. It changes nothing and takes no time: it tells the checker where
- * the value in rd came from, or of state that the card has and the model does not need. */
+ * A note is `.insn r 0x0B, KIND % 8, KIND / 8, rd, rs1, rs2`. It changes nothing and takes no time: it tells the
+ * checker where the value in rd came from, or of state that the card has and the model does not need. */
 #pragma once
 
 #include "tw_abi/hardware.h"
@@ -74,18 +74,51 @@ typedef enum {
     TW_NOTE_PACKS_TILES,
     TW_NOTE_PACKS_TILIZED,
     TW_NOTE_PACKS_ROWS,
+    /* rs1 is the CB that the init of a copy, a transpose, a tilize or an untilize names. */
+    TW_NOTE_INIT_CB,
+    /* The shape that an init or a call names. rs1 is a block's width in tiles, or 0 for a fast form; rs2 is a row's. */
+    TW_NOTE_TILIZE_INIT,
+    TW_NOTE_TILIZE,
+    TW_NOTE_TILIZE_UNINIT,
+    TW_NOTE_UNTILIZE_INIT,
+    TW_NOTE_UNTILIZE,
+    /* rs1 is a TW_NOTED_MATMUL, and rs2 the tiles in a row of the left matrix. */
+    TW_NOTE_MATMUL_INIT,
+    TW_NOTE_MATMUL,
+    /* Hand-written vector code sets or reads the programmable constant rs1, or calls an init of the vendor's routines.
+     */
+    TW_NOTE_SETS_CONSTANT,
+    TW_NOTE_READS_CONSTANT,
+    TW_NOTE_ROUTINE_INIT,
+    /* rs1 is a TW_NOTED_BUFFER. rs2 is the high half of a NoC address, bytes, a transaction id or packets. */
+    TW_NOTE_STATE_TARGET,
+    TW_NOTE_STATE_LENGTH,
+    TW_NOTE_WRITE_ID,
+    TW_NOTE_READS_COUNTED,
     TW_NOTE_KINDS
 } tw_note;
+
+typedef enum { TW_NOT_TRANSPOSED, TW_TRANSPOSED, TW_TRANSPOSED_AS_INIT } tw_transposition;
+
+/* The sides count from 1 and are at most 16, so the word fits one instruction. */
+#define TW_NOTED_MATMUL(columns, rows, transposition) \
+    (((columns)-1U) % 16U | ((rows)-1U) % 16U << 4 | (uint32_t)(transposition) << 8)
+#define TW_NOTED_BUFFER(command_buffer, noc) ((uint32_t)(command_buffer) << 1 | (uint32_t)(noc))
 
 #define TW_NOC_INDEX_MASK 0x1U
 #define TW_NOC_MULTICAST 0x2U
 #define TW_NOC_LOOPBACK 0x4U
 #define TW_NOC_LINKED 0x8U
 #define TW_NOC_POSTED 0x10U
-#define TW_NOC_STATEFUL 0x20U        /* a `with_state` form, which programs fewer registers */
-#define TW_NOC_SEMAPHORE 0x40U       /* a write made by a semaphore call */
-#define TW_NOC_PAGE 0x80U            /* a page or one-packet form, which has no loop over packets */
-#define TW_NOC_RUNTIME_LENGTH 0x800U /* the compiler did not know the length, so that loop remains */
+#define TW_NOC_STATEFUL 0x20U             /* a `with_state` form, which programs fewer registers */
+#define TW_NOC_SEMAPHORE 0x40U            /* a write made by a semaphore call */
+#define TW_NOC_PAGE 0x80U                 /* a page form, which costs no loop over packets */
+#define TW_NOC_RUNTIME_LENGTH 0x800U      /* the compiler did not know the length, so that loop remains */
+#define TW_NOC_ONE_PACKET 0x10000U        /* a form that has no such loop, and counts one packet */
+#define TW_NOC_UNCOUNTED 0x20000U         /* the call counts none */
+#define TW_NOC_COUNTED_AS_POSTED 0x40000U /* of a stateful write */
+#define TW_NOC_EMULATED 0x80000U          /* an inline write that is sent as an ordinary one */
+#define TW_NOC_OTHER_BUFFER 0x100000U     /* a write that keeps off the command buffer of plain writes */
 #define TW_NOC_CHANNEL_SHIFT 8U
 #define TW_NOC_CHANNEL_MASK 0x7U
 #define TW_NOC_TRANSACTION_SHIFT 12U

@@ -284,9 +284,12 @@ typedef enum { TW_VECTOR_OPS(TW_VECTOR_ENUMERATOR) TW_VECTOR_OP_COUNT } tw_vecto
 #define TW_VECTOR_SHORT 0x20000U    /* integers have 16 bits */
 #define TW_VECTOR_BY_ROW 0x40000U   /* a reduction runs along rows and not along columns */
 /* exp_tile does not clamp; roots and logarithms skip special cases; erf_tile has its longer polynomials; isclose takes
- * NaNs as equal; an init has choices. */
+ * NaNs as equal; a sum is the first step of a column broadcast's routine. */
 #define TW_VECTOR_VARIANT 0x80000U
 #define TW_VECTOR_ANY_FORM (~0U)
+
+/* An init has no faces. With this, its form is not known, so it may have set anything. */
+#define TW_VECTOR_UNKNOWN_INIT 0x400U
 
 /* The block of tiles that a reduction covers. Each side is at most 31. */
 #define TW_VECTOR_BLOCK(rows, columns) ((uint32_t)(rows) << 25 | (uint32_t)(columns) << 20)

@@ -149,8 +149,8 @@ TW_INLINE uint32_t note_page(bool is_dram, uint32_t address, uint32_t base, uint
 }
 
 template <tw_note kind>
-TW_INLINE void note() {
-    asm volatile(".insn r 0x0B, %0, 0, x0, x0, x0" : : "i"(kind));
+TW_INLINE void note(uint32_t first = 0, uint32_t second = 0) {
+    asm volatile(".insn r 0x0B, %0, %1, x0, %z2, %z3" : : "i"(kind % 8), "i"(kind / 8), "rJ"(first), "rJ"(second));
 }
 
 // A member for the API's objects. GCC 12 leaves a const object in memory, to be loaded again after every call, unless

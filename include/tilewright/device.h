@@ -53,6 +53,8 @@ TW_API tw_status tw_device_launch_until_sigint(tw_device *device, const tw_progr
 /* For a layer that replays launches, in place of one whose memory is no longer its own. Gives TW_ERROR_KERNEL, and a
  * last run that has only this `out-of-bounds` error. */
 TW_API tw_status tw_device_refuse_replay(tw_device *device, const char *message, const char *help, tw_error *error);
+/* The same with a `program-cache` error, for a launch that the card would replace by an earlier program. */
+TW_API tw_status tw_device_refuse_cached(tw_device *device, const char *message, const char *help, tw_error *error);
 /* Ends the launch in progress, or else the next, with TW_ERROR_INTERRUPTED. Safe in a signal handler. */
 TW_API void tw_device_interrupt(tw_device *device);
 

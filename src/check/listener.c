@@ -11,6 +11,7 @@
 #include "check/rules/cb_pages.h"
 #include "check/rules/compute.h"
 #include "check/rules/noc.h"
+#include "check/rules/noc_state.h"
 #include "check/rules/results.h"
 #include "check/tiles/jobs.h"
 
@@ -19,6 +20,7 @@ static void dispatch(tw_check *check, const tw_event *event) {
     switch (event->kind) {
     case TW_EVENT_KERNEL_END:
         tw_check_exit(check, processor);
+        tw_check_state_at_exit(check, processor);
         break;
     case TW_EVENT_CB_REQUESTED:
     case TW_EVENT_CB_ACQUIRED:
@@ -38,6 +40,10 @@ static void dispatch(tw_check *check, const tw_event *event) {
         break;
     case TW_EVENT_NOC_AWAITED:
         tw_check_barrier(check, processor, &event->noc);
+        tw_check_counts(check, processor, &event->noc);
+        break;
+    case TW_EVENT_NOC_STATE_SET:
+        tw_follow_noc_state(check, processor, &event->noc_state);
         break;
     case TW_EVENT_NOC_COMPLETED:
         tw_transfers_completed(check, processor, &event->noc);
@@ -50,6 +56,9 @@ static void dispatch(tw_check *check, const tw_event *event) {
         break;
     case TW_EVENT_UNIT_SET_UP:
         tw_follow_setup(check, processor, &event->setup);
+        break;
+    case TW_EVENT_BLOCK:
+        tw_follow_block(check, processor, &event->block);
         break;
     case TW_EVENT_JOB:
         tw_follow_job(check, processor, &event->job);
@@ -103,8 +112,8 @@ static void use(tw_listener *self, const tw_processor_state *processor, uint32_t
 }
 
 static uint32_t page_origin(tw_listener *self, const tw_processor_state *processor, tw_buffer_type buffer,
-                            uint32_t base, uint32_t page) {
-    return tw_origin_of_page((tw_check *)self, processor->id, buffer, base, page);
+                            uint32_t base, uint32_t page, uint32_t address) {
+    return tw_origin_of_page((tw_check *)self, processor->id, buffer, base, page, address);
 }
 
 void tw_start_listening(tw_check *check) {

@@ -43,6 +43,18 @@ static void find_nonzero(tw_chip_view *view, uint32_t core, tw_register_file fil
     }
 }
 
+static void find_nonfinite(tw_chip_view *view, uint32_t core, tw_register_file file, uint32_t index,
+                           uint32_t rows[TW_TILE]) {
+    const tw_tile_regs *regs = tw_chip_settle(chip_of(view), core);
+    if (!regs) {
+        memset(rows, 0, TW_TILE * sizeof *rows);
+    } else if (file == TW_IN_DEST) {
+        tw_tile_regs_dest_nonfinite(regs, index, rows);
+    } else {
+        tw_tile_regs_src_nonfinite(regs, file == TW_IN_SRC_A ? TW_SRC_A : TW_SRC_B, index, rows);
+    }
+}
+
 void tw_view_init(tw_chip *chip) {
     chip->view = (tw_chip_view){.spec = chip->spec,
                                 .sim = &chip->sim,
@@ -54,5 +66,6 @@ void tw_view_init(tw_chip *chip) {
                                 .l1 = l1,
                                 .settle = settle,
                                 .dram = dram,
-                                .find_nonzero = find_nonzero};
+                                .find_nonzero = find_nonzero,
+                                .find_nonfinite = find_nonfinite};
 }

@@ -125,15 +125,22 @@ tw_status tw_device_launch_until_sigint(tw_device *device, const tw_program *pro
     return status;
 }
 
-tw_status tw_device_refuse_replay(tw_device *device, const char *message, const char *help, tw_error *error) {
+static tw_status refuse(tw_device *device, const char *rule, const char *message, const char *help, tw_error *error) {
     tw_run *run = begin_run(device);
     if (!run) {
         return tw_out_of_memory(error);
     }
-    const tw_finding finding = {
-        .rule = "out-of-bounds", .severity = TW_SEVERITY_ERROR, .message = message, .help = help};
+    const tw_finding finding = {.rule = rule, .severity = TW_SEVERITY_ERROR, .message = message, .help = help};
     tw_findings_add(run->findings, &finding, TW_NO_CORE);
     return end_run(device, run, TW_ERROR_KERNEL, error);
+}
+
+tw_status tw_device_refuse_replay(tw_device *device, const char *message, const char *help, tw_error *error) {
+    return refuse(device, "out-of-bounds", message, help, error);
+}
+
+tw_status tw_device_refuse_cached(tw_device *device, const char *message, const char *help, tw_error *error) {
+    return refuse(device, "program-cache", message, help, error);
 }
 
 tw_status tw_device_stop_at(tw_device *device, const tw_stop_point *point, tw_error *error) {

@@ -201,8 +201,10 @@ static tw_instruction decode_word(uint32_t word, uint32_t next_word, uint32_t in
         return make(TW_OP_FENCE, 0, 0, 0, 0);
     case MAJOR_SYSTEM:
         return decode_system(f);
-    case MAJOR_HINT:
-        return make(f.funct3 < dialect->hint_count ? TW_OP_HINT : TW_OP_ILLEGAL, f.rd, f.rs1, f.rs2, f.funct3);
+    case MAJOR_HINT: {
+        const uint32_t kind = f.funct7 * 8U + f.funct3;
+        return make(kind < dialect->hint_count ? TW_OP_HINT : TW_OP_ILLEGAL, f.rd, f.rs1, f.rs2, kind);
+    }
     default:
         return dialect->is_card && word && word % 4 != 3 ? make(TW_OP_COPROCESSOR, 0, 0, 0, word) : illegal;
     }

@@ -45,4 +45,7 @@ struct tw_chip_view {
     /* Sets bit c of rows[r] if that element of a Src bank or a Dest tile is not zero. It settles the core. */
     void (*find_nonzero)(tw_chip_view *view, uint32_t core, tw_register_file file, uint32_t index,
                          uint32_t rows[TW_TILE]);
+    /* The same for the infinities and NaNs. */
+    void (*find_nonfinite)(tw_chip_view *view, uint32_t core, tw_register_file file, uint32_t index,
+                           uint32_t rows[TW_TILE]);
 };

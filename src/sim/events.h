@@ -24,10 +24,12 @@ typedef enum {
     TW_EVENT_TRANSFER_RETIRED, /* `transfer`: its last event */
     TW_EVENT_NOC_AWAITED,      /* `noc`: a barrier, a flush or a test of one begins */
     TW_EVENT_NOC_COMPLETED,    /* `noc`: the processor has seen the counter reach all that it issued */
+    TW_EVENT_NOC_STATE_SET,    /* `noc_state` */
     TW_EVENT_FLAG_WAITED,      /* `flag`: the wait is over */
 
     TW_EVENT_HANDOVER,    /* `handover`: of Dest, or of a word through a mailbox */
     TW_EVENT_UNIT_SET_UP, /* `setup` */
+    TW_EVENT_BLOCK,       /* `block`: an init or a call names a block of tiles */
     TW_EVENT_JOB,         /* `job`: a unit's work on one tile is queued */
     TW_EVENT_SFPI,        /* `sfpi`: one hand-written vector instruction has run */
     TW_EVENT_SFPU_BUSY,   /* `busy`: a run of such instructions has ended */
@@ -69,6 +71,20 @@ typedef struct {
     uint32_t transaction; /* or TW_ANY_TRANSACTION */
 } tw_noc_event;
 
+typedef enum {
+    TW_STATE_TARGET,       /* a set_state, which has no length unless that follows */
+    TW_STATE_LENGTH,       /* value: bytes */
+    TW_STATE_WRITE_ID,     /* value: the transaction id of later writes */
+    TW_STATE_READS_COUNTED /* value: packets that the kernel itself adds to its count of reads */
+} tw_noc_state_kind;
+
+typedef struct {
+    tw_noc_state_kind kind;
+    uint8_t noc, command_buffer;
+    tw_xy target; /* virtual */
+    uint32_t value;
+} tw_noc_state_event;
+
 typedef struct {
     tw_flag_wait wait;
     uint32_t origin; /* of its address */
@@ -92,17 +108,32 @@ typedef struct {
 typedef enum { TW_PACKS_TILES, TW_PACKS_TILIZED, TW_PACKS_ROWS } tw_pack_order;
 
 typedef enum {
-    TW_SET_SRC_FORMAT,  /* value: the tw_src */
-    TW_SET_PACK_FORMAT, /* value: 1 at start-up */
-    TW_SET_PACK_ORDER,  /* value: the tw_pack_order */
-    TW_SET_MATRIX_OP,   /* value: a matrix word */
-    TW_SET_VECTOR_OP    /* value: a vector word */
+    TW_SET_SRC_FORMAT,   /* value: the tw_src */
+    TW_SET_PACK_FORMAT,  /* value: 1 at start-up */
+    TW_SET_PACK_ORDER,   /* value: the tw_pack_order */
+    TW_SET_UNPACK_PATH,  /* value: the CB that the init of a copy, a transpose, a tilize or an untilize names */
+    TW_SET_PACK_MASK,    /* value: the tw_axis of a reduction */
+    TW_SET_MATRIX_OP,    /* value: a matrix word */
+    TW_SET_OWN_CONSTANT, /* value: 0 to 2, for vConstFloatPrgm0 to 2 */
+    TW_USE_OWN_CONSTANT, /* the same; it is read and not set */
+    TW_SET_VECTOR_OP     /* value: a vector word */
 } tw_setup_kind;
 
 typedef struct {
     tw_setup_kind kind;
     uint32_t value;
 } tw_setup_event;
+
+typedef enum { TW_BLOCK_TILIZE, TW_BLOCK_UNTILIZE, TW_BLOCK_MATMUL, TW_BLOCK_KINDS } tw_block_kind;
+typedef enum { TW_BLOCK_INIT, TW_BLOCK_CALL, TW_BLOCK_UNINIT } tw_block_step;
+
+typedef struct {
+    tw_block_kind kind;
+    tw_block_step step;
+    uint32_t columns, rows; /* in tiles; only a matmul has rows */
+    uint32_t row_tiles;     /* of the whole matrix; for a matmul, of the left one */
+    bool is_fast, transposes, names_transposition;
+} tw_block_event;
 
 typedef struct {
     const struct tw_job *job; /* tile/formats/job.h */
@@ -139,9 +170,11 @@ typedef struct {
         tw_cb_event cb;
         tw_transfer_event transfer;
         tw_noc_event noc;
+        tw_noc_state_event noc_state;
         tw_flag_event flag;
         tw_handover_event handover;
         tw_setup_event setup;
+        tw_block_event block;
         tw_job_event job;
         tw_sfpi_event sfpi;
         tw_busy_event busy;
@@ -167,9 +200,10 @@ typedef struct {
     void (*store)(tw_listener *self, const tw_scalar_access *scalar);
     /* A tainted value is used. */
     void (*use)(tw_listener *self, const tw_processor_state *processor, uint32_t taint, tw_use use);
-    /* The origin for the address of a page of the tensor at `base`. */
+    /* The origin for the `address` that an accessor has computed, within its bank, for a page of the tensor at `base`.
+     */
     uint32_t (*page_origin)(tw_listener *self, const tw_processor_state *processor, tw_buffer_type buffer,
-                            uint32_t base, uint32_t page);
+                            uint32_t base, uint32_t page, uint32_t address);
 } tw_memory_watcher;
 
 /* Listeners embed this as their first member. */

@@ -59,3 +59,12 @@ typedef struct {
 static inline bool tw_core_runs_kernel(const tw_core_info *core) {
     return core->processors[TW_BRISC].code || core->processors[TW_NCRISC].code || core->processors[TW_MATH].code;
 }
+
+/* Whether a CB's tiles reach Dest with all 32 bits, and not through SrcA. */
+static inline bool tw_cb_unpacks_to_dest(const tw_core_info *core, uint32_t cb) {
+    if (cb >= TW_CBS || !(core->cb_mask >> cb & 1)) {
+        return false;
+    }
+    const tw_dtype dtype = core->cbs[cb].dtype;
+    return dtype == TW_INT32 || dtype == TW_UINT32 || (dtype == TW_FLOAT32 && (core->unpack_to_dest >> cb & 1));
+}

@@ -4,7 +4,7 @@
 #include "spec/chips.h"
 #include "tilewright/spec.h"
 
-enum { TW_MAX_LISTENERS = 4 };
+enum { TW_MAX_LISTENERS = 4, TW_COMMAND_BUFFERS = 4, TW_NOC_PACKET_BYTES = 16384 };
 
 typedef enum { TW_TRANSFER_READ, TW_TRANSFER_WRITE, TW_TRANSFER_INLINE_WRITE, TW_TRANSFER_INCREMENT } tw_transfer_kind;
 
@@ -24,6 +24,14 @@ typedef struct {
     uint32_t local_address, remote_address, bytes;
     uint32_t value;     /* of an inline write or an increment */
     uint32_t num_dests; /* the acknowledgements that the issuer expects for each packet */
+
+    /* How it asks, as far as the front end knows: */
+    uint8_t command_buffer;
+    bool is_stateful;          /* it takes its target, and as one packet its length, from the command buffer */
+    bool is_one_packet;        /* the call counts one packet, whatever the length */
+    bool is_uncounted;         /* the call counts none */
+    bool is_counted_as_posted; /* of a stateful write */
+    bool is_emulated;          /* the ordinary write that the API sends in place of an inline write */
 
     /* What the NoC adds: */
     uint64_t id;                /* counts up from 0 in each launch */

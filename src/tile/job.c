@@ -78,6 +78,25 @@ void tw_tile_regs_dest_nonzero(const tw_tile_regs *regs, uint32_t index, uint32_
     }
 }
 
+static void find_nonfinite(const tw_tile_regs *regs, const tw_tile *tile, uint32_t rows[TW_TILE]) {
+    const uint32_t infinity = 0x7F800000U;
+    const bool has_any = regs->routines->highest_magnitude(tile) >= infinity;
+    for (uint32_t row = 0; row < TW_TILE; row++) {
+        rows[row] = 0;
+        for (uint32_t column = 0; has_any && column < TW_TILE; column++) {
+            rows[row] |= (uint32_t)((tile->at[row][column] & infinity) == infinity) << column;
+        }
+    }
+}
+
+void tw_tile_regs_src_nonfinite(const tw_tile_regs *regs, tw_src src, uint32_t bank, uint32_t rows[TW_TILE]) {
+    find_nonfinite(regs, tw_source(regs, src, bank), rows);
+}
+
+void tw_tile_regs_dest_nonfinite(const tw_tile_regs *regs, uint32_t index, uint32_t rows[TW_TILE]) {
+    find_nonfinite(regs, tw_tile_regs_read_dest(regs, index), rows);
+}
+
 tw_tile *tw_tile_regs_vector_registers(tw_tile_regs *regs) {
     if (!regs->filled_vector_registers) {
         regs->vector_registers = (tw_tile){0};

@@ -39,6 +39,9 @@ const tw_tile *tw_tile_regs_read_dest(const tw_tile_regs *regs, uint32_t index);
 void tw_tile_regs_src_nonzero(const tw_tile_regs *regs, tw_src src, uint32_t bank, uint32_t rows[TW_TILE]);
 /* The same of a Dest tile, where any bit but the sign counts. */
 void tw_tile_regs_dest_nonzero(const tw_tile_regs *regs, uint32_t index, uint32_t rows[TW_TILE]);
+/* The same for the infinities and NaNs. */
+void tw_tile_regs_src_nonfinite(const tw_tile_regs *regs, tw_src src, uint32_t bank, uint32_t rows[TW_TILE]);
+void tw_tile_regs_dest_nonfinite(const tw_tile_regs *regs, uint32_t index, uint32_t rows[TW_TILE]);
 
 /* One tile that only the vector unit uses, for what it carries from job to job. It starts as zeros. */
 tw_tile *tw_tile_regs_vector_registers(tw_tile_regs *regs);

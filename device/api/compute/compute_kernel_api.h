@@ -5,6 +5,7 @@
 
 #define TW_HEAD_MODE_FIRST template <int vector_mode = VectorMode::RC, bool approximate = false, TW_FOR_DEST>
 #define TW_FORM_MODE_FIRST TW_FORM_ACCURATE
+#define TW_INIT_MODE_FIRST TW_INIT_ACCURATE
 #define TW_TAKES_FACES (uint32_t tile)
 #define TW_CALLS_FACES(word) tw_device::vector_on_faces(word, tw_device::faces_of(vector_mode), tile)
 
@@ -55,7 +56,9 @@ TW_VECTOR_PACK_OP(tanh_tile, TANH, UNARY, ACCURATE);
 TW_VECTOR_OP(silu_tile, SILU, UNARY, PLAIN);
 TW_VECTOR_PACK_OP(silu_tile, SILU, UNARY, PLAIN);
 
-TW_VECTOR_ALIAS(log_with_base_tile_init, LOG_WITH_BASE, INIT, ANY);
+TW_HEAD_ANY ALWI void log_with_base_tile_init() {
+    MATH(tw_device::vector_init(TW_VECTOR_LOG_WITH_BASE | TW_INIT_UNCHECKED));
+}
 
 // `scale` is 1 / log(base).
 template <bool skips_special_cases = false, bool base_is_two = false, TW_FOR_DEST>
@@ -67,7 +70,14 @@ ALWI void log_with_base_tile(uint32_t tile, uint32_t scale) {
 TW_VECTOR_OP(sigmoid_tile, SIGMOID, FACES, MODE_FIRST);
 TW_VECTOR_PACK_OP(sigmoid_tile, SIGMOID, FACES, MODE_FIRST);
 
-TW_VECTOR_ALIAS(sfpu_reduce_init, REDUCE_SUM, INIT, ANY);
+template <PoolType pool, DataFormat format, auto...>
+ALWI void sfpu_reduce_init() {
+    [[maybe_unused]] constexpr uint32_t op = pool == PoolType::MAX   ? TW_VECTOR_REDUCE_MAX
+                                             : pool == PoolType::MIN ? TW_VECTOR_REDUCE_MIN
+                                             : pool == PoolType::AVG ? TW_VECTOR_REDUCE_AVG
+                                                                     : TW_VECTOR_REDUCE_SUM;
+    MATH(tw_device::vector_init(op | (tw_device::holds_integers(format) ? TW_VECTOR_UNKNOWN_INIT : 0)));
+}
 
 template <PoolType pool, DataFormat format, ReduceDim axis = REDUCE_COL, TW_FOR_DEST>
 ALWI void sfpu_reduce(uint32_t tile, uint32_t columns = 1, uint32_t rows = 1) {

@@ -12,7 +12,10 @@ TW_VECTOR_ALIAS(sfpu_bcast_row_init, ADD_ROW, INIT, ANY);
 TW_VECTOR_OP(sfpu_add_bcast_row, ADD_ROW, IN_PLACE, PLAIN);
 TW_VECTOR_OP(sfpu_sub_bcast_row, SUB_ROW, IN_PLACE, PLAIN);
 TW_VECTOR_OP(sfpu_mul_bcast_row, MUL_ROW, IN_PLACE, PLAIN);
-TW_VECTOR_ALIAS(sfpu_bcast_init, ADD_COLUMN, INIT, ANY);
+template <BroadcastType axis>
+ALWI void sfpu_bcast_init() {
+    axis == BroadcastType::COL ? sfpu_bcast_col_init() : sfpu_bcast_row_init();
+}
 
 template <BroadcastType axis, EltwiseBinaryType operation, TW_FOR_DEST>
 ALWI void sfpu_bcast(uint32_t tile, uint32_t other) {
@@ -46,7 +49,7 @@ ALWI void sfpu_normalize_bcast_col_two_tiles(uint32_t first, uint32_t second, ui
 
 template <typename = void>
 ALWI void sfpu_residual_normalize_bcast_col(uint32_t tile, uint32_t residual, uint32_t mean, uint32_t scale) {
-    MATH(tw_device::vector_binary(TW_VECTOR_ADD, tile, residual, tile));
+    MATH(tw_device::vector_binary(TW_VECTOR_ADD | TW_VECTOR_VARIANT, tile, residual, tile));
     sfpu_normalize_bcast_col(tile, mean, scale);
 }
 

@@ -6,10 +6,10 @@
 namespace ckernel {
 
 template <bool = DST_ACCUM_MODE>
-ALWI void copy_init(uint32_t, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0, TW_CALL_LINE) {
+ALWI void copy_init(uint32_t cb, uint32_t turns_faces = 0, uint32_t turns_within_faces = 0, TW_CALL_LINE) {
     TW_REFUSE_IF(turns_faces && !turns_within_faces, "a copy that transposes the faces but not within them");
     const uint32_t turn = TW_MATRIX_TRANSPOSE_A | (turns_faces ? 0 : TW_MATRIX_FACES_STAY);
-    tw_device::init_matrix(tw_device::copy_word | (turns_within_faces ? turn : 0));
+    tw_device::init_move(tw_device::copy_word | (turns_within_faces ? turn : 0), cb);
 }
 
 template <bool = DST_ACCUM_MODE>

@@ -5,15 +5,25 @@
 
 namespace tw_device {
 
-TW_INLINE void tilize_row(uint32_t unpack_switches, uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb,
-                          uint32_t in_tile, uint32_t out_tile) {
+// A fast form of one tile is the plain form.
+constexpr uint32_t noted_width(uint32_t row_tiles, bool fast) { return fast && row_tiles != 1 ? 0 : row_tiles; }
+
+TW_INLINE void init_tilize(uint32_t in_cb, [[maybe_unused]] uint32_t row_tiles, [[maybe_unused]] bool fast) {
+    init_move(matrix_word(TW_MATRIX_TILIZE), in_cb);
+    UNPACK(note<TW_NOTE_TILIZE_INIT>(noted_width(row_tiles, fast), row_tiles));
+    PACK(note<TW_NOTE_PACKS_TILIZED>());
+}
+
+TW_INLINE void tilize(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb, uint32_t in_tile, uint32_t out_tile,
+                      bool fast) {
     constexpr uint32_t word = matrix_word(TW_MATRIX_TILIZE);
+    UNPACK(note<TW_NOTE_TILIZE>(noted_width(row_tiles, fast), row_tiles));
     for (uint32_t i = 0; i < row_tiles; ++i) {
-        unpack(word | unpack_switches, in_cb, in_tile + i, TW_NO_CB, 0, row_tiles);
-        ckernel::acquire_dst();
+        unpack(word | (fast && row_tiles > 1 ? TW_MATRIX_FAST : 0), in_cb, in_tile + i, TW_NO_CB, 0, row_tiles);
+        acquire_dst();
         run_math(word, 0);
-        ckernel::pack_tile<true>(0, out_cb, out_tile + i);
-        ckernel::release_dst();
+        pack_tile<true>(0, out_cb, out_tile + i);
+        release_dst();
     }
 }
 
@@ -22,18 +32,20 @@ TW_INLINE void tilize_row(uint32_t unpack_switches, uint32_t in_cb, uint32_t row
 namespace ckernel {
 
 template <bool = DST_ACCUM_MODE>
-ALWI void tilize_init(uint32_t, uint32_t, uint32_t, TW_CALL_LINE) {
-    tw_device::init_matrix(tw_device::matrix_word(TW_MATRIX_TILIZE));
-    PACK(tw_device::note<TW_NOTE_PACKS_TILIZED>());
+ALWI void tilize_init(uint32_t in_cb, uint32_t row_tiles, uint32_t, TW_CALL_LINE) {
+    tw_device::init_tilize(in_cb, row_tiles, false);
 }
 
 template <bool = DST_ACCUM_MODE>
 ALWI void tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb, uint32_t in_tile = 0,
                        uint32_t out_tile = 0) {
-    tw_device::tilize_row(0, in_cb, row_tiles, out_cb, in_tile, out_tile);
+    tw_device::tilize(in_cb, row_tiles, out_cb, in_tile, out_tile, false);
 }
 
-ALWI void tilize_uninit(uint32_t, uint32_t) { PACK(tw_device::note<TW_NOTE_PACKS_TILES>()); }
+ALWI void tilize_uninit(uint32_t, uint32_t) {
+    UNPACK(tw_device::note<TW_NOTE_TILIZE_UNINIT>());
+    PACK(tw_device::note<TW_NOTE_PACKS_TILES>());
+}
 
 template <bool = DST_ACCUM_MODE>
 ALWI void tilize_init_short_with_dt(uint32_t old_cb, uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
@@ -43,8 +55,8 @@ ALWI void tilize_init_short_with_dt(uint32_t old_cb, uint32_t in_cb, uint32_t ro
 
 // The fast forms cut fp32 to bf16 even for a 32-bit Dest. A row of one tile is tilized the plain way.
 template <bool = DST_ACCUM_MODE>
-ALWI void fast_tilize_init(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb) {
-    tilize_init(in_cb, row_tiles, out_cb);
+ALWI void fast_tilize_init(uint32_t in_cb, uint32_t row_tiles, uint32_t) {
+    tw_device::init_tilize(in_cb, row_tiles, true);
     tw_device::set_packer(TW_PACK_FAST_TILIZE, row_tiles > 1);
 }
 
@@ -67,7 +79,7 @@ ALWI void fast_tilize_init_with_dt_skip_remap(uint32_t in_cb, uint32_t row_tiles
 template <bool = DST_ACCUM_MODE>
 ALWI void fast_tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb, uint32_t in_tile = 0,
                             uint32_t out_tile = 0) {
-    tw_device::tilize_row(row_tiles > 1 ? TW_MATRIX_FAST : 0, in_cb, row_tiles, out_cb, in_tile, out_tile);
+    tw_device::tilize(in_cb, row_tiles, out_cb, in_tile, out_tile, true);
 }
 
 template <bool = DST_ACCUM_MODE>

@@ -6,8 +6,8 @@
 namespace ckernel {
 
 template <bool = DST_ACCUM_MODE>
-ALWI void transpose_init(uint32_t, TW_CALL_LINE) {
-    tw_device::init_matrix(tw_device::matrix_word(TW_MATRIX_TRANSPOSE));
+ALWI void transpose_init(uint32_t cb, TW_CALL_LINE) {
+    tw_device::init_move(tw_device::matrix_word(TW_MATRIX_TRANSPOSE), cb);
 }
 
 template <bool = DST_ACCUM_MODE>

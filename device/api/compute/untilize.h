@@ -6,8 +6,8 @@
 namespace ckernel {
 
 template <bool = DST_ACCUM_MODE>
-ALWI void untilize_init(uint32_t) {
-    tw_device::init_matrix(tw_device::untilize_word);
+ALWI void untilize_init(uint32_t cb) {
+    tw_device::init_move(tw_device::untilize_word, cb);
 }
 
 // Like pack_tile, it appends to what was packed since the last push.

@@ -51,16 +51,17 @@ public:
                               const src_args_t<Source>& from, const dst_args_t<Target>& to,
                               const NocOptVals& values = {}) const {
         tag_reads<options>(values);
-        noc_async_read<most_bytes<Source, most>>(remote_source(source, from), local_target(target, to), bytes, id_,
-                                                 channel<options>(values));
+        tw_device::read(remote_source(source, from), local_target(target, to), bytes, id_, channel<options>(values),
+                        form<Source, most>);
     }
 
     template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source>
     TW_INLINE void set_async_read_state(const Source& source, uint32_t bytes, const src_args_t<Source>& from,
                                         const NocOptVals& values = {}) const {
-        noc_async_read_set_state(remote_source(source, from), id_);
+        tw_device::set_read_state<has_flag(options, NocOptions::CUSTOM_VC)>(remote_source(source, from), id_,
+                                                                            values.vc);
         if constexpr (most <= NOC_MAX_BURST_SIZE) {
-            tw_device::ReadCommand::bytes[id_] = bytes;
+            tw_device::ReadCommand::set_length(bytes, id_);
         }
         tag_reads<options>(values);
     }
@@ -72,9 +73,10 @@ public:
                                          const src_args_t<Source>& from, const dst_args_t<Target>& to,
                                          const NocOptVals& = {}) const {
         if constexpr (most > NOC_MAX_BURST_SIZE && !has_flag(options, NocOptions::TXN_ID)) {
-            tw_device::ReadCommand::bytes[id_] = bytes;
+            noc_async_read_with_state(remote_source(source, from), local_target(target, to), bytes, id_);
+        } else {
+            noc_async_read_one_packet_with_state(remote_source(source, from), local_target(target, to), 0, id_);
         }
-        tw_device::read_with_state(remote_source(source, from), local_target(target, to), id_);
     }
 
     template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true,
@@ -85,11 +87,13 @@ public:
         if constexpr (has_flag(options, NocOptions::TXN_ID)) {
             noc_async_write_set_trid(values.trid, id_);
         }
-        noc_async_write<most_bytes<Target, most>, true, has_flag(options, NocOptions::POSTED)>(
-            local_source(source, from), remote_target(target, to), bytes, id_, channel<options>(values));
+        const uint32_t flags =
+            tw_device::noc_flags(id_, channel<options>(values), has_flag(options, NocOptions::POSTED));
+        tw_device::write(local_source(source, from), remote_target(target, to), bytes, id_, flags | form<Target, most>);
     }
 
-    template <NocOptions options = NocOptions::DEFAULT, uint32_t = 0, bool = true, typename Source, typename Target>
+    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true,
+              typename Source, typename Target>
     TW_INLINE void async_write_multicast(const Source& source, const Target& target, uint32_t bytes, uint32_t num_dests,
                                          const src_args_t<Source>& from, const dst_args_mcast_t<Target>& to,
                                          bool linked = false) const {
@@ -98,7 +102,9 @@ public:
         const uint64_t address = noc_traits_t<Target>::template dst_addr_mcast<AddressType::NOC>(target, *this, to);
         const bool loopback = has_flag(options, NocOptions::MCAST_INCL_SRC);
         tw_device::write(local_source(source, from), address, bytes, id_,
-                         tw_device::multicast_flags(id_, NOC_MULTICAST_WRITE_VC, linked, loopback), num_dests);
+                         tw_device::multicast_flags(id_, NOC_MULTICAST_WRITE_VC, linked, loopback) |
+                             (loopback ? 0 : tw_device::packet_flag(most)),
+                         num_dests);
     }
 
     template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Target>
@@ -106,11 +112,11 @@ public:
                                          const NocOptVals& values = {}) const {
         noc_async_write_set_state<has_flag(options, NocOptions::POSTED)>(remote_target(target, to), id_, values.vc);
         if constexpr (most <= NOC_MAX_BURST_SIZE) {
-            tw_device::WriteCommand::bytes[id_] = bytes;
+            tw_device::WriteCommand::set_length(bytes, id_);
         }
     }
 
-    template <NocOptions = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source,
+    template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source,
               typename Target>
     TW_INLINE void async_write_with_state(const Source& source, const Target& target, uint32_t bytes,
                                           const src_args_t<Source>& from, const dst_args_t<Target>& to,
@@ -118,14 +124,17 @@ public:
         if constexpr (most > NOC_MAX_BURST_SIZE) {
             tw_device::WriteCommand::bytes[id_] = bytes;
         }
-        tw_device::write_with_state(local_source(source, from), remote_target(target, to), id_);
+        tw_device::write_with_state(local_source(source, from), remote_target(target, to), id_,
+                                    has_flag(options, NocOptions::POSTED), tw_device::packet_flag(most));
     }
 
     template <NocOptions options = NocOptions::DEFAULT, typename Target>
     TW_INLINE void inline_dw_write(const Target& target, uint32_t value, const dst_args_t<Target>& to,
                                    uint8_t byte_enables = 0xF, const NocOptVals& values = {}) const {
-        noc_inline_dw_write<InlineWriteDst::DEFAULT, has_flag(options, NocOptions::POSTED)>(
-            remote_target(target, to), value, byte_enables, id_, channel<options>(values));
+        constexpr bool is_true = has_flag(options, NocOptions::INLINE_REG) && !has_flag(options, NocOptions::INLINE_L1);
+        noc_inline_dw_write<is_true ? InlineWriteDst::REG : InlineWriteDst::DEFAULT,
+                            has_flag(options, NocOptions::POSTED)>(remote_target(target, to), value, byte_enables, id_,
+                                                                   channel<options>(values));
     }
 
     // Zeroes local memory by reading the core's block of zeros.
@@ -174,7 +183,8 @@ public:
 
 private:
     template <typename Remote, uint32_t most>
-    static constexpr uint32_t most_bytes = tw_device::GivesPageAddresses<Remote> ? NOC_MAX_BURST_SIZE : most;
+    static constexpr uint32_t form =
+        (tw_device::GivesPageAddresses<Remote> ? TW_NOC_PAGE : 0) | tw_device::packet_flag(most);
 
     template <typename Source>
     TW_INLINE uint32_t local_source(const Source& source, const src_args_t<Source>& from) const {

@@ -44,9 +44,11 @@ ALWI void llk_unpack_reconfig_data_format_srcb(Cbs... cbs) {
 
 template <BroadcastType broadcast = BroadcastType::NONE, bool = false,
           EltwiseBinaryReuseDestType reuse = EltwiseBinaryReuseDestType::NONE, bool = false>
-ALWI void llk_unpack_A_init(uint32_t turns_faces = 0, uint32_t turns_within_faces = 0, uint32_t = 0) {
+ALWI void llk_unpack_A_init(uint32_t turns_faces = 0, uint32_t turns_within_faces = 0,
+                            [[maybe_unused]] uint32_t cb = 0) {
     TW_REFUSE_IF(turns_faces || turns_within_faces, "llk_unpack_A_init with a transpose");
     tw_device::init_unpack(tw_device::one_operand_word<broadcast, reuse>);
+    UNPACK(tw_device::note<TW_NOTE_INIT_CB>(cb));
 }
 
 template <BroadcastType broadcast = BroadcastType::NONE, bool = false,
@@ -81,12 +83,15 @@ ALWI void llk_unpack_AB_reduce(uint32_t cb, uint32_t scaler_cb, uint32_t tile, u
     tw_device::unpack_for_reduce(tw_device::reduce_word<type, dimension>, cb, scaler_cb, tile, scaler_tile);
 }
 
-ALWI void llk_unpack_AB_matmul_init(uint32_t, uint32_t, uint32_t = 0, uint32_t = 1, uint32_t = 1, uint32_t = 1) {
+ALWI void llk_unpack_AB_matmul_init(uint32_t, uint32_t, uint32_t turns_right = 0, uint32_t columns = 1,
+                                    uint32_t rows = 1, uint32_t left_stride = 1) {
     tw_device::init_unpack(tw_device::matmul_word);
+    tw_device::note_matmul<TW_NOTE_MATMUL_INIT>(turns_right != 0, columns, rows, left_stride);
 }
 
 ALWI void llk_unpack_AB_matmul(uint32_t left_cb, uint32_t right_cb, uint32_t left, uint32_t right, uint32_t columns = 1,
                                uint32_t rows = 1, uint32_t left_stride = 1) {
+    tw_device::note_matmul<TW_NOTE_MATMUL>(TW_TRANSPOSED_AS_INIT, columns, rows, left_stride);
     tw_device::unpack_matmul_block(left_cb, right_cb, left, right, columns, rows, left_stride);
 }
 

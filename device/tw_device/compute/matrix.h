@@ -61,6 +61,18 @@ TW_INLINE void init_matrix(uint32_t word) {
     init_math(word);
 }
 
+// The CB decides whether tiles pass through SrcA or go straight to Dest.
+TW_INLINE void init_move(uint32_t word, [[maybe_unused]] uint32_t cb) {
+    init_matrix(word);
+    UNPACK(note<TW_NOTE_INIT_CB>(cb));
+}
+
+template <tw_note kind>
+TW_INLINE void note_matmul([[maybe_unused]] uint32_t transposition, [[maybe_unused]] uint32_t columns = 1,
+                           [[maybe_unused]] uint32_t rows = 1, [[maybe_unused]] uint32_t left_stride = 1) {
+    UNPACK(note<kind>(TW_NOTED_MATMUL(columns, rows, transposition), left_stride));
+}
+
 // `extra` is the tiles in a row of a tilize, or the row that a row broadcast repeats.
 TW_INLINE void unpack(uint32_t word, uint32_t cb_a, uint32_t tile_a, uint32_t cb_b = TW_NO_CB, uint32_t tile_b = 0,
                       uint32_t extra = 0) {

@@ -5,23 +5,12 @@
 
 #include "tw_device/dataflow/addresses.h"
 
-constexpr uint32_t write_cmd_buf = 0, read_cmd_buf = 1, write_reg_cmd_buf = 2, write_at_cmd_buf = 3;
+// In dynamic mode a processor has two of the four: one for all writes, and one for reads and increments.
+constexpr uint32_t write_cmd_buf = 0, read_cmd_buf = 1;
+constexpr uint32_t write_reg_cmd_buf = noc_mode == DM_DYNAMIC_NOC ? write_cmd_buf : 2;
+constexpr uint32_t write_at_cmd_buf = noc_mode == DM_DYNAMIC_NOC ? read_cmd_buf : 3;
 
 namespace tw_device {
-
-template <uint32_t buffer>
-struct CommandBuffer {
-    static inline uint32_t low[TW_NOCS], high[TW_NOCS], bytes[TW_NOCS], flags[TW_NOCS], value[TW_NOCS];
-    static inline uint32_t transaction[TW_NOCS];  // in its place among the flags
-
-    static TW_INLINE void set_transaction(uint32_t id, uint8_t noc) {
-        transaction[noc] = id % TW_NOC_TRANSACTIONS << TW_NOC_TRANSACTION_SHIFT;
-    }
-};
-
-using ReadCommand = CommandBuffer<read_cmd_buf>;
-using WriteCommand = CommandBuffer<write_cmd_buf>;
-using InlineCommand = CommandBuffer<write_at_cmd_buf>;
 
 constexpr uint32_t noc_flags(uint8_t noc, uint32_t channel, bool posted = false) {
     return (noc & TW_NOC_INDEX_MASK) | (channel & TW_NOC_CHANNEL_MASK) << TW_NOC_CHANNEL_SHIFT |
@@ -32,38 +21,80 @@ constexpr uint32_t multicast_flags(uint8_t noc, uint32_t channel, bool linked, b
     return noc_flags(noc, channel) | TW_NOC_MULTICAST | (linked ? TW_NOC_LINKED : 0) | (loopback ? TW_NOC_LOOPBACK : 0);
 }
 
+constexpr uint32_t transaction_flags(uint32_t id) { return id % TW_NOC_TRANSACTIONS << TW_NOC_TRANSACTION_SHIFT; }
+
 // What a transfer costs to issue depends on its form.
 TW_INLINE uint32_t length_flag(uint32_t bytes) { return __builtin_constant_p(bytes) ? 0 : TW_NOC_RUNTIME_LENGTH; }
-constexpr uint32_t packet_flag(uint32_t most_bytes) { return most_bytes <= NOC_MAX_BURST_SIZE ? TW_NOC_PAGE : 0; }
+constexpr uint32_t packet_flag(uint32_t most_bytes) { return most_bytes <= NOC_MAX_BURST_SIZE ? TW_NOC_ONE_PACKET : 0; }
+constexpr uint32_t counting_flag(bool counts) { return counts ? 0 : TW_NOC_UNCOUNTED; }
 
-TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc, uint32_t flags) {
+template <uint32_t buffer>
+struct CommandBuffer {
+    static inline uint32_t low[TW_NOCS], high[TW_NOCS], bytes[TW_NOCS], flags[TW_NOCS], value[TW_NOCS];
+    static inline uint32_t transaction[TW_NOCS];  // in its place among the flags
+
+    static TW_INLINE void set_length(uint32_t length, uint8_t noc) {
+        bytes[noc] = length;
+        note<TW_NOTE_STATE_LENGTH>(TW_NOTED_BUFFER(buffer, noc), length);
+    }
+};
+
+using ReadCommand = CommandBuffer<read_cmd_buf>;
+using WriteCommand = CommandBuffer<write_cmd_buf>;
+using InlineCommand = CommandBuffer<3>;
+
+// In dedicated mode only a stateful call can choose the channel of reads, and later reads keep it.
+inline uint32_t read_channel[TW_NOCS] = {TW_UNICAST_CHANNEL, TW_UNICAST_CHANNEL};
+
+TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc, uint32_t channel,
+                    uint32_t form) {
+    if constexpr (noc_mode == DM_DYNAMIC_NOC) {
+        read_channel[noc] = channel;
+    }
     ReadCommand::high[noc] = source >> 32;
     ReadCommand::bytes[noc] = bytes;
     TW_CALL(NOC_READ, source, source >> 32, destination, bytes,
-            flags | length_flag(bytes) | ReadCommand::transaction[noc]);
+            noc_flags(noc, read_channel[noc]) | form | length_flag(bytes) | ReadCommand::transaction[noc]);
 }
 
-TW_INLINE void read_with_state(uint32_t source, uint32_t destination, uint8_t noc) {
+template <bool chooses_channel = false>
+TW_INLINE void set_read_state(uint64_t source, uint8_t noc, uint32_t channel = TW_UNICAST_CHANNEL) {
+    if constexpr (chooses_channel || noc_mode == DM_DYNAMIC_NOC) {
+        read_channel[noc] = chooses_channel ? channel : TW_UNICAST_CHANNEL;
+    }
+    ReadCommand::high[noc] = source >> 32;
+    note<TW_NOTE_STATE_TARGET>(TW_NOTED_BUFFER(read_cmd_buf, noc), source >> 32);
+}
+
+TW_INLINE void read_with_state(uint32_t source, uint32_t destination, uint8_t noc, uint32_t form) {
     TW_CALL(NOC_READ, source, ReadCommand::high[noc], destination, ReadCommand::bytes[noc],
-            noc_flags(noc, TW_UNICAST_CHANNEL) | TW_NOC_STATEFUL | ReadCommand::transaction[noc]);
+            noc_flags(noc, read_channel[noc]) | TW_NOC_STATEFUL | form | ReadCommand::transaction[noc]);
+}
+
+TW_INLINE void leave_write_state(uint64_t destination, uint32_t bytes, uint32_t flags, uint8_t noc) {
+    WriteCommand::high[noc] = destination >> 32;
+    WriteCommand::bytes[noc] = bytes;
+    WriteCommand::flags[noc] = flags & ~(TW_NOC_PAGE | TW_NOC_ONE_PACKET | TW_NOC_UNCOUNTED | TW_NOC_EMULATED);
 }
 
 TW_INLINE void set_write_state(uint64_t destination, uint32_t flags, uint8_t noc) {
-    WriteCommand::high[noc] = destination >> 32;
-    WriteCommand::flags[noc] = flags;
+    leave_write_state(destination, WriteCommand::bytes[noc], flags, noc);
+    note<TW_NOTE_STATE_TARGET>(TW_NOTED_BUFFER(write_cmd_buf, noc), destination >> 32);
 }
 
 TW_INLINE void write(uint32_t source, uint64_t destination, uint32_t bytes, uint8_t noc, uint32_t flags,
                      uint32_t receivers = 1) {
-    set_write_state(destination, flags & ~TW_NOC_PAGE, noc);
-    WriteCommand::bytes[noc] = bytes;
+    leave_write_state(destination, bytes, flags, noc);
     TW_CALL(NOC_WRITE, destination, destination >> 32, source, bytes,
             flags | length_flag(bytes) | WriteCommand::transaction[noc], receivers);
 }
 
-TW_INLINE void write_with_state(uint32_t source, uint32_t destination, uint8_t noc) {
+// Whether it is posted is part of the state. `posted` only says which counter the call raises.
+TW_INLINE void write_with_state(uint32_t source, uint32_t destination, uint8_t noc, bool posted, uint32_t form) {
     TW_CALL(NOC_WRITE, destination, WriteCommand::high[noc], source, WriteCommand::bytes[noc],
-            WriteCommand::flags[noc] | TW_NOC_STATEFUL | WriteCommand::transaction[noc], 1);
+            WriteCommand::flags[noc] | TW_NOC_STATEFUL | (posted ? TW_NOC_COUNTED_AS_POSTED : 0) | form |
+                WriteCommand::transaction[noc],
+            1);
 }
 
 TW_INLINE void wait_for(tw_niu_counter milestone, uint8_t noc, uint32_t transaction = TW_ANY_TRANSACTION) {

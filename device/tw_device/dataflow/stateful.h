@@ -4,31 +4,33 @@
 #include "tw_device/dataflow/transfers.h"
 
 TW_INLINE void noc_async_read_set_state(uint64_t source, uint8_t noc = noc_index) {
-    tw_device::ReadCommand::high[noc] = source >> 32;
+    tw_device::set_read_state(source, noc);
 }
 
-template <bool = false>
-TW_INLINE void noc_async_read_one_packet_set_state(uint64_t source, uint32_t bytes, uint32_t = 0,
+template <bool chooses_channel = false>
+TW_INLINE void noc_async_read_one_packet_set_state(uint64_t source, uint32_t bytes, uint32_t channel = 0,
                                                    uint8_t noc = noc_index) {
-    noc_async_read_set_state(source, noc);
-    tw_device::ReadCommand::bytes[noc] = bytes;
+    tw_device::set_read_state<chooses_channel>(source, noc, channel);
+    tw_device::ReadCommand::set_length(bytes, noc);
 }
 
-// Every transfer is counted as it is issued, so there is nothing for the caller to add later.
-template <bool = true, bool = false>
+// The model counts every packet as it is issued. The checker holds a kernel that counts for itself to its sums.
+template <bool counts = true, bool = false>
 TW_INLINE void noc_async_read_one_packet_with_state(uint32_t source, uint32_t destination, uint32_t = 0,
                                                     uint8_t noc = noc_index) {
-    tw_device::read_with_state(source, destination, noc);
+    tw_device::read_with_state(source, destination, noc, TW_NOC_ONE_PACKET | tw_device::counting_flag(counts));
 }
 
-template <bool = true, bool = false>
+template <bool counts = true, bool = false>
 TW_INLINE void noc_async_read_with_state(uint32_t source, uint32_t destination, uint32_t bytes,
                                          uint8_t noc = noc_index) {
     tw_device::ReadCommand::bytes[noc] = bytes;
-    tw_device::read_with_state(source, destination, noc);
+    tw_device::read_with_state(source, destination, noc, tw_device::counting_flag(counts));
 }
 
-TW_INLINE void noc_async_read_inc_num_issued(uint32_t, uint8_t = noc_index) {}
+TW_INLINE void noc_async_read_inc_num_issued(uint32_t packets, uint8_t noc = noc_index) {
+    tw_device::note<TW_NOTE_READS_COUNTED>(TW_NOTED_BUFFER(read_cmd_buf, noc), packets);
+}
 
 template <bool posted = false>
 TW_INLINE void noc_async_write_set_state(uint64_t destination, uint8_t noc = noc_index,
@@ -40,19 +42,19 @@ template <bool posted = false>
 TW_INLINE void noc_async_write_one_packet_set_state(uint64_t destination, uint32_t bytes, uint8_t noc = noc_index,
                                                     uint8_t channel = NOC_UNICAST_WRITE_VC) {
     noc_async_write_set_state<posted>(destination, noc, channel);
-    tw_device::WriteCommand::bytes[noc] = bytes;
+    tw_device::WriteCommand::set_length(bytes, noc);
 }
 
-template <bool = false>
+template <bool posted = false>
 TW_INLINE void noc_async_write_one_packet_with_state(uint32_t source, uint32_t destination, uint8_t noc = noc_index) {
-    tw_device::write_with_state(source, destination, noc);
+    tw_device::write_with_state(source, destination, noc, posted, TW_NOC_ONE_PACKET);
 }
 
-template <bool = false, bool = true, bool = false>
+template <bool posted = false, bool counts = true, bool = false>
 TW_INLINE void noc_async_write_with_state(uint32_t source, uint32_t destination, uint32_t bytes,
                                           uint8_t noc = noc_index) {
     tw_device::WriteCommand::bytes[noc] = bytes;
-    tw_device::write_with_state(source, destination, noc);
+    tw_device::write_with_state(source, destination, noc, posted, tw_device::counting_flag(counts));
 }
 
 template <bool posted = false, bool sets_value = false>
@@ -89,27 +91,36 @@ TW_INLINE void noc_inline_dw_write_with_state(uint32_t value, uint32_t address =
 
 // An id tags all later transfers of its kind, until another is set.
 TW_INLINE void noc_async_read_set_trid(uint32_t id = 0, uint8_t noc = noc_index) {
-    tw_device::ReadCommand::set_transaction(id, noc);
+    tw_device::ReadCommand::transaction[noc] = tw_device::transaction_flags(id);
 }
 
 TW_INLINE void noc_async_write_set_trid(uint32_t id = 0, uint8_t noc = noc_index) {
-    tw_device::WriteCommand::set_transaction(id, noc);
+    tw_device::WriteCommand::transaction[noc] = tw_device::transaction_flags(id);
+    tw_device::note<TW_NOTE_WRITE_ID>(TW_NOTED_BUFFER(write_cmd_buf, noc), id);
 }
 
 // As on the card, the tag is the one that noc_async_read_set_trid gave.
-template <bool = false, bool = false>
+template <bool uncounted = false, bool = false>
 TW_INLINE void noc_async_read_one_packet_with_state_with_trid(uint32_t base, uint32_t offset, uint32_t destination,
                                                               uint32_t = 0, uint8_t noc = noc_index) {
-    tw_device::read_with_state(base + offset, destination, noc);
+    tw_device::read_with_state(base + offset, destination, noc,
+                               TW_NOC_ONE_PACKET | tw_device::counting_flag(!uncounted));
 }
 
-// The choice of command buffer only spares the card a wait, so one stands for all.
-template <bool = true, bool posted = false>
+template <bool counts = true, bool posted = false>
 TW_INLINE void noc_async_write_one_packet_with_trid(uint32_t source, uint64_t destination, uint32_t bytes, uint32_t id,
-                                                    uint8_t = write_cmd_buf, uint8_t noc = noc_index,
+                                                    uint8_t buffer = write_cmd_buf, uint8_t noc = noc_index,
                                                     uint8_t channel = NOC_UNICAST_WRITE_VC) {
-    noc_async_write_set_trid(id, noc);
-    noc_async_write<NOC_MAX_BURST_SIZE, true, posted>(source, destination, bytes, noc, channel);
+    const uint32_t flags =
+        tw_device::noc_flags(noc, channel, posted) | TW_NOC_ONE_PACKET | tw_device::counting_flag(counts);
+    if (buffer == write_cmd_buf) {
+        noc_async_write_set_trid(id, noc);
+        tw_device::write(source, destination, bytes, noc, flags);
+    } else {
+        tw_device::note<TW_NOTE_WRITE_ID>(TW_NOTED_BUFFER(buffer, noc), id);
+        TW_CALL(NOC_WRITE, destination, destination >> 32, source, bytes,
+                flags | TW_NOC_OTHER_BUFFER | tw_device::transaction_flags(id), 1);
+    }
 }
 
 template <bool posted = false>
@@ -120,12 +131,14 @@ TW_INLINE void noc_async_write_one_packet_with_trid_set_state(uint64_t destinati
     noc_async_write_set_state<posted>(destination, noc, channel);
 }
 
-template <bool = true, bool = false>
+// On Blackhole it is counted whatever the first template argument says.
+template <bool = true, bool posted = false>
 TW_INLINE void noc_async_write_one_packet_with_trid_with_state(uint32_t source, uint32_t destination, uint32_t bytes,
                                                                uint32_t id, uint8_t = write_cmd_buf,
                                                                uint8_t noc = noc_index) {
     noc_async_write_set_trid(id, noc);
-    noc_async_write_with_state(source, destination, bytes, noc);
+    tw_device::WriteCommand::set_length(bytes, noc);
+    noc_async_write_one_packet_with_state<posted>(source, destination, noc);
 }
 
 TW_INLINE void noc_async_read_barrier_with_trid(uint32_t id, uint8_t noc = noc_index) {

@@ -122,9 +122,11 @@ TW_INLINE sfpi::vFloat rounded_for_dest(sfpi::vFloat x) {
 }  // namespace tw_device
 
 // The routines here keep nothing in the programmable constants, so their inits have nothing to set.
-#define TW_NO_CONSTANTS(name) \
-    template <auto...>        \
-    TW_INLINE void name() {}
+#define TW_NO_CONSTANTS(name)                    \
+    template <auto...>                           \
+    TW_INLINE void name() {                      \
+        tw_device::note<TW_NOTE_ROUTINE_INIT>(); \
+    }
 
 #define TW_ELEMENTARY(name, ...)                  \
     template <auto...>                            \

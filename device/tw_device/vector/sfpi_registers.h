@@ -126,9 +126,15 @@ inline Handle programmed_constants[3];
 // Setting one takes no heed of v_if.
 template <typename Type, int index>
 struct ProgrammedConstant {
-    TW_INLINE Type read() const { return programmed_constants[index]; }
+    TW_INLINE Type read() const {
+        note<TW_NOTE_READS_CONSTANT>(index);
+        return programmed_constants[index];
+    }
     TW_INLINE operator Type() const { return read(); }
-    TW_INLINE void operator=(Type value) const { programmed_constants[index] = value.get(); }
+    TW_INLINE void operator=(Type value) const {
+        programmed_constants[index] = value.get();
+        note<TW_NOTE_SETS_CONSTANT>(index);
+    }
 };
 
 inline Vector named_registers[static_cast<int>(sfpi::LRegs::LRegCount)];

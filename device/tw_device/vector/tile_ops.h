@@ -71,6 +71,13 @@ constexpr uint32_t faces_of(int vector_mode) {
     }
 }
 
+// One of an init's template arguments, as a switch.
+template <uint32_t index, bool otherwise, auto... choices>
+constexpr bool choice = [] {
+    const bool given[] = {static_cast<bool>(choices)..., otherwise};
+    return given[index < sizeof...(choices) ? index : sizeof...(choices)];
+}();
+
 TW_INLINE void vector_init(uint32_t word) { TW_CALL(VECTOR_INIT, word); }
 
 TW_INLINE void vector_on_faces(uint32_t word, uint32_t faces, uint32_t tile, uint32_t parameter = 0) {
@@ -137,15 +144,30 @@ TW_INLINE void vector_ternary(uint32_t word, uint32_t left, uint32_t middle, uin
 #define TW_FORM_UINT32 tw_device::integer_form(DataFormat::UInt32)
 #define TW_HEAD_UINT16 TW_HEAD_INT32
 #define TW_FORM_UINT16 tw_device::integer_form(DataFormat::UInt16)
-// An init's template arguments choose constants that the model does not need. The checker must know that it had some.
+
+// An init's template arguments choose constants that the model does not need, but the checker compares its form with
+// the call's. ANY is the options of an init that takes at most the width of Dest.
 #define TW_HEAD_ANY template <auto... choices>
-#define TW_FORM_ANY (sizeof...(choices) ? TW_VECTOR_VARIANT : 0U)
+#define TW_FORM_ANY tw_device::vector_form(false, tw_device::choice<0, DST_ACCUM_MODE, choices...>)
+#define TW_CHOSEN_FORM(approximate)                                       \
+    tw_device::vector_form(tw_device::choice<0, approximate, choices...>, \
+                           tw_device::choice<1, DST_ACCUM_MODE, choices...>)
+#define TW_INIT_PLAIN TW_FORM_ANY
+#define TW_INIT_ACCURATE TW_CHOSEN_FORM(false)
+#define TW_INIT_FAST TW_CHOSEN_FORM(true)
+#define TW_INIT_UNCHECKED TW_INIT_ACCURATE
+#define TW_INIT_ROUNDED 0U
+#define TW_INIT_FLOATS tw_device::vector_form(false, DST_ACCUM_MODE)
+#define TW_INIT_INTEGERS (0U | ... | tw_device::integer_form(static_cast<DataFormat>(choices)))
+#define TW_INIT_INT32 TW_FORM_INT32
+#define TW_INIT_UINT32 TW_FORM_UINT32
+#define TW_INIT_UINT16 TW_FORM_UINT16
 
 #define TW_VECTOR_ALIAS(name, op, shape, options) \
     TW_HEAD_##options ALWI void name TW_TAKES_##shape { MATH(TW_CALLS_##shape(TW_VECTOR_##op | TW_FORM_##options)); }
 
-#define TW_VECTOR_OP(name, op, shape, options)                                                 \
-    TW_HEAD_ANY ALWI void name##_init() { MATH(TW_CALLS_INIT(TW_VECTOR_##op | TW_FORM_ANY)); } \
+#define TW_VECTOR_OP(name, op, shape, options)                                                       \
+    TW_HEAD_ANY ALWI void name##_init() { MATH(TW_CALLS_INIT(TW_VECTOR_##op | TW_INIT_##options)); } \
     TW_HEAD_##options ALWI void name TW_TAKES_##shape { MATH(TW_CALLS_##shape(TW_VECTOR_##op | TW_FORM_##options)); }
 
 #define TW_VECTOR_PACK_OP(name, op, shape, options)                                   \

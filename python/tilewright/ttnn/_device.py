@@ -68,7 +68,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         self.traces: list[Trace] = []
         self.caches_programs = True
         self._program_keys: set[int] = set()
-        self.programs_by_custom_hash: dict[int, Any] = {}
+        self.cached_programs: dict[object, Any] = {}
         self.target = ffi.new("tw_target *")
         lib.tw_device_target(self._handle, self.target)
         self._grid = CoreCoord(self.target.grid_x, self.target.grid_y)
@@ -125,6 +125,10 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         """Raises as a launch with an `out-of-bounds` error does."""
         self._run(lib.tw_device_refuse_replay, message.encode(), advice.encode())
 
+    def refuse_cached(self, message: str, advice: str) -> None:
+        """Raises as a launch with a `program-cache` error does."""
+        self._run(lib.tw_device_refuse_cached, message.encode(), advice.encode())
+
     def _run(self, launch: Any, *arguments: Any) -> None:
         error = ffi.new("tw_error *")
         with self.lock:
@@ -148,7 +152,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
 
     def clear_program_cache(self) -> None:
         self._program_keys.clear()
-        self.programs_by_custom_hash.clear()
+        self.cached_programs.clear()
 
     def disable_and_clear_program_cache(self) -> None:
         self.caches_programs = False

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import warnings
 from collections.abc import Iterator, Mapping, Sequence
 
 from tilewright.errors import UsageError
-from tilewright.ttnn._descriptors import KernelDescriptor, ProgramDescriptor
+from tilewright.ttnn._descriptors import ProgramDescriptor
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._mesh import MeshCoordinateRange
 from tilewright.ttnn._native_program import NativeProgram
+from tilewright.ttnn._program_cache import CachedProgram
 from tilewright.ttnn._tensor import Tensor, check_type, enqueue
 
 
@@ -43,29 +43,6 @@ def _device_of(tensors: Sequence[Tensor]) -> MeshDevice:
     return device
 
 
-def _build_inputs(kernel: KernelDescriptor) -> tuple[object, ...]:
-    arguments = kernel.compile_time_args, kernel.named_compile_time_args, kernel.defines
-    return kernel.kernel_source, kernel.core_ranges, repr(kernel.config), *arguments
-
-
-def _as_cached(device: MeshDevice, program: ProgramDescriptor) -> ProgramDescriptor:
-    """The card runs the first program that had this custom hash, with the arguments and tensors of the new one."""
-    key = program.custom_program_hash
-    if key is None or not device.caches_programs:
-        return program
-    if key not in device.programs_by_custom_hash:
-        device.programs_by_custom_hash[key] = program.__copy__()
-    first: ProgramDescriptor = device.programs_by_custom_hash[key]
-    if [*map(_build_inputs, first.kernels)] != [*map(_build_inputs, program.kernels)]:
-        message = f"custom_program_hash {key} was first given to other kernels; as on the card, those are what runs"
-        warnings.warn(message, RuntimeWarning, stacklevel=3)
-    for kept, kernel in zip(first.kernels, program.kernels, strict=False):
-        kept.runtime_args, kept.common_runtime_args = kernel.runtime_args, kernel.common_runtime_args
-    for kept, cb in zip(first.cbs, program.cbs, strict=False):
-        kept.tensor_address, kept.address_offset = cb.tensor_address, cb.address_offset
-    return first
-
-
 def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescriptor | MeshProgramDescriptor) -> Tensor:
     """Runs the program and returns the last tensor."""
     device = _device_of(io_tensors)
@@ -75,13 +52,18 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
         programs = [program_descriptor]
     else:
         raise TypeError(f"generic_op takes a ProgramDescriptor, not a {type(program_descriptor).__name__}")
-    natives = []
-    for program in programs:
-        natives.append(NativeProgram(_as_cached(device, program)))
+    natives = [NativeProgram(program) for program in programs]
+    entries = [CachedProgram.of(program) for program in programs if device.caches_programs]
+    for entry in entries:
+        first = device.cached_programs.get(entry.key)
+        if first and (conflict := entry.conflict_with(first)):
+            device.refuse_cached(*conflict)
 
     def launch(*_: Tensor) -> None:
         for native in natives:
             device.launch(native.pointer)
 
     enqueue(device, launch, *io_tensors)
+    for entry in entries:
+        device.cached_programs.setdefault(entry.key, entry)
     return io_tensors[-1]

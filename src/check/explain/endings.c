@@ -4,14 +4,13 @@
 #include "check/explain/reporter.h"
 
 /* The rule under which each of the chip's faults is reported, and what to do about it. */
-#define ALIGN_AND_LOOK_UP "align an access to its size, and take coordinates from worker_core_from_logical_core()"
 static const struct {
     const char *rule, *help;
 } faults[] = {
     [TW_FAULT_BUS_ERROR] = {"out-of-bounds",
                             "check the pointer, index or runtime argument that the address comes from"},
-    [TW_FAULT_MISALIGNED] = {"misaligned", ALIGN_AND_LOOK_UP},
-    [TW_FAULT_NO_SUCH_TILE] = {"misaligned", ALIGN_AND_LOOK_UP},
+    [TW_FAULT_MISALIGNED] = {"misaligned", "align an access to its size"},
+    [TW_FAULT_NO_SUCH_TILE] = {"out-of-bounds", "take coordinates from worker_core_from_logical_core()"},
     [TW_FAULT_STACK_OVERFLOW] =
         {"stack", "keep large arrays in a CB: the firmware leaves a processor only 2 to 5 KiB of its private RAM"},
     [TW_FAULT_ILLEGAL_INSTRUCTION] =
@@ -22,6 +21,7 @@ static const struct {
                              "Dest holds 8 tiles, or 4 with fp32_dest_acc_en, and twice as many with dst_full_sync_en"},
     [TW_FAULT_UNIT_NOT_SET_UP] = {"compute-state",
                                   "call compute_kernel_hw_startup() first, and each operation's init before it"},
+    [TW_FAULT_NIU_NOT_SET_UP] = {"noc-state", "call its set_state first, for the same NoC"},
     [TW_FAULT_ASSERTION] = {"assertion", NULL},
     [TW_FAULT_NOT_MODELLED] = {"not-modelled", "this is a gap in Tilewright, and may be correct on a card"}};
 _Static_assert(TW_COUNT_OF(faults) == TW_FAULT_NOT_MODELLED + 1, "the last fault has its row");

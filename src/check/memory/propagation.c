@@ -21,7 +21,7 @@ static void add_range(tw_check *check, const tw_access_point *point, uint32_t st
 }
 
 static void add_undefined(tw_check *check, const tw_access_point *point, uint32_t start, uint32_t end) {
-    const tw_taint_origin source = {point->access->site, point->memory, start};
+    const tw_taint_origin source = {.site = point->access->site, .memory = point->memory, .address = start};
     add_range(check, point, start, end, tw_taint_of_source(check, TW_TAINT_UNDEFINED, source), 0);
 }
 

@@ -70,6 +70,9 @@ static const char *race_help(tw_rule rule, const tw_access_point *earlier, bool 
     if (was_issued && earlier->access->kind == TW_BY_READ) {
         return "call noc_async_read_barrier() between the two";
     }
+    if (was_issued && earlier->access->kind == TW_BY_INCREMENT) {
+        return "call noc_async_atomic_barrier() between the two";
+    }
     if (rule == TW_RULE_SOURCE_IN_FLIGHT) {
         return "call noc_async_writes_flushed() between the two, or the posted flush after a posted write";
     }
@@ -111,9 +114,10 @@ static void note_increment_behind_write(tw_check *check, const tw_access_point *
                .second = tw_name_access(check, data));
 }
 
+/* An increment orders nothing behind it. */
 static bool follows_on_route(const tw_access_point *earlier, const tw_access_point *later) {
     const bool is_remote_end = later->writes != (later->access->kind == TW_BY_READ);
-    return earlier->writes && earlier->access->kind >= TW_BY_WRITE && is_remote_end &&
+    return earlier->writes && earlier->access->kind == TW_BY_WRITE && is_remote_end &&
            earlier->access->channel == later->access->channel;
 }
 

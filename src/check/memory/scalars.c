@@ -8,6 +8,7 @@
 #include "check/memory/races.h"
 #include "check/order/flags.h"
 #include "check/rules/bounds.h"
+#include "check/rules/packer_modes.h"
 
 typedef struct {
     uint32_t index, given;
@@ -28,7 +29,8 @@ static tw_tag load_argument(tw_check *check, const tw_scalar_access *scalar) {
     if (wanted.index < wanted.given || tw_shadow_at(check, processor->core, scalar->address, &end)->writer) {
         return (tw_tag){0};
     }
-    const tw_taint_origin source = {tw_call_site_of(check, processor), processor->core, scalar->address};
+    const tw_taint_origin source = {
+        .site = tw_call_site_of(check, processor), .memory = processor->core, .address = scalar->address};
     return (tw_tag){.taint = tw_taint_of_source(check, TW_TAINT_ARGUMENT, source)};
 }
 
@@ -40,6 +42,10 @@ void tw_check_use(tw_check *check, const tw_processor_state *processor, uint32_t
     const tw_rule rule = found->kind == TW_TAINT_ARGUMENT ? TW_RULE_ARGUMENT : TW_RULE_UNINITIALISED;
     /* Only its first use, as one value spreads to many. */
     if ((only_keeps_it && rule == TW_RULE_UNINITIALISED) || !tw_is_first_use(check, taint)) {
+        return;
+    }
+    if (source.mask_site.stack) {
+        tw_report_masked(check, source, use);
         return;
     }
     const tw_call_site site = tw_call_site_of(check, processor);

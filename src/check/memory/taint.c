@@ -45,6 +45,7 @@ uint32_t tw_taint_of_tile(tw_check *check, const tw_tile_taint *elements, tw_til
     uint64_t key = tw_mix(tw_mix(elements->planes, (uint64_t)storage.dtype << 32), storage.by_rows);
     key = tw_mix(key, tw_has_plane(elements, TW_UNDEFINED) ? elements->undefined_from.site.stack : 0);
     key = tw_mix(key, tw_has_plane(elements, TW_SUMMED) ? elements->summed_at.stack : 0);
+    key = tw_mix(key, tw_has_plane(elements, TW_SWALLOWED) ? elements->swallowed_at.stack : 0);
     for (tw_plane plane = 0; plane < TW_PLANES; plane++) {
         key = tw_has_plane(elements, plane) ? tw_mix(key, XXH3_64bits(&elements->masks[plane], sizeof(tw_mask))) : key;
     }

@@ -124,6 +124,16 @@ uint32_t tw_tensor_page_at(const tw_known_tensor *tensor, uint32_t memory, uint3
     return row < paging->page_rows && column < paging->page_columns ? row * paging->page_columns + column : TW_NO_PAGE;
 }
 
+uint32_t tw_tensor_page_offset(const tw_known_tensor *tensor, uint32_t page) {
+    const tw_paging *paging = &tensor->paging;
+    if (!paging->shard_page_rows) {
+        return page / paging->banks * paging->aligned_page_bytes;
+    }
+    const uint32_t row = page / paging->page_columns % paging->shard_page_rows;
+    const uint32_t column = page % paging->page_columns % paging->shard_page_columns;
+    return (row * paging->shard_page_columns + column) * paging->aligned_page_bytes;
+}
+
 tw_page_extent tw_tensor_page_extent(const tw_known_tensor *tensor, uint32_t page) {
     const uint32_t page_height = tensor->is_tiled ? TW_TILE : 1;
     const uint32_t page_width =

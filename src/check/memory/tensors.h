@@ -41,6 +41,9 @@ tw_known_tensor *tw_tensor_at(const tw_known_tensors *tensors, tw_buffer_type bu
 /* The page at an address within the tensor's range, or TW_NO_PAGE in a bank's slack. */
 uint32_t tw_tensor_page_at(const tw_known_tensor *tensor, uint32_t memory, uint32_t address);
 
+/* The distance of a page from the tensor's address, in the memory that holds it. */
+uint32_t tw_tensor_page_offset(const tw_known_tensor *tensor, uint32_t page);
+
 static inline uint32_t tw_tensor_pages(const tw_known_tensor *tensor) {
     return tensor->paging.page_rows * tensor->paging.page_columns;
 }

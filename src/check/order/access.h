@@ -44,6 +44,15 @@ typedef struct tw_channel_history {
     tw_route_history *routes; /* by memory; NULL until something goes to one */
 } tw_channel_history;
 
+/* What the bytes that an access writes hold, if that is known: values of a tensor, or values that were packed. */
+typedef struct {
+    const tw_known_tensor *tensor;
+    tw_call_site site; /* that read the tensor, or packed */
+    bool is_packed;
+    bool by_rows, may_be_nonfinite; /* these and `dtype` are the pack's */
+    uint8_t dtype;
+} tw_data_format;
+
 /* One access, a run of them by one instruction, or a transfer with both its ends. */
 typedef struct tw_access {
     tw_vector_clock
@@ -51,6 +60,7 @@ typedef struct tw_access {
     tw_channel_history *channel;
     struct tw_access *next; /* that waits for the same barrier */
     tw_call_site site;
+    tw_data_format format;
     uint32_t references;
     uint32_t time;
     uint32_t sent, done; /* the issuer's times after the barriers for its source and its destination, or 0 */
@@ -80,7 +90,8 @@ typedef struct {
 typedef struct {
     tw_vector_clock clock;
     tw_channel_history *channels;
-    uint32_t wild_origin, wild_page; /* the last page past a tensor whose address it computed */
+    uint32_t wild_origin, wild_page;           /* the last page past a tensor whose address it computed */
+    uint32_t misplaced_page, misplaced_offset; /* the last page that an accessor looked for in the wrong place */
     /* Loads and stores of one instruction share a record until the clock changes, which keeps the shadow coarse. */
     tw_recent_access *recent;
     uint32_t recent_from, recent_until; /* the times for which those hold */

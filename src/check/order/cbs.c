@@ -178,7 +178,7 @@ static void check_pushed(tw_check *check, const call *c) {
     }
 }
 
-static void check_move(tw_check *check, const call *c) {
+static void check_counts(tw_check *check, const call *c) {
     if (check_capacity(check, c, moves)) {
         check_sole_user(check, c, moves);
     }
@@ -187,9 +187,6 @@ static void check_move(tw_check *check, const call *c) {
     }
     if (!c->history->is_faulty) {
         (c->end == TW_BACK ? check_room : check_pushed)(check, c);
-    }
-    if (!c->history->is_faulty) {
-        tw_check_moved_pages(check, c->processor, c->end, c->cb, c->pages);
     }
 }
 
@@ -214,7 +211,10 @@ static void follow_advance(tw_check *check, const call *c) {
     }
     tw_notice_arena(check, c->processor, c->cb);
     if (!c->history->is_faulty) {
-        check_move(check, c);
+        check_counts(check, c);
+    }
+    if (!c->history->is_faulty) {
+        tw_check_moved_pages(check, c->processor, c->end, c->cb, c->pages);
     }
     add_step(check, c);
 }
@@ -232,16 +232,20 @@ static void follow_counter_load(tw_check *check, const call *c) {
     user->held = tw_max(user->held, c->end == TW_BACK ? seen : seen + c->capacity);
 }
 
+/* A push or a pop, but for its pages: the kernel moves its pointer for itself, before or after. */
 static void follow_counter_store(tw_check *check, call c) {
     tw_cb_side *side = &c.history->ends[c.end];
     const uint16_t value = (uint16_t)c.pages;
     c.pages = (uint16_t)(value - side->total);
-    c.history->is_faulty = true; /* the kernel keeps its own counts */
-    if (c.pages > INT16_MAX) {   /* and has reset them */
+    if (c.pages > INT16_MAX) { /* a step back: the kernel resets the counts, and keeps them for itself */
+        c.history->is_faulty = true;
         tw_cb_drop_steps(check, side, UINT32_MAX);
         memset(side->users, 0, sizeof side->users);
         side->total = 0;
         c.pages = value;
+    }
+    if (c.pages && !c.history->is_faulty) {
+        check_counts(check, &c);
     }
     add_step(check, &c);
 }

@@ -4,7 +4,9 @@
 #include "check/memory/races.h"
 #include "check/order/flags.h"
 #include "check/rules/bounds.h"
+#include "check/rules/formats.h"
 #include "check/rules/noc.h"
+#include "check/rules/noc_state.h"
 
 static uint32_t memory_of(const tw_endpoint *endpoint) {
     return endpoint->is_dram ? TW_FIRST_BANK + endpoint->index : endpoint->index;
@@ -42,8 +44,11 @@ static tw_access *create_access(tw_check *check, const tw_processor_state *proce
 static void read_source(tw_check *check, const tw_access_point *source, uint32_t origin) {
     const uint32_t bytes = source->access->bytes;
     tw_clear_ranges(check);
-    if (tw_check_bounds(check, source, bytes, origin) && !tw_fetches_flag(check, source) &&
-        (source->access->polls_dram || !tw_record_read(check, source, bytes))) {
+    if (!tw_check_bounds(check, source, bytes, origin) || tw_fetches_flag(check, source)) {
+        return;
+    }
+    source->access->format = tw_format_at(check, source);
+    if (source->access->polls_dram || !tw_record_read(check, source, bytes)) {
         tw_find_tainted_ranges(check, source, bytes);
     }
 }
@@ -107,7 +112,8 @@ void tw_transfer_issued(tw_check *check, const tw_processor_state *processor, co
     }
     transfer->listener_data[check->listener.place] = tw_access_hold(access);
     push(&issuer->open[transfer->noc][first_counter(transfer)], access);
-    if (tw_check_transfer(check, transfer, access) && access->bytes) {
+    const bool is_sound = tw_check_command(check, transfer, access);
+    if (tw_check_transfer(check, transfer, access) && is_sound) {
         if (tw_may_fetch_flag(access) && access->remote_address < TW_L1_BYTES &&
             processor->code->queries->read_feeds_poll(processor)) {
             tw_make_flag(check, access->remote, access->remote_address & ~3U);

@@ -11,6 +11,7 @@ typedef struct tw_issuer {
     tw_call_site miscounted[TW_NOCS]
                            [TW_NOC_TRANSACTIONS]; /* a multicast that was acknowledged several times under an id */
     tw_xy linked_corners[TW_NOCS][2];
+    struct tw_niu_state *niu_states[TW_NOCS];
 } tw_issuer;
 
 void tw_transfer_issued(tw_check *check, const tw_processor_state *processor, const tw_transfer_event *event);

@@ -6,8 +6,10 @@
 #include "check/memory/races.h"
 #include "check/order/cbs.h"
 
-/* Origins up to TW_CBS are CBs. */
-enum { FIRST_TENSOR_ORIGIN = TW_CBS + 1, MAX_STRAYS = 8, CB_ALIGNMENT = 64 };
+/* Origins up to TW_CBS are CBs. A tensor's is made of its index, its buffer type, and MISPLACED if the accessor has the
+ * wrong page size. */
+enum { FIRST_TENSOR_ORIGIN = TW_CBS + 1, MISPLACED = 2, ORIGINS_PER_TENSOR = 4 };
+enum { MAX_STRAYS = 8, CB_ALIGNMENT = 64 };
 
 /* An access that left the CB of its address. */
 typedef struct {
@@ -26,15 +28,24 @@ static bool is_within(uint32_t address, uint32_t bytes, uint32_t start, uint32_t
     return address - start < size && bytes <= size - (address - start);
 }
 
-uint32_t tw_origin_of_page(tw_check *check, uint32_t processor, tw_buffer_type buffer, uint32_t base, uint32_t page) {
+uint32_t tw_origin_of_page(tw_check *check, uint32_t processor, tw_buffer_type buffer, uint32_t base, uint32_t page,
+                           uint32_t address) {
     const tw_known_tensor *tensor = tw_tensor_at(check->tensors, buffer, base);
     if (!tensor) {
         return 0;
     }
-    const uint32_t origin = FIRST_TENSOR_ORIGIN + 2 * (uint32_t)(tensor - check->tensors->of[buffer].items) + buffer;
-    if (page >= tw_tensor_pages(tensor)) {
-        check->order->threads[processor].wild_origin = origin;
-        check->order->threads[processor].wild_page = page;
+    tw_thread_order *thread = &check->order->threads[processor];
+    uint32_t origin =
+        FIRST_TENSOR_ORIGIN + ORIGINS_PER_TENSOR * (uint32_t)(tensor - check->tensors->of[buffer].items) + buffer;
+    const bool is_wild = page >= tw_tensor_pages(tensor);
+    if (address - base != tw_tensor_page_offset(tensor, page) && !(is_wild && tensor->paging.shard_page_rows)) {
+        origin += MISPLACED;
+        thread->misplaced_page = page;
+        thread->misplaced_offset = address - base;
+    }
+    if (is_wild) {
+        thread->wild_origin = origin;
+        thread->wild_page = page;
     }
     return origin;
 }
@@ -185,10 +196,25 @@ static const char *name_overrun(tw_check *check, const tw_access_point *point, u
     return thread->wild_origin == origin ? tw_say(check, "is to page %u, outside", thread->wild_page) : "is outside";
 }
 
-/* By address and not by page id, as an accessor may have a page size of its own. */
+static void report_misplaced(tw_check *check, const tw_access_point *point, const tw_known_tensor *tensor) {
+    const tw_thread_order *thread = &check->order->threads[point->access->site.processor];
+    TW_ERROR_AT(
+        check, TENSOR_FORMAT, point->access->site, TW_NOWHERE,
+        .message = tw_say(check, "an accessor looks for page %u of %s at offset %u of its bank, but it lies at %u",
+                          thread->misplaced_page, tensor->label, thread->misplaced_offset,
+                          tw_tensor_page_offset(tensor, thread->misplaced_page)),
+        .help = tw_say(
+            check, "give the accessor this tensor's layout and its page size of %u B, even to move a part of a page",
+            tensor->paging.aligned_page_bytes),
+        .first = tw_name_access(check, point));
+}
+
 static bool check_tensor_origin(tw_check *check, const tw_access_point *point, uint32_t bytes, uint32_t origin) {
     const tw_known_tensor *tensor =
-        &check->tensors->of[tw_buffer_of(point->memory)].items[(origin - FIRST_TENSOR_ORIGIN) / 2];
+        &check->tensors->of[tw_buffer_of(point->memory)].items[(origin - FIRST_TENSOR_ORIGIN) / ORIGINS_PER_TENSOR];
+    if ((origin - FIRST_TENSOR_ORIGIN) & MISPLACED) {
+        report_misplaced(check, point, tensor);
+    }
     const bool starts_inside = point->address - tensor->address < tensor->paging.bank_bytes &&
                                tw_tensor_page_at(tensor, point->memory, point->address) != TW_NO_PAGE;
     if (starts_inside && is_within(point->address, bytes, tensor->address, tensor->paging.bank_bytes)) {

@@ -4,7 +4,8 @@
 #include "check/order/access.h"
 
 /* The origin of an address that an accessor made from a tensor's. */
-uint32_t tw_origin_of_page(tw_check *check, uint32_t processor, tw_buffer_type buffer, uint32_t base, uint32_t page);
+uint32_t tw_origin_of_page(tw_check *check, uint32_t processor, tw_buffer_type buffer, uint32_t base, uint32_t page,
+                           uint32_t address);
 
 /* Returns false if the bytes are not all allocated, in which case they are left out of the shadow. */
 bool tw_check_bounds(tw_check *check, const tw_access_point *point, uint32_t bytes, uint32_t origin);

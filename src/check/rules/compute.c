@@ -33,6 +33,12 @@ void tw_check_matrix_init(tw_check *check, const tw_processor_state *processor, 
     }
 }
 
+static void set_pack_order(tw_core_compute *compute, tw_pack_order order, tw_call_site site) {
+    compute->pack_order_site = order == TW_PACKS_TILES ? TW_NOWHERE : site;
+    compute->packs_rows = order == TW_PACKS_ROWS;
+    compute->block_inits.of[TW_BLOCK_UNTILIZE].site = TW_NOWHERE;
+}
+
 void tw_follow_setup(tw_check *check, const tw_processor_state *processor, const tw_setup_event *setup) {
     tw_core_compute *compute = tw_compute_of(check, processor->core);
     if (!compute) {
@@ -44,15 +50,29 @@ void tw_follow_setup(tw_check *check, const tw_processor_state *processor, const
         break;
     case TW_SET_PACK_FORMAT:
         compute->pack_format_site = tw_call_site_of(check, processor);
-        compute->pack_order_site = setup->value ? TW_NOWHERE : compute->pack_order_site;
+        if (setup->value) {
+            set_pack_order(compute, TW_PACKS_TILES, TW_NOWHERE);
+        }
         break;
     case TW_SET_PACK_ORDER:
-        compute->pack_order_site = setup->value == TW_PACKS_TILES ? TW_NOWHERE : tw_call_site_of(check, processor);
-        compute->packs_rows = setup->value == TW_PACKS_ROWS;
+        set_pack_order(compute, setup->value, tw_call_site_of(check, processor));
+        break;
+    case TW_SET_UNPACK_PATH:
+        compute->block_inits.cb = setup->value;
+        compute->block_inits.cb_site = tw_call_site_of(check, processor);
+        break;
+    case TW_SET_PACK_MASK:
+        compute->pack_mask_site = tw_call_site_of(check, processor);
         break;
     case TW_SET_MATRIX_OP:
         compute->math_init = setup->value;
         compute->math_init_site = tw_call_site_of(check, processor);
+        break;
+    case TW_SET_OWN_CONSTANT:
+        tw_follow_own_constant(check, processor, setup->value);
+        break;
+    case TW_USE_OWN_CONSTANT:
+        tw_check_own_constant(check, processor, setup->value);
         break;
     case TW_SET_VECTOR_OP:
         tw_follow_vector_init(check, processor, setup->value);
@@ -97,6 +117,8 @@ static void check_pack_order(tw_check *check, tw_call_site site, const tw_pack_j
             .message = tw_say(check, "a tile is packed while the packer is still set up to %s, which scrambles it",
                               rows ? "untilize" : "tilize"),
             .help = tw_say(check, "call %s_uninit() first", rows ? "pack_untilize" : "tilize"), .second = "the init");
+    } else if (!compute->pack_order_site.stack || rows) {
+        tw_check_tilize_ended(check, tw_core_of(site.processor));
     }
 }
 

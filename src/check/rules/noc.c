@@ -3,7 +3,10 @@
 #include "check/explain/names.h"
 #include "check/explain/reporter.h"
 #include "check/memory/races.h"
+#include "check/order/flags.h"
 #include "check/order/transfers.h"
+
+enum { INCREMENTS_SEARCHED = 16 };
 
 static const char *name_transfer(tw_check *check, const tw_access *access) {
     const bool is_read = access->kind == TW_BY_READ;
@@ -23,6 +26,46 @@ static void check_alignment(tw_check *check, const tw_transfer *transfer, const 
                                       unit, transfer->local_address % unit, transfer->remote_address % unit),
                     .help = "move the aligned block that holds the bytes, or shift the local address by as much",
                     .first = name_transfer(check, access));
+    }
+}
+
+static bool overlaps(uint32_t address, uint32_t bytes, uint32_t other, uint32_t other_bytes) {
+    return address - other < other_bytes || other - address < bytes;
+}
+
+/* A copy onto the very same bytes changes nothing. */
+static void check_self_copy(tw_check *check, const tw_transfer *transfer, const tw_access *access) {
+    if (!tw_moves_bytes(transfer) || transfer->local_address == transfer->remote_address ||
+        !overlaps(transfer->local_address, transfer->bytes, transfer->remote_address, transfer->bytes)) {
+        return;
+    }
+    for (uint32_t i = 0; i < transfer->remote_count; i++) {
+        if (!transfer->remotes[i].is_dram && transfer->remotes[i].index == tw_core_of(access->site.processor)) {
+            TW_ERROR_AT(
+                check, DATA_RACE, access->site, TW_NOWHERE,
+                .message = "a transfer's source and destination overlap, so what it delivers is unpredictable",
+                .help = "copy by way of other bytes, or in parts that do not overlap with a barrier between them",
+                .first = name_transfer(check, access));
+        }
+    }
+}
+
+/* Short reads of a flag are exempt from races, but one that does not poll relies on its issuer's own increments. */
+static void check_read_back(tw_check *check, const tw_transfer *transfer, const tw_access *read) {
+    const tw_processor_state *processor = tw_state_of(check, read->site.processor);
+    tw_access *increment = check->issuers[processor->id]->open[transfer->noc][TW_ATOMICS_ACKNOWLEDGED];
+    for (uint32_t i = 0; increment && i < INCREMENTS_SEARCHED; i++, increment = increment->next) {
+        const tw_access_point word = {increment, increment->remote, increment->remote_address, true};
+        if (increment->remote == read->remote &&
+            overlaps(word.address, increment->bytes, read->remote_address, read->bytes) &&
+            !tw_find_observation(check, &word, tw_clock_of(check, processor->id)) &&
+            !processor->code->queries->read_feeds_poll(processor)) {
+            TW_ERROR_AT(check, DATA_RACE, read->site, increment->site,
+                        .message = tw_say(check, "%s is read while an increment of it may not have landed",
+                                          tw_name_place(check, word.memory, word.address)),
+                        .help = "call noc_async_atomic_barrier() between the two", .first = name_transfer(check, read),
+                        .second = name_transfer(check, increment));
+        }
     }
 }
 
@@ -56,7 +99,7 @@ static bool check_receivers(tw_check *check, const tw_transfer *transfer, const 
     } else if (transfer->idle_receivers) {
         message = "a multicast's rectangle takes in cores outside the grid of workers";
         help = "take its corners from worker_core_from_logical_core()";
-    } else if (transfer->num_dests != receivers) {
+    } else if (transfer->num_dests != receivers && !transfer->is_emulated && !transfer->is_posted) {
         help = "count every worker in the rectangle, with a kernel or not, less the sender unless it loops back";
     } else {
         return true;
@@ -123,6 +166,10 @@ bool tw_check_transfer(tw_check *check, const tw_transfer *transfer, const tw_ac
         check_sharing(check, access->site.processor, other_mover(access->site.processor), noc);
     }
     check_alignment(check, transfer, access);
+    check_self_copy(check, transfer, access);
+    if (tw_may_fetch_flag(access)) {
+        check_read_back(check, transfer, access);
+    }
     check_link(check, transfer, access);
     if (transfer->kind == TW_TRANSFER_WRITE && transfer->remote_count > 1 && !transfer->is_posted) {
         check->issuers[access->site.processor]->miscounted[noc][access->transaction] = access->site;

@@ -7,6 +7,8 @@
 #include "check/explain/reporter.h"
 #include "check/memory/propagation.h"
 #include "check/memory/races.h"
+#include "check/rules/formats.h"
+#include "check/rules/packer_modes.h"
 
 enum { FACE = 16, EXPONENT_BYTES = 64 };
 
@@ -19,11 +21,25 @@ typedef struct {
 } patch;
 
 static void report_undefined(tw_check *check, const patch *p, tw_taint_origin source) {
+    if (source.mask_site.stack) {
+        tw_report_masked(check, source, p->tensor->label);
+        return;
+    }
     TW_ERROR_AT(check, UNINITIALISED, source.site, p->write.access->site,
                 .message = tw_say(check, "bytes of %s that nothing wrote reach %s page %u",
                                   tw_name_place(check, source.memory, source.address), p->tensor->label, p->page),
                 .help = "write or zero all that is read: a CB starts with what an earlier program left there",
                 .first = "reads them first", .second = tw_name_access(check, &p->write));
+}
+
+static void report_swallowed(tw_check *check, const patch *p, tw_call_site site) {
+    TW_WARNING_AT(
+        check, NON_FINITE, site, p->write.access->site,
+        .message =
+            tw_say(check, "a NaN or an infinity enters the matrix unit, and reaches %s page %u as an ordinary number",
+                   p->tensor->label, p->page),
+        .help = "the matrix unit takes their bits for a large number: keep them out of its operands",
+        .first = "computes with it", .second = tw_name_access(check, &p->write));
 }
 
 static bool is_zero(tw_check *check, const patch *p, uint32_t row, uint32_t column) {
@@ -74,6 +90,9 @@ static void judge_tile(tw_check *check, const patch *p, tw_page_extent logical) 
     } else if (tw_has_plane(&elements, TW_SUMMED)) {
         judge_sums(check, p, &elements);
     }
+    if (tw_has_plane(&elements, TW_SWALLOWED)) {
+        report_swallowed(check, p, elements.swallowed_at);
+    }
 }
 
 /* A span is no longer than a tile of words. */
@@ -88,6 +107,9 @@ static void judge_row(tw_check *check, const patch *p, tw_page_extent logical) {
         if (tw_has_plane(&elements, TW_UNDEFINED)) {
             report_undefined(check, p, elements.undefined_from);
         }
+        if (tw_has_plane(&elements, TW_SWALLOWED)) {
+            report_swallowed(check, p, elements.swallowed_at);
+        }
     }
 }
 
@@ -98,7 +120,7 @@ static bool is_harmful(const tw_check *check, tw_taint_label label) {
 
 static void conclude_span(tw_check *check, const tw_bucket *bucket, const tw_span *span, bool judge) {
     const uint32_t limit = bucket->address + span->end;
-    judge = judge && is_harmful(check, span->label);
+    const bool judges_taint = judge && is_harmful(check, span->label);
     for (uint32_t address = tw_span_address(bucket, span); address < limit;) {
         tw_known_tensor *tensor = tw_tensor_at(check->tensors, tw_buffer_of(bucket->memory), address);
         if (!tensor) {
@@ -113,6 +135,9 @@ static void conclude_span(tw_check *check, const tw_bucket *bucket, const tw_spa
                          .label = span->label};
         tw_tensor_mark_written(tensor, p.page);
         if (judge && p.page != TW_NO_PAGE) {
+            tw_check_result_format(check, tensor, span);
+        }
+        if (judges_taint && p.page != TW_NO_PAGE) {
             (tensor->is_tiled ? judge_tile : judge_row)(check, &p, tw_tensor_page_extent(tensor, p.page));
         }
         address = p.end;

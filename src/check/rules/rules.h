@@ -30,7 +30,10 @@
     X(STACK, "stack", 0)                                                   \
     X(PRECISION, "precision", TW_KNOWS_INTENT)                             \
     X(NOC_SHARED, "noc-shared", TW_KNOWS_INTENT)                           \
-    X(DROPPED_API, "dropped-api", 0)
+    X(DROPPED_API, "dropped-api", 0)                                       \
+    X(NOC_STATE, "noc-state", 0)                                           \
+    X(TENSOR_FORMAT, "tensor-format", TW_KNOWS_TENSORS)                    \
+    X(NON_FINITE, "non-finite", TW_KNOWS_TENSORS | TW_KNOWS_INTENT)
 
 #define TW_RULE_ENUMERATOR(name, text, needs) TW_RULE_##name,
 typedef enum { TW_RULES(TW_RULE_ENUMERATOR) TW_RULE_COUNT } tw_rule;

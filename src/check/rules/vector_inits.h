@@ -1,18 +1,24 @@
-/* Vector functions keep constants in registers that they all share, so one's init can spoil another's. The model
- * computes each function whatever those hold, and warns where the card would not. */
+/* Vector functions keep constants, tables and code in places that they all share, so one's init or call can spoil
+ * another's. The model computes each function whatever those places hold; where the card would not, that is an error.
+ */
 #pragma once
 
 #include "check/check.h"
+#include "check/rules/vector_resources.h"
 
-/* Whose constants the registers hold. */
+/* What each place holds, and the init or the call that put it there. */
 typedef struct {
-    uint32_t owner, past_owners; /* bits of vector_inits.c; 0 before any init */
-    tw_call_site site;
-} tw_vector_constants;
+    uint8_t contents[TW_VECTOR_PLACES];
+    tw_call_site sites[TW_VECTOR_PLACES];
+    tw_call_site own_sites[TW_PROGRAMMED_CONSTANTS]; /* where the kernel itself set one */
+} tw_vector_state;
 
 void tw_follow_vector_init(tw_check *check, const tw_processor_state *processor, uint32_t word);
+void tw_check_vector_call(tw_check *check, const tw_processor_state *processor, uint32_t word);
 
-/* Hand-written code may have set anything. */
-void tw_forget_vector_constants(tw_vector_constants *constants);
+/* Hand-written code sets or reads one of vConstFloatPrgm0 to 2. */
+void tw_follow_own_constant(tw_check *check, const tw_processor_state *processor, uint32_t index);
+void tw_check_own_constant(tw_check *check, const tw_processor_state *processor, uint32_t index);
 
-void tw_check_vector_constants(tw_check *check, const tw_processor_state *processor, uint32_t word);
+/* Hand-written code has loaded from Dest, which takes the vector unit's first register. */
+void tw_follow_own_load(tw_check *check, const tw_processor_state *processor);

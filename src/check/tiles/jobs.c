@@ -4,6 +4,9 @@
 #include "check/memory/races.h"
 #include "check/rules/cb_pages.h"
 #include "check/rules/compute.h"
+#include "check/rules/formats.h"
+#include "check/rules/packer_modes.h"
+#include "check/tiles/nonfinite.h"
 
 /* A tile is one run of bytes, or when it lies by rows, one for each row. */
 typedef struct {
@@ -41,8 +44,14 @@ static void follow_unpack(tw_check *check, const tw_processor_state *processor, 
     const tile_access tile = access_of(access, job->address, job->row_bytes, job->dtype);
     src->elements.planes = 0;
     src->cut_at = (tw_call_site){0};
+    src->may_be_nonfinite = false;
+    tw_check_unpack_init(check, access->site, event);
     if (tw_check_unpack_format(check, access->site, event) &&
         tw_check_tile_place(check, processor, &tile.point, event)) {
+        const tw_data_format held = tw_format_at(check, &tile.point);
+        tw_check_unpacked_format(check, access->site, &held, event);
+        src->may_be_nonfinite =
+            held.is_packed ? held.may_be_nonfinite : tw_unpacks_nonfinite(check, processor->core, job);
         read_tile(check, tile, true, &src->elements);
         tw_take_first_row_from(&src->elements, job->first_row);
         src->cut_at = tw_loses_bits(check, processor, access->site, event) ? access->site : src->cut_at;
@@ -84,20 +93,32 @@ static void add_what_l1_holds(tw_check *check, tile_access tile, tw_tile_taint *
 
 static void follow_pack(tw_check *check, const tw_processor_state *processor, const tw_job_event *event) {
     const tw_pack_job *job = &event->job->pack;
-    const tw_tile_state *dest = &check->cores[processor->core].compute->registers.dest[job->dest];
+    const tw_job_context context = {check, processor};
+    tw_register_taint *registers = &check->cores[processor->core].compute->registers;
+    const tw_tile_state *dest = &registers->dest[job->dest];
     tw_access *access = tw_access_create(check, processor, TW_BY_PACK);
     if (!access) {
         return;
     }
     const tile_access tile = access_of(access, job->address, job->row_bytes, job->dtype);
     if (tw_check_pack_format(check, access->site, event) && tw_check_tile_place(check, processor, &tile.point, event)) {
+        if (tw_check_knows(check, TW_KNOWS_INTENT) &&
+            (dest->may_be_nonfinite || check->options.mode == TW_CHECKS_STRICT)) {
+            tw_settle_nonfinite(&context, registers, job->dest);
+        }
+        access->format = (tw_data_format){.site = access->site,
+                                          .is_packed = true,
+                                          .by_rows = job->row_bytes,
+                                          .may_be_nonfinite = dest->may_be_nonfinite,
+                                          .dtype = job->dtype};
         tw_tile_taint elements;
         tw_copy_tile_taint(&elements, &dest->elements);
-        if (elements.planes && job->mask != TW_AXIS_NONE) {
-            const tw_mask kept = tw_result_mask(job->mask);
-            tw_keep_tile_taint(&elements, &kept);
+        if (job->mask != TW_AXIS_NONE) {
+            tw_apply_pack_mask(&context, access->site, job, &elements);
         }
         if (job->accumulate) {
+            access->format.may_be_nonfinite |= tw_format_at(check, &tile.point).may_be_nonfinite;
+            tw_check_accumulation(check, &tile.point, event->cb);
             add_what_l1_holds(check, tile, &elements);
         }
         write_tile(check, tile, &elements);
@@ -111,9 +132,15 @@ void tw_follow_sfpi(tw_check *check, const tw_processor_state *processor, const 
     if (!compute) {
         return;
     }
-    tw_forget_vector_constants(&compute->vector_constants);
+    if (event->loaded_taint) {
+        tw_follow_own_load(check, processor);
+    }
     if (event->stores || event->loaded_taint) {
         tw_check_dest_is_held(check, processor);
+        const tw_tile_state *dest = &compute->registers.dest[event->tile];
+        if (dest->awaits_settling) {
+            tw_settle_nonfinite(&(tw_job_context){check, processor}, &compute->registers, event->tile);
+        }
         tw_follow_sfpi_access(&compute->registers, event);
     }
 }
@@ -138,7 +165,7 @@ void tw_follow_job(tw_check *check, const tw_processor_state *processor, const t
     case TW_JOB_VECTOR:
         tw_check_dest_is_held(check, processor);
         tw_check_accuracy(check, processor, job->vector.word);
-        tw_check_vector_constants(check, processor, job->vector.word);
+        tw_check_vector_call(check, processor, job->vector.word);
         tw_follow_vector_job(&context, registers, job);
         break;
     case TW_JOB_PACK:

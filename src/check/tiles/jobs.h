@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/order/access.h"
+#include "check/rules/block_inits.h"
 #include "check/rules/vector_inits.h"
 #include "check/tiles/registers.h"
 
@@ -11,8 +12,9 @@ typedef struct tw_core_compute {
     uint32_t last_unpack; /* the time of unpack's last job */
 
     uint32_t math_init;
-    tw_vector_constants vector_constants;
-    tw_call_site math_init_site, format_sites[2], pack_format_site;
+    tw_vector_state vector_state;
+    tw_block_inits block_inits;
+    tw_call_site math_init_site, format_sites[2], pack_format_site, pack_mask_site;
     tw_call_site pack_order_site; /* the init of a tilize or an untilize that has had no uninit */
     bool packs_rows;              /* and it is an untilize */
 } tw_core_compute;

@@ -115,7 +115,7 @@ static void bring(const tw_job_context *context, tw_tainted_operand *term, const
 void tw_add(const tw_job_context *context, tw_tainted_operand *a, tw_tainted_operand *b, bool shifts_a,
             tw_tainted_operand *result) {
     start_result(a, b, TW_SUM_OF, result);
-    if (!(result->elements.planes & ~(1U << TW_UNDEFINED))) {
+    if (!(result->elements.planes & (1U << TW_PADDING | 1U << TW_SUMMED))) {
         return;
     }
     const tw_mask *padding_a = tw_mask_of(&a->elements, TW_PADDING);
@@ -157,6 +157,7 @@ void tw_reduce(const tw_job_context *context, tw_tainted_operand *terms, tw_axis
                tw_tile_taint *result) {
     const tw_mask padding = all_along(tw_mask_of(&terms->elements, TW_PADDING), axis);
     const tw_mask undefined = any_along(tw_mask_of(&terms->elements, TW_UNDEFINED), axis);
+    const tw_mask swallowed = any_along(tw_mask_of(&terms->elements, TW_SWALLOWED), axis);
     const tw_mask kept = tw_result_mask(axis);
     tw_mask summed = tw_no_elements;
     if (sums) {
@@ -166,6 +167,7 @@ void tw_reduce(const tw_job_context *context, tw_tainted_operand *terms, tw_axis
     tw_copy_tile_taint(result, &terms->elements);
     tw_set_plane(result, TW_PADDING, &padding);
     tw_set_plane(result, TW_UNDEFINED, &undefined);
+    tw_set_plane(result, TW_SWALLOWED, &swallowed);
     set_summed(context, result, &summed);
     tw_keep_tile_taint(result, &kept);
 }
@@ -229,6 +231,12 @@ void tw_matmul(const tw_job_context *context, tw_tainted_operand *left, tw_taint
     result->planes |= right->elements.planes;
     tw_set_plane(result, TW_PADDING, &padding);
     set_summed(context, result, &summed);
+    if (tw_has_plane(result, TW_SWALLOWED)) {
+        tw_mask swallowed = any_along(tw_mask_of(&left->elements, TW_SWALLOWED), TW_AXIS_ROW);
+        const tw_mask down = any_along(tw_mask_of(&right->elements, TW_SWALLOWED), TW_AXIS_COLUMN);
+        TW_EACH_ROW(swallowed, swallowed.rows[r] | down.rows[r])
+        tw_set_plane(result, TW_SWALLOWED, &swallowed);
+    }
     if (tw_has_plane(result, TW_UNDEFINED)) {
         const tw_mask live_left = live(context, left);
         const tw_mask live_right = live(context, right);

@@ -1,6 +1,7 @@
 #include "check/tiles/registers.h"
 
 #include "check/explain/reporter.h"
+#include "check/tiles/nonfinite.h"
 #include "tile/formats/vector_words.h"
 
 static const tw_tile_state blank = {0};
@@ -11,6 +12,10 @@ void tw_clear_dest(tw_register_taint *registers, uint32_t first, uint32_t count)
         tile->cut_at = TW_NOWHERE;
         tile->is_filled = false;
         tile->is_tilized = false;
+        tile->reductions = 0;
+        tile->is_shifted = false;
+        tile->may_be_nonfinite = false;
+        tile->awaits_settling = false;
     }
 }
 
@@ -81,6 +86,9 @@ static void propagate_taint(const tw_job_context *context, const tw_matrix_job *
         const bool is_dest = inputs[src] == dest;
         tw_operand_init(&operands[src], &inputs[src]->elements, is_dest ? TW_FROM_DEST : (tw_value_source)src,
                         is_dest ? job->dest : job->bank[src]);
+        if (inputs[src]->may_be_nonfinite && op >= TW_MATRIX_ADD && op != TW_MATRIX_MAX) {
+            tw_taint_nonfinite(context, &operands[src]);
+        }
     }
     if (op == TW_MATRIX_TRANSPOSE || op == TW_MATRIX_TRANSPOSE_DEST || (job->word & TW_MATRIX_TRANSPOSE_A)) {
         tw_operand_transpose(&operands[TW_SRC_A], job->word & TW_MATRIX_FACES_STAY);
@@ -105,11 +113,20 @@ void tw_follow_matrix_job(const tw_job_context *context, tw_register_taint *regi
     const tw_matrix_op op = TW_MATRIX_OP_OF(job->word);
     const tw_tile_state *const inputs[2] = {input_of(registers, job, TW_SRC_A), input_of(registers, job, TW_SRC_B)};
     tw_tile_state *dest = &registers->dest[job->dest];
-    if (inputs[TW_SRC_A]->elements.planes || inputs[TW_SRC_B]->elements.planes ||
+    const bool meets_nonfinite = inputs[TW_SRC_A]->may_be_nonfinite || inputs[TW_SRC_B]->may_be_nonfinite;
+    if (inputs[TW_SRC_A]->elements.planes || inputs[TW_SRC_B]->elements.planes || meets_nonfinite ||
         (dest->elements.planes && op < TW_MATRIX_MATMUL)) {
         propagate_taint(context, job, inputs, dest);
     }
     dest->cut_at = op < TW_MATRIX_ADD ? inputs[op == TW_MATRIX_BROADCAST]->cut_at : TW_NOWHERE;
+    const bool keeps_dest = inputs[TW_SRC_A] == dest || inputs[TW_SRC_B] == dest || (job->word & TW_MATRIX_ACCUMULATE);
+    dest->reductions = keeps_dest ? dest->reductions : 0;
+    if (op == TW_MATRIX_SUM || op == TW_MATRIX_MAX) {
+        dest->reductions = (uint8_t)(1U << TW_MATRIX_AXIS_OF(job->word));
+    }
+    dest->is_shifted = op == TW_MATRIX_SUBTRACT;
+    dest->may_be_nonfinite = meets_nonfinite || (dest->may_be_nonfinite && op >= TW_MATRIX_ADD);
+    dest->awaits_settling = dest->may_be_nonfinite && tw_has_plane(&dest->elements, TW_SWALLOWED);
     dest->is_filled = true;
     dest->is_tilized = op == TW_MATRIX_TILIZE;
 }
@@ -237,12 +254,24 @@ void tw_follow_vector_job(const tw_job_context *context, tw_register_taint *regi
     }
     uint32_t planes = dest->elements.planes;
     tw_call_site cut_at = TW_NOWHERE;
+    const uint32_t op = TW_VECTOR_OP_OF(job->vector.word);
+    const bool was_shifted = registers->dest[job->vector.operands[0]].is_shifted;
+    uint8_t reductions = 0;
+    bool may_be_nonfinite = tw_may_give_nonfinite(&job->vector, was_shifted);
     for (uint32_t i = 0; i < facts.operands; i++) {
         const tw_tile_state *operand = &registers->dest[job->vector.operands[i]];
+        if (operand->awaits_settling) {
+            tw_settle_nonfinite(context, registers, job->vector.operands[i]);
+        }
+        reductions |= operand->reductions;
+        may_be_nonfinite |= operand->may_be_nonfinite;
         planes |= operand->elements.planes;
         cut_at = cut_at.stack ? cut_at : operand->cut_at;
     }
     dest->cut_at = cut_at;
+    dest->reductions = reductions;
+    dest->is_shifted = op == TW_VECTOR_SUB || op == TW_VECTOR_SUB_COLUMN || (was_shifted && op == TW_VECTOR_MUL_SCALAR);
+    dest->may_be_nonfinite = may_be_nonfinite;
     if (planes) {
         follow_elements(context, registers, job, &facts);
     }
@@ -277,7 +306,8 @@ static void store_lanes(tw_tile_taint *elements, tw_plane plane, const tw_sfpi_e
     tw_set_plane(elements, plane, &mask);
 }
 
-/* Padding is not followed through hand-written code, where a sum cannot be told from a shift. */
+/* Padding is not followed through hand-written code, where a sum cannot be told from a shift. What the matrix
+ * unit has swallowed stays in its place. */
 void tw_follow_sfpi_access(tw_register_taint *registers, const tw_sfpi_event *event) {
     tw_tile_taint *elements = &registers->dest[event->tile].elements;
     if (!event->stores) {
@@ -288,10 +318,11 @@ void tw_follow_sfpi_access(tw_register_taint *registers, const tw_sfpi_event *ev
         return;
     }
     registers->dest[event->tile].is_filled = true;
+    registers->dest[event->tile].may_be_nonfinite = true;
     if (!tw_has_plane(elements, TW_UNDEFINED)) {
         elements->undefined_from = registers->sfpi_undefined_from;
     }
-    for (tw_plane plane = 0; plane < TW_PLANES && (elements->planes || event->stored_taint); plane++) {
+    for (tw_plane plane = 0; plane < TW_SWALLOWED && (elements->planes || event->stored_taint); plane++) {
         store_lanes(elements, plane, event, plane == TW_UNDEFINED ? event->stored_taint : 0);
     }
 }

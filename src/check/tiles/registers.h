@@ -8,8 +8,12 @@ typedef struct {
     tw_tile_taint elements;
     tw_call_site
         cut_at; /* where an fp32 value lost bits on its way here, if it has only been moved or in the vector unit */
-    bool is_tilized; /* of Dest: a tilize wrote it */
-    bool is_filled;  /* of Dest: written since it was cleared */
+    bool is_tilized;       /* of Dest: a tilize wrote it */
+    bool is_filled;        /* of Dest: written since it was cleared */
+    uint8_t reductions;    /* of Dest: a bit for the tw_axis of each reduction whose result it was computed from */
+    bool is_shifted;       /* of Dest: it holds a difference, or a multiple of one */
+    bool may_be_nonfinite; /* see nonfinite.h */
+    bool awaits_settling;  /* of Dest: elements with TW_SWALLOWED may in fact still be NaNs or infinities */
 } tw_tile_state;
 
 typedef struct {

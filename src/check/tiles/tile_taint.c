@@ -60,6 +60,9 @@ void tw_inherit_blame(tw_tile_taint *elements, const tw_tile_taint *other) {
     if (!tw_has_plane(elements, TW_SUMMED) && tw_has_plane(other, TW_SUMMED)) {
         elements->summed_at = other->summed_at;
     }
+    if (!tw_has_plane(elements, TW_SWALLOWED) && tw_has_plane(other, TW_SWALLOWED)) {
+        elements->swallowed_at = other->swallowed_at;
+    }
 }
 
 /* The taint of `elements` on `own` and that of `other` on `others`. */

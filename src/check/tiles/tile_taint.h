@@ -13,19 +13,21 @@ typedef enum {
     TW_UNDEFINED, /* computed from bytes that nothing wrote */
     TW_PADDING,   /* computed from a tensor's padding alone, or in its place */
     TW_SUMMED,    /* a sum that a non-zero value from padding went into */
+    TW_SWALLOWED, /* an ordinary number that the matrix unit made of a NaN or an infinity */
     TW_PLANES
 } tw_plane;
 
-/* Where bytes that nothing wrote were first read. */
+/* Where bytes that nothing wrote were first read. Values that a reduction's mask has dropped count as such. */
 typedef struct {
     tw_call_site site;
     uint32_t memory, address;
+    tw_call_site mask_site; /* where that mask was set; `site` is then the pack */
 } tw_taint_origin;
 
 typedef struct {
     uint32_t planes; /* a bit for each mask that is not empty; the others are not kept up */
     tw_taint_origin undefined_from;
-    tw_call_site summed_at;
+    tw_call_site summed_at, swallowed_at;
     tw_mask masks[TW_PLANES];
 } tw_tile_taint;
 

@@ -142,20 +142,10 @@ static const tw_code *fetch(tw_hart *hart, uint32_t pc) {
     return NULL;
 }
 
-/* The notes of tw_abi/calls.h. */
-static uint32_t hint(tw_hart *hart, const tw_instruction *at) {
-    static const tw_pack_order orders[] = {[TW_NOTE_PACKS_TILES] = TW_PACKS_TILES,
-                                           [TW_NOTE_PACKS_TILIZED] = TW_PACKS_TILIZED,
-                                           [TW_NOTE_PACKS_ROWS] = TW_PACKS_ROWS};
-    tw_listener *watcher = hart->sim->watcher;
-    if (at->imm == TW_NOTE_DRAM_PAGE || at->imm == TW_NOTE_L1_PAGE) {
-        return watcher->memory->page_origin(watcher, &hart->state, at->imm == TW_NOTE_DRAM_PAGE ? TW_DRAM : TW_L1,
-                                            hart->x[at->rs1], hart->x[at->rs2]);
-    }
-    TW_EMIT_NOW(tw_processor_of(hart), UNIT_SET_UP, .setup = {TW_SET_PACK_ORDER, orders[at->imm]});
-    return 0;
-}
-
 /* This front end's binaries have no coprocessor instructions: see its tw_dialect. */
-const tw_hart_env tw_api_env = {
-    .fetch = fetch, .load = load, .store = store, .atomic = tw_run_atomic, .ecall = tw_begin_call, .hint = hint};
+const tw_hart_env tw_api_env = {.fetch = fetch,
+                                .load = load,
+                                .store = store,
+                                .atomic = tw_run_atomic,
+                                .ecall = tw_begin_call,
+                                .hint = tw_follow_note};

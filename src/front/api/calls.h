@@ -10,9 +10,17 @@ TW_CALLS(TW_DECLARE_HANDLER)
 /* The hart's environment, and the members of tw_front_end. */
 extern const tw_hart_env tw_api_env;
 bool tw_begin_call(tw_hart *hart, uint32_t number);
+uint32_t tw_follow_note(tw_hart *hart, const tw_instruction *at);
 bool tw_finish_call(tw_chip *chip, tw_processor *p);
 void tw_wake_cb_waiters(tw_tensix_core *core, uint32_t cb, uint64_t cycle, tw_cause cause);
 void tw_wake_noc_waiter(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause);
+
+/* From the high half of a NoC address: its tile or a multicast's end for 0, and a multicast's start for 1. */
+static inline tw_xy tw_corner_of(uint32_t high, uint32_t which) {
+    const uint32_t fields = high >> (TW_NOC_LOCAL_BITS - 32 + which * 2 * TW_NOC_COORDINATE_BITS);
+    const uint32_t mask = (1U << TW_NOC_COORDINATE_BITS) - 1;
+    return (tw_xy){(uint8_t)(fields & mask), (uint8_t)(fields >> TW_NOC_COORDINATE_BITS & mask)};
+}
 
 static inline const uint32_t *tw_arguments(const tw_processor *p) { return &p->hart.x[TW_A0]; }
 

@@ -4,11 +4,17 @@
 #include "front/api/calls.h"
 
 enum { PCIE_BIT = 28 };
+_Static_assert((int)TW_NOC_PACKET_BYTES == (int)TW_COST_PACKET_BYTES, "the checker counts packets as the NoC does");
 
-static tw_xy corner(uint32_t high, uint32_t which) {
-    const uint32_t fields = high >> (TW_NOC_LOCAL_BITS - 32 + which * 2 * TW_NOC_COORDINATE_BITS);
-    const uint32_t mask = (1U << TW_NOC_COORDINATE_BITS) - 1;
-    return (tw_xy){(uint8_t)(fields & mask), (uint8_t)(fields >> TW_NOC_COORDINATE_BITS & mask)};
+/* As device/tw_device/dataflow/commands.h numbers them. */
+enum { WRITE_BUFFER, READ_BUFFER, SMALL_WRITE_BUFFER, ATOMIC_BUFFER };
+
+static uint8_t command_buffer_of(const tw_processor *p, tw_transfer_kind kind, uint32_t flags) {
+    if (kind == TW_TRANSFER_WRITE || (flags & TW_NOC_EMULATED)) {
+        return flags & TW_NOC_OTHER_BUFFER ? SMALL_WRITE_BUFFER : WRITE_BUFFER;
+    }
+    const bool is_dynamic = tw_api_of(p)->core->info->processors[p->state.kind].dynamic_noc;
+    return kind == TW_TRANSFER_READ || is_dynamic ? READ_BUFFER : ATOMIC_BUFFER;
 }
 
 static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
@@ -25,13 +31,19 @@ static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
                                          .loops_back = flags & TW_NOC_LOOPBACK,
                                          .is_linked = flags & TW_NOC_LINKED,
                                          .is_posted = writes && (flags & TW_NOC_POSTED),
-                                         .start = corner(args[1], is_multicast),
-                                         .end = corner(args[1], 0),
+                                         .start = tw_corner_of(args[1], is_multicast),
+                                         .end = tw_corner_of(args[1], 0),
                                          .local_address = moves_bytes ? args[2] : 0,
                                          .remote_address = args[0],
                                          .bytes = moves_bytes ? args[3] : 4,
                                          .value = moves_bytes ? 0 : args[2],
-                                         .num_dests = is_multicast ? args[5] : 1},
+                                         .num_dests = is_multicast ? args[5] : 1,
+                                         .command_buffer = command_buffer_of(p, kind, flags),
+                                         .is_stateful = flags & TW_NOC_STATEFUL,
+                                         .is_one_packet = flags & TW_NOC_ONE_PACKET,
+                                         .is_uncounted = flags & TW_NOC_UNCOUNTED,
+                                         .is_counted_as_posted = flags & TW_NOC_COUNTED_AS_POSTED,
+                                         .is_emulated = flags & TW_NOC_EMULATED},
                             .core = (uint8_t)p->state.core,
                             .counter_set = (uint8_t)p->state.kind,
                             .byte_enables = args[3] & 15,
@@ -43,10 +55,12 @@ static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
 
 static void charge_issue(tw_processor *p, tw_transfer_kind kind, uint32_t flags) {
     const bool reads = kind == TW_TRANSFER_READ;
-    const bool has_loop = (flags & TW_NOC_RUNTIME_LENGTH) && !(flags & TW_NOC_PAGE);
-    const bool is_short = reads || (flags & (TW_NOC_PAGE | TW_NOC_STATEFUL));
+    const bool is_page =
+        (flags & TW_NOC_PAGE) || ((flags & TW_NOC_ONE_PACKET) && !(flags & (TW_NOC_STATEFUL | TW_NOC_MULTICAST)));
+    const bool has_loop = (flags & TW_NOC_RUNTIME_LENGTH) && !is_page;
+    const bool is_short = reads || is_page || (flags & TW_NOC_STATEFUL);
     p->state.cycle += (is_short ? TW_COST_ISSUE : TW_COST_WRITE_ISSUE) + (has_loop ? TW_COST_PACKET_LOOP : 0);
-    if (reads && !(flags & TW_NOC_PAGE)) {
+    if (reads && !is_page) {
         tw_noc_driver *driver = &tw_api_of(p)->noc;
         p->state.cycle = tw_max64(p->state.cycle, driver->next_read_cycle);
         driver->next_read_cycle = p->state.cycle + TW_COST_READ_INTERVAL;
@@ -69,6 +83,9 @@ static bool issue(tw_processor *p, tw_transfer_kind kind) {
     if (tw_is_compute(p) || (args[1] >> PCIE_BIT & 1)) {
         return TW_RAISE(p, NOT_MODELLED, "a NoC transfer %s is not modelled",
                         tw_is_compute(p) ? "by a compute thread" : "over PCIe");
+    }
+    if ((args[4] & TW_NOC_STATEFUL) && !args[1]) {
+        return TW_RAISE(p, NIU_NOT_SET_UP, "a stateful call runs with the state that an earlier launch left");
     }
     const tw_noc_command command = command_of(p, kind);
     if (!tw_noc_accepts(noc, command.core, command.transfer.noc, command.transfer.is_multicast)) {

@@ -2,25 +2,31 @@
 #pragma once
 
 #define bug (get_common_arg_val<uint32_t>(0) != 0)
+#define test_case get_common_arg_val<uint32_t>(3)
 #define me get_arg_val<uint32_t>(0)
 
 constexpr uint32_t TILE = 2048;
 
 #ifdef COMPILE_FOR_TRISC
 #include "api/compute/bcast.h"
+#include "api/compute/binary_max_min.h"
 #include "api/compute/compute_kernel_api.h"
 #include "api/compute/eltwise_binary.h"
 #include "api/compute/eltwise_binary_sfpu.h"
 #include "api/compute/eltwise_unary/exp.h"
 #include "api/compute/eltwise_unary/fill.h"
+#include "api/compute/eltwise_unary/gelu.h"
 #include "api/compute/eltwise_unary/recip.h"
 #include "api/compute/eltwise_unary/rsqrt.h"
 #include "api/compute/eltwise_unary/sqrt.h"
+#include "api/compute/eltwise_unary/trigonometry.h"
 #include "api/compute/matmul.h"
 #include "api/compute/pack_untilize.h"
 #include "api/compute/reduce.h"
 #include "api/compute/tile_move_copy.h"
 #include "api/compute/tilize.h"
+#include "api/compute/transpose.h"
+#include "api/compute/xlogy.h"
 
 // Ends an acquire by appending Dest 0 to a CB.
 ALWI void emit(uint32_t cb = 16) {

@@ -2,6 +2,7 @@
 
 A kernel is the body of `kernel_main`, with the short forms of rig.h. `bug` is a runtime argument, so that the faulty
 and the mended form of a program share one build. A comment `// here` marks each line that the finding must name.
+`one_of` puts several programs in one build, and `case` chooses among them.
 """
 
 import textwrap
@@ -34,6 +35,13 @@ def mover(processor, noc, dynamic=False):
     )
 
 
+def one_of(bodies):
+    """Runs the body whose index is the launch's `case`."""
+    marked = (body.replace("// here", f"// here in {case}") for case, body in enumerate(bodies))
+    branches = "".join(f"case {case}: {{\n{body}\n}} break;\n" for case, body in enumerate(marked))
+    return f"switch (test_case) {{\n{branches}}}\n"
+
+
 class Rig:
     def __init__(self, device):
         self.device = device
@@ -51,7 +59,7 @@ class Rig:
         values = np.asarray(values, dtype=np.float32)
         return ttnn.from_numpy(values, dtype=dtype, layout=layout, device=self.device, memory_config=memory)
 
-    def run(self, bug=False, *, cores=1, cbs=CBS, input=None, output=None, configs=None, owners=None, **bodies):
+    def run(self, bug=False, *, case=0, cores=1, cbs=CBS, input=None, output=None, configs=None, owners=None, **bodies):
         """Returns the findings. `bodies` are those of `reader`, `writer` and `compute`, which run on a row of `cores`.
 
         `cbs` is a list of descriptors, or maps numbers to pages of bf16 tiles. They and three semaphores are on the
@@ -68,7 +76,7 @@ class Rig:
                 core_ranges=rect(0, 0, cores - 1, 0),
                 compile_time_args=[] if role == "compute" else accessor_args(input, output),
                 runtime_args=numbers,
-                common_runtime_args=[int(bug), input.buffer_address(), output.buffer_address()],
+                common_runtime_args=[int(bug), input.buffer_address(), output.buffer_address(), case],
                 config=(usual | (configs or {}))[role],
                 compiler_include_paths=[str(Path(__file__).parent)],
             )
@@ -91,7 +99,8 @@ class Rig:
     def always_finds(self, rule, severity="error", *, says="", also=(), **program):
         """The faulty form gives one finding of the rule at the marked lines, and others only of the rules `also`."""
         bodies = (program.get(role, "") for role in ("reader", "writer", "compute"))
-        marked = {line.strip() for body in bodies for line in body.splitlines() if line.endswith("// here")}
+        marks = "// here", f"// here in {program.get('case')}"
+        marked = {line.strip() for body in bodies for line in body.splitlines() if line.endswith(marks)}
         for findings in self.under_each_seed(True, **program):
             report = "\n".join(map(str, findings))
             found = [finding for finding in findings if finding.rule not in also]

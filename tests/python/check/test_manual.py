@@ -33,6 +33,8 @@ def output_of(rule, bodies):
             program["cbs"] = [cb(number, ttnn.float32, 2, rect(0, 0, 0, 0)) for number in (0, 1, 16)]
             program["input"] = rig.tensor(np.full((32, 32), 1.001), ttnn.float32)
             program["configs"] = {"compute": compute_config(fp32=True, exact_cbs=[1])}
+        elif rule == "tensor-format":
+            program["input"] = rig.tensor(np.ones((32, 512)))
         findings = rig.run(**program, **bodies)
     text = "\n".join(finding.report for finding in findings)
     for site in (site for finding in findings for site in finding.sites):

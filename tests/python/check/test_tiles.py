@@ -229,7 +229,8 @@ def test_formats_are_state_and_a_matmul_swaps_its_operands(rig):
         emit();
     """
     cbs = cbs_of(cb0=ttnn.bfloat16, cb1=ttnn.float32, cb2=ttnn.bfloat16, cb16=ttnn.bfloat16)
-    rig.finds("compute-state", says="is set up for", reader="feed(1); feed(2);", compute=compute, cbs=cbs)
+    raw = rig.tensor(np.ones((1, 1024)), layout=ttnn.ROW_MAJOR_LAYOUT)
+    rig.finds("compute-state", says="is set up for", reader="feed(1); feed(2);", compute=compute, cbs=cbs, input=raw)
 
 
 FP32 = {"cb0": ttnn.float32, "cb1": ttnn.float32, "cb16": ttnn.float32}
@@ -260,7 +261,7 @@ def test_an_unpack_to_dest_cb_must_not_feed_the_matrix_unit(rig):
 def test_fp32_that_loses_bits_in_a_copy_is_noted_unless_the_output_is_narrow(rig):
     compute = f"""
         {START}
-        copy_init(0);
+        copy_init(!bug);
         tile_regs_acquire();
         copy_tile(!bug, 0, 0);  // here
         exp_tile_init();
@@ -275,12 +276,12 @@ def test_fp32_that_loses_bits_in_a_copy_is_noted_unless_the_output_is_narrow(rig
 def test_an_approximate_function_is_noted_with_the_cards_error(rig):
     compute = """
         compute_kernel_hw_startup(0, 16);
-        exp_tile_init();
+        xlogy_binary_tile_init();
         tile_regs_acquire();
-        bug ? exp_tile<true>(0) : exp_tile(0);  // here
+        if (bug) xlogy_binary_tile(0, 0, 0);  // here
         emit();
     """
-    rig.finds("precision", "note", says="0.031", compute=compute)
+    rig.finds("precision", "note", says="0.004", compute=compute)
 
 
 @pytest.mark.parametrize(

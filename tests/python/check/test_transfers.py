@@ -283,9 +283,8 @@ def test_a_link_must_be_closed_before_another_target(rig):
         "noc_async_write(at(0) + 4, output.get_noc_addr(0) + (bug ? 8 : 20), 6)",
         "noc_async_read(on(0, at(0) + 2), at(1) + (bug ? 0 : 18), 6)",
         "*word(at(1) + (bug ? 2 : 4)) = 1",
-        "noc_async_write(at(0), get_noc_addr(bug ? 8 : 1, 2, at(1)), 64)",
     ],
-    ids=["DRAM read", "DRAM write", "L1 read", "store", "coordinates"],
+    ids=["DRAM read", "DRAM write", "L1 read", "store"],
 )
 def test_misaligned(rig, access):
     reader = f"""
@@ -294,6 +293,15 @@ def test_misaligned(rig, access):
         noc_async_full_barrier();
     """
     rig.finds("misaligned", reader=reader)
+
+
+def test_coordinates_that_name_no_endpoint(rig):
+    reader = """
+        fetch(at(0));
+        noc_async_write(at(0), get_noc_addr(bug ? 8 : 1, 2, at(1)), 64);  // here
+        noc_async_full_barrier();
+    """
+    rig.finds("out-of-bounds", reader=reader)
 
 
 def test_two_processors_may_share_a_noc_only_in_dynamic_mode(rig):

@@ -1,47 +1,71 @@
-"""Which vector functions need their own init is as the vendor's simulator shows it with ttnn 0.81."""
+"""compute-state, for what vector functions keep in the vector unit. Each verdict is that of ttnn 0.81.1 on ttsim."""
 
 import pytest
+from rig import one_of
 from support import compute_config
 
-ANOTHERS, EARLIER = "another function's init", "an earlier launch"
+ANOTHERS, EARLIER = "another call", "an earlier launch"
+
+# What comes first, the function's own init, the function, and what the finding says.
+SPOILT = [
+    ("exp_tile_init()", "square_tile_init()", "square_tile(0)", ANOTHERS),
+    ("rsqrt_tile_init(), atan_tile_init()", "rsqrt_tile_init()", "rsqrt_tile(0)", ANOTHERS),
+    ("exp_tile_init(), log_tile_init()", "exp_tile_init()", "exp_tile(0)", ANOTHERS),
+    ("exp_tile_init(), recip_tile_init(), add_binary_tile_init()", "exp_tile_init()", "exp_tile(0)", ANOTHERS),
+    ("exp_tile_init()", "silu_tile_init()", "silu_tile(0)", ANOTHERS),
+    ("sin_tile_init()", "cos_tile_init()", "cos_tile(0)", ANOTHERS),
+    ("exp_tile_init<true>()", "exp_tile_init()", "exp_tile(0)", ANOTHERS),
+    ("exp_tile_init()", "exp_tile_init<true>()", "exp_tile<true>(0)", ANOTHERS),
+    ("sigmoid_tile_init()", "sigmoid_tile_init<true>()", "sigmoid_tile<VectorMode::RC, true>(0)", ANOTHERS),
+    ("gelu_tile_init<false>()", "gelu_tile_init()", "gelu_tile(0)", EARLIER),
+    ("gelu_tile_init(), log_tile_init(), log_tile(0)", "gelu_tile_init()", "gelu_tile(0)", ANOTHERS),
+    ("", "recip_tile_init()", "recip_tile(0)", EARLIER),
+    ("sqrt_tile_init()", "recip_tile_init()", "recip_tile(0)", "address mode"),
+    ("fill_tile_init()", "rsqrt_tile_init()", "rsqrt_tile(0)", EARLIER),
+    ("add_binary_tile_init()", "binary_max_tile_init()", "binary_max_tile(0, 0, 0)", "address mode"),
+    ("sqrt_tile_init(); MATH(sfpi::vConstFloatPrgm1 = 2.0F)", "sqrt_tile_init()", "sqrt_tile(0)", ANOTHERS),
+]
+UNSPOILT = [
+    "exp_tile_init(), mul_binary_tile_init(), fill_tile_init(), exp_tile(0), exp_tile(0)",
+    "recip_tile_init(), sqrt_tile_init(), recip_tile(0), sqrt_tile(0)",
+    "sqrt_tile_init(), rsqrt_tile(0)",
+    "log_tile_init(), tanh_tile_init<true>(), log_tile(0)",
+    "log_tile_init(), abs_tile(0)",
+    "sigmoid_tile_init(), silu_tile(0)",
+    "gelu_tile_init(), gelu_tile(0), copy_init(0), gelu_tile(0)",
+]
+OWN_CONSTANT = "MATH(sfpi::vFloat value = sfpi::vConstFloatPrgm0; sfpi::dst_reg[0] = value);  // here"
 
 
-def program(inits, function, fp32=False):
+def program(bodies, fp32=False):
     compute = f"""
         compute_kernel_hw_startup(0, 16), copy_init(0), cb_wait_front(0, 1);
         tile_regs_acquire(), copy_tile(0, 0, 0);
-        {inits};
-        if (!bug) {function}_init();
-        {function}(0);  // here
+        {one_of(bodies)}
         emit();
     """
     return {"reader": "feed(0);", "compute": compute, "configs": {"compute": compute_config(fp32=fp32)}}
 
 
-@pytest.mark.parametrize(
-    ("inits", "function", "says"),
-    [
-        ("exp_tile_init(), recip_tile_init(), add_binary_tile_init()", "exp_tile", ANOTHERS),
-        ("tanh_tile_init(), log_tile_init()", "tanh_tile", ANOTHERS),
-        ("exp_tile_init()", "silu_tile", ANOTHERS),
-        ("fill_tile_init()", "rsqrt_tile", EARLIER),
-        ("sqrt_tile_init()", "recip_tile", EARLIER),
-    ],
-)
-def test_a_function_without_its_constants(rig, inits, function, says):
-    rig.finds("compute-state", "warning", says=says, **program(inits, function))
+@pytest.mark.parametrize("case", range(len(SPOILT)), ids=[f"{call} after {first}" for first, _, call, _ in SPOILT])
+def test_a_function_without_what_its_init_sets(rig, case):
+    bodies = [f"{first};\nif (!bug) {init};\n{call};  // here" for first, init, call, _ in SPOILT]
+    rig.finds("compute-state", says=SPOILT[case][3], case=case, **program(bodies))
 
 
-@pytest.mark.parametrize(
-    ("inits", "function", "fp32"),
-    [
-        ("exp_tile_init(), mul_binary_tile_init(), fill_tile_init()", "exp_tile", False),
-        ("recip_tile_init()", "exp_tile", True),
-        ("recip_tile_init(), sqrt_tile_init()", "recip_tile", False),
-        ("sqrt_tile_init()", "rsqrt_tile", False),
-        ("log_tile_init(), tanh_tile_init<true>()", "log_tile", False),
-        ("log_tile_init()", "abs_tile", False),
-    ],
-)
-def test_inits_that_keep_or_share_them(rig, inits, function, fp32):
-    assert not rig.run(True, **program(inits, function, fp32))
+@pytest.mark.parametrize("case", range(len(UNSPOILT)), ids=UNSPOILT)
+def test_inits_that_keep_or_share_it(rig, case):
+    rig.is_silent(case=case, **program([f"{body};" for body in UNSPOILT]))
+
+
+def test_what_a_function_needs_depends_on_the_width_of_dest(rig):
+    wide = program(["recip_tile_init();\nif (bug) exp_tile_init<true>();\nexp_tile(0);\nrecip_tile(0);  // here"], True)
+    rig.finds("compute-state", says="recip_tile", case=0, **wide)
+
+
+@pytest.mark.parametrize(("case", "says"), [(0, "has replaced the kernel's value"), (1, EARLIER)])
+def test_a_kernels_own_constant(rig, case, says):
+    own = "MATH(sfpi::vConstFloatPrgm0 = 3.0F)"
+    bodies = [f"{own};\nbug ? rsqrt_tile_init() : abs_tile_init();", f"if (!bug) {{ {own}; }}"]
+    reads = program([f"{body}\n{OWN_CONSTANT}" for body in bodies])
+    rig.finds("compute-state", says=says, also=["dest"] * case, case=case, **reads)

@@ -108,16 +108,35 @@ def test_the_program_cache_counts_what_differs_beyond_runtime_arguments(own_devi
     assert own_device.num_program_cache_entries() == 0
 
 
-def test_programs_with_one_custom_hash_run_the_first_ones_kernels(own_device):
-    first, second = rows(own_device), rows(own_device, 10)
-    programs = program(first, first), program(second, second, step=5)
-    for each in programs:
-        each.custom_program_hash = 7
-    ttnn.generic_op([first, first], programs[0])
-    with pytest.warns(RuntimeWarning, match="custom_program_hash 7"):
-        ttnn.generic_op([second, second], programs[1])
-    assert holds(first, 1)
-    assert holds(second, 11)
+def test_one_custom_hash_serves_one_program(own_device):
+    def run(**options):
+        data = rows(own_device, 10)
+        made = program(data, data, **options)
+        made.custom_program_hash = 7
+        return ttnn.generic_op([data, data], made)
+
+    assert holds(run(), 11) and holds(run(turns=5), 11)
+    with pytest.raises(tilewright.KernelError, match=r"program-cache.*custom_program_hash 7 .* other kernels"):
+        run(step=5)
+    with pytest.raises(tilewright.KernelError, match="other CBs"):
+        run(cbs=[cb([0], 128, cores(2))])
+    own_device.clear_program_cache()
+    assert holds(run(step=5), 15)
+
+
+def test_a_cached_program_has_no_room_for_more_runtime_arguments(own_device):
+    def run(extra, common=0):
+        data = rows(own_device)
+        made = program(data, data)
+        made.kernels[0].extend_runtime_args_uniform([0] * extra)
+        made.kernels[0].common_runtime_args = [*made.kernels[0].common_runtime_args, *[0] * common]
+        return ttnn.generic_op([data, data], made)
+
+    assert holds(run(1), 1) and holds(run(0), 1) and holds(run(2, common=1), 1)
+    with pytest.raises(tilewright.KernelError, match=r"3 runtime arguments on core \(0,0\).* room for 2"):
+        run(2)
+    own_device.disable_and_clear_program_cache()
+    assert holds(run(1), 1) and holds(run(2), 1)
 
 
 def test_a_run_outlives_later_launches_and_its_device(own_device):

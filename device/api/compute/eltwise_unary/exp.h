@@ -13,7 +13,7 @@ constexpr uint32_t unit_scale = 0x3F800000;
 // The fast approximation scales by what its init was told, and not by the call's argument.
 inline uint32_t fast_exp_scale = unit_scale;
 
-template <bool approximate, auto second, auto third>
+template <bool approximate, auto second, auto third, auto... rest>
 TW_INLINE void exp_init() {
     if constexpr (approximate && second > uint32_t{1}) {
         fast_exp_scale = second;
@@ -22,7 +22,11 @@ TW_INLINE void exp_init() {
     } else if constexpr (approximate) {
         fast_exp_scale = third;
     }
-    vector_init(TW_VECTOR_EXP);
+    // In the older order the clamping comes fourth, where the width of Dest now stands.
+    constexpr bool is_older = !__is_same(decltype(third), InputClamping);
+    constexpr bool clamps = is_older ? choice<0, true, rest...> : static_cast<bool>(third);
+    constexpr bool fp32_dest = is_older ? DST_ACCUM_MODE : choice<0, DST_ACCUM_MODE, rest...>;
+    vector_init(TW_VECTOR_EXP | vector_form(approximate, fp32_dest) | (clamps ? 0 : TW_VECTOR_VARIANT));
 }
 
 // Where the routine runs once, each eight iterations take it over one more face.
@@ -61,14 +65,16 @@ TW_INLINE void exp(uint32_t tile, int vector_mode, uint32_t scale) {
 namespace ckernel {
 
 // Older releases put a `bool fast_and_approx` before the scale.
-template <bool approximate = false, auto second = tw_device::unit_scale, auto third = InputClamping::None, auto...>
+template <bool approximate = false, auto second = tw_device::unit_scale, auto third = InputClamping::ClampToNegative,
+          auto... rest>
 ALWI void exp_tile_init() {
-    MATH((tw_device::exp_init<approximate, second, third>()));
+    MATH((tw_device::exp_init<approximate, second, third, rest...>()));
 }
 
-template <bool approximate = false, auto second = tw_device::unit_scale, auto third = InputClamping::None, auto...>
+template <bool approximate = false, auto second = tw_device::unit_scale, auto third = InputClamping::ClampToNegative,
+          auto... rest>
 ALWI void exp_packthread_tile_init() {
-    PACK((tw_device::exp_init<approximate, second, third>()));
+    PACK((tw_device::exp_init<approximate, second, third, rest...>()));
 }
 
 // See tw_device::exp for the template arguments.

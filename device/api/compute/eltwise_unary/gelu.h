@@ -4,6 +4,7 @@
 
 #define TW_HEAD_DEST_FIRST template <TW_FOR_DEST, bool approximate = false>
 #define TW_FORM_DEST_FIRST TW_FORM_ACCURATE
+#define TW_INIT_DEST_FIRST TW_INIT_ACCURATE
 
 namespace ckernel {
 

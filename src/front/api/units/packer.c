@@ -30,6 +30,7 @@ bool tw_call_PACK_SETTING(tw_processor *p) {
         packer->accumulate = value != 0;
     } else if (setting == TW_PACK_REDUCE_MASK && value <= TW_AXIS_SCALAR) {
         packer->mask = (uint8_t)value;
+        TW_EMIT_NOW(p, UNIT_SET_UP, .setup = {TW_SET_PACK_MASK, value});
     } else if (setting == TW_PACK_FAST_TILIZE) {
         const tw_compute_config *config = tw_units_of(p)->config;
         packer->precise = config->bfp8_pack_precise || (value && config->fp32_dest);

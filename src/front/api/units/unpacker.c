@@ -13,6 +13,9 @@ bool tw_call_UNPACK_FORMATS(tw_processor *p) {
             TW_EMIT_NOW(p, UNIT_SET_UP, .setup = {TW_SET_SRC_FORMAT, src});
         }
     }
+    if (args[2]) {
+        TW_EMIT_NOW(p, BLOCK, .block = {.kind = TW_BLOCK_TILIZE, .step = TW_BLOCK_UNINIT});
+    }
     units->unpack_started |= args[2] != 0;
     p->state.cycle += args[2] ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_INIT;
     const uint64_t done = tw_max64(p->state.cycle, tw_unit_free(p) + TW_COST_COMPUTE_FORMAT);
@@ -28,12 +31,6 @@ bool tw_call_UNPACK_INIT(tw_processor *p) {
 static bool only_moves(uint32_t word) {
     const uint32_t op = TW_MATRIX_OP_OF(word);
     return op >= TW_MATRIX_COPY && op <= TW_MATRIX_BROADCAST;
-}
-
-static bool goes_straight_to_dest(const tw_processor *p, uint32_t cb) {
-    const tw_dtype dtype = tw_api_of(p)->core->info->cbs[cb].dtype;
-    return dtype == TW_INT32 || dtype == TW_UINT32 ||
-           (dtype == TW_FLOAT32 && (tw_units_of(p)->config->unpack_to_dest >> cb & 1));
 }
 
 /* Older releases set up a row sum with its operands in the other registers, so either order is right. */
@@ -67,7 +64,7 @@ static bool unpack_tile(tw_processor *p, tw_src src, const uint8_t dtypes[2]) {
     tw_src_queue *queue = &tw_units_of(p)->src[src];
     const uint32_t bank = queue->unpacked % TW_SRC_BANKS;
     const bool narrow = word & TW_MATRIX_FAST;
-    const bool direct = !narrow && goes_straight_to_dest(p, cb);
+    const bool direct = !narrow && tw_cb_unpacks_to_dest(tw_api_of(p)->core->info, cb);
     const bool repeats_row = src == TW_SRC_B && TW_MATRIX_AXIS_OF(word) == TW_AXIS_ROW;
     /* On the card such a CB reaches the matrix unit garbled. Reading its words as halves is as wrong. */
     const bool garbled = direct && !only_moves(word) && dtypes[src] == TW_FLOAT32;

@@ -3,6 +3,8 @@
 import pytest
 from bugs.cases import CASES
 from bugs.findings import assert_found, assert_silent
+from bugs_more import cases as more
+from bugs_more.findings import assert_found as assert_any_found
 
 import tilewright
 
@@ -19,3 +21,9 @@ def test_fault_is_found_and_mend_is_silent(device, case):
         device.configure(seed=seed)
         assert_found(device, case)
         assert_silent(device, case)
+
+
+@pytest.mark.parametrize("case", more.CASES, ids=lambda case: case.name)
+def test_a_fault_that_the_result_may_hide(device, case):
+    assert_any_found(device, case)
+    assert_silent(device, case)
