@@ -60,6 +60,12 @@ _BIT = _DEIT | {
 }
 # What each processor of `transformers` takes for a key that its file leaves out.
 _DEFAULTS = {"ViT": _VIT, "DeiT": _DEIT, "Bit": _BIT, "CLIP": _BIT}
+_NEEDED_BY = {
+    "resample": "do_resize",
+    "rescale_factor": "do_rescale",
+    "image_mean": "do_normalize",
+    "image_std": "do_normalize",
+}
 _SIZES = ("size", "crop_size", "image_size", "patch_size")  # for width_and_height
 
 
@@ -100,13 +106,12 @@ def _with_defaults(config: Mapping[str, Any], usual_processor: str) -> dict[str,
         known = ", ".join(_DEFAULTS)
         raise UsageError(f"image_processor_type is {processor!r}, which is not supported; it must be that of {known}")
     check_types({key: value for key, value in config.items() if value is not None}, _DEFAULTS[kind])
-    # As in `transformers`, null is not the default: it turns a step off, and resamples bilinearly.
+    # As in `transformers`, null is not the default: it turns a step off.
     settings = {**_DEFAULTS[kind], **config}
-    for switch, keys in {"do_rescale": ["rescale_factor"], "do_normalize": ["image_mean", "image_std"]}.items():
-        for key in keys:
-            if settings[switch] and settings[key] is None:
-                raise UsageError(f"{key} is null, and {switch} needs it")
-    return settings | ({"resample": Image.Resampling.BILINEAR} if settings["resample"] is None else {})
+    for key, switch in _NEEDED_BY.items():
+        if settings[switch] and settings[key] is None:
+            raise UsageError(f"{key} is null, and {switch} needs it")
+    return settings
 
 
 def _resizing(settings: Mapping[str, Any]) -> Size | int:
@@ -139,7 +144,7 @@ class Preprocessing:
         pads = settings["do_pad"] and settings.get("pad_size")
         return Preprocessing(
             resize=_resizing(settings) if settings["do_resize"] else None,
-            resample=Image.Resampling(settings["resample"]),
+            resample=Image.Resampling(settings["resample"] or 0),
             crop=width_and_height("crop_size", settings["crop_size"]) if settings["do_center_crop"] else None,
             gain=np.asarray(np.divide(rescale, deviation), np.float32),
             offset=np.asarray(-np.divide(mean, deviation), np.float32),

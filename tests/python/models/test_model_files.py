@@ -35,7 +35,7 @@ def change(path, **keys):
         {"size": 41, "do_center_crop": True, "crop_size": {"height": 64, "width": 32}},
         {"do_resize": False, "do_center_crop": False, "do_pad": True, "pad_size": {"height": 80, "width": 99}},
         {"size": 40, "resample": 0, "do_rescale": False, "image_mean": 0.1},
-        {"size": 40, "resample": None, "do_normalize": None, "do_center_crop": None, "image_std": None},
+        {"size": 40, "do_normalize": None, "do_center_crop": None, "image_std": None},
         {"size": 40, "rescale_factor": 0.01, "do_normalize": False},
     ],
     ids=str,
