@@ -15,6 +15,8 @@
     X(L1_WHOLE_BLOCK_QUARTERS, 16, "riscvbench: rv_store_coalesce")                                      \
     X(STORE_QUEUE, 20, "assumed: four stores may be pending")                                            \
     X(MULTIPLY, 2, "riscvbench: rv_mul_dep")                                                             \
+    X(FLOAT_ARITHMETIC, 2, "ISA documents")                                                              \
+    X(RISCV_VECTOR_REGISTER, 2, "assumed: for each register of a group")                                 \
     X(DIVIDE_TRIVIAL, 2, "ISA documents")                                                                \
     X(DIVIDE_LEAST, 6, "ISA documents")                                                                  \
     X(DIVIDE_MOST, 33, "riscvbench: rv_div")                                                             \

@@ -7,7 +7,6 @@
 #include "chip/mailbox.h"
 #include "chip/memory.h"
 #include "front/hw/coprocessor.h"
-#include "front/hw/extensions.h"
 #include "front/hw/waits.h"
 
 #define MAILBOXES 0xFFEC0000U

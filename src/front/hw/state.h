@@ -2,13 +2,12 @@
 #pragma once
 
 #include "front/hw/code.h"
+#include "front/hw/extensions/extensions.h"
 #include "front/hw/hw.h"
 #include "front/hw/launch.h"
 #include "front/hw/pcie.h"
 #include "front/hw/registers/registers.h"
 #include "front/hw/tensix/tensix.h"
-
-enum { TW_STORED_CSRS = 25 };
 
 /* See waits.c. */
 typedef struct {
@@ -25,7 +24,7 @@ struct tw_hw_processor {
     bool is_running; /* out of reset, and not halted by a failure */
     tw_waiter waiter;
     tw_kernel_state kernel;
-    uint32_t csrs[TW_STORED_CSRS];
+    tw_extension_state extensions;
     /* A reset clears all that is above. */
     tw_instruction_cache icache;
     uint8_t private_ram[TW_DATA_MOVEMENT_RAM_BYTES];

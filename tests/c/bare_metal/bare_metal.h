@@ -30,6 +30,10 @@
         result_;                                                                         \
     })
 
+/* The same with the other extensions. FLOAT also has the operands in f1 and f2, and gives f0. */
+#define VECTOR(text, a, b) ASM(".option push; .option arch, +v, +zfh;" text "; .option pop", a, b)
+#define FLOAT(text, a, b) VECTOR("fmv.w.x f1, %1; fmv.w.x f2, %2;" text "; fmv.x.w %0, f0", a, b)
+
 static inline void pause(uint32_t cycles) {
     const uint32_t start = WALL_CLOCK;
     AWAIT(WALL_CLOCK - start >= cycles);

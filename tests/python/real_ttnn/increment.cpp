@@ -34,6 +34,6 @@ void kernel_main() {
         *reinterpret_cast<volatile uint32_t *>(0x70000000) = 1;
     }
     if (ending == UNMODELLED) {
-        asm volatile(".word 0x00007057");  // vsetvli, of the vector extension
+        asm volatile(".word 0x30200073");  // mret
     }
 }

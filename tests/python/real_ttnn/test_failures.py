@@ -30,7 +30,7 @@ def test_a_deadlock(device):
 
 
 @each_dispatch
-@pytest.mark.parametrize(("ending", "named"), [(WILD_STORE, "0x70000000"), (UNMODELLED, "0x00007057")])
+@pytest.mark.parametrize(("ending", "named"), [(WILD_STORE, "0x70000000"), (UNMODELLED, "mret")])
 def test_a_refusal_names_its_cause(device, ending, named):
     with pytest.raises(tilewright.TilewrightError, match=named):
         increment(rows(device), ending)

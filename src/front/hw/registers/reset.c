@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "front/hw/coprocessor.h"
-#include "front/hw/extensions.h"
 #include "front/hw/registers/control.h"
+#include "front/hw/state.h"
 
 static const struct {
     uint32_t held, keeps_ram; /* its bits of SOFT_RESET_0 and DISABLE_RESET */
