@@ -36,7 +36,7 @@ static void halt_core(tw_hw_core *core) {
 /* Lets transfers land and other cores come to rest. A core that fails meanwhile is halted too. */
 static void drain(tw_hw *hw) {
     clear_stop(hw);
-    while (tw_chip_run_until(hw->chip, TW_NEVER) == TW_CHIP_FAULTED) {
+    while (tw_run_to_idle(hw) == TW_CHIP_FAULTED) {
         halt_core(&hw->cores[tw_core_of(tw_sim_of(hw)->outcome.processor)]);
         clear_stop(hw);
     }

@@ -8,8 +8,7 @@ enum {
     HOST_GAP_CYCLES = 4096 /* between the chip's last deed and the host's next, so that every launch finds it at rest */
 };
 
-/* Gives TW_CHIP_IDLE or TW_CHIP_FAULTED. */
-static tw_chip_status run_to_idle(tw_hw *hw) {
+tw_chip_status tw_run_to_idle(tw_hw *hw) {
     tw_event_queue *queue = &tw_sim_of(hw)->queue;
     for (uint32_t naps = 1, quiet_naps = 0;; ++naps) {
         const uint64_t progress = hw->progress;
@@ -38,7 +37,7 @@ void tw_hw_run(tw_hw *hw, bool host_waits) {
         if (!hw->launch.busy_cores) {
             tw_limit_cycles(hw);
         }
-        const tw_chip_status status = run_to_idle(hw);
+        const tw_chip_status status = tw_run_to_idle(hw);
         if (status == TW_CHIP_IDLE && hw->launch.busy_cores && host_waits && !tw_waits_for_monitor(hw)) {
             tw_declare_deadlock(hw);
         }

@@ -80,6 +80,9 @@ static inline tw_cause tw_host_cause(const tw_hw_core *core) {
 
 extern const tw_hart_env tw_hw_env;
 
+/* Runs until only dozers are left, and they do nothing more. Gives TW_CHIP_IDLE or TW_CHIP_FAULTED. */
+tw_chip_status tw_run_to_idle(tw_hw *hw);
+
 /* Code, launch messages and semaphores lie below `system_end`. Every write there is told to this, after it is made. */
 void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle);
 /* The same for any bytes of L1 that no processor and no transfer wrote. It also wakes those that poll them. */

@@ -26,15 +26,20 @@ static void release_others(void) {
 }
 
 void boot(uint32_t self) {
+    pause(3000); /* as the vendor's firmware does */
     while (self != BRISC) {
         BYTE(SUBORDINATES + self - 1) = 0;
         AWAIT(BYTE(SUBORDINATES + self - 1));
         run_program(self);
     }
-    for (release_others();; run_program(BRISC)) {
-        AWAIT(!WORD(SUBORDINATES));
+    release_others();
+    AWAIT(!WORD(SUBORDINATES));
+    for (;;) {
         BYTE(GO_BYTE) = 0;
         AWAIT(BYTE(GO_BYTE) == GO_RUN);
         WORD(SUBORDINATES) = 0x01010101;
+        run_program(BRISC);
+        AWAIT(!WORD(SUBORDINATES));
+        ++WORD(LAUNCHES);
     }
 }

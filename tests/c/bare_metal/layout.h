@@ -9,6 +9,7 @@ enum {
     TEXT_OFFSETS = 0x70 + 52,
     ENABLES = 0x70 + 112,
     GO_BYTE = 0x4F3,
+    LAUNCHES = 0x600, /* that the firmware has finished: what a dispatcher would be told */
     FIRMWARE = 0x1000,
     PROGRAM = 0x8000,
     INPUT = 0x20000,

@@ -176,8 +176,10 @@ void card_still_works(void) {
 
 void card_refuses(uint32_t processors, const char *code, const char *part) {
     tw_error error;
+    const uint32_t launches = card_word(CORE(0), LAUNCHES);
     card_start(1, processors, code);
     assert_int_equal(card_wait(&error), TW_ERROR_KERNEL);
+    assert_int_equal(card_word(CORE(0), LAUNCHES), launches + 1);
     assert_contains(error.message, part);
     card_still_works();
 }
