@@ -68,9 +68,13 @@ sanitize-threads: test-packages
 	cmake --build build-threads --target test_threads
 	setarch -R build-threads/test_threads
 
-# The suite is not part of the repository. FOLDERS picks some of it.
+# The suite is not part of the repository. FOLDERS picks some of it. Only parity may compute stock arithmetic.
+FOLDERS ?= $(shell grep '^[a-z]' .ci/conformance-folders)
+run_folders = $(if $2,$(BIN)/python -m tilewright $1 -m pytest $(PYTEST_FLAGS) $(2:%=$(CONFORMANCE)/%))
+
 conformance: library build/python-test
-	$(BIN)/python -m tilewright -m pytest $(PYTEST_FLAGS) $(or $(FOLDERS:%=$(CONFORMANCE)/%),$(CONFORMANCE))
+	$(call run_folders,,$(filter-out parity,$(FOLDERS)))
+	$(call run_folders,--stock-ops reference,$(filter parity,$(FOLDERS)))
 
 mutants: library build/python-test
 	$(BIN)/python -m tilewright tests/python/check/mutants.py
