@@ -233,6 +233,25 @@ static void a_tensix_program_has_the_same_bits_and_cycles_on_any_host(void **sta
     }
 }
 
+/* As dprint_tensix_dest_reg does. A bf16 is kept as sign, mantissa, exponent, and row 8 is remapped to 32. */
+static void the_debug_registers_read_dest(void **state) {
+    (void)state;
+    card_run(1, ONLY(TRISC1), CODE({
+                 CONFIG(220) = 2;
+                 PUSH = OP(0x71, 0x3FC0);      /* SFPLOADI of 1.5 */
+                 PUSH = OP(0x72, 2 << 16 | 8); /* SFPSTORE as bf16, to the even columns of four rows */
+                 (void)WORD(0xFFE80004);
+                 WORD(0xFFB12060) = 1;
+                 for (uint32_t i = 0; i < 2; ++i) {
+                     WORD(0xFFB12064) = 2 << 16 | 7 << 12 | (i ? 8 : 32);
+                     out[i] = WORD(0xFFB1206C);
+                 }
+                 WORD(SOFT_RESET) = 4;
+                 WORD(SOFT_RESET) = 0;
+             }));
+    ASSERT_OUT(0, 0x407F, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         CARD_TEST(all_five_run_with_ram_of_their_own),
@@ -245,6 +264,7 @@ int main(void) {
         CARD_TEST(a_cb_hands_over_every_page_through_its_counters),
         CARD_TEST(stream_registers_keep_and_add),
         CARD_TEST(a_tensix_program_has_the_same_bits_and_cycles_on_any_host),
+        CARD_TEST(the_debug_registers_read_dest),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

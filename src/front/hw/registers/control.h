@@ -7,6 +7,7 @@ enum {
     TW_ARRAY_READ_ENABLE = 0x60,
     TW_ARRAY_READ_COMMAND = 0x64,
     TW_FEATURE_DISABLE = 0x68,
+    TW_ARRAY_READ_DATA = 0x6C,
     TW_GATE_HYSTERESIS = 0x70,
     TW_CONFIG_READ_DATA = 0x78,
     TW_SOFT_RESET = 0x1B0,
@@ -19,4 +20,6 @@ enum {
 };
 
 /* Bits of the soft reset. */
-enum { TW_BRISC_HELD = 0x800, TW_ALL_PROCESSORS_HELD = 0x47800, TW_UNITS_HELD = 0xFFFFFF & ~TW_ALL_PROCESSORS_HELD };
+enum { TW_PACKER_HELD = 0x3C, TW_BRISC_HELD = 0x800, TW_ALL_PROCESSORS_HELD = 0x47800 };
+/* The vendor's code resets the packer only while that is idle, which changes nothing. */
+enum { TW_UNMODELLED_RESETS = 0xFFFFFF & ~TW_ALL_PROCESSORS_HELD & ~TW_PACKER_HELD };

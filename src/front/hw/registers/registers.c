@@ -68,6 +68,19 @@ bool tw_peek_register(const tw_hw_core *core, uint32_t address, uint64_t cycle, 
     return true;
 }
 
+/* Of the arrays that the command can name, only Dest is modelled. */
+static bool read_array(const tw_hw_core *core, uint32_t *value) {
+    enum { DEST = 2 << 16, ROW_AND_PAIR = 0x73FF };
+    const uint32_t command = core->registers.control[TW_ARRAY_READ_COMMAND / 4];
+    if (!core->registers.control[TW_ARRAY_READ_ENABLE / 4] || (command & ~ROW_AND_PAIR) != DEST) {
+        return false;
+    }
+    *value = core->coprocessor
+                 ? tw_coprocessor_dest_cells(core->coprocessor, tw_bits(command, 0, 10), tw_bits(command, 12, 3))
+                 : 0;
+    return true;
+}
+
 bool tw_read_register(tw_hw_core *core, uint32_t address, uint64_t cycle, uint32_t *value) {
     uint32_t *control = core->registers.control;
     uint32_t *latched_high = &control[(TW_WALL_CLOCK_HIGH - TW_CONTROL_BASE) / 4];
@@ -80,6 +93,8 @@ bool tw_read_register(tw_hw_core *core, uint32_t address, uint64_t cycle, uint32
     } else if (address == TW_CONTROL_BASE + TW_CONFIG_READ_DATA) {
         *value =
             core->coprocessor ? tw_coprocessor_config_word(core->coprocessor, control[TW_CONFIG_READ_INDEX / 4]) : 0;
+    } else if (address == TW_CONTROL_BASE + TW_ARRAY_READ_DATA) {
+        return read_array(core, value);
     } else if (address - PC_SNAPSHOTS < 4 * TW_PROCESSORS_PER_CORE) {
         *value = core->processors[(address - PC_SNAPSHOTS) / 4].base.state.pc;
     } else if (private_byte(core, address)) {
@@ -91,7 +106,7 @@ bool tw_read_register(tw_hw_core *core, uint32_t address, uint64_t cycle, uint32
 }
 
 static bool write_control(tw_hw_core *core, uint32_t offset, uint32_t value, uint64_t cycle) {
-    if ((offset == TW_FEATURE_DISABLE && value) || (offset == TW_SOFT_RESET && (value & TW_UNITS_HELD))) {
+    if ((offset == TW_FEATURE_DISABLE && value) || (offset == TW_SOFT_RESET && (value & TW_UNMODELLED_RESETS))) {
         return false;
     }
     if (offset == TW_SOFT_RESET) {

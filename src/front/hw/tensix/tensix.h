@@ -125,6 +125,8 @@ tw_tensix_reply tw_coprocessor_store(tw_coprocessor *coprocessor, tw_tensix_orig
 
 /* Word `index` of the configuration space, as the debug registers read it; 0 beyond its end. */
 uint32_t tw_coprocessor_config_word(const tw_coprocessor *coprocessor, uint32_t index);
+/* The same for two neighbouring 16-bit cells of Dest, with their raw bits. `row` is below 1,024, and `pair` below 8. */
+uint32_t tw_coprocessor_dest_cells(tw_coprocessor *c, uint32_t row, uint32_t pair);
 
 /* Counts of a thread's pushes. */
 typedef struct {

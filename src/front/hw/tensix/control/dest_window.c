@@ -90,3 +90,13 @@ bool tw_access_dest(tw_coprocessor *c, const tw_thread *thread, uint32_t offset,
     }
     return true;
 }
+
+/* The debug registers alone see the rows after remapping, and ignore the zero flags. */
+uint32_t tw_coprocessor_dest_cells(tw_coprocessor *c, uint32_t row, uint32_t pair) {
+    if (get(c->config[0], DEST_ACCESS_CFG_remap_addrs)) {
+        row = (row & 0x3C7) | (row & 0x18) << 1 | (row & 0x20) >> 2;
+    }
+    finish_records(c);
+    const tw_dest_rows rows = tw_dest_cells(&c->datapath.dest, row);
+    return TW_DEST_RAW(rows.words[2 * pair] >> rows.shift) | TW_DEST_RAW(rows.words[2 * pair + 1] >> rows.shift) << 16;
+}
