@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tilewright._choices import chosen, variable
-from tilewright._real import simulator
+from tilewright._real import leftovers, simulator
 from tilewright.errors import UsageError
 
 _RELEASE_OWNERSHIP = "_ZN2tt8tt_metal6detail16ReleaseOwnershipEv"  # tt::tt_metal::detail::ReleaseOwnership()
@@ -93,6 +93,7 @@ def _stop() -> None:
             "with this release of ttnn, the settings dispatch, chip, threads and simd cannot change within a process; "
             "for traces, start it with --dispatch fast"
         )
+    leftovers.release()
     bindings[_RELEASE_OWNERSHIP]()
 
 

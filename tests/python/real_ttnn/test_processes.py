@@ -19,6 +19,7 @@ def python(*arguments, cwd, **variables):
     del kept["TILEWRIGHT_TTNN"]
     kept |= {name: os.environ[name] for name in ("TT_METAL_CACHE",) if name in os.environ}
     kept["PYTHONPATH"] = os.pathsep.join([str(HERE), str(HERE.parent / "conformance")])
+    kept["MALLOC_PERTURB_"] = "165"  # so that a use of freed memory crashes
     command = [sys.executable, *map(str, arguments)]
     return subprocess.run(command, cwd=cwd, env=kept | variables, capture_output=True, text=True, timeout=900)
 
@@ -36,7 +37,10 @@ def test_a_script_with_a_summary_profiles_and_dprint(tmp_path):
         from increment import *
         for _ in range(2):
             with ttnn.manage_device(0) as device:
-                assert holds(increment(rows(device, 40)), 41)
+                result = increment(rows(device, 40))
+                assert holds(result, 41)
+        ttnn.close_device(ttnn.open_device(device_id=0, trace_region_size=1 << 20))
+        del result  # it has outlived the runtime that made it
         """,
     )
     options = "--ttnn", "real", "--profile", "--summary", "--save-summary", "saved.json"

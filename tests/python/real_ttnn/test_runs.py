@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
+import torch
 import ttnn
 from increment import SOURCE, counting, filled, holds, increment, increment_twice_or_hang, is_filled_with, rows
 
@@ -76,14 +77,27 @@ def test_opening_an_open_device_gives_the_same_history(device):
 def test_each_device_starts_from_the_variables(monkeypatch):
     monkeypatch.setenv("TILEWRIGHT_SEED", "5")
     grids = {}
-    for chip in ("p100", "p150-13x10"):
+    for chip in ("p100", "p150", "p150-12x10", "p150-13x10"):
         monkeypatch.setenv("TILEWRIGHT_CHIP", chip)
         with ttnn.manage_device(0) as device:
             assert (device.chip, device.seed) == (chip, 5)
             device.configure(seed=6)
             assert holds(increment(rows(device)), 1)
             grids[chip] = device.compute_with_storage_grid_size().x, device.dram_grid_size().x
-    assert grids == {"p100": (11, 7), "p150-13x10": (13, 8)}
+    assert grids == {"p100": (11, 7), "p150": (11, 8), "p150-12x10": (12, 8), "p150-13x10": (13, 8)}
+
+
+def test_threads_and_simd_change_no_bit_and_no_cycle(monkeypatch):
+    values, outcomes = torch.randn(512, 512, generator=torch.Generator().manual_seed(0)).bfloat16(), set()
+    for threads, simd in (("1", "portable"), ("4", "best")):
+        monkeypatch.setenv("TILEWRIGHT_THREADS", threads)
+        monkeypatch.setenv("TILEWRIGHT_SIMD", simd)
+        with ttnn.manage_device(0) as device:
+            x = ttnn.from_torch(values, layout=ttnn.TILE_LAYOUT, device=device)
+            result = ttnn.to_torch(ttnn.matmul(x, x)).float()
+            outcomes.add((result.numpy().tobytes(), tilewright.last_run(device).cycles))
+    assert len(outcomes) == 1
+    torch.testing.assert_close(result, values.float() @ values.float(), rtol=0.05, atol=3)
 
 
 def test_a_seed_changes_the_time_and_not_the_result(device):
