@@ -283,7 +283,6 @@ static void what_is_not_modelled_is_refused_by_name(void **state) {
         {0, 0, OP(0x22, 0), "CONV3S1 (0x22000000): this instruction is not modelled"},
         {0, 0, OP(0xEE, 0), "0xee000000 is not a Tensix instruction"},
         {0, 0, MVMUL(1 << 12), "bits 0x1000 have no documented meaning"},
-        {0, 0, MVMUL(1 << 19), "broadcast of one row"},
         {0, 0, OP(0xA0, 1), "no mutex 1"},
         {0, 0, OP(0xB0, 224), "no configuration word 224"},
         {0, 0, OP(0xB3, 1 << 16 | 1 << 8 | 1), "ALU_ROUNDING_MODE_Fpu_srnd_en"},

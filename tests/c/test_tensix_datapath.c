@@ -244,6 +244,21 @@ static void integers_multiply_in_four_phases_and_saturate(void **state) {
     }
 }
 
+static void a_product_with_one_row_fills_every_other_row(void **state) {
+    (void)state;
+    EACH_FORM {
+        halves_at(AT_A)[2] = 0x4000;      /* 2 */
+        halves_at(AT_B)[5 * 16] = 0x4040; /* 3 */
+        unpack(SRC_A, BF16, BF16, AT_A, 256);
+        unpack(SRC_B, BF16, BF16, AT_B, 256);
+        RUN(MATH, INCRWC(0, 5), MVMUL(1 << 19 | 11));
+        pack(0, BF16, BF16, 16);
+        for (size_t i = 0; i < 256; i++) {
+            assert_int_equal(halves_at(AT_RESULT)[i], i > 128 && i % 32 == 18 ? 0x40C0 : 0);
+        }
+    }
+}
+
 static void fp16_keeps_ten_bits_and_saturates(void **state) {
     (void)state;
     EACH_FORM {
@@ -374,6 +389,7 @@ int main(void) {
         cmocka_unit_test(packed_tiles_equal_the_reference),
         cmocka_unit_test(formats_convert_as_documented),
         cmocka_unit_test(integers_multiply_in_four_phases_and_saturate),
+        cmocka_unit_test(a_product_with_one_row_fills_every_other_row),
         cmocka_unit_test(fp16_keeps_ten_bits_and_saturates),
         cmocka_unit_test(an_unpack_transposes_and_tilizes),
         cmocka_unit_test(a_pack_gathers_masks_and_narrows_rows),

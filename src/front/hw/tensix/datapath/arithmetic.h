@@ -121,13 +121,14 @@ static void run_plain_step(tw_datapath *datapath, tw_matrix_form form, tw_matrix
     const dest_view view = view_in_mode(datapath, step.dest_row, mode);
     const uint32_t *of_a = datapath->src[step.a_row];
     const uint32_t *of_b = datapath->src[step.b_row];
-    for (size_t row = 0; row < form.rows; row++) {
+    const bool alternates = form.kind == TW_RECORD_MATMUL && mode & TW_MODE_ONE_ROW;
+    for (size_t row = 0; row < form.rows; row += 1U + alternates) {
         for (size_t column = 0; column < ROW; column += TW_WIDTH) {
             vbits x = mode & TW_MODE_ACCUMULATE ? dest_load(view, row, column) : v_splat(0);
             const vbits a = v_load(of_a + row * ROW + column) & a_bits(mode);
             const vbits b = broadcast_load(of_b, row, column, mode) & b_bits(mode);
             if (form.kind == TW_RECORD_MATMUL) {
-                x = dot_vector(x, of_a + column, of_b + row * ROW, step.phase, mode);
+                x = dot_vector(x, of_a + column, alternates ? of_b : of_b + row * ROW, step.phase, mode);
             } else if (form.kind == TW_RECORD_MULTIPLY) {
                 x = multiply_vector(x, a, b, step.phase, mode);
             } else {
@@ -135,8 +136,8 @@ static void run_plain_step(tw_datapath *datapath, tw_matrix_form form, tw_matrix
             }
             dest_store(view, row, column, x);
         }
+        view.is_zero[row] = 0;
     }
-    mark_written(view, form.rows);
 }
 
 static void run_plain(tw_datapath *datapath, const tw_matrix_record *record) {

@@ -8,7 +8,8 @@
 /* Returns the number of records that it ran. */
 static size_t run_arithmetic(tw_datapath *datapath, operand_cache *cache, const tw_tensix_record *records,
                              size_t count) {
-    if (datapath->plain || records->matrix.form.mode & (TW_MODE_FP16 | TW_MODE_INT8)) {
+    const uint32_t rare = TW_MODE_FP16 | TW_MODE_INT8 | (records->kind == TW_RECORD_MATMUL ? TW_MODE_ONE_ROW : 0);
+    if (datapath->plain || records->matrix.form.mode & rare) {
         run_plain(datapath, &records->matrix);
         return 1;
     }

@@ -15,7 +15,9 @@ static inline uint32_t arithmetic_mode(tw_coprocessor *c, const tw_thread *threa
 /* The rows are those within each bank. */
 static inline bool issue_arithmetic(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, tw_matrix_form form,
                                     uint32_t a_row, uint32_t b_row) {
-    const uint32_t dest_row = dest_row_of(thread, instruction) & -(uint32_t)form.rows;
+    /* A product with one row of SrcB goes to the even or to the odd rows of its block. */
+    const uint32_t odd_bit = form.kind == TW_RECORD_MATMUL && form.mode & TW_MODE_ONE_ROW;
+    const uint32_t dest_row = dest_row_of(thread, instruction) & (-(uint32_t)form.rows | odd_bit);
     const uint32_t phase = (thread->rows.phase + get(thread->own, FIDELITY_BASE_Phase)) & 3;
     if (phase && form.kind == TW_RECORD_ADD && !(form.mode & TW_MODE_INT8)) {
         return tw_refuse(c, "a sum in fidelity phase %u is not modelled", phase);
@@ -37,11 +39,9 @@ bool tw_issue_matmul(tw_coprocessor *c, tw_thread *thread, uint32_t instruction)
         return false;
     }
     const bool pools = opcode_of(instruction) == TW_OP_GAPOOL;
-    const uint32_t mode = arithmetic_mode(c, thread) | TW_MODE_ACCUMULATE;
+    const bool one_row = !pools && bits_at(instruction, 19, 1);
+    const uint32_t mode = arithmetic_mode(c, thread) | TW_MODE_ACCUMULATE | one_row * TW_MODE_ONE_ROW;
     const uint32_t a_row = src_row(thread, TW_A, 0, BLOCK);
-    if (!pools && bits_at(instruction, 19, 1)) {
-        return tw_refuse(c, "the broadcast of one row of SrcB is not modelled");
-    }
     if (mode & TW_MODE_KEEP_DENORMALS && !(mode & TW_MODE_INT8)) {
         return tw_refuse(c,
                          "the configuration field ALU_ACC_CTRL_Zero_Flag_disabled_src is set, which is not modelled");
@@ -50,7 +50,7 @@ bool tw_issue_matmul(tw_coprocessor *c, tw_thread *thread, uint32_t instruction)
         return tw_refuse(c, "16 rows from row %u pass the end of SrcA", a_row);
     }
     const tw_matrix_form form = {TW_RECORD_MATMUL, pools ? HALF_BLOCK : BLOCK, (uint16_t)mode};
-    return issue_arithmetic(c, thread, instruction, form, a_row, src_row(thread, TW_B, 0, BLOCK));
+    return issue_arithmetic(c, thread, instruction, form, a_row, src_row(thread, TW_B, 0, one_row ? 1 : BLOCK));
 }
 
 /* ELWADD, ELWSUB and ELWMUL. */
@@ -74,7 +74,7 @@ const uint32_t *tw_repeat_matrix(tw_coprocessor *c, tw_thread *thread, const uin
     tw_matrix_record *record = &c->open.matrix;
     const tw_matrix_form form = record->form;
     const uint32_t model = next[-1] & ~POINTING_BITS;
-    if (flips_of(model)) {
+    if (flips_of(model) || (form.kind == TW_RECORD_MATMUL && form.mode & TW_MODE_ONE_ROW)) {
         return next;
     }
     const uint32_t dest_base = dest_row_of(thread, 0) - thread->rows.dest.at;
