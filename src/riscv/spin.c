@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+enum { MOST_NEIGHBOURS = 4 * TW_LONGEST_SPIN };
+
 static bool is_pure(uint32_t opcode) {
     return (opcode >= TW_OP_ADD && opcode <= TW_OP_MULHU) || tw_is_branch(opcode) || tw_is_load(opcode) ||
            opcode == TW_OP_JUMP || opcode == TW_OP_FENCE;
@@ -9,22 +11,65 @@ static bool is_pure(uint32_t opcode) {
 
 static bool may_spin(const tw_instruction *at) { return at->flags & TW_ACCESS_MAY_SPIN; }
 
-void tw_find_spins(tw_code *code) {
-    tw_instruction *instructions = code->instructions;
-    for (uint32_t i = 0; i < code->count; ++i) {
-        instructions[i].flags |= is_pure(instructions[i].opcode) ? TW_ACCESS_MAY_SPIN : 0;
+/* Returns how many. */
+static uint32_t successors(const tw_code *code, uint32_t index, uint32_t next[2]) {
+    const tw_instruction *at = &code->instructions[index];
+    next[0] = at->opcode == TW_OP_JUMP ? at->imm : index + 1;
+    next[1] = at->imm;
+    return tw_is_branch(at->opcode) ? 2 : 1;
+}
+
+/* The pure instructions within a turn's length of a load, which comes first. */
+typedef struct {
+    uint32_t count, indices[MOST_NEIGHBOURS];
+    uint8_t distances[MOST_NEIGHBOURS];
+} neighbourhood;
+
+static uint32_t place_in(const neighbourhood *near, uint32_t index) {
+    uint32_t place = 0;
+    while (place < near->count && near->indices[place] != index) {
+        ++place;
     }
+    return place;
+}
+
+static void explore(const tw_code *code, uint32_t load, neighbourhood *near) {
+    *near = (neighbourhood){.count = 1, .indices = {load}};
+    for (uint32_t i = 0; i < near->count && near->distances[i] + 1 < TW_LONGEST_SPIN; ++i) {
+        uint32_t next[2];
+        for (uint32_t k = successors(code, near->indices[i], next); k--;) {
+            if (is_pure(code->instructions[next[k]].opcode) && near->count < MOST_NEIGHBOURS &&
+                place_in(near, next[k]) == near->count) {
+                near->indices[near->count] = next[k];
+                near->distances[near->count++] = near->distances[i] + 1;
+            }
+        }
+    }
+}
+
+/* Marks the instructions from which control comes back to the load. */
+static void mark_turns(tw_code *code, uint32_t load) {
+    neighbourhood near;
+    explore(code, load, &near);
+    bool returns[MOST_NEIGHBOURS + 1] = {false};
     for (bool has_changed = true; has_changed;) {
         has_changed = false;
-        for (uint32_t i = code->count; i--;) {
-            tw_instruction *at = &instructions[i];
-            const bool jumps = at->opcode == TW_OP_JUMP;
-            const bool stays = (!jumps && may_spin(at + 1)) ||
-                               ((jumps || tw_is_branch(at->opcode)) && may_spin(&instructions[at->imm]));
-            if (may_spin(at) && !stays) {
-                at->flags &= (uint16_t)~TW_ACCESS_MAY_SPIN;
-                has_changed = true;
+        for (uint32_t i = near.count; i--;) {
+            uint32_t next[2];
+            for (uint32_t k = successors(code, near.indices[i], next); k-- && !returns[i];) {
+                if (next[k] == load || returns[place_in(&near, next[k])]) {
+                    has_changed = returns[i] = true;
+                    code->instructions[near.indices[i]].flags |= TW_ACCESS_MAY_SPIN;
+                }
             }
+        }
+    }
+}
+
+void tw_find_spins(tw_code *code) {
+    for (uint32_t i = 0; i < code->count; ++i) {
+        if (tw_is_load(code->instructions[i].opcode)) {
+            mark_turns(code, i);
         }
     }
 }

@@ -9,8 +9,8 @@ enum { TW_LONGEST_SPIN = 32 }; /* instructions of a turn */
  * False if that cannot be done. */
 typedef bool tw_peek(void *context, uint32_t address, uint32_t bytes, uint32_t *value);
 
-/* Gives TW_ACCESS_MAY_SPIN to each instruction from which control can stay among loads, branches and arithmetic for
- * ever. */
+/* Gives TW_ACCESS_MAY_SPIN to each instruction of a short loop that has a load, and besides only branches and
+ * arithmetic. */
 void tw_find_spins(tw_code *code);
 
 /* Whether control would return to `load`, which is the hart's next instruction, with all that the turn depends on
