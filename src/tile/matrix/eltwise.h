@@ -9,8 +9,8 @@ static __attribute__((noinline)) vbits add_any(vbits dest, vbits a, vbits b, boo
 }
 
 TW_INLINE vbits add_vector(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {
-    return is_extreme_sum(dest, a, b, onto_zero, fp32_dest) ? add_any(dest, a, b, fp32_dest)
-                                                            : add_moderate(dest, a, b, onto_zero, fp32_dest);
+    return v_any(extreme_sums(dest, a, b, onto_zero, fp32_dest)) ? add_any(dest, a, b, fp32_dest)
+                                                                 : add_moderate(dest, a, b, onto_zero, fp32_dest);
 }
 
 TW_INLINE void add_into(tw_operands op, uint32_t sign_of_b, bool onto_zero, bool fp32_dest) {

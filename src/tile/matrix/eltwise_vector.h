@@ -13,10 +13,10 @@ TW_INLINE term sum_term(vbits a, vint mantissa_a, vbits b, vint mantissa_b) {
 
 TW_INLINE vint larger_power(vbits a, vbits b) { return v_max((vint)(a & TW_EXPONENT), (vint)(b & TW_EXPONENT)); }
 
-TW_INLINE bool is_extreme_sum(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {
+TW_INLINE vint extreme_sums(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {
     const vint larger = larger_power(a, b);
     const vint extreme = is_outside(larger, LOWEST_GROUP << 23, HIGHEST_GROUP << 23) & (larger != 0);
-    return v_any(onto_zero ? extreme : extreme | is_extreme_dest(dest, fp32_dest));
+    return onto_zero ? extreme : extreme | is_extreme_dest(dest, fp32_dest);
 }
 
 TW_INLINE vbits add_moderate(vbits dest, vbits a, vbits b, bool onto_zero, bool fp32_dest) {

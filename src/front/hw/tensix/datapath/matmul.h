@@ -13,11 +13,13 @@ enum { QUAD = 4, A_FACES = 2 * TW_BANK_ROWS / FACE, B_BLOCKS = 2 * TW_BANK_ROWS 
 typedef struct {
     alignas(64) float slices[2][FACE][ROW];
     uint32_t depths[GROUP][ROW]; /* of k and k + 8, twice */
+    uint32_t used_columns;       /* a bit for each that is not all zeros */
 } sliced_face;
 
 typedef struct {
     alignas(64) float slices[2][GROUP][ROW];
     uint32_t depths[GROUP / 2][GROUP]; /* of k and k + 8 in one row, and then in the next */
+    uint32_t used_rows;
 } sliced_block;
 
 typedef struct {
@@ -55,18 +57,22 @@ static void slice_face(operand_cache *cache, const tw_datapath *datapath, uint32
     sliced_face *face = &cache->faces[first_row / FACE];
     const uint32_t bits = a_bits(cache->mode);
     vint highest = {0};
-    for (size_t k = 0; k < GROUP; k++) {
-        FOR_EACH_VECTOR(column) {
+    face->used_columns = 0;
+    for (size_t column = 0; column < ROW; column += TW_WIDTH) {
+        vint of_column = {0};
+        for (size_t k = 0; k < GROUP; k++) {
             vbits depths = {0};
             TW_UNROLL
             for (size_t row = k; row < FACE; row += GROUP) {
                 const vbits x = v_load(&datapath->src[first_row + row][column]) & bits;
                 depths |=
-                    slice_operand(&face->slices[0][row][column], &face->slices[1][row][column], x, false, &highest)
+                    slice_operand(&face->slices[0][row][column], &face->slices[1][row][column], x, false, &of_column)
                     << (row - k);
             }
             v_store(&face->depths[k][column], depths | depths << 16);
         }
+        face->used_columns |= v_lane_bits(of_column > 0) << column;
+        highest = v_max(highest, of_column);
     }
     cache->sliced &= ~bit_of_row(first_row ^ GROUP); /* a face that starts there has the same slot */
     note_sliced(cache, first_row, highest);
@@ -76,8 +82,10 @@ static void slice_block(operand_cache *cache, const tw_datapath *datapath, uint3
     sliced_block *block = &cache->blocks[first_row / GROUP % B_BLOCKS];
     const uint32_t bits = b_bits(cache->mode);
     vint highest = {0};
+    block->used_rows = 0;
     for (size_t pair = 0; pair < GROUP / 2; pair++) {
         uint32_t both[ROW];
+        vint of_pair = {0};
         FOR_EACH_VECTOR(column) {
             vbits depths = {0};
             TW_UNROLL
@@ -85,7 +93,7 @@ static void slice_block(operand_cache *cache, const tw_datapath *datapath, uint3
                 const size_t row = 2 * pair + i;
                 const vbits x = v_load(&datapath->src[first_row + row][column]) & bits;
                 depths |=
-                    slice_operand(&block->slices[0][row][column], &block->slices[1][row][column], x, true, &highest)
+                    slice_operand(&block->slices[0][row][column], &block->slices[1][row][column], x, true, &of_pair)
                     << 16 * i;
             }
             v_store(both + column, depths);
@@ -93,12 +101,19 @@ static void slice_block(operand_cache *cache, const tw_datapath *datapath, uint3
         for (size_t k = 0; k < GROUP; k++) {
             block->depths[pair][k] = both[k] | both[k + GROUP] << 8;
         }
+        block->used_rows |= v_any(of_pair > 0) ? 3U << 2 * pair : 0;
+        highest = v_max(highest, of_pair);
     }
     note_sliced(cache, first_row, highest);
 }
 
+/* The part of a block of Dest that has any product. A reduction's scalers, and padding, leave much of it out. */
+typedef struct {
+    uint32_t rows, columns;
+} extent;
+
 /* False if an operand is not moderate, or if two faces of the chain would share a slot. */
-TW_INLINE bool slice_chain(operand_cache *cache, const tw_datapath *datapath, const chain *own) {
+TW_INLINE bool slice_chain(operand_cache *cache, const tw_datapath *datapath, const chain *own, extent *used) {
     uint32_t needed = 0;
     for (size_t i = 0; i < own->count; i++) {
         const tw_matrix_step step = own->steps[i];
@@ -109,6 +124,8 @@ TW_INLINE bool slice_chain(operand_cache *cache, const tw_datapath *datapath, co
             slice_block(cache, datapath, step.b_row);
         }
         needed |= bit_of_row(step.a_row) | bit_of_row(step.b_row);
+        used->columns |= cache->faces[step.a_row / FACE].used_columns;
+        used->rows |= cache->blocks[step.b_row / GROUP % B_BLOCKS].used_rows;
     }
     return (cache->sliced & ~cache->extreme & needed) == needed;
 }
@@ -141,7 +158,7 @@ TW_INLINE void multiply_quad(vbits dest[QUAD], const float *of_a, const float *o
 
 /* False, with nothing changed, if an exponent is not moderate. */
 TW_INLINE bool run_quad(const operand_cache *cache, const chain *own, dest_view view, size_t first_row, size_t column,
-                        bool words) {
+                        bool has_products, bool words) {
     vbits dest[QUAD];
     vint extreme = {0};
     TW_UNROLL
@@ -151,6 +168,13 @@ TW_INLINE bool run_quad(const operand_cache *cache, const chain *own, dest_view 
     }
     if (v_any(extreme)) {
         return false;
+    }
+    if (!has_products) {
+        TW_UNROLL
+        for (size_t row = 0; row < QUAD; row++) {
+            dest_store(view, first_row + row, column, v_zero_unless(v_has_exponent(dest[row]), dest[row]));
+        }
+        return true;
     }
     vbits exponents[CHAIN_STEPS][2];
     vbytes shortfall = ~(vbytes){0};
@@ -201,12 +225,15 @@ static __attribute__((noinline)) void run_any_quad(const tw_datapath *datapath, 
 
 TW_INLINE void run_quads(tw_datapath *datapath, operand_cache *cache, tw_matrix_form form, const chain *own,
                          bool words) {
-    const bool is_moderate = slice_chain(cache, datapath, own);
+    extent used = {0};
+    const bool is_moderate = slice_chain(cache, datapath, own, &used);
     const dest_view view =
         view_of(&datapath->dest, own->steps[0].dest_row, words, form.mode & TW_MODE_IGNORE_ZERO_FLAGS);
     for (size_t row = 0; row < form.rows; row += QUAD) {
         for (size_t column = 0; column < ROW; column += TW_WIDTH) {
-            if (!is_moderate || !run_quad(cache, own, view, row, column, words)) {
+            const bool has_products =
+                used.rows >> row & ((1 << QUAD) - 1) && used.columns >> column & ((1 << TW_WIDTH) - 1);
+            if (!is_moderate || !run_quad(cache, own, view, row, column, has_products, words)) {
                 run_any_quad(datapath, own, view, row, column, form.mode);
             }
         }

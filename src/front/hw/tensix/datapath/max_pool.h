@@ -74,7 +74,7 @@ static void run_max_pool(tw_datapath *datapath, const tw_matrix_record *record) 
         for (size_t row = 0; row < POOL_ROWS; row++) {
             for (size_t column = 0; column < ROW; column += TW_WIDTH) {
                 /* A flagged row reads as all ones, which is below every number. */
-                const vbits old = dest_load(view, row, column) | (view.reads_zero[row] ? view.bits : 0);
+                const vbits old = dest_load(view, row, column) | (reads_zero(view, row) ? view.bits : 0);
                 vbits x = (old + INDEX_PHASE_STEP) & (mode & TW_MODE_ARGMAX ? INDEX_PHASE_BITS : 0);
                 if (row == 0) {
                     x = pool_vector(old, &datapath->src[step.a_row][column], datapath->src[step.b_row], mode);

@@ -59,11 +59,14 @@ TW_INLINE size_t read_spans(uint32_t *restrict datums, tw_dest *dest, const tw_p
             const dest_view view = view_of(dest, first, words, ignores_zero_flags);
             for (size_t row = 0; row < rows; row++, count += ROW) {
                 FOR_EACH_VECTOR(column) {
-                    const vbits x = convert_early(dest_load(view, row, column), early, amount, words);
-                    v_store(datums + count + column, v_where(in_columns(span.edge_mask, column), x, masked));
+                    v_store(datums + count + column, convert_early(dest_load(view, row, column), early, amount, words));
                 }
             }
             done += rows;
+        }
+        for (size_t at = count - (size_t)span.rows * ROW; span.edge_mask != TW_ALL_COLUMNS && at < count;
+             at += TW_WIDTH) {
+            v_store(datums + at, v_where(in_columns(span.edge_mask, at % ROW), v_load(datums + at), masked));
         }
     }
     return count;
@@ -71,6 +74,9 @@ TW_INLINE size_t read_spans(uint32_t *restrict datums, tw_dest *dest, const tw_p
 
 static size_t read_dest(uint32_t *datums, tw_dest *dest, const tw_pack_record *record) {
     const tw_pack_form form = record->form;
+    if (form.early == TW_EARLY_ROUND && !form.words && form.amount >= 7) {
+        return read_spans(datums, dest, record, TW_EARLY_ROUND, 7, false); /* a cell has no more bits */
+    }
     if (form.early == TW_EARLY_ROUND) {
         return form.words ? read_spans(datums, dest, record, TW_EARLY_ROUND, form.amount, true)
                           : read_spans(datums, dest, record, TW_EARLY_ROUND, form.amount, false);

@@ -16,14 +16,15 @@ enum { ROW = TW_ROW_DATUMS, FP16_BIAS_GAP = 127 - 15 };
 typedef struct {
     uint32_t *words;
     uint8_t *is_zero;
-    const uint8_t *reads_zero;
+    uint64_t zero_rows; /* a byte for each row, 1 if it reads as zero */
     uint32_t lift, bits;
 } dest_view;
 
 TW_INLINE dest_view view_of(tw_dest *dest, uint32_t row, bool words, bool ignores_zero_flags) {
-    static const uint8_t no_flags[TW_DEST_BLOCK_ROWS];
     const tw_dest_rows rows = words ? tw_dest_words(dest, row) : tw_dest_cells(dest, row);
-    return (dest_view){rows.words, rows.is_zero, ignores_zero_flags ? no_flags : rows.is_zero,
+    uint64_t flags;
+    memcpy(&flags, &dest->is_zero[(size_t)(rows.is_zero - dest->is_zero) & -(size_t)TW_DEST_BLOCK_ROWS], sizeof flags);
+    return (dest_view){rows.words, rows.is_zero, ignores_zero_flags ? 0 : flags >> row % TW_DEST_BLOCK_ROWS * 8,
                        words ? 0 : 16 - rows.shift, words ? TW_FP32_BITS : TW_BF16_BITS};
 }
 
@@ -31,11 +32,13 @@ TW_INLINE dest_view view_in_mode(tw_datapath *datapath, uint32_t row, uint32_t m
     return view_of(&datapath->dest, row, mode & TW_MODE_WORDS, mode & TW_MODE_IGNORE_ZERO_FLAGS);
 }
 
+TW_INLINE bool reads_zero(dest_view view, size_t row) { return view.zero_rows >> 8 * row & 1; }
+
 TW_INLINE vbits dest_load(dest_view view, size_t row, size_t column) {
-    return v_load(view.words + row * ROW + column) << view.lift & (view.bits & (view.reads_zero[row] - 1U));
+    return v_load(view.words + row * ROW + column) << view.lift & (view.bits & (reads_zero(view, row) - 1U));
 }
 
-/* The row's flag must stay until all its columns have been read: see mark_written. */
+/* The row's flag stays, until mark_written. */
 TW_INLINE void dest_store(dest_view view, size_t row, size_t column, vbits x) {
     uint32_t *at = view.words + row * ROW + column;
     const uint32_t written = view.bits >> view.lift;

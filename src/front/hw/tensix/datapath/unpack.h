@@ -108,6 +108,24 @@ TW_INLINE void unpack_rows(tw_datapath *datapath, const tw_unpack_record *origin
     }
 }
 
+/* Whole faces or tiles, as most are: adjacent in L1 and in Src, with no exponents apart. */
+TW_INLINE bool is_one_stretch(const tw_unpack_record *record) {
+    return record->run_stride_bits == (uint32_t)record->datum_bits << record->run_shift &&
+           record->first_output + record->count <= TW_BANK_ROWS * ROW && record->count % (4 * ROW) == 0;
+}
+
+TW_INLINE void unpack_stretch(tw_datapath *datapath, const tw_unpack_record *record, tw_unpack_conversion conversion,
+                              uint32_t datum_bits) {
+    const uint8_t *from = datapath->l1 + record->first_bit / 8;
+    uint32_t *to = src_row(datapath, record, record->first_output / ROW);
+    for (const uint32_t *end = to + record->count; to != end; to += (size_t)4 * ROW, from += 4 * ROW * datum_bits / 8) {
+        TW_UNROLL
+        for (size_t at = 0; at < (size_t)4 * ROW; at += TW_WIDTH) {
+            v_store(to + at, decode_datums(load_codes(from, at, datum_bits), v_splat(0), conversion, datum_bits));
+        }
+    }
+}
+
 /* The general form: each lane gathers its own datum, and only the columns that have one are written. */
 static void unpack_datums(tw_datapath *datapath, const tw_unpack_record *record) {
     const size_t end = (size_t)record->first_output + record->count;
@@ -150,6 +168,10 @@ static void unpack_untransposed(tw_datapath *datapath, const tw_unpack_record *r
         unpack_datums(datapath, record);
     } else if (record->target > TW_TO_SRC_TRANSPOSED) {
         unpack_rows(datapath, record, record->conversion, record->datum_bits, false);
+    } else if (record->conversion == TW_UNPACK_BF16 && is_one_stretch(record)) {
+        unpack_stretch(datapath, record, TW_UNPACK_BF16, 16);
+    } else if (record->conversion == TW_UNPACK_TF32 && is_one_stretch(record)) {
+        unpack_stretch(datapath, record, TW_UNPACK_TF32, 32);
     } else if (record->conversion == TW_UNPACK_BF16) {
         unpack_rows(datapath, record, TW_UNPACK_BF16, 16, true);
     } else if (record->conversion == TW_UNPACK_TF32) {
