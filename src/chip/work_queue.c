@@ -20,8 +20,7 @@ void tw_host_threads_destroy(tw_host_threads *threads) {
 }
 
 tw_work_queue *tw_work_queue_create(tw_work_runner runner) {
-    tw_work_queue *queue =
-        aligned_alloc(alignof(tw_work_queue), sizeof *queue + (size_t)TW_QUEUE_RECORDS * runner.record_bytes);
+    tw_work_queue *queue = aligned_alloc(alignof(tw_work_queue), tw_work_queue_bytes(runner.record_bytes));
     if (queue) {
         memset(queue, 0, sizeof *queue);
         queue->runner = runner;

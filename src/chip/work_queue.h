@@ -53,6 +53,11 @@ void tw_host_threads_init(tw_host_threads *threads, uint32_t count);
 void tw_host_threads_destroy(tw_host_threads *threads);
 void tw_host_threads_stop(tw_host_threads *threads);
 
+/* Zeroed memory of this size is an empty queue, once it has its runner. */
+static inline size_t tw_work_queue_bytes(uint32_t record_bytes) {
+    return sizeof(tw_work_queue) + (size_t)TW_QUEUE_RECORDS * record_bytes;
+}
+
 /* For `free`. NULL if there is no memory. */
 tw_work_queue *tw_work_queue_create(tw_work_runner runner);
 

@@ -45,7 +45,8 @@ typedef struct {
     bool (*ecall)(tw_hart *hart, uint32_t number);
     /* Only the checked interpreter calls it. Returns the new origin of rd. */
     uint32_t (*hint)(tw_hart *hart, const tw_instruction *at);
-    tw_step_result (*coprocessor)(tw_hart *hart, uint32_t word);
+    /* It may take the coprocessor instructions that follow too, and then leaves `state.pc` at the last of them. */
+    tw_step_result (*coprocessor)(tw_hart *hart, const tw_instruction *at);
     tw_step_result (*extension)(tw_hart *hart, const tw_instruction *at);
 } tw_hart_env;
 

@@ -296,7 +296,8 @@ ECALL:
     skipped -= sizeof *at;
     DISPATCH();
 COPROCESSOR:
-    SLOWLY(hart->env->coprocessor(hart, at->imm));
+    SLOWLY(hart->env->coprocessor(hart, at));
+    at = tw_instruction_at(hart->code, hart->state.pc);
     windows.l1_loads.bytes = windows.l1_stores.bytes = 0; /* it may have queued work on L1 */
     NEXT();
 ADD_BASE:

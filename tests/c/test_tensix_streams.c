@@ -8,7 +8,8 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
-#include "front/hw/tensix/control/opcodes.h"
+#include "front/hw/tensix/control/control.h"
+#include "support/sfpu_rig.h"
 #include "support/tensix_rig.h"
 #include "support/tile_inputs.h"
 
@@ -74,11 +75,54 @@ static void replay_run(tensix_rig *rig, uint64_t *seed, uint32_t client, uint32_
     tensix_push(rig, client, REPLAY(0, count, 0));
 }
 
+/* Mostly valid. */
+static uint32_t vector_instruction(uint64_t *seed) {
+    const uint32_t d = below(seed, 4);
+    const uint32_t c = below(seed, 4);
+    const uint32_t address = below(seed, 4) << 13 | 2 * below(seed, 8);
+    return ANY_OF(seed, SFP_VD(LOAD, d, 0, address), SFP_VD(STORE, d, 0, address), SFP_VD(LOADI, d, 2, address),
+                  SFP_VD(LOADI, d, 8, address), SFP_3(MAD, c, d, below(seed, 4), d, 0), SFP(SWAP, 0, c, d, 1),
+                  SFP(SETCC, 0, c, 0, 0), SFP_PREDICATE, SFP(IADD, 1, c, d, 5), SFP(MOV, 0, 4, d, 8), SFP_NOP, NOP,
+                  OP(0x38, 2 << 14), SETRWC(0, 4), SFP_VD(LOADMACRO, 3, 0, address | 1), SFP_16(CONFIG, 0, 5, 0));
+}
+
+/* Macro 0 only loads, or also inverts what it loaded four cycles later. */
+static void set_up_macro(tensix_rig *rig, uint64_t *seed) {
+    TENSIX_RUN(rig, MATH, SFP(NOT, 0, 0, 12, 0), SFP_16(CONFIG, below(seed, 2) ? 0 : 0x24, 4, 1));
+}
+
+/* As the processor does: one push, and then what follows it as a routine if the coprocessor takes that. */
+static void push_code(tensix_rig *rig, const uint32_t *words, uint32_t count) {
+    for (uint32_t i = 0; i < count;) {
+        const tw_tensix_reply reply = tensix_push(rig, MATH, words[i++]);
+        rig->cycle = reply.cycle + 1;
+        if (reply.outcome == TW_TENSIX_DONE) {
+            i += tw_coprocessor_push_routine(rig->coprocessor, (tw_tensix_origin){TW_TENSIX_TRISC1, 0}, words + i,
+                                             count - i, &rig->cycle);
+        }
+    }
+}
+
+/* There are few routines, so that each is met again in other states. */
+static void vector_run(tensix_rig *rig, uint64_t *seed) {
+    uint64_t own_seed = below(seed, 12);
+    uint32_t words[32];
+    const uint32_t count = 3 + below(&own_seed, 29);
+    for (uint32_t i = 0; i < count; i++) {
+        words[i] = vector_instruction(&own_seed);
+    }
+    tensix_push(rig, MATH, SETRWC(0, 15));
+    tensix_push(rig, MATH, REPLAY(0, count, ANY_OF(seed, 1, 3)));
+    push_code(rig, words, count);
+    tensix_push(rig, MATH, REPLAY(0, count, 0));
+    push_code(rig, words, count);
+}
+
 static void step(tensix_rig *rig, uint64_t *seed, uint32_t wildness) {
     const uint32_t bits = sparse_bits(seed, 2);
     const uint32_t client = below(seed, 4);
     rig->cycle += below(seed, 4);
-    switch (below(seed, 100) < wildness ? below(seed, 4) : 4 + below(seed, 6)) {
+    switch (below(seed, 100) < wildness ? below(seed, 4) : 4 + below(seed, 7)) {
     case 0:
         tensix_push(rig, client, any_instruction(seed));
         break;
@@ -117,6 +161,9 @@ static void step(tensix_rig *rig, uint64_t *seed, uint32_t wildness) {
                            0x16000000, 0x1801C43F) &
                         (0xFF000000 | bits));
         break;
+    case 7:
+        vector_run(rig, seed);
+        break;
     default:
         replay_run(rig, seed, MATH, ANY_OF(seed, MVMUL(0), MVMUL(0), ELWMUL(bits & 3, 0), OP(0x34, 0)), 0x8038);
         tensix_push(rig, MATH, bits & 4 ? SETRWC(0, 15) : GMPOOL(1, 0) | (bits & 0x30));
@@ -130,6 +177,7 @@ static void step(tensix_rig *rig, uint64_t *seed, uint32_t wildness) {
 static uint64_t run_stream(tensix_rig *rig, uint64_t seed) {
     const uint32_t wildness = ANY_OF(&seed, 2, 10, 60);
     set_up(rig, &seed);
+    set_up_macro(rig, &seed);
     for (uint32_t i = 0; i < STEPS && !rig->refusal[0]; i++) {
         step(rig, &seed, wildness);
     }
@@ -139,8 +187,8 @@ static uint64_t run_stream(tensix_rig *rig, uint64_t seed) {
         assert_true(!tw_coprocessor_stuck(rig->coprocessor, thread, &origin, text, sizeof text) ||
                     strstr(text, " waits for "));
     }
-    tensix_rig_run_records(rig);
-    return tw_coprocessor_idle_at(rig->coprocessor);
+    finish_records(rig->coprocessor);
+    return tw_coprocessor_idle_at(rig->coprocessor) + rig->cycle;
 }
 
 static void any_stream_gives_the_same_in_every_form(void **state) {
@@ -157,6 +205,7 @@ static void any_stream_gives_the_same_in_every_form(void **state) {
         const tw_datapath *expected = tw_coprocessor_datapath(plain.coprocessor);
         const tw_datapath *got = tw_coprocessor_datapath(fast.coprocessor);
         if (memcmp(plain.l1, fast.l1, RIG_L1_BYTES) != 0 || memcmp(expected->src, got->src, sizeof got->src) != 0 ||
+            memcmp(expected->vector.lregs, got->vector.lregs, TW_LREG_DISCARDED * sizeof *got->vector.lregs) != 0 ||
             memcmp(&expected->dest, &got->dest, sizeof got->dest) != 0) {
             fail_msg("stream %llu gives other bits", (unsigned long long)seed);
         }

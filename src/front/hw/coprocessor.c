@@ -2,13 +2,14 @@
 
 #include <string.h>
 
+#include "front/hw/tensix/control/opcodes.h"
 #include "front/hw/tensix/datapath/datapath.h"
 #include "front/hw/waits.h"
 
 #define INVALIDATE_INSTRUCTION_CACHES (0xFFEF0000U + 4 * 185)
 
-/* Weights are in nanoseconds of this computer's time. */
-enum { WEIGHT_WORTH_SHARING = 5000, RECORDS_IN_BATCH = 128 };
+/* Weights are in nanoseconds of this computer's time. A packed tile will soon be read, so it is offered sooner. */
+enum { WEIGHT_WORTH_SHARING = 5000, WEIGHT_OF_AWAITED_RESULT = 1000, RECORDS_IN_BATCH = 128 };
 
 static tw_hw_processor *processor_of(tw_hw_core *core, tw_tensix_client client) {
     return &core->processors[client == TW_TENSIX_BRISC ? TW_BRISC : TW_UNPACK + client];
@@ -44,7 +45,7 @@ static void defer(void *owner, const void *record, tw_tensix_work work) {
         announce_write(core, work.address, work.bytes, 0);
     }
     core->unshared_weight += work.weight;
-    if (core->unshared_weight >= WEIGHT_WORTH_SHARING) {
+    if (core->unshared_weight >= (work.writes ? WEIGHT_OF_AWAITED_RESULT : WEIGHT_WORTH_SHARING)) {
         core->unshared_weight = 0;
         tw_work_share(threads, queue);
     }
@@ -99,24 +100,25 @@ static void choose_simd(const tw_hw_core *core) {
     tw_datapath_choose(tw_coprocessor_datapath(core->coprocessor), core->hw->chip->simd, false);
 }
 
-__attribute__((cold)) static bool create(tw_hw_core *core) {
+size_t tw_coprocessor_slot_bytes(void) { return tw_coprocessor_bytes() + tw_work_queue_bytes(TW_TENSIX_RECORD_BYTES); }
+
+__attribute__((cold)) static void create(tw_hw_core *core) {
     static const tw_tensix_env env = {defer, finish, l1, load_register, store_register, wake, refuse, note};
-    tw_coprocessor *made = tw_coprocessor_create(&env, core, core->base->l1, TW_L1_BYTES);
-    if (made) {
-        core->base->work = tw_work_queue_create(
-            (tw_work_runner){run_records, tw_coprocessor_datapath(made), TW_TENSIX_RECORD_BYTES, RECORDS_IN_BATCH});
-    }
-    if (!core->base->work) {
-        tw_coprocessor_destroy(made);
-        tw_sim_stop(tw_sim_of(core->hw), TW_ENDED_OUT_OF_MEMORY);
-        return false;
-    }
-    core->coprocessor = made;
+    uint8_t *slot = core->hw->coprocessor_slots + core->index * tw_coprocessor_slot_bytes();
+    core->coprocessor = (tw_coprocessor *)slot;
+    tw_coprocessor_init(core->coprocessor, &env, core, core->base->l1, TW_L1_BYTES, &core->hw->routines);
+    core->base->work = (tw_work_queue *)(slot + tw_coprocessor_bytes());
+    core->base->work->runner = (tw_work_runner){run_records, tw_coprocessor_datapath(core->coprocessor),
+                                                TW_TENSIX_RECORD_BYTES, RECORDS_IN_BATCH};
     choose_simd(core);
-    return true;
 }
 
-static bool has_coprocessor(tw_hw_core *core) { return core->coprocessor || create(core); }
+static tw_coprocessor *coprocessor_of(tw_hw_core *core) {
+    if (!core->coprocessor) {
+        create(core);
+    }
+    return core->coprocessor;
+}
 
 void tw_reset_coprocessor(tw_hw_core *core) {
     if (core->coprocessor) {
@@ -140,28 +142,44 @@ static inline tw_step_result end_store(tw_hw_processor *own, const tw_tensix_rep
     return reply->outcome == TW_TENSIX_BLOCKED ? await_wake(own, 0) : TW_STEP_HALTS;
 }
 
-tw_step_result tw_push_instruction(tw_hart *hart, uint32_t word) {
+static uint32_t instruction_of(const tw_instruction *at) { return at->imm >> 2 | at->imm << 30; }
+
+/* Vector code is mostly long stretches of pushes. Leaves the pc at the last that it has taken. */
+static void push_routine(tw_hw_processor *own, const tw_instruction *next) {
+    tw_processor_state *state = &own->base.state;
+    uint32_t words[TW_ROUTINE_WORDS];
+    uint32_t count = 0;
+    for (; count < TW_ROUTINE_WORDS && next->opcode == TW_OP_COPROCESSOR && tw_may_join_routine(instruction_of(next));
+         next++) {
+        words[count++] = instruction_of(next);
+    }
+    count = tw_coprocessor_push_routine(own->core->coprocessor, origin_of(&own->base), words, count, &state->cycle);
+    if (count) {
+        state->pc += 4 * count;
+        own->base.last_contact_cycle = state->cycle - 1;
+    }
+}
+
+tw_step_result tw_push_instruction(tw_hart *hart, const tw_instruction *at) {
     tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
     if (hart->state.kind == TW_NCRISC) {
         TW_RAISE(&own->base, ILLEGAL_INSTRUCTION, "the Tensix instruction 0x%08X: NCRISC cannot reach the coprocessor",
-                 word);
-        return TW_STEP_HALTS;
-    }
-    if (!has_coprocessor(own->core)) {
+                 at->imm);
         return TW_STEP_HALTS;
     }
     tw_note_action(own);
     const tw_tensix_reply reply =
-        tw_coprocessor_push(own->core->coprocessor, origin_of(&own->base), word >> 2 | word << 30, hart->state.cycle);
-    return end_store(own, &reply);
+        tw_coprocessor_push(coprocessor_of(own->core), origin_of(&own->base), instruction_of(at), hart->state.cycle);
+    const tw_step_result result = end_store(own, &reply);
+    if (result == TW_STEP_DONE && tw_sfpu_has_opcode(opcode_of(instruction_of(at)))) {
+        push_routine(own, at + 1);
+    }
+    return result;
 }
 
 tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value) {
     tw_processor *p = &own->base;
-    if (!has_coprocessor(own->core)) {
-        return TW_STEP_HALTS;
-    }
-    const tw_tensix_reply reply = tw_coprocessor_store(own->core->coprocessor, origin_of(p), address, bytes,
+    const tw_tensix_reply reply = tw_coprocessor_store(coprocessor_of(own->core), origin_of(p), address, bytes,
                                                        tw_bits(value, 0, 8 * bytes), p->state.cycle);
     const tw_step_result result = end_store(own, &reply);
     if (address != INVALIDATE_INSTRUCTION_CACHES || result != TW_STEP_DONE) {
@@ -177,9 +195,9 @@ tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instructi
                                         uint32_t bytes) {
     tw_processor *p = &own->base;
     tw_poll_disarm(p);
-    while (has_coprocessor(own->core)) {
+    for (;;) {
         const tw_tensix_reply reply =
-            tw_coprocessor_load(own->core->coprocessor, origin_of(p), address, bytes, p->state.cycle);
+            tw_coprocessor_load(coprocessor_of(own->core), origin_of(p), address, bytes, p->state.cycle);
         if (reply.outcome != TW_TENSIX_DONE) {
             return reply.outcome == TW_TENSIX_BLOCKED ? await_wake(own, 0) : TW_STEP_HALTS;
         }
@@ -196,5 +214,4 @@ tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instructi
         }
         p->state.cycle = reply.changes_at;
     }
-    return TW_STEP_HALTS;
 }

@@ -7,7 +7,10 @@ static inline bool tw_reaches_coprocessor(const tw_hw_processor *own, uint32_t a
     return tw_coprocessor_maps(address) && own->base.state.kind != TW_NCRISC;
 }
 
-tw_step_result tw_push_instruction(tw_hart *hart, uint32_t word);
+/* What a core takes of `coprocessor_slots`. */
+size_t tw_coprocessor_slot_bytes(void);
+
+tw_step_result tw_push_instruction(tw_hart *hart, const tw_instruction *at);
 tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instruction *at, uint32_t address,
                                         uint32_t bytes);
 tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value);

@@ -78,15 +78,21 @@ static void power_on(tw_hw *hw, uint32_t index) {
     }
 }
 
+static size_t state_bytes(uint32_t cores) { return cores * (sizeof(tw_hw_core) + tw_coprocessor_slot_bytes()); }
+
 tw_hw *tw_hw_create(tw_chip *chip, tw_hw_host *host) {
     const uint32_t count = tw_chip_cores(chip->spec);
     tw_hw *hw = malloc(sizeof *hw);
-    tw_hw_core *cores = hw ? tw_map_pages(count * sizeof *cores) : NULL;
+    tw_hw_core *cores = hw ? tw_map_huge_pages(state_bytes(count)) : NULL;
     if (!cores) {
         free(hw);
         return NULL;
     }
-    *hw = (tw_hw){.chip = chip, .host = host, .cores = cores, .core_count = count};
+    *hw = (tw_hw){.chip = chip,
+                  .host = host,
+                  .cores = cores,
+                  .coprocessor_slots = (uint8_t *)(cores + count),
+                  .core_count = count};
     for (uint32_t index = 0; index < count; ++index) {
         power_on(hw, index);
     }
@@ -103,12 +109,14 @@ void tw_hw_destroy(tw_hw *hw) {
     }
     tw_chip_settle_all(hw->chip);
     for (tw_hw_core *core = hw->cores; core < hw->cores + hw->core_count; ++core) {
-        tw_coprocessor_destroy(core->coprocessor);
-        free(core->base->work);
+        if (core->coprocessor) {
+            tw_coprocessor_release(core->coprocessor);
+        }
         free(core->image.bytes);
     }
     tw_code_cache_clear(&hw->code);
-    tw_unmap_pages(hw->cores, hw->core_count * sizeof *hw->cores);
+    tw_routines_clear(&hw->routines);
+    tw_unmap_pages(hw->cores, state_bytes(hw->core_count));
     free(hw);
 }
 

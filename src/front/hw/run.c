@@ -32,6 +32,7 @@ tw_chip_status tw_run_to_idle(tw_hw *hw) {
 void tw_hw_run(tw_hw *hw, bool host_waits) {
     tw_sim *sim = tw_sim_of(hw);
     tw_trim_code_cache(hw);
+    tw_routines_trim(&hw->routines);
     for (;;) {
         const uint64_t started_at = sim->queue.now;
         if (!hw->launch.busy_cores) {

@@ -51,6 +51,7 @@ struct tw_hw {
     tw_chip *chip;
     tw_hw_host *host;
     tw_hw_core *cores;
+    uint8_t *coprocessor_slots; /* for each core, a coprocessor and its work queue */
     uint32_t core_count;
     uint32_t dozers;
     uint64_t progress;     /* counts NoC writes and kernels' starts and ends */
@@ -59,6 +60,7 @@ struct tw_hw {
     tw_launch_state launch;
     tw_code_cache code;
     tw_pcie pcie;
+    tw_routines routines;
 };
 
 static inline tw_hw_processor *tw_hw_of(const tw_processor *p) { return (tw_hw_processor *)p; }

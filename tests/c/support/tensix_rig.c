@@ -10,6 +10,9 @@
 
 #include "base/numbers.h"
 
+/* Every rig shares them, as the cores of a chip do. */
+static tw_routines routines;
+
 void tensix_rig_run_records(tensix_rig *rig) {
     tw_datapath_run(tw_coprocessor_datapath(rig->coprocessor), rig->queue, rig->queued);
     rig->records_run += rig->queued;
@@ -98,13 +101,19 @@ void tensix_rig_start(tensix_rig *rig, tw_simd simd, bool plain) {
     if (coprocessor) {
         tw_coprocessor_reset(coprocessor);
     }
-    rig->coprocessor = coprocessor ? coprocessor : tw_coprocessor_create(&env, rig, l1, RIG_L1_BYTES);
-    assert_non_null(rig->coprocessor);
+    if (!coprocessor) {
+        coprocessor = aligned_alloc(64, tw_coprocessor_bytes());
+        assert_non_null(coprocessor);
+        tw_coprocessor_init(memset(coprocessor, 0, tw_coprocessor_bytes()), &env, rig, l1, RIG_L1_BYTES, &routines);
+    }
+    rig->coprocessor = coprocessor;
     tw_datapath_choose(tw_coprocessor_datapath(rig->coprocessor), simd, plain);
 }
 
 void tensix_rig_end(tensix_rig *rig) {
-    tw_coprocessor_destroy(rig->coprocessor);
+    tw_coprocessor_release(rig->coprocessor);
+    tw_routines_clear(&routines);
+    free(rig->coprocessor);
     free(rig->l1);
     *rig = (tensix_rig){0};
 }

@@ -12,6 +12,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "base/arena.h"
+
 enum { TW_TENSIX_THREADS = 3, TW_TENSIX_RECORD_BYTES = 64 };
 
 #define TW_TENSIX_NEVER UINT64_MAX
@@ -99,9 +101,27 @@ typedef struct {
     uint64_t changes_at;
 } tw_tensix_reply;
 
-/* `l1` must outlive the coprocessor; only the datapath touches it. NULL if there is no memory. */
-tw_coprocessor *tw_coprocessor_create(const tw_tensix_env *env, void *owner, uint8_t *l1, uint32_t l1_bytes);
-void tw_coprocessor_destroy(tw_coprocessor *coprocessor);
+enum { TW_ROUTINE_WORDS = 96, TW_ROUTINE_CHAINS = 8192 };
+
+typedef struct tw_routine tw_routine;
+
+/* Runs of vector instructions that have been worked out, for all coprocessors of a chip. A zeroed one is empty. */
+typedef struct {
+    tw_arena arena;
+    tw_routine *chains[TW_ROUTINE_CHAINS];
+} tw_routines;
+
+/* Records point into it, so none may be queued. Trimming clears it only if it has grown large. */
+void tw_routines_clear(tw_routines *routines);
+void tw_routines_trim(tw_routines *routines);
+
+/* The caller provides a coprocessor's memory: this many zeroed bytes, aligned to 64. */
+size_t tw_coprocessor_bytes(void);
+
+/* `l1` and `routines` must outlive the coprocessor. Only the datapath touches L1. */
+void tw_coprocessor_init(tw_coprocessor *coprocessor, const tw_tensix_env *env, void *owner, uint8_t *l1,
+                         uint32_t l1_bytes, tw_routines *routines);
+void tw_coprocessor_release(tw_coprocessor *coprocessor);
 
 /* To the state at power-on. No record may be queued. */
 void tw_coprocessor_reset(tw_coprocessor *coprocessor);
@@ -109,6 +129,11 @@ void tw_coprocessor_reset(tw_coprocessor *coprocessor);
 /* The same as a store to the client's first instruction buffer. `instruction` is not rotated. */
 tw_tensix_reply tw_coprocessor_push(tw_coprocessor *coprocessor, tw_tensix_origin origin, uint32_t instruction,
                                     uint64_t cycle);
+
+/* A short cut after the push of a vector instruction at `origin`, for pushes that follow it in the code, a cycle each
+ * from `*cycle` on. Takes those that make a routine, returns how many, and moves `*cycle` past the last. */
+uint32_t tw_coprocessor_push_routine(tw_coprocessor *coprocessor, tw_tensix_origin origin, const uint32_t *words,
+                                     uint32_t count, uint64_t *cycle);
 
 /* Whether loads and stores of `address` belong here: MOP configuration, Dest, GPRs, the instruction buffers, the PC
  * buffers with their sync registers and semaphores, and configuration. Mailboxes do not. */

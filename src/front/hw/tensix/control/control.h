@@ -99,7 +99,19 @@ static inline void finish_records(tw_coprocessor *c) {
 /* Appends to the backlog what a push stands for. Gives its `mop_tail`. */
 bool tw_expand(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_tail);
 
+/* Stores the next instruction of a recording. */
+static inline void record_for_replay(tw_front_end *front, uint32_t instruction) {
+    front->record_left--;
+    for (uint32_t slot = front->record_at++ % TW_REPLAY_SLOTS; slot < TW_COUNT_OF(front->replay);
+         slot += TW_REPLAY_SLOTS) {
+        front->replay[slot] = instruction;
+    }
+}
+
 /* ---- threads.c ---- */
+
+/* Any instruction's handler, after the wait gate. */
+tw_handler tw_issue_instruction;
 
 tw_tensix_reply tw_push_to(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint64_t cycle);
 
@@ -151,6 +163,18 @@ bool tw_vector_advance(tw_coprocessor *c, const tw_thread *thread);
 
 /* Brings the thread's `done_at` for the vector unit up to date. */
 bool tw_vector_finish(tw_coprocessor *c, tw_thread *thread);
+
+tw_sfpu_format tw_vector_implied_format(const tw_thread *thread);
+
+/* Queues ops that will outlive their record. */
+void tw_vector_defer_shared(tw_coprocessor *c, const tw_sfpu_op *ops, uint32_t count);
+
+/* ---- units/routines.c ---- */
+
+/* A short cut after a vector instruction: issues as many of `words` as make a routine, and returns how many. If each is
+ * a push of its own, `starts` has room for TW_ROUTINE_WORDS and gets their cycles, counted from the thread's. */
+uint32_t tw_issue_routine(tw_coprocessor *c, tw_thread *thread, const uint32_t *words, uint32_t count,
+                          uint16_t *starts);
 
 /* ---- units/arithmetic.c, units/packer.c ---- */
 

@@ -8,37 +8,27 @@
 
 enum { MESSAGE_BYTES = 320 };
 
-tw_coprocessor *tw_coprocessor_create(const tw_tensix_env *env, void *owner, uint8_t *l1, uint32_t l1_bytes) {
-    tw_coprocessor *c = aligned_alloc(alignof(tw_coprocessor), sizeof *c);
-    if (c) {
-        c->datapath.l1 = l1;
-        c->env = *env;
-        c->owner = owner;
-        c->l1_bytes = l1_bytes;
-        for (size_t i = 0; i < TW_TENSIX_THREADS; i++) {
-            c->threads[i].front.backlog = NULL;
-        }
-        tw_coprocessor_reset(c);
-    }
-    return c;
+size_t tw_coprocessor_bytes(void) { return sizeof(tw_coprocessor); }
+
+void tw_coprocessor_init(tw_coprocessor *coprocessor, const tw_tensix_env *env, void *owner, uint8_t *l1,
+                         uint32_t l1_bytes, tw_routines *routines) {
+    coprocessor->datapath.l1 = l1;
+    coprocessor->env = *env;
+    coprocessor->owner = owner;
+    coprocessor->routines = routines;
+    coprocessor->l1_bytes = l1_bytes;
+    tw_coprocessor_reset(coprocessor);
 }
 
-static void free_backlogs(tw_coprocessor *c) {
+void tw_coprocessor_release(tw_coprocessor *coprocessor) {
     for (size_t i = 0; i < TW_TENSIX_THREADS; i++) {
-        free(c->threads[i].front.backlog);
-    }
-}
-
-void tw_coprocessor_destroy(tw_coprocessor *coprocessor) {
-    if (coprocessor) {
-        free_backlogs(coprocessor);
-        free(coprocessor);
+        free(coprocessor->threads[i].front.backlog);
     }
 }
 
 void tw_coprocessor_reset(tw_coprocessor *coprocessor) {
     tw_coprocessor *c = coprocessor;
-    free_backlogs(c);
+    tw_coprocessor_release(c);
     const size_t kept = offsetof(tw_coprocessor, refused);
     memset((char *)c + kept, 0, sizeof *c - kept);
     tw_datapath_init(&c->datapath, c->datapath.l1);

@@ -63,11 +63,7 @@ static inline __attribute__((always_inline)) bool feed(tw_coprocessor *c, tw_fro
         return false;
     }
     if (front->record_left) {
-        front->record_left--;
-        for (uint32_t slot = front->record_at++ % TW_REPLAY_SLOTS; slot < TW_COUNT_OF(front->replay);
-             slot += TW_REPLAY_SLOTS) {
-            front->replay[slot] = instruction;
-        }
+        record_for_replay(front, instruction);
         instruction = front->runs_while_recording ? instruction : NOP;
     } else if (opcode_of(instruction) == TW_OP_REPLAY) {
         return replay(c, front, instruction);

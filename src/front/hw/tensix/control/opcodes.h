@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "front/hw/tensix/sfpu/sfpu.h"
+
 /* The bits of a wait's block mask that hold each unit's instructions. A NOP is held only by the full mask. */
 enum {
     TW_HELD_MISC = 0x001,
@@ -122,6 +124,13 @@ enum { TW_OPCODES(TW_OPCODE_ENUMERATOR) };
 #undef TW_OPCODE_ENUMERATOR
 
 static inline uint32_t opcode_of(uint32_t instruction) { return instruction >> 24; }
+
+/* The vector unit's instructions, and those that only pass time or step the row counters. */
+static inline bool tw_may_join_routine(uint32_t instruction) {
+    const uint32_t opcode = opcode_of(instruction);
+    return tw_sfpu_has_opcode(opcode) || opcode == TW_OP_INCRWC || opcode == TW_OP_NOP ||
+           instruction >> 22 == TW_OP_SETRWC << 2;
+}
 
 struct tw_coprocessor;
 struct tw_thread;

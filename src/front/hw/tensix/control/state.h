@@ -182,10 +182,17 @@ typedef struct {
     uint32_t polls; /* all that it has loaded since it was last woken */
 } tw_watch;
 
+/* A copy of the vector ops that are being queued. `count` goes on rising when there is no more room. */
+typedef struct {
+    uint32_t count;
+    tw_sfpu_op ops[8 * TW_ROUTINE_WORDS];
+} tw_captured_ops;
+
 struct tw_coprocessor {
     tw_datapath datapath; /* first, so that it shares no cache line with the rest */
     alignas(64) tw_tensix_env env;
     void *owner;
+    tw_routines *routines;
     uint32_t l1_bytes;
 
     bool refused;
@@ -208,6 +215,7 @@ struct tw_coprocessor {
     tw_packer packer;
     tw_thread threads[TW_TENSIX_THREADS];
     const tw_thread *vector_user;
+    tw_captured_ops *captured; /* while a routine is first issued */
     tw_sfpu sfpu;
     uint64_t block_readable_at[TW_DEST_ROWS / TW_DEST_BLOCK_ROWS];
     tw_semaphore semaphores[TW_SEMAPHORES];

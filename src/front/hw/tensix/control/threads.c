@@ -68,8 +68,26 @@ static inline __attribute__((always_inline)) bool issue(tw_coprocessor *c, tw_th
     return facts->issue(c, thread, instruction);
 }
 
+bool tw_issue_instruction(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
+    return issue(c, thread, instruction);
+}
+
 static inline bool may_repeat(const tw_coprocessor *c, uint32_t instruction) {
     return opcodes[opcode_of(instruction)].repeats && !tw_sfpu_has_scheduled(&c->sfpu) && !c->datapath.plain;
+}
+
+/* Issues at once what it can of the instructions that follow the one before `next`. Returns the first that it left. */
+static inline const uint32_t *take_short_cut(tw_coprocessor *c, tw_thread *thread, const uint32_t *next,
+                                             const uint32_t *end) {
+    if (tw_sfpu_has_opcode(opcode_of(next[-1]))) {
+        return tw_may_join_routine(*next) ? next + tw_issue_routine(c, thread, next, (uint32_t)(end - next), NULL)
+                                          : next;
+    }
+    if (opcode_of(*next) != opcode_of(next[-1]) || !may_repeat(c, *next)) {
+        return next;
+    }
+    return opcode_of(*next) == TW_OP_PACR ? tw_repeat_pack(c, thread, next, end)
+                                          : tw_repeat_matrix(c, thread, next, end);
 }
 
 /* Issues what is left of a push. False if an instruction must wait or is refused. */
@@ -78,17 +96,19 @@ static inline bool issue_rest(tw_coprocessor *c, tw_thread *thread, tw_push *pus
     const uint32_t *first = front->backlog + front->head;
     const uint32_t *end = first + push->left;
     const uint32_t *next = first;
-    while (next != end && issue(c, thread, *next)) {
+    while (next != end && !c->refused && issue(c, thread, *next)) {
+        if (front->started == front->finished) {
+            front->started++;
+            push->cycle = thread->cycle;
+        }
         thread->cycle++;
-        next++;
-        if (next != end && opcode_of(*next) == opcode_of(next[-1]) && may_repeat(c, *next)) {
-            next = opcode_of(*next) == TW_OP_PACR ? tw_repeat_pack(c, thread, next, end)
-                                                  : tw_repeat_matrix(c, thread, next, end);
+        if (++next != end) {
+            next = take_short_cut(c, thread, next, end);
         }
     }
     front->head += (uint32_t)(next - first);
     push->left -= (uint32_t)(next - first);
-    return next == end;
+    return next == end && !c->refused;
 }
 
 static inline bool run_push(tw_coprocessor *c, tw_thread *thread, tw_push *push) {
@@ -99,15 +119,8 @@ static inline bool run_push(tw_coprocessor *c, tw_thread *thread, tw_push *push)
             tw_end_arithmetic(c, thread);
         }
         delay_until(&thread->cycle, push->cycle);
-        if (!issue(c, thread, front->backlog[front->head])) {
-            return false;
-        }
-        push->cycle = thread->cycle++;
-        push->left--;
-        front->head++;
-        front->started++;
     }
-    if (push->left && !issue_rest(c, thread, push)) {
+    if (!issue_rest(c, thread, push)) {
         return false;
     }
     /* The expander was done about as much earlier as its last instructions took. */
@@ -250,13 +263,16 @@ static void enqueue(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, 
 static inline __attribute__((always_inline)) bool issue_at_once(tw_coprocessor *c, tw_thread *thread,
                                                                 uint32_t instruction, uint64_t arrives_at) {
     tw_front_end *front = &thread->front;
-    if (front->finished != front->pushed || front->record_left || opcode_of(instruction) <= TW_OP_REPLAY ||
-        c->refused) {
+    if (front->finished != front->pushed || opcode_of(instruction) <= TW_OP_REPLAY || c->refused) {
         return false;
     }
     delay_until(&thread->cycle, arrives_at);
-    if (!issue(c, thread, instruction)) {
+    const bool is_swallowed = front->record_left && !front->runs_while_recording;
+    if (!issue(c, thread, is_swallowed ? (uint32_t)TW_OP_NOP << 24 : instruction)) {
         return false;
+    }
+    if (front->record_left) {
+        record_for_replay(front, instruction);
     }
     front->pushes[front->pushed % TW_PUSH_SLOTS].cycle = thread->cycle++;
     front->finished = front->started = ++front->pushed;
@@ -284,4 +300,32 @@ tw_tensix_reply tw_coprocessor_push(tw_coprocessor *coprocessor, tw_tensix_origi
                                     uint64_t cycle) {
     coprocessor->origin = origin;
     return push_to(coprocessor, thread_of(coprocessor, origin.client), instruction, cycle);
+}
+
+/* The thread never has to wait for these pushes, as each arrives before the one ahead of it has left. */
+uint32_t tw_coprocessor_push_routine(tw_coprocessor *coprocessor, tw_tensix_origin origin, const uint32_t *words,
+                                     uint32_t count, uint64_t *cycle) {
+    tw_thread *thread = thread_of(coprocessor, origin.client);
+    tw_front_end *front = &thread->front;
+    if (front->finished != front->pushed || (front->record_left && !front->runs_while_recording) ||
+        *cycle + TW_TENSIX_PUSH_LATENCY > thread->cycle || coprocessor->refused) {
+        return 0;
+    }
+    uint16_t starts[TW_ROUTINE_WORDS];
+    const uint64_t first_cycle = thread->cycle;
+    coprocessor->origin = origin;
+    count = tw_issue_routine(coprocessor, thread, words, front->record_left ? tw_min(count, front->record_left) : count,
+                             starts);
+    uint64_t next_cycle = *cycle;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t number = front->pushed + i;
+        next_cycle = tw_max64(next_cycle, front->pushes[(number - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS].cycle) + 1;
+        front->pushes[number % TW_PUSH_SLOTS].cycle = first_cycle + starts[i];
+    }
+    for (uint32_t i = 0; i < count && front->record_left; i++) {
+        record_for_replay(front, words[i]);
+    }
+    front->finished = front->started = front->pushed += count;
+    *cycle = next_cycle;
+    return count;
 }

@@ -21,24 +21,16 @@ static size_t run_arithmetic(tw_datapath *datapath, operand_cache *cache, const 
                          records->kind == TW_RECORD_MATMUL ? run_matmul_chain : run_multiply_chain, cache);
 }
 
-/* Adjacent records go to the vector unit in one call, so that it can keep its state in the host's registers. */
-static size_t run_vector_ops(tw_datapath *datapath, const tw_tensix_record *records, size_t count) {
-    enum { MOST_RECORDS = 64 };
-    tw_sfpu_op ops[MOST_RECORDS * TW_VECTOR_OPS];
-    uint32_t op_count = 0;
-    size_t taken = 0;
-    for (; taken < count && taken < MOST_RECORDS && records[taken].kind == TW_RECORD_VECTOR; taken++) {
-        memcpy(ops + op_count, records[taken].vector.ops, sizeof records->vector.ops);
-        op_count += records[taken].vector.count;
-    }
-    datapath->run_vector(&datapath->vector, &datapath->dest, ops, op_count);
-    return taken;
+static void run_vector_ops(tw_datapath *datapath, const tw_vector_record *record) {
+    datapath->run_vector(&datapath->vector, &datapath->dest, record->ops, record->count);
+    datapath->run_vector(&datapath->vector, &datapath->dest, record->shared, record->shared_count);
 }
 
 static size_t run_next(tw_datapath *datapath, operand_cache *cache, const tw_tensix_record *record, size_t count) {
     switch ((tw_record_kind)record->kind) {
     case TW_RECORD_VECTOR:
-        return run_vector_ops(datapath, record, count);
+        run_vector_ops(datapath, &record->vector);
+        break;
     case TW_RECORD_MATMUL:
     case TW_RECORD_ADD:
     case TW_RECORD_MULTIPLY:

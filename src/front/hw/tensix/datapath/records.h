@@ -29,11 +29,13 @@ typedef enum {
     TW_RECORD_SHIFT,
 } tw_record_kind;
 
-enum { TW_VECTOR_OPS = 7 };
+enum { TW_RECORD_OPS = 6 };
 
 typedef struct {
     uint8_t kind, count;
-    tw_sfpu_op ops[TW_VECTOR_OPS];
+    uint32_t shared_count;
+    const tw_sfpu_op *shared; /* a routine's, which run after the record's own */
+    tw_sfpu_op ops[TW_RECORD_OPS];
 } tw_vector_record;
 
 /* ---- The matrix unit ---- */

@@ -58,6 +58,7 @@ static void set_word(tw_sfpu *sfpu, uint32_t word, const uint32_t values[TW_SFPU
         return;
     }
     memcpy(sfpu->words[word], values, sizeof sfpu->words[word]);
+    sfpu->first_words[word] = values[0];
     const bool is_uneven = memcmp(values, values + 1, (TW_SFPU_COLUMNS - 1) * sizeof *values) != 0;
     sfpu->uneven_words = (sfpu->uneven_words & ~(1U << word)) | (uint32_t)is_uneven << word;
     if (word == TW_SFPU_LANE_CONFIG) {

@@ -121,7 +121,9 @@ tw_status tw_sfpu_run_cycle(tw_sfpu *sfpu, const tw_sfpu_step *issued, tw_error 
     const bool hides_load =
         load->writes & (due[TW_SFPU_STORE]->reads | round->reads | round->writes | simple->reads | simple->writes);
     const bool hides_round = round->writes & simple->reads;
-    const uint32_t slot = sfpu->now++ % 2;
+    const uint32_t slot = pipeline->slot;
+    pipeline->slot ^= 1;
+    sfpu->now++;
 
     if (works(product)) {
         tw_sfpu_start_product(sfpu, &product->op, slot);

@@ -5,6 +5,8 @@
  * any host thread, and cannot fail. */
 #pragma once
 
+#include <stddef.h>
+
 #include "base/error.h"
 #include "front/hw/tensix/dest.h"
 #include "front/hw/tensix/sfpu/state.h"
@@ -51,6 +53,16 @@ static inline void tw_sfpu_flush(tw_sfpu *sfpu) {
         sfpu->op_count = 0;
     }
 }
+
+/* For runs that are worked out once. They may begin where an instruction was issued just before `cycle`, and may hold
+ * no instruction that configures the unit. Two snapshots are equal if the bytes that tw_sfpu_save counts are. */
+static inline bool tw_sfpu_can_repeat(const tw_sfpu *sfpu, uint64_t cycle) {
+    return sfpu->now == cycle && !sfpu->uneven_words;
+}
+
+bool tw_sfpu_configures(uint32_t instruction);
+size_t tw_sfpu_save(const tw_sfpu *sfpu, tw_sfpu_snapshot *snapshot);
+void tw_sfpu_restore(tw_sfpu *sfpu, const tw_sfpu_snapshot *snapshot, uint64_t now);
 
 /* A write to PRNG_SEED_Seed_Val. */
 void tw_sfpu_seed(tw_sfpu *sfpu, uint32_t seed);

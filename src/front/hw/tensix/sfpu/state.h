@@ -15,7 +15,7 @@ typedef struct {
 /* The sub-units. The first four are in the order of their bytes in a macro's sequence. */
 typedef enum { TW_SFPU_SIMPLE, TW_SFPU_MAD, TW_SFPU_ROUND, TW_SFPU_STORE, TW_SFPU_LOAD, TW_SFPU_UNITS } tw_sfpu_unit;
 
-enum { TW_SFPU_BATCH = 56, TW_SFPU_MACROS = 4, TW_SFPU_DELAYS = 8 };
+enum { TW_SFPU_BATCH = 54, TW_SFPU_MACROS = 4, TW_SFPU_DELAYS = 8 };
 
 /* The words that SFPCONFIG writes and SFPMOV reads, by the number that those give them. */
 enum { TW_SFPU_TEMPLATES = 0, TW_SFPU_SEQUENCES = 4, TW_SFPU_MISC = 8, TW_SFPU_LANE_CONFIG = 15, TW_SFPU_WORDS };
@@ -31,6 +31,7 @@ typedef struct {
     bool busy;
     bool has_product, has_swap; /* whose second cycle is next */
     uint32_t head;              /* the place in each ring of what has no delay left */
+    uint32_t slot;              /* the held registers that the next product takes */
     uint32_t pending;           /* a byte for each sub-unit, with a bit for each delay */
     uint32_t counted;           /* the same bits, for delays that count instructions and not cycles */
     tw_sfpu_step product, swap;
@@ -53,7 +54,8 @@ typedef struct {
 
     uint32_t blocked_columns;
     uint32_t lane_modes[TW_LANE_MODES];
-    uint32_t uneven_words; /* a bit for each word that differs among columns */
+    uint32_t uneven_words;               /* a bit for each word that differs among columns */
+    uint32_t first_words[TW_SFPU_WORDS]; /* column 0 of the next, side by side */
     uint32_t words[TW_SFPU_WORDS][TW_SFPU_COLUMNS];
 
     uint32_t decoded_macros; /* a bit for each row of `macros` that is up to date */
@@ -62,3 +64,11 @@ typedef struct {
     tw_sfpu_queue queue;
     tw_sfpu_op ops[TW_SFPU_BATCH];
 } tw_sfpu;
+
+/* Times count from the unit's `now`. */
+typedef struct {
+    uint32_t is_busy, accepts_in, result_in, late_writes;
+    uint32_t lreg0, lreg0_known_bits, known_enabled, stack_depth;
+    uint32_t words[TW_SFPU_WORDS];
+    tw_sfpu_pipeline pipeline; /* only if it is busy */
+} tw_sfpu_snapshot;
