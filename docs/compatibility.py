@@ -13,7 +13,7 @@ from tilewright.ttnn._status import host_names
 
 PAGE = Path(__file__).with_suffix(".md")
 DEVICE = Path(__file__).parents[1] / "device"
-PRIVATE = re.compile(r"tw_|TW_|operator|.*_$")
+PRIVATE = re.compile(r"tw_|TW_|__|operator|.*_$")
 
 INTRODUCTION = """\
 # What runs on Tilewright
@@ -26,22 +26,24 @@ call to it survives optimisation. Host behaviour is 0.81's, whichever release a 
 attention's mask, for one, changed after 0.68.
 
 - **Bit-exact**: moves the bytes, or gives the bits, that the vendor's stack does.
-- **Bounded**: the function is computed accurately, where the card approximates it.
+- **Bounded**: the function is computed accurately, where the card approximates it. The approximate forms of exp,
+  recip, sqrt, rsqrt, gelu and sigmoid, and log in every form, [have the card's bits](arithmetic.md).
 - **Exact move**: a stock op that the stand-in does on this computer, with no predicted time.
 - **Only as a reference**: [stock arithmetic](python.md#stock-ops), which is refused unless `stock_ops` is `reference`.
 
 Tiles are 32 x 32. Not modelled at all: raw instructions (`TTI_*`, `TT_*`, `__builtin_rvtt_*`), configuration and NoC
 registers, Ethernet, fabric, PCIe, sockets, and kernels with generated bindings (`dfb::`, `args::`, `tensor::`).
 
-Known differences from ttnn 0.81:
+Known differences from ttnn 0.81. [The checker](checks.md) reports each that can change more than a rounding error:
 
-- With a 32-bit Dest, `fast_tilize_block` treats fp32 as `tilize_block` does, where the card cuts it to bf16.
-- With checks off, `pack_tile` packs a proper tile even if `tilize_uninit` or `pack_untilize_uninit` was forgotten.
-- In SFPI, a product whose first use is a sum is fused into it. The vendor's compiler fuses it only if that is its one
-  use, so such a sum may differ in the last bit.
-- Another operation's init does not overwrite `vConstFloatPrgm0` and its kin, or the vector unit's running statistics.
-  For the usual functions [the checker](checks.md#compute-state) warns instead.
-- `square_tile` and `binary_max_tile` are right under any init, where the vendor's simulator needs their own.
+| Here | On the card | Reported as |
+|---|---|---|
+| A call does what it says, whatever its init was for or an uninit left | Garbage or a hang | Error `compute-state` |
+| No init overwrites another function's constants, or the kernel's own | It does | Error `compute-state` |
+| No function overwrites running values, such as Welford's | One that needs their registers | Warning `compute-state` |
+| Barriers count packets rightly, whatever a call counted | They hang or end early | Error `noc-state` |
+| An SFPI product is fused into a sum that is its first use | Only if it has no other use | Note `precision` |
+| A bounded function is computed accurately | It is off by its own error | Note `precision`, above 1e-4 |
 
 `x*` stands for `x` and `x_init`.
 """
@@ -140,7 +142,9 @@ class DeviceApi:
             return "Refused"
         if self.homes[name].startswith("api/debug/"):
             return "Modelled"
-        is_elementary = re.search(r"reciprocal\(|exponential\(|logarithm\(|square_root<|_tangent\(|_exp_21f", body)
+        is_elementary = re.search(
+            r"reciprocal(\(|_iter)|exponential\(|logarithm\(|square_root<|_tangent\(|_exp_21f", body
+        )
         return "Bounded" if is_elementary or self.is_bounded(name) else "Bit-exact"
 
     def refused_forms(self) -> list[str]:

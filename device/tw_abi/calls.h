@@ -79,17 +79,21 @@ typedef enum {
     /* The shape that an init or a call names. rs1 is a block's width in tiles, or 0 for a fast form; rs2 is a row's. */
     TW_NOTE_TILIZE_INIT,
     TW_NOTE_TILIZE,
-    TW_NOTE_TILIZE_UNINIT,
+    TW_NOTE_TILIZE_UNINIT, /* rs1 is 1 for the plain form */
     TW_NOTE_UNTILIZE_INIT,
     TW_NOTE_UNTILIZE,
     /* rs1 is a TW_NOTED_MATMUL, and rs2 the tiles in a row of the left matrix. */
     TW_NOTE_MATMUL_INIT,
     TW_NOTE_MATMUL,
-    /* Hand-written vector code sets or reads the programmable constant rs1, or calls an init of the vendor's routines.
-     */
+    /* Hand-written vector code sets or reads the programmable constant rs1. rs2 is 1 if it is set to 2.0. */
     TW_NOTE_SETS_CONSTANT,
     TW_NOTE_READS_CONSTANT,
+    /* The init, or a call, of a routine that is written in SFPI. rs1 is the vector word whose init sets the same. */
     TW_NOTE_ROUTINE_INIT,
+    TW_NOTE_ROUTINE,
+    /* Values are put in the vector unit's registers for later calls, or such a call uses them. */
+    TW_NOTE_KEEPS_REGISTERS,
+    TW_NOTE_USES_REGISTERS,
     /* rs1 is a TW_NOTED_BUFFER. rs2 is the high half of a NoC address, bytes, a transaction id or packets. */
     TW_NOTE_STATE_TARGET,
     TW_NOTE_STATE_LENGTH,

@@ -284,7 +284,7 @@ typedef enum { TW_VECTOR_OPS(TW_VECTOR_ENUMERATOR) TW_VECTOR_OP_COUNT } tw_vecto
 #define TW_VECTOR_SHORT 0x20000U    /* integers have 16 bits */
 #define TW_VECTOR_BY_ROW 0x40000U   /* a reduction runs along rows and not along columns */
 /* exp_tile does not clamp; roots and logarithms skip special cases; erf_tile has its longer polynomials; isclose takes
- * NaNs as equal; a sum is the first step of a column broadcast's routine. */
+ * NaNs as equal; a sum is the first step of a column broadcast's routine; the identity stands for Welford's. */
 #define TW_VECTOR_VARIANT 0x80000U
 #define TW_VECTOR_ANY_FORM (~0U)
 

@@ -108,15 +108,19 @@ typedef struct {
 typedef enum { TW_PACKS_TILES, TW_PACKS_TILIZED, TW_PACKS_ROWS } tw_pack_order;
 
 typedef enum {
-    TW_SET_SRC_FORMAT,   /* value: the tw_src */
-    TW_SET_PACK_FORMAT,  /* value: 1 at start-up */
-    TW_SET_PACK_ORDER,   /* value: the tw_pack_order */
-    TW_SET_UNPACK_PATH,  /* value: the CB that the init of a copy, a transpose, a tilize or an untilize names */
-    TW_SET_PACK_MASK,    /* value: the tw_axis of a reduction */
-    TW_SET_MATRIX_OP,    /* value: a matrix word */
-    TW_SET_OWN_CONSTANT, /* value: 0 to 2, for vConstFloatPrgm0 to 2 */
-    TW_USE_OWN_CONSTANT, /* the same; it is read and not set */
-    TW_SET_VECTOR_OP     /* value: a vector word */
+    TW_SET_SRC_FORMAT,     /* value: the tw_src */
+    TW_SET_PACK_FORMAT,    /* value: 1 at start-up */
+    TW_SET_PACK_ORDER,     /* value: the tw_pack_order */
+    TW_SET_UNPACK_PATH,    /* value: the CB that the init of a copy, a transpose, a tilize or an untilize names */
+    TW_SET_PACK_MASK,      /* value: the tw_axis of a reduction */
+    TW_SET_MATRIX_OP,      /* value: a matrix word */
+    TW_SET_OWN_CONSTANT,   /* value: 0 to 2, for vConstFloatPrgm0 to 2 */
+    TW_SET_OWN_TWO,        /* the same, to 2.0 */
+    TW_USE_OWN_CONSTANT,   /* the same; it is read and not set */
+    TW_SET_RUNNING_VALUES, /* in the vector unit's registers, for later calls */
+    TW_USE_RUNNING_VALUES,
+    TW_USE_VECTOR_ROUTINE, /* value: the vector word whose init it relies on */
+    TW_SET_VECTOR_OP       /* value: a vector word */
 } tw_setup_kind;
 
 typedef struct {
@@ -145,6 +149,7 @@ typedef struct {
 
 typedef struct {
     bool stores;
+    bool rereads_fused;                  /* it uses a product that has been fused into a sum */
     uint32_t tile, vector;               /* of Dest, if it loads or stores */
     uint32_t stored_lanes, stored_taint; /* masks of lanes */
     uint32_t *loaded_taint;              /* of a load, for the checker to set; NULL otherwise */

@@ -10,6 +10,7 @@ namespace tw_device {
 
 struct MovingAverage {
     void run(uint32_t tile) {
+        note<TW_NOTE_USES_REGISTERS>();
         at_tile(tile, [&] {
             for (int number = 0; number < 32 / rows_in_a_band; ++number) {
                 Band band = Band::load(0, number);
@@ -35,6 +36,7 @@ ALWI void ema_init([[maybe_unused]] uint32_t alpha, [[maybe_unused]] uint32_t be
     MATH(tw_device::vector_init(TW_VECTOR_IDENTITY));
     MATH(tw_device::moving_average.alpha = tw_device::from_bits(alpha));
     MATH(tw_device::moving_average.beta = tw_device::from_bits(beta));
+    MATH(tw_device::note<TW_NOTE_KEEPS_REGISTERS>());
 }
 
 ALWI void ema_clear_previous_output() { MATH(tw_device::moving_average.last = sfpi::vConst0); }

@@ -26,8 +26,8 @@ ALWI void pack_relu_config(ReluConfig config) {
     tw_device::set_packer(TW_PACK_RELU, config.get_threshold() << 16 | config.get_mode());
 }
 
-// Each pack says for itself how it lays its tile out, so there is no layout to restore.
-ALWI void pack_init(uint32_t) {}
+// Each pack says for itself how it lays its tile out, so only the checker has a layout to restore.
+ALWI void pack_init(uint32_t) { PACK(tw_device::note<TW_NOTE_PACKS_TILES>()); }
 
 // Later chips need a pack between a reserve and its push.
 ALWI void dummy_pack(uint32_t) {}

@@ -43,7 +43,7 @@ ALWI void tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb, uint
 }
 
 ALWI void tilize_uninit(uint32_t, uint32_t) {
-    UNPACK(tw_device::note<TW_NOTE_TILIZE_UNINIT>());
+    UNPACK(tw_device::note<TW_NOTE_TILIZE_UNINIT>(1));
     PACK(tw_device::note<TW_NOTE_PACKS_TILES>());
 }
 
@@ -85,6 +85,7 @@ ALWI void fast_tilize_block(uint32_t in_cb, uint32_t row_tiles, uint32_t out_cb,
 template <bool = DST_ACCUM_MODE>
 ALWI void fast_tilize_uninit(uint32_t in_cb, uint32_t out_cb, uint32_t = 0) {
     tilize_uninit(in_cb, out_cb);
+    UNPACK(tw_device::note<TW_NOTE_TILIZE_UNINIT>(0));
     tw_device::set_packer(TW_PACK_FAST_TILIZE, 0);
 }
 

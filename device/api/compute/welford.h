@@ -10,7 +10,8 @@
 #include "tw_device/vector/column_statistics.h"
 #endif
 
-#define TW_STATISTICS(...) MATH(tw_device::column_statistics.__VA_ARGS__)
+// The note comes last, as some calls start new statistics.
+#define TW_STATISTICS(...) MATH(tw_device::column_statistics.__VA_ARGS__; tw_device::note<TW_NOTE_USES_REGISTERS>())
 
 namespace ckernel {
 
@@ -22,7 +23,7 @@ ALWI void welford_clear() { TW_STATISTICS(clear()); }
 
 template <WelfordInitMode mode = WelfordInitMode::ClearStats>
 ALWI void welford_init() {
-    MATH(tw_device::vector_init(TW_VECTOR_IDENTITY));
+    MATH(tw_device::vector_init(TW_VECTOR_IDENTITY | TW_VECTOR_VARIANT));
     if constexpr (mode == WelfordInitMode::ClearStats) {
         welford_clear();
     }
@@ -34,6 +35,8 @@ TW_HEAD_PLAIN ALWI void welford_reinit(uint32_t cb, uint32_t /* line */ = 0) { c
 template <size_t size>
 ALWI void welford_update_rows(uint32_t tile, uint32_t done, uint32_t first, uint32_t count,
                               const std::array<uint32_t, size>& table) {
+    MATH(tw_device::note<TW_NOTE_ROUTINE>(TW_VECTOR_IDENTITY | TW_VECTOR_VARIANT));
+    MATH(tw_device::note<TW_NOTE_USES_REGISTERS>());
     MATH(tw_device::for_rows(tile, first, count, [&](uint32_t, sfpi::vFloat row) {
         tw_device::column_statistics.include(row, tw_device::from_bits(tw_device::share_at(done++, table)));
     }));

@@ -13,7 +13,8 @@ ALWI void llk_pack_hw_configure(uint32_t cb) {
 
 // A mode is a PackMode, or in older releases a switch for untilizing. Each has the plain layout as zero.
 template <auto mode = false, auto...>
-ALWI void llk_pack_init(uint32_t = 16, uint32_t = 1) {
+ALWI void llk_pack_init(uint32_t = 16, uint32_t tiles = 1) {
+    TW_REFUSE_IF(tiles != 1, "llk_pack_init for several tiles in each pack");
     TW_REFUSE_IF(static_cast<bool>(mode), "llk_pack_init for a tilize or an untilize");
     tw_device::note<TW_NOTE_PACKS_TILES>();
 }

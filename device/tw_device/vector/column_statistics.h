@@ -10,7 +10,10 @@ class ColumnStatistics {
     using vFloat = sfpi::vFloat;
 
 public:
-    void clear() { mean_ = sums_[0] = sums_[1] = sfpi::vConst0; }
+    void clear() {
+        mean_ = sums_[0] = sums_[1] = sfpi::vConst0;
+        note<TW_NOTE_KEEPS_REGISTERS>();
+    }
 
     // Welford's recurrence. `share` is 1 / the number of rows so far, this one included.
     void include(vFloat row, vFloat share) {
@@ -48,6 +51,7 @@ public:
     void save(uint32_t tile, uint32_t group, bool dual) { store_raw(tile, group, take_sum(dual)); }
 
     void restore(uint32_t tile, uint32_t group) {
+        note<TW_NOTE_KEEPS_REGISTERS>();
         at_tile(tile, [&] {
             mean_ = sfpi::dst_reg[2 * group];
             sums_[0] = sfpi::dst_reg[vectors_in_a_tile + 2 * group];

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "sfpi.h"
+#include "tw_device/vector/tile_ops.h"
 
 namespace tw_device {
 
@@ -121,11 +122,11 @@ TW_INLINE sfpi::vFloat rounded_for_dest(sfpi::vFloat x) {
 
 }  // namespace tw_device
 
-// The routines here keep nothing in the programmable constants, so their inits have nothing to set.
-#define TW_NO_CONSTANTS(name)                    \
-    template <auto...>                           \
-    TW_INLINE void name() {                      \
-        tw_device::note<TW_NOTE_ROUTINE_INIT>(); \
+// The routines here keep nothing in the programmable constants. The checker is told what the card's keep there.
+#define TW_ROUTINE_INIT(name, ...)                          \
+    template <auto... choices>                              \
+    TW_INLINE void name() {                                 \
+        tw_device::note<TW_NOTE_ROUTINE_INIT>(__VA_ARGS__); \
     }
 
 #define TW_ELEMENTARY(name, ...)                  \
@@ -136,19 +137,23 @@ TW_INLINE sfpi::vFloat rounded_for_dest(sfpi::vFloat x) {
 
 namespace ckernel::sfpu {
 
-TW_NO_CONSTANTS(_init_reciprocal_)
-TW_NO_CONSTANTS(_init_sfpu_reciprocal_)
-TW_NO_CONSTANTS(sfpu_reciprocal_init)
-TW_NO_CONSTANTS(_init_log_)
-TW_NO_CONSTANTS(log_init)
-TW_NO_CONSTANTS(_init_sqrt_)
-TW_NO_CONSTANTS(sqrt_init)
-TW_NO_CONSTANTS(rsqrt_init)
-TW_NO_CONSTANTS(sigmoid_init)
-TW_NO_CONSTANTS(tanh_init)
+TW_ROUTINE_INIT(_init_reciprocal_, TW_VECTOR_UNKNOWN_INIT)
+TW_ROUTINE_INIT(_init_sfpu_reciprocal_, TW_VECTOR_UNKNOWN_INIT)
+TW_ROUTINE_INIT(sfpu_reciprocal_init, tw_device::choice<0, false, choices...> ? TW_VECTOR_IDENTITY : TW_VECTOR_DIV)
+TW_ROUTINE_INIT(_init_log_, TW_VECTOR_XLOGY)
+TW_ROUTINE_INIT(log_init,
+                TW_VECTOR_LOG | tw_device::vector_form(false, tw_device::choice<2, DST_ACCUM_MODE, choices...>))
+TW_ROUTINE_INIT(_init_sqrt_, TW_VECTOR_UNKNOWN_INIT)
+TW_ROUTINE_INIT(sqrt_init, TW_VECTOR_SQRT | TW_INIT_ACCURATE)
+TW_ROUTINE_INIT(rsqrt_init, TW_VECTOR_SQRT | TW_INIT_ACCURATE)
+TW_ROUTINE_INIT(sigmoid_init, TW_VECTOR_SIGMOID | TW_INIT_ACCURATE)
+TW_ROUTINE_INIT(tanh_init, TW_VECTOR_TANH | TW_INIT_ACCURATE)
 
 template <int refinements = 2, bool = false>
 TW_INLINE sfpi::vFloat sfpu_reciprocal_iter(sfpi::vFloat x) {
+    if constexpr (refinements > 0) {
+        tw_device::note<TW_NOTE_ROUTINE>(TW_VECTOR_DIV);
+    }
     return tw_device::reciprocal(x, refinements);
 }
 
@@ -159,7 +164,7 @@ TW_INLINE sfpi::vFloat _sfpu_reciprocal_(sfpi::vFloat x) {
 
 template <bool approximate = false, bool = true>
 TW_INLINE sfpi::vFloat sfpu_reciprocal(sfpi::vFloat x) {
-    return tw_device::reciprocal(x, approximate ? 0 : 2);
+    return sfpu_reciprocal_iter<(approximate ? 0 : 2)>(x);
 }
 
 // As on the card, this one drops the sign.
@@ -168,7 +173,8 @@ TW_ELEMENTARY(_sfpu_exp_fp32_accurate_, tw_device::exponential(x))
 TW_ELEMENTARY(_sfpu_exp_fp32_accurate_unsafe_, tw_device::exponential(x))
 TW_ELEMENTARY(_calculate_log_body_no_init_, tw_device::cubic_logarithm(x))
 TW_ELEMENTARY(sfpu_sqrt_custom, tw_device::square_root<false>(x))
-TW_ELEMENTARY(_sfpu_tanh_fp32_accurate_, tw_device::hyperbolic_tangent(x))
+TW_ELEMENTARY(_sfpu_tanh_fp32_accurate_, tw_device::note<TW_NOTE_ROUTINE>(TW_VECTOR_TANH),
+              tw_device::hyperbolic_tangent(x))
 
 template <bool fp32_dest>
 TW_INLINE sfpi::vFloat _sfpu_exp_21f_bf16_(sfpi::vFloat x) {
@@ -188,11 +194,12 @@ TW_INLINE sfpi::vFloat _sfpu_exp_accurate_(sfpi::vFloat x) {
 template <bool fp32_dest = true>
 TW_INLINE sfpi::vFloat _sfpu_sigmoid_(sfpi::vFloat x) {
     const sfpi::vFloat decay = fp32_dest ? tw_device::exponential(-x) : tw_device::quadratic_exponential(-x);
-    return tw_device::reciprocal(decay + 1.0F, fp32_dest ? 2 : 1);
+    return sfpu_reciprocal_iter<(fp32_dest ? 2 : 1)>(decay + 1.0F);
 }
 
 template <bool approximate = false, bool inverted = false, bool skips_special_cases = false>
 TW_INLINE sfpi::vFloat _calculate_sqrt_body_(sfpi::vFloat x) {
+    tw_device::note<TW_NOTE_ROUTINE>(TW_VECTOR_SQRT | tw_device::vector_form(approximate, true));
     return approximate ? tw_device::rough_root<inverted, skips_special_cases>(x) : tw_device::square_root<inverted>(x);
 }
 

@@ -135,6 +135,11 @@ struct ProgrammedConstant {
         programmed_constants[index] = value.get();
         note<TW_NOTE_SETS_CONSTANT>(index);
     }
+    template <typename Scalar>
+    requires(__is_same(Scalar, float)) TW_INLINE void operator=(Scalar value) const {
+        programmed_constants[index] = Type(value).get();
+        note<TW_NOTE_SETS_CONSTANT>(index, __builtin_bit_cast(uint32_t, value) == 0x40000000);
+    }
 };
 
 inline Vector named_registers[static_cast<int>(sfpi::LRegs::LRegCount)];
@@ -142,9 +147,13 @@ inline Vector named_registers[static_cast<int>(sfpi::LRegs::LRegCount)];
 struct NamedRegister : sfpi::FindsOperators {
     template <Derived<Vector> Type>
     TW_INLINE operator Type() const {
+        note<TW_NOTE_USES_REGISTERS>();
         return Type(held.get());
     }
-    TW_INLINE void operator=(const Vector& value) const { held = value; }
+    TW_INLINE void operator=(const Vector& value) const {
+        held = value;
+        note<TW_NOTE_KEEPS_REGISTERS>();
+    }
     TW_INLINE void operator=(const NamedRegister& other) const { held = other.held; }
     void in_use() const {}
 

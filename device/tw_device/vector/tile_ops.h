@@ -148,14 +148,16 @@ TW_INLINE void vector_ternary(uint32_t word, uint32_t left, uint32_t middle, uin
 // An init's template arguments choose constants that the model does not need, but the checker compares its form with
 // the call's. ANY is the options of an init that takes at most the width of Dest.
 #define TW_HEAD_ANY template <auto... choices>
-#define TW_FORM_ANY tw_device::vector_form(false, tw_device::choice<0, DST_ACCUM_MODE, choices...>)
+#define TW_FORM_ANY \
+    tw_device::vector_form(tw_device::approximate_build, tw_device::choice<0, DST_ACCUM_MODE, choices...>)
 #define TW_CHOSEN_FORM(approximate)                                       \
     tw_device::vector_form(tw_device::choice<0, approximate, choices...>, \
                            tw_device::choice<1, DST_ACCUM_MODE, choices...>)
 #define TW_INIT_PLAIN TW_FORM_ANY
 #define TW_INIT_ACCURATE TW_CHOSEN_FORM(false)
 #define TW_INIT_FAST TW_CHOSEN_FORM(true)
-#define TW_INIT_UNCHECKED TW_INIT_ACCURATE
+#define TW_INIT_UNCHECKED \
+    tw_device::vector_form(tw_device::approximate_build, tw_device::choice<1, DST_ACCUM_MODE, choices...>)
 #define TW_INIT_ROUNDED 0U
 #define TW_INIT_FLOATS tw_device::vector_form(false, DST_ACCUM_MODE)
 #define TW_INIT_INTEGERS (0U | ... | tw_device::integer_form(static_cast<DataFormat>(choices)))
@@ -170,8 +172,8 @@ TW_INLINE void vector_ternary(uint32_t word, uint32_t left, uint32_t middle, uin
     TW_HEAD_ANY ALWI void name##_init() { MATH(TW_CALLS_INIT(TW_VECTOR_##op | TW_INIT_##options)); } \
     TW_HEAD_##options ALWI void name TW_TAKES_##shape { MATH(TW_CALLS_##shape(TW_VECTOR_##op | TW_FORM_##options)); }
 
-#define TW_VECTOR_PACK_OP(name, op, shape, options)                                   \
-    TW_HEAD_ANY ALWI void name##_init_pack() { PACK(TW_CALLS_INIT(TW_VECTOR_##op)); } \
-    TW_HEAD_##options ALWI void name##_pack TW_TAKES_##shape {                        \
-        PACK(TW_CALLS_##shape(TW_VECTOR_##op | TW_FORM_##options));                   \
+#define TW_VECTOR_PACK_OP(name, op, shape, options)                                                       \
+    TW_HEAD_ANY ALWI void name##_init_pack() { PACK(TW_CALLS_INIT(TW_VECTOR_##op | TW_INIT_##options)); } \
+    TW_HEAD_##options ALWI void name##_pack TW_TAKES_##shape {                                            \
+        PACK(TW_CALLS_##shape(TW_VECTOR_##op | TW_FORM_##options));                                       \
     }

@@ -61,7 +61,9 @@ void tw_follow_block(tw_check *check, const tw_processor_state *processor, const
         check_call(check, processor, init, block);
         break;
     case TW_BLOCK_UNINIT:
-        init->site = TW_NOWHERE;
+        if (block->is_fast || !init->block.is_fast) { /* the plain form leaves what the fast one set */
+            init->site = TW_NOWHERE;
+        }
         break;
     }
 }
@@ -91,6 +93,7 @@ void tw_check_tilize_ended(tw_check *check, uint32_t core) {
     if (inits->unpacked_as_rows.stack) {
         TW_ERROR_AT(check, COMPUTE_STATE, inits->unpacked_as_rows, inits->left_on,
                     .message = "a tile is unpacked while the unpacker is still set up to tilize, which scrambles it",
-                    .help = "call tilize_uninit() first", .second = "the init");
+                    .help = "call tilize_uninit() first, or fast_tilize_uninit() after the fast form",
+                    .second = "the init");
     }
 }

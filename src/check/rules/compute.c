@@ -69,7 +69,17 @@ void tw_follow_setup(tw_check *check, const tw_processor_state *processor, const
         compute->math_init_site = tw_call_site_of(check, processor);
         break;
     case TW_SET_OWN_CONSTANT:
-        tw_follow_own_constant(check, processor, setup->value);
+    case TW_SET_OWN_TWO:
+        tw_follow_own_constant(check, processor, setup->value, setup->kind == TW_SET_OWN_TWO);
+        break;
+    case TW_SET_RUNNING_VALUES:
+        tw_follow_running_values(check, processor);
+        break;
+    case TW_USE_RUNNING_VALUES:
+        tw_check_running_values(check, processor);
+        break;
+    case TW_USE_VECTOR_ROUTINE:
+        tw_check_vector_routine(check, processor, setup->value);
         break;
     case TW_USE_OWN_CONSTANT:
         tw_check_own_constant(check, processor, setup->value);
@@ -198,4 +208,12 @@ void tw_check_accuracy(tw_check *check, const tw_processor_state *processor, uin
                                 facts.name, facts.error_is_absolute ? "absolute" : "relative", (double)facts.card_error)
                        : tw_say(check, "%s is computed accurately here; the card is coarser", facts.name),
         .help = "allow for that in tolerances, or run the kernel with the real ttnn");
+}
+
+void tw_note_reread_product(tw_check *check, const tw_processor_state *processor) {
+    const tw_call_site site = tw_call_site_of(check, processor);
+    TW_NOTE_AT(
+        check, PRECISION, site, TW_NOWHERE,
+        .message = "a product is used again after it was fused into a sum, so the card rounds it before that sum",
+        .help = "the vendor's compiler fuses a product only into its one use: allow for the sum's last bit");
 }

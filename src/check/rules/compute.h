@@ -20,3 +20,6 @@ void tw_check_dest_is_held(tw_check *check, const tw_processor_state *processor)
 bool tw_loses_bits(tw_check *check, const tw_processor_state *processor, tw_call_site site, const tw_job_event *event);
 void tw_check_precision(tw_check *check, tw_call_site pack, tw_call_site cut_at, const tw_job_event *event);
 void tw_check_accuracy(tw_check *check, const tw_processor_state *processor, uint32_t vector_word);
+
+/* Hand-written code reads a product that the model, which cannot look ahead, has fused into a sum. */
+void tw_note_reread_product(tw_check *check, const tw_processor_state *processor);

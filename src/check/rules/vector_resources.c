@@ -16,7 +16,7 @@ enum {
     SHORT = TW_VECTOR_SHORT,
     BY_ROW = TW_VECTOR_BY_ROW
 };
-enum { X = TW_HOLDS_SCRAP, ANY = TW_HOLDS_ANYTHING };
+enum { X = TW_HOLDS_SCRAP };
 enum {
     C0 = 1 << TW_IN_CONSTANT_0,
     C1 = 1 << TW_IN_CONSTANT_1,
@@ -37,6 +37,8 @@ enum {
 /* clang-format off */
 /* form, {C0, C1, C2, MODE, R0, RS, CODE, MACROS}, reads, spoils */
 static const tw_vector_resources *const forms[TW_VECTOR_OP_COUNT] = {
+    FORMS(IDENTITY, {VARIANT, {0, 0, 0, 0, 0, 0, 13, 0}, CODE, 0},
+                    {0, {0, 0, 0, 0, 0, 0, 0, 0}, 0, 0}),
     FORMS(SQUARE, {NARROW, {1, 1, 1, 1, X, 0, 0, 0}, CS | MODE, 0},
                   {0, {1, 1, 1, 1, X, 0, 0, 0}, MODE, 0}),
     FORMS(MAC, {NARROW, {0, 0, 0, 2, 0, 0, 2, 0}, MODE | CODE, 0},
@@ -118,8 +120,10 @@ static const tw_vector_resources *const forms[TW_VECTOR_OP_COUNT] = {
                  {APPROX, {9, 0, 0, 2, X, 0, 0, 22}, MODE | MACROS, 0},
                  {NARROW, {9, 0, 0, 2, X, 0, 0, 23}, MODE | MACROS, 0},
                  {0, {9, 0, 0, 2, X, 0, 7, 21}, MODE | CODE | MACROS, 0}),
-    FORMS(SQRT, {0, {11, 6, 2, 0, X, 0, 0, 0}, CS, 0}),
-    FORMS(RSQRT, {0, {11, 6, 2, 0, X, 0, 0, 0}, CS, 0}),
+    FORMS(SQRT, {APPROX, {27, 25, 0, 0, X, 0, 0, 0}, C0 | C1, 0},
+                {0, {11, 6, 2, 0, X, 0, 0, 0}, CS, 0}),
+    FORMS(RSQRT, {APPROX, {27, 25, 0, 0, X, 0, 0, 0}, C0 | C1, 0},
+                 {0, {11, 6, 2, 0, X, 0, 0, 0}, CS, 0}),
     FORMS(CBRT, {0, {12, 7, 3, 0, X, 0, 0, 0}, CS, 0}),
     FORMS(EXP, {APPROX | NARROW | VARIANT, {13, 8, 5, 0, X, 0, 8, 25}, CS | CODE | MACROS, 0},
                {APPROX | NARROW, {13, 8, 4, 0, X, 0, 0, 24}, CS | MACROS, 0},
@@ -149,7 +153,8 @@ static const tw_vector_resources *const forms[TW_VECTOR_OP_COUNT] = {
                         {0, {14, 17, 13, 0, X, 0, 0, 0}, C0 | C2, 0}),
     FORMS(RPOW, {0, {14, 17, 0, 0, X, 0, 0, 0}, C0 | C1, 0}),
     FORMS(SIN, {0, {19, 18, 14, 0, X, 0, 0, 0}, CS, 0}),
-    FORMS(COS, {0, {20, 19, 14, 0, X, 0, 0, 0}, CS, 0}),
+    FORMS(COS, {NARROW, {19, 18, 14, 0, X, 0, 0, 0}, CS, 0}, /* the same as the sine's, as far as bf16 shows */
+               {0, {20, 19, 14, 0, X, 0, 0, 0}, CS, 0}),
     FORMS(TAN, {0, {20, 19, 15, 0, X, 0, 0, 0}, CS, 0}),
     FORMS(ASIN, {NARROW, {0, 0, 0, 0, 0, 0, 0, 0}, 0, 0},
                 {0, {11, 6, 2, 0, X, 0, 0, 0}, CS, 0}),

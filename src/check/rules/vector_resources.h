@@ -20,8 +20,9 @@ enum { TW_PROGRAMMED_CONSTANTS = 3 };
 typedef enum { TW_VECTOR_PLACE_LIST(TW_VECTOR_PLACE_ENUMERATOR) TW_VECTOR_PLACES } tw_vector_place;
 #undef TW_VECTOR_PLACE_ENUMERATOR
 
-/* Contents are numbers that are equal where the bits are. 0 is what an earlier launch left. */
-enum { TW_HOLDS_SCRAP = 99, TW_HOLDS_OWN, TW_HOLDS_ANYTHING };
+/* Contents are numbers that are equal where the bits are. 0 is what an earlier launch left. TW_HOLDS_TWO is the
+ * 2.0 in the first constant that refines a reciprocal. */
+enum { TW_HOLDS_TWO = 9, TW_HOLDS_SCRAP = 99, TW_HOLDS_OWN, TW_HOLDS_ANYTHING };
 
 typedef struct {
     uint32_t form;                  /* the switches of a vector word that the row is for; see vector_resources.c */

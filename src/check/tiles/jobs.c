@@ -132,6 +132,9 @@ void tw_follow_sfpi(tw_check *check, const tw_processor_state *processor, const 
     if (!compute) {
         return;
     }
+    if (event->rereads_fused) {
+        tw_note_reread_product(check, processor);
+    }
     if (event->loaded_taint) {
         tw_follow_own_load(check, processor);
     }

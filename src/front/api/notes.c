@@ -1,6 +1,5 @@
 /* Turns the notes of tw_abi/calls.h into events. Only the checked interpreter runs them. */
 #include "front/api/calls.h"
-#include "tw_abi/vector_ops.h"
 
 static void note_setup(const tw_processor *p, tw_setup_kind kind, uint32_t value) {
     TW_EMIT_NOW(p, UNIT_SET_UP, .setup = {kind, value});
@@ -62,7 +61,7 @@ uint32_t tw_follow_note(tw_hart *hart, const tw_instruction *at) {
         note_rows(p, TW_BLOCK_TILIZE, TW_BLOCK_CALL, first, second);
         break;
     case TW_NOTE_TILIZE_UNINIT:
-        note_rows(p, TW_BLOCK_TILIZE, TW_BLOCK_UNINIT, 0, 0);
+        note_rows(p, TW_BLOCK_TILIZE, TW_BLOCK_UNINIT, first, 0);
         break;
     case TW_NOTE_UNTILIZE_INIT:
         note_rows(p, TW_BLOCK_UNTILIZE, TW_BLOCK_INIT, first, second);
@@ -77,13 +76,22 @@ uint32_t tw_follow_note(tw_hart *hart, const tw_instruction *at) {
         note_matmul(p, TW_BLOCK_CALL, first, second);
         break;
     case TW_NOTE_SETS_CONSTANT:
-        note_setup(p, TW_SET_OWN_CONSTANT, first % 3);
+        note_setup(p, second ? TW_SET_OWN_TWO : TW_SET_OWN_CONSTANT, first % 3);
         break;
     case TW_NOTE_READS_CONSTANT:
         note_setup(p, TW_USE_OWN_CONSTANT, first % 3);
         break;
     case TW_NOTE_ROUTINE_INIT:
-        note_setup(p, TW_SET_VECTOR_OP, TW_VECTOR_UNKNOWN_INIT);
+        note_setup(p, TW_SET_VECTOR_OP, first);
+        break;
+    case TW_NOTE_ROUTINE:
+        note_setup(p, TW_USE_VECTOR_ROUTINE, first);
+        break;
+    case TW_NOTE_KEEPS_REGISTERS:
+        note_setup(p, TW_SET_RUNNING_VALUES, 0);
+        break;
+    case TW_NOTE_USES_REGISTERS:
+        note_setup(p, TW_USE_RUNNING_VALUES, 0);
         break;
     case TW_NOTE_STATE_TARGET:
         note_noc(p, TW_STATE_TARGET, first, second);

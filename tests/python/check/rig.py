@@ -47,8 +47,8 @@ class Rig:
         self.device = device
         self.folder = None  # for the kernels' files; without one they are given as text
 
-    def source(self, role, body):
-        text = f'#include "rig.h"\nvoid kernel_main() {{\n{textwrap.dedent(body)}\n}}\n'
+    def source(self, role, body, headers=""):
+        text = f'#include "rig.h"{headers}\nvoid kernel_main() {{\n{textwrap.dedent(body)}\n}}\n'
         if not self.folder:
             return text, ttnn.KernelDescriptor.SourceType.SOURCE_CODE
         self.folder.mkdir(parents=True, exist_ok=True)
@@ -59,8 +59,22 @@ class Rig:
         values = np.asarray(values, dtype=np.float32)
         return ttnn.from_numpy(values, dtype=dtype, layout=layout, device=self.device, memory_config=memory)
 
-    def run(self, bug=False, *, case=0, cores=1, cbs=CBS, input=None, output=None, configs=None, owners=None, **bodies):
+    def run(
+        self,
+        bug=False,
+        *,
+        case=0,
+        cores=1,
+        cbs=CBS,
+        input=None,
+        output=None,
+        configs=None,
+        owners=None,
+        headers="",
+        **bodies,
+    ):
         """Returns the findings. `bodies` are those of `reader`, `writer` and `compute`, which run on a row of `cores`.
+        `headers` are more includes for `compute`.
 
         `cbs` is a list of descriptors, or maps numbers to pages of bf16 tiles. They and three semaphores are on the
         first `owners` cores, by default on those that run the kernels. The tensors are by default four tiles of ones.
@@ -72,7 +86,7 @@ class Rig:
             numbers[core][0] = [core]
         kernels = [
             ttnn.KernelDescriptor(
-                *self.source(role, body),
+                *self.source(role, body, headers if role == "compute" else ""),
                 core_ranges=rect(0, 0, cores - 1, 0),
                 compile_time_args=[] if role == "compute" else accessor_args(input, output),
                 runtime_args=numbers,

@@ -26,6 +26,11 @@ DISAGREEMENTS = {
         f"{ROOM}\nbug ? fast_tilize_init(0, 4, 16) : tilize_init(0, 4, 16);\ntilize_block(0, 4, 16);  // here",
         "fast form",
     ),
+    "plain uninit of a fast tilize": (
+        f"{ROOM}\nfast_tilize_init(0, 4, 16);  // here\nbug ? tilize_uninit(0, 16) : fast_tilize_uninit(0, 16, 4);\n"
+        f"{COPY};  // here\nemit();",
+        "still set up to tilize",
+    ),
     "untilize width": (
         f"{ROOM}\nbug ? pack_untilize_init<2>(0, 16) : pack_untilize_init<4>(0, 16);\n"
         "pack_untilize_block<4>(0, 1, 16);  // here",
@@ -44,6 +49,10 @@ DISAGREEMENTS = {
         f"{ROOM}\npack_untilize_dest_init<1>(16);\nif (bug) pack_untilize_uninit(16);\n{COPY}, {TO_PACK};\n"
         "pack_untilize_dest<1>(16);  // here",
         "set up for whole tiles",
+    ),
+    "whole tile after an untilize": (
+        f"pack_untilize_dest_init<1>(16);  // here\nif (!bug) pack_init(16);\n{COPY};\nemit();  // here",
+        "still set up to untilize",
     ),
     "matmul block": (matmul("matmul_block_init(0, 1, 0, 1 + bug, 2 - bug, 1)", "0, 1, 2, 1"), "ct_dim 1, rt_dim 2"),
     "matmul stride": (matmul("matmul_block_init(0, 1, 0, 1, 2, 2 - bug)", "0, 1, 2, 2"), "kt_dim 1"),

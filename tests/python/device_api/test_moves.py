@@ -125,3 +125,9 @@ def test_a_fast_tilize_packs_block_floats_precisely_from_a_32_bit_dest(device):
 
 def test_a_fast_tilize_of_integers_is_refused(device):
     assert_refused(device, "fast_tilize of integers", FAST_TILIZE, ["int32"] * 3, fp32_dest_acc_en=True)
+
+
+def test_packing_several_tiles_at_a_time_is_refused(device):
+    tiles = WORDS.view(np.uint8)[:, : TILE_BYTES["bfloat16"]]
+    with pytest.raises(tilewright.errors.NotModelledError, match="several tiles in each pack"):
+        run_on_bytes(device, "PACK(llk_pack_init(16, 2))", tiles, tiles, ["bfloat16"] * 3)

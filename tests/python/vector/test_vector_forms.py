@@ -74,7 +74,11 @@ def test_elementary_functions_of_a_vector_over_the_range_of_floats(device):
     sizes = np.concatenate([10 ** rng.uniform(-30, 30, 256), rng.uniform(0, 2, 512), rng.uniform(0, 85, 256)])
     x = (sizes * rng.choice([-1, 1], 1024)).astype(FLOAT).reshape(32, 32)
     x[0, :5] = 0, 1, np.inf, -200, np.nan
-    statements = [f"SFPI(vFloat, return sfpu::{call})" for call in ELEMENTARY]
+    inits = {"_calculate_sqrt": "sqrt_tile_init()", "_sfpu_tanh": "tanh_tile_init()", "": "sigmoid_tile_init()"}
+    statements = [
+        f"{next(init for start, init in inits.items() if call.startswith(start))}; SFPI(vFloat, return sfpu::{call})"
+        for call in ELEMENTARY
+    ]
     tiles = np.broadcast_to(x, (len(statements), 3, 32, 32)).copy()
     results = run_statements(device, statements, tiles.view(UINT)).view(FLOAT)
     for (call, function), got in zip(ELEMENTARY.items(), results, strict=True):

@@ -72,5 +72,8 @@ TW_INLINE tw_sfpi_value *worked_out(tw_sfpi_value *value) {
 
 TW_INLINE tw_sfpi_value *read_value(const call *now, tw_sfpi_value *value) {
     charge(now, value == now->sfpi->unfinished);
+    if (value->factors[0] && !value->fuses) {
+        now->result->rereads_fused = true;
+    }
     return worked_out(value);
 }

@@ -74,6 +74,7 @@ static bool prepare_sfpi(tw_api_processor *own) {
 static tw_sfpi_event event_of(tw_sfpi *values, const tw_sfpi_result *result) {
     return (tw_sfpi_event){
         .stores = result->access == TW_SFPI_WROTE,
+        .rereads_fused = result->rereads_fused,
         .tile = result->tile,
         .vector = result->vector,
         .stored_lanes = result->stored_lanes,

@@ -14,7 +14,7 @@ bool tw_call_UNPACK_FORMATS(tw_processor *p) {
         }
     }
     if (args[2]) {
-        TW_EMIT_NOW(p, BLOCK, .block = {.kind = TW_BLOCK_TILIZE, .step = TW_BLOCK_UNINIT});
+        TW_EMIT_NOW(p, BLOCK, .block = {.kind = TW_BLOCK_TILIZE, .step = TW_BLOCK_UNINIT, .is_fast = true});
     }
     units->unpack_started |= args[2] != 0;
     p->state.cycle += args[2] ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_INIT;
