@@ -40,8 +40,9 @@ def test_a_refusal_names_its_cause(device, ending, named):
 @each_dispatch
 def test_the_cycle_limit(device):
     device.configure(cycle_limit=100_000)
-    with pytest.raises(tilewright.KernelError, match=r"100,?000"):
+    with pytest.raises(tilewright.KernelError, match="cycle-limit"):
         increment(rows(device), NEVER)
+    assert 99_000 < tilewright.last_run(device).cycles <= 100_000  # the firmware has had the rest
     assert_works(device)
 
 

@@ -142,6 +142,7 @@ def test_what_needs_the_stand_in_is_refused_by_name(device):
             use()
 
 
+@pytest.mark.expects_kernel_error
 def test_tune():
     with ThreadPoolExecutor(2) as threads:
         space = {"hangs": [True, False]}
