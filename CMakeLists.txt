@@ -59,7 +59,8 @@ add_layer(ops USES spec CALLS host)
 
 target_include_directories(layer_ops PUBLIC kernels)
 set_property(SOURCE src/host/version.c PROPERTY COMPILE_DEFINITIONS TW_VERSION="${PROJECT_VERSION}")
-set_property(SOURCE src/report/trace/page.c PROPERTY OBJECT_DEPENDS ${PROJECT_SOURCE_DIR}/src/report/trace/page.html)
+file(GLOB page_templates src/report/page/*.html)
+set_property(SOURCE src/report/page/launch_page.c src/report/page/script_page.c PROPERTY OBJECT_DEPENDS ${page_templates})
 
 get_property(layers GLOBAL PROPERTY layers)
 add_library(tilewright SHARED)

@@ -7,6 +7,7 @@
 #include "tilewright/paths.h"
 #include "tilewright/plan.h"
 #include "tilewright/profile.h"
+#include "tilewright/report.h"
 #include "tilewright/tensor.h"
 
 #ifdef __cplusplus

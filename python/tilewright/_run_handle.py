@@ -5,11 +5,14 @@ from __future__ import annotations
 from threading import RLock
 from typing import Any
 
+from tilewright._calls import Call
 from tilewright._native import call, ffi, lib
 from tilewright.errors import UsageError
 
 
 class RunHandle:
+    made_by: Call | None = None  # while a report is being made
+
     def __init__(self, handle: Any, device_lock: RLock, grid: tuple[int, int]) -> None:
         self.device_lock, self.grid = device_lock, grid
         self.handle = ffi.gc(lib.tw_run_retain(handle), lib.tw_run_release)

@@ -28,7 +28,7 @@ tw_status tw_run_profile(tw_run *run, const tw_profile **profile, tw_error *erro
 
 tw_status tw_run_profile_text(tw_run *run, char **text, tw_error *error) {
     TW_TRY(analyse(run, error));
-    *text = tw_profile_text(run->recording, &run->analysis->shown);
+    *text = tw_profile_text(run->recording, run->analysis);
     return *text ? TW_OK : tw_out_of_memory(error);
 }
 
@@ -94,9 +94,18 @@ tw_status tw_run_save_noc_trace(tw_run *run, const char *path, tw_error *error) 
     return close_export(run, path, &file, error);
 }
 
+tw_status tw_run_page(tw_run *run, size_t enough_spans, tw_launch_page *page, tw_error *error) {
+    TW_TRY(analyse(run, error));
+    const bool has_hung = run->outcome.ending == TW_ENDED_BY_DEADLOCK || run->outcome.ending == TW_ENDED_BY_CYCLE_LIMIT;
+    *page = (tw_launch_page){run->recording, run->analysis, &run->l1, run->findings, has_hung, enough_spans};
+    return TW_OK;
+}
+
 tw_status tw_run_save_report(tw_run *run, const char *path, tw_error *error) {
+    tw_launch_page page;
     tw_json_file file;
-    TW_TRY(open_export(run, path, &file, error));
-    tw_write_page(&file, run->recording, run->analysis, &run->l1, run->findings);
+    TW_TRY(tw_run_page(run, SIZE_MAX, &page, error));
+    TW_TRY(tw_json_open(&file, path, error));
+    tw_write_launch_page(&file, &page);
     return close_export(run, path, &file, error);
 }

@@ -7,8 +7,7 @@
 
 #include "check/checker.h"
 #include "chip/chip.h"
-#include "report/l1_map.h"
-#include "report/profile/profile.h"
+#include "report/page/page.h"
 #include "run/breakpoint.h"
 #include "tilewright/device.h"
 
@@ -59,3 +58,6 @@ tw_status tw_run_conclude(tw_runner *runner, tw_run *run, tw_error *error);
 /* Gives `status` its message. The run becomes the runner's last if it ran or has findings, and is released otherwise.
  */
 tw_status tw_run_end(tw_runner *runner, tw_run *run, tw_status status, tw_error *error);
+
+/* What a page shows of a run. It points into the run. */
+tw_status tw_run_page(tw_run *run, size_t enough_spans, tw_launch_page *page, tw_error *error);

@@ -144,6 +144,20 @@ static tw_status draw_trace(session *s) { return draw(s, tw_run_save_trace); }
 static tw_status draw_noc_trace(session *s) { return draw(s, tw_run_save_noc_trace); }
 static tw_status draw_page(session *s) { return draw(s, tw_run_save_report); }
 
+static tw_status report_script(session *s) {
+    const tw_operand tile = {2, {30, 32}, {32, 32}, "BFLOAT16", "TILE", "DRAM", "INTERLEAVED"};
+    const tw_operand operands[] = {tile, tile};
+    const tw_report_op op = {"op", NULL, operands, 1, 1};
+    const char *path = workshop_path(s->shop, "script");
+    tw_report *report = NULL;
+    TW_TRY(tw_report_create(true, &report, &s->error));
+    tw_status status = tw_report_add(report, &op, run_of(s), &s->error);
+    status = status ? status : tw_report_add(report, &op, NULL, &s->error);
+    status = status ? status : tw_report_save_page(report, "title", false, path, &s->error);
+    tw_report_destroy(report);
+    return status ? status : keep_file(s, path);
+}
+
 static void end_session(session *s) {
     tw_plan_destroy(s->plan);
     tw_device_close(s->device);
@@ -216,8 +230,8 @@ static void an_op_with_checks_on_and_off(void **state) {
 
 static void a_faulty_kernel_and_its_reports(void **state) {
     print_to_file(*state);
-    step *const steps[] = {open_device,    create,     launch_faulty,  report_findings, report_l1, report_core,
-                           report_profile, draw_trace, draw_noc_trace, draw_page,       NULL};
+    step *const steps[] = {open_device,    create,     launch_faulty,  report_findings, report_l1,     report_core,
+                           report_profile, draw_trace, draw_noc_trace, draw_page,       report_script, NULL};
     sweep(*state, (tw_options){0}, steps, false);
 }
 

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from tilewright import _calls
+from tilewright._calls import Call, operands_of
 from tilewright._native import ffi, lib
 from tilewright._real import simulator
 from tilewright._real.simulator import OWN_OP, Op
@@ -50,8 +52,24 @@ def _tensors(device: Any, arguments: Iterable[Any], with_others: bool) -> list[F
     return [{"buffer": key[0], "address": key[1], "bank_bytes": sizes[key]} | more for key, more in known.items()]
 
 
-def describe(name: str, device: Any, arguments: Iterable[Any]) -> Op:
+def _call(name: str, arguments: Iterable[Any], program_config: object) -> Call | None:
+    tensors = [*_device_tensors(arguments)]
+    if name == OWN_OP:
+        return _calls.generic_call(tensors)
+    return Call(name, operands_of(tensors), attributes=f"program_config={program_config!r}" if program_config else "")
+
+
+def describe(name: str, device: Any, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Op:
     """A stock op allocates as it goes, so only its arguments can be listed."""
+    arguments = (*args, *kwargs.values())
     if simulator.options().checks == lib.TW_CHECKS_OFF:
-        return Op(name)
-    return Op(name, _tensors(device, arguments, name == OWN_OP), name == OWN_OP)
+        op = Op(name)
+    else:
+        op = Op(name, _tensors(device, arguments, name == OWN_OP), name == OWN_OP)
+    op.call = _call(name, arguments, kwargs.get("program_config")) if _calls.are_wanted else None
+    return op
+
+
+def describe_result(op: Op, result: Any) -> None:
+    if op.call and op.name != OWN_OP:
+        op.call.outputs = operands_of(_device_tensors([result]))

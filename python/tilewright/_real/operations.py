@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tilewright._real import devices, simulator
-from tilewright._real.description import describe
+from tilewright._real.description import describe, describe_result
 from tilewright._real.simulator import OWN_OP, Op
 from tilewright.errors import CompileError
 
@@ -29,7 +29,9 @@ def _launch(state: devices.OpenDevice, op: Op, call: Callable[[], Any]) -> Any:
     outer, _thread.op = _thread.op, op
     try:
         with state.capture.recording(op, outer) if state.capture else state.history.expecting([op], outer):
-            return call()
+            result = call()
+            describe_result(op, result)
+            return result
     except RuntimeError as error:
         if op.name == OWN_OP and (log := _COMPILER_LOG.search(str(error))):
             state.history.last_run = None
@@ -47,7 +49,7 @@ def _operation(original: Callable[..., Any]) -> Callable[..., Any]:
             return bound()
         with simulator.lock:
             state = devices.current
-            return _launch(state, describe(name, state.device, (*args, *kwargs.values())), bound) if state else bound()
+            return _launch(state, describe(name, state.device, args, kwargs), bound) if state else bound()
 
     return call
 

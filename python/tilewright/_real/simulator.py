@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import contextlib
 import hashlib
+import itertools
 import os
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
+from tilewright._calls import Call
 from tilewright._launches import LaunchHistory
 from tilewright._native import call, encoded_settings, exception, ffi, lib, library_path, owned_text, text
 from tilewright.errors import KernelError, NotModelledError, TilewrightError
@@ -27,6 +29,7 @@ class Op:
 
     def __init__(self, name: str, tensors: Sequence[Any] = (), lists_all_tensors: bool = False) -> None:
         self.name, self._tensors = name, tensors
+        self.call: Call | None = None
         self.fields = {
             "name": ffi.new("char[]", name.encode()),
             "is_stock": name not in ("", OWN_OP),
@@ -38,14 +41,16 @@ class Op:
 
 UNKNOWN_OP = Op("")
 _expected: object = None
+_ops_of_next_runs: Iterator[Op] = itertools.repeat(UNKNOWN_OP)
 
 
 def _expect(ops: Sequence[Op]) -> None:
     """The library keeps the pointers."""
-    global _expected
+    global _expected, _ops_of_next_runs
     array = ffi.new("tw_simulator_op[]", [op.fields for op in ops])
     lib.tw_simulator_expect_ops(array, len(ops))
     _expected = array, ops
+    _ops_of_next_runs = itertools.chain(ops, itertools.repeat(ops[-1] if ops else UNKNOWN_OP))
 
 
 def refuse_for_real_ttnn(what: str, reason: str) -> NoReturn:
@@ -151,7 +156,7 @@ class History(LaunchHistory):
         while handle := lib.tw_simulator_take_run():
             run = _Run(handle, lock, self._grid)
             lib.tw_run_release(handle)
-            kernels = run.kernels
+            run.made_by, kernels = next(_ops_of_next_runs).call, run.kernels
             self.add_run(run, self._kernel_lists.setdefault(kernels, kernels))
             if failed is None and run.has_failed:
                 failed = run

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import argparse
 import runpy
+import shlex
 import sys
 from collections.abc import Sequence
 from pathlib import Path
 
 from tilewright._selection import select_ttnn
 from tilewright.cli._observing import FLAGS, observing
+from tilewright.cli._progress import showing_progress
 from tilewright.cli._settings import add_settings, export_settings
 from tilewright.errors import TilewrightError
 
@@ -51,6 +53,6 @@ def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
         select_ttnn()
     except (TilewrightError, OSError) as error:
         sys.exit(f"tilewright: {error}")
-    with observing(settings):
+    with observing(settings, shlex.join(target)), showing_progress():
         run_target(target)
     return 0

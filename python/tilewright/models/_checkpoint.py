@@ -160,8 +160,8 @@ class Checkpoint:
         self.eps: float = config["layer_norm_eps"]
         self.problem_type: str | None = config.get("problem_type")
         self._qkv_bias = config["qkv_bias"]
-        names = config.get("id2label") or {str(i): f"LABEL_{i}" for i in range(config["num_labels"])}
-        self.labels = [names.get(str(i)) for i in range(len(names))]
+        names: Any = config.get("id2label") or {str(i): f"LABEL_{i}" for i in range(config["num_labels"])}
+        self.labels = [names.get(str(i), i) for i in range(len(names))]
         if not all(isinstance(label, str) for label in self.labels):
             raise UsageError(f"id2label in {self.folder} must give a name to each number from 0 to {len(names) - 1}")
         if patch_height != self.patch_size:

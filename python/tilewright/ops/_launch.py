@@ -8,6 +8,7 @@ from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from tilewright._calls import library_op
 from tilewright._native import ffi, lib, text
 from tilewright.errors import TilewrightError, UsageError
 from tilewright.ops._descriptor import Descriptor
@@ -166,7 +167,11 @@ def launch(
     plan = _find_plan(call)
     _refuse_overlaps(call, in_place)
     results = [plan.allocate(i, device) if tensor is None else tensor for i, tensor in enumerate(given)]
-    plan.descriptor.launch([*inputs.values(), *results])
+    library_op.name, library_op.outputs = f"ops.{op}", len(results)
+    try:
+        plan.descriptor.launch([*inputs.values(), *results])
+    finally:
+        vars(library_op).clear()
     return results
 
 

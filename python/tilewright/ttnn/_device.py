@@ -9,6 +9,7 @@ import threading
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
+from tilewright._calls import Call
 from tilewright._forking import lock_that_forks_wait_for
 from tilewright._launches import LaunchHistory
 from tilewright._native import call, encoded_settings, exception, ffi, lib, text
@@ -117,9 +118,10 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         with self.lock:
             return int(lib.tw_device_options(self.handle).seed)
 
-    def launch(self, program: Any) -> None:
+    def launch(self, program: Any, made_by: Call | None = None) -> None:
         """Runs a `tw_program *` now."""
-        self._run(lib.tw_device_launch_until_sigint if _ctrl_c_raises_here() else lib.tw_device_launch, program)
+        launch = lib.tw_device_launch_until_sigint if _ctrl_c_raises_here() else lib.tw_device_launch
+        self._run(launch, program, made_by=made_by)
 
     def refuse_replay(self, message: str, advice: str) -> None:
         """Raises as a launch with an `out-of-bounds` error does."""
@@ -129,7 +131,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         """Raises as a launch with a `program-cache` error does."""
         self._run(lib.tw_device_refuse_cached, message.encode(), advice.encode())
 
-    def _run(self, launch: Any, *arguments: Any) -> None:
+    def _run(self, launch: Any, *arguments: Any, made_by: Call | None = None) -> None:
         error = ffi.new("tw_error *")
         with self.lock:
             self.last_run = None
@@ -137,6 +139,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
             if status not in (lib.TW_OK, lib.TW_ERROR_KERNEL):
                 raise exception(error)
             run = Run(lib.tw_device_last_run(self.handle), self.lock, (self._grid.x, self._grid.y))
+            run.made_by = made_by
             key = lib.tw_run_program_key(run.handle)
             if key not in self._kernels_by_key:
                 self._kernels_by_key[key] = run.kernels

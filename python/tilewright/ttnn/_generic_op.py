@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from tilewright._calls import generic_call
 from tilewright.errors import UsageError
 from tilewright.ttnn._descriptors import ProgramDescriptor
 from tilewright.ttnn._device import MeshDevice
@@ -59,9 +60,11 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
         if first and (conflict := entry.conflict_with(first)):
             device.refuse_cached(*conflict)
 
+    made_by = generic_call(io_tensors)
+
     def launch(*_: Tensor) -> None:
         for native in natives:
-            device.launch(native.pointer)
+            device.launch(native.pointer, made_by)
 
     enqueue(device, launch, *io_tensors)
     for entry in entries:

@@ -1,5 +1,6 @@
 #include "report/profile/labels.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -67,6 +68,45 @@ tw_label tw_core_label(tw_core core, const char *processor) {
     tw_label label;
     snprintf(label.text, sizeof label.text, "core (%u,%u)%s%s", core.x, core.y, processor ? " " : "",
              processor ? processor : "");
+    return label;
+}
+
+static tw_core nearest_core(const tw_chip_spec *chip, tw_xy router) {
+    tw_core nearest = {0};
+    int least_hops = INT_MAX;
+    for (uint32_t index = 0; index < tw_chip_cores(chip); ++index) {
+        const tw_core core = tw_logical_core(chip, index);
+        const tw_xy at = tw_core_physical(chip, core.x, core.y);
+        const int hops = abs(at.x - router.x) + abs(at.y - router.y);
+        nearest = hops < least_hops ? core : nearest;
+        least_hops = hops < least_hops ? hops : least_hops;
+    }
+    return nearest;
+}
+
+tw_label tw_router_label(const tw_chip_spec *chip, tw_xy router) {
+    tw_label label;
+    for (uint32_t port = 0; port < chip->dram_banks * TW_DRAM_PORTS; ++port) {
+        const tw_xy at = tw_dram_physical(port / TW_DRAM_PORTS, port % TW_DRAM_PORTS);
+        if (at.x == router.x && at.y == router.y) {
+            snprintf(label.text, sizeof label.text, "DRAM bank %u port %u", port / TW_DRAM_PORTS, port % TW_DRAM_PORTS);
+            return label;
+        }
+    }
+    const tw_core core = nearest_core(chip, router);
+    const tw_xy at = tw_core_physical(chip, core.x, core.y);
+    if (at.x == router.x && at.y == router.y) {
+        return tw_core_label(core, NULL);
+    }
+    char across[20] = "";
+    char up[20] = "";
+    if (at.x != router.x) {
+        snprintf(across, sizeof across, " %d %s of", abs(at.x - router.x), router.x < at.x ? "left" : "right");
+    }
+    if (at.y != router.y) {
+        snprintf(up, sizeof up, "%s %d above", *across ? " and" : "", at.y - router.y);
+    }
+    snprintf(label.text, sizeof label.text, "the router%s%s core (%u,%u)", across, up, core.x, core.y);
     return label;
 }
 

@@ -3,7 +3,7 @@
 
 #include "report/profile/recording.h"
 
-enum { TW_LABEL_BYTES = 48 };
+enum { TW_LABEL_BYTES = 64 };
 
 typedef struct {
     char text[TW_LABEL_BYTES];
@@ -14,6 +14,8 @@ tw_label tw_span_label(const tw_time_span *span);
 const char *tw_transfer_name(const tw_recorded_transfer *transfer);
 /* "core (x,y)", with " name" if a processor's name is given. */
 tw_label tw_core_label(tw_core core, const char *processor);
+/* A router by the core or the DRAM port that it serves, or else by its place beside the nearest core. */
+tw_label tw_router_label(const tw_chip_spec *chip, tw_xy router);
 tw_label tw_processor_label(const tw_recording *recording, uint32_t id);
 
 /* Looks up each instruction's line once. A zeroed one is empty. */

@@ -43,7 +43,8 @@ static void time_processors(const tw_recording *recording, tw_analysis *analysis
     }
 }
 
-static void time_network(const tw_chip_load *load, tw_analysis *analysis) {
+static void time_network(const tw_recording *recording, tw_analysis *analysis) {
+    const tw_chip_load *load = &recording->load;
     static const char *const links[TW_NOCS][TW_LINKS_PER_ROUTER] = {{"+x from", "+y from", "into", "out of"},
                                                                     {"-x from", "-y from", "into", "out of"}};
     tw_limit *limits = analysis->shown.limits;
@@ -56,9 +57,10 @@ static void time_network(const tw_chip_load *load, tw_analysis *analysis) {
         for (uint32_t router = 0; router < TW_ROUTERS; ++router) {
             for (uint32_t link = 0; link < TW_LINKS_PER_ROUTER; ++link) {
                 if (tighten(analysis, TW_BOUND_NOC_LINK, load->links[noc][router][link])) {
+                    const tw_xy at = {(uint8_t)(router % TW_ROUTERS_X), (uint8_t)(router / TW_ROUTERS_X)};
                     limits[TW_BOUND_NOC_LINK].where =
-                        tw_arena_format(&analysis->arena, "NoC %u, %s router (%u,%u)", noc, links[noc][link],
-                                        router % TW_ROUTERS_X, router / TW_ROUTERS_X);
+                        tw_arena_format(&analysis->arena, "NoC %u, %s %s", noc, links[noc][link],
+                                        tw_router_label(recording->chip, at).text);
                 }
             }
         }
@@ -118,7 +120,7 @@ static void find_limits(const tw_recording *recording, tw_analysis *analysis) {
         profile->limits[bound] = (tw_limit){bound, "", 0};
     }
     time_processors(recording, analysis);
-    time_network(&recording->load, analysis);
+    time_network(recording, analysis);
     qsort(profile->limits, TW_BOUND_WAITING, sizeof *profile->limits, by_tightness);
     profile->bound = 2 * profile->limits[0].cycles > profile->cycles ? profile->limits[0].bound : TW_BOUND_WAITING;
 }
@@ -140,7 +142,8 @@ tw_analysis *tw_analyse(tw_recording *recording) {
     find_limits(recording, analysis);
     const bool walked = tw_recording_sort(recording) &&
                         (recording->dropped_events || tw_find_critical_path(recording, &analysis->path));
-    if (!walked || !share_by_line(recording, analysis) || analysis->arena.failed ||
+    if (!walked || !share_by_line(recording, analysis) ||
+        !tw_add_up_zones(recording, &analysis->arena, &analysis->zones) || analysis->arena.failed ||
         tw_recording_lost_lines(recording)) {
         tw_analysis_destroy(analysis);
         return NULL;

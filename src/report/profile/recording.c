@@ -73,10 +73,13 @@ static void note_job(tw_recording *recording, const tw_event *event) {
                                     [TW_JOB_MATRIX] = TW_SPAN_MATRIX,
                                     [TW_JOB_VECTOR] = TW_SPAN_VECTOR,
                                     [TW_JOB_PACK] = TW_SPAN_PACK};
-    if (event->job.job->kind != TW_JOB_CLEAR) {
-        add_span(
-            recording, event->processor,
-            &(tw_time_span){.start = event->job.start, .end = event->job.end, .kind = kinds[event->job.job->kind]});
+    const tw_job *job = event->job.job;
+    if (job->kind == TW_JOB_MATRIX && TW_MATRIX_OP_OF(job->matrix.word) == TW_MATRIX_MATMUL) {
+        recording->matmul_phases = tw_max(recording->matmul_phases, tw_min(TW_MATRIX_PHASES_OF(job->matrix.word), 4));
+    }
+    if (job->kind != TW_JOB_CLEAR) {
+        add_span(recording, event->processor,
+                 &(tw_time_span){.start = event->job.start, .end = event->job.end, .kind = kinds[job->kind]});
     }
 }
 
@@ -222,6 +225,7 @@ void tw_recording_finish(tw_recording *recording, tw_chip_view *chip, uint64_t c
         }
         processor->end = tw_max64(state->cycle, processor->spans_end);
         processor->end_pc = state->pc;
+        processor->is_unfinished = !state->finished;
         recording->cycles = tw_max64(recording->cycles, processor->end);
     }
     recording->failed |= recording->arena.failed;

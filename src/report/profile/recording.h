@@ -45,6 +45,7 @@ typedef struct {
     uint64_t end, blocked, unit;
     uint64_t spans_end;
     uint32_t end_pc;
+    bool is_unfinished;
     uint32_t last_span, last_pc;
     uint8_t last_kind;
     uint32_t open_zones;
@@ -61,6 +62,7 @@ typedef struct {
     bool failed; /* for want of memory */
     bool dropped_events, dropped_zones;
     uint64_t cycles;
+    uint32_t matmul_phases; /* the most that any took, from 1 (LoFi) to 4 (HiFi4); 0 if there was none */
     TW_LIST(tw_time_span) spans;
     TW_LIST(tw_recorded_transfer) transfers;
     TW_LIST(tw_zone) zones;

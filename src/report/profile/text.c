@@ -6,7 +6,7 @@
 #include "report/profile/labels.h"
 #include "report/profile/profile.h"
 
-enum { SHARES_SHOWN = 12, CODE_COLUMNS = 70 };
+enum { SHARES_SHOWN = 12 };
 
 static double percent(uint64_t part, uint64_t whole) { return whole ? 100.0 * (double)part / (double)whole : 0; }
 
@@ -68,49 +68,30 @@ static void print_critical_path(FILE *out, const tw_recording *recording, const 
             rest += share->cycles;
             continue;
         }
-        fprintf(out, "%-14s %7" PRIu64 " %5.0f%%  %s:%u  %.*s\n", share->activity, share->cycles,
-                percent(share->cycles, profile->cycles), tw_file_name(share->file), share->line, CODE_COLUMNS,
-                share->text);
+        fprintf(out, "%-14s %7" PRIu64 " %5.0f%%  %s:%u  %s\n", share->activity, share->cycles,
+                percent(share->cycles, profile->cycles), tw_file_name(share->file), share->line, share->text);
     }
     if (rest) {
         fprintf(out, "%-14s %7" PRIu64 " %5.0f%%\n", "other lines", rest, percent(rest, profile->cycles));
     }
 }
 
-static void print_zones(FILE *out, const tw_recording *recording) {
-    if (recording->zones.count) {
+static void print_zones(FILE *out, const tw_recording *recording, const tw_zone_totals *zones) {
+    if (zones->count) {
         fprintf(out, "\n%-9s %10s %10s %10s\n", "Passages", "least", "mean", "most");
     }
-    for (size_t n = 0; n < recording->names.count; ++n) {
-        const char *name = recording->names.items[n].copy;
-        bool is_first = true; /* several binaries may use one name */
-        for (size_t earlier = 0; earlier < n; ++earlier) {
-            is_first &= strcmp(recording->names.items[earlier].copy, name) != 0;
-        }
-        uint64_t count = 0;
-        uint64_t total = 0;
-        uint64_t least = UINT64_MAX;
-        uint64_t most = 0;
-        for (size_t i = 0; is_first && i < recording->zones.count; ++i) {
-            const tw_zone *zone = &recording->zones.items[i];
-            if (strcmp(zone->name, name) == 0) {
-                ++count;
-                total += zone->cycles;
-                least = tw_min64(least, zone->cycles);
-                most = tw_max64(most, zone->cycles);
-            }
-        }
-        if (count) {
-            fprintf(out, "%9" PRIu64 " %10" PRIu64 " %10" PRIu64 " %10" PRIu64 "  zone %s\n", count, least,
-                    total / count, most, name);
-        }
+    for (size_t i = 0; i < zones->count; ++i) {
+        const tw_zone_total *zone = &zones->items[i];
+        fprintf(out, "%9" PRIu64 " %10" PRIu64 " %10" PRIu64 " %10" PRIu64 "  zone %s, on %s\n", zone->passages,
+                zone->least, zone->cycles / zone->passages, zone->most, zone->name, zone->processor);
     }
     if (recording->dropped_zones) {
         fputs("Some passages of zones were not kept.\n", out);
     }
 }
 
-char *tw_profile_text(const tw_recording *recording, const tw_profile *profile) {
+char *tw_profile_text(const tw_recording *recording, const tw_analysis *analysis) {
+    const tw_profile *profile = &analysis->shown;
     tw_text_stream stream;
     FILE *out = tw_text_open(&stream);
     if (!out) {
@@ -119,6 +100,6 @@ char *tw_profile_text(const tw_recording *recording, const tw_profile *profile) 
     print_limits(out, profile, recording->chip->megahertz);
     print_processors(out, profile);
     print_critical_path(out, recording, profile);
-    print_zones(out, recording);
+    print_zones(out, recording, &analysis->zones);
     return tw_text_close(&stream);
 }

@@ -91,11 +91,8 @@ static void write_processor(trace *t, uint32_t id) {
 }
 
 static void write_zone(trace *t, const tw_zone *zone) {
-    uint32_t kind = 0;
-    while (zone->processor != tw_processor_name(kind)) {
-        ++kind;
-    }
-    const lane at = {zone->core.y * t->recording->chip->grid_x + zone->core.x, 2 * kind + 1};
+    lane at = lane_of(tw_zone_processor(t->recording, zone));
+    ++at.track;
     slice(t, at, tw_json_text(zone->name), zone->start, zone->start + zone->cycles,
           json_pack("{s:I}", "cycles", (json_int_t)zone->cycles));
 }

@@ -99,7 +99,9 @@ def test_trace_size(own, tmp_path, loop, most):
     assert sum(map(len, kept.zones.values())) == (3 if loop == PASSES_ZONES else most)
     run = launch(own, LOOPS, [loop, most + 1])
     assert run.cycles > kept.cycles
-    for save in (run.save_trace, run.save_noc_trace, run.save_report):
+    for save in (run.save_trace, run.save_noc_trace):
         with pytest.raises(tilewright.UsageError, match=str(most)):
             save(tmp_path / "picture")
     assert not list(tmp_path.iterdir())
+    run.save_report(tmp_path / "page")
+    assert '"isTooLong":true' in (tmp_path / "page").read_text()

@@ -2,34 +2,18 @@
 
 import json
 import re
-import shutil
 import subprocess
 import sys
 from pathlib import Path
 
-import numpy as np
 import pytest
 import ttnn
-from support import accessor_args, cb, kernel, launch, rect, semaphores
+from browser import needs_chromium, rows_of, shown
+from launching_staged import CORES, NAME, staged, upload
+from support import kernel, launch
 
 import tilewright
 from tilewright import ops
-
-NAME = "<b>whole</b></script><!--"
-CORES = rect(0, 0, 1, 0)
-
-
-def upload(device, *shape, dtype=ttnn.float32):
-    return ttnn.from_numpy(np.ones(shape, np.float32), dtype=dtype, layout=ttnn.TILE_LAYOUT, device=device)
-
-
-def staged(device, reads, turns, signal=1):
-    tensor = upload(device, 32, 32)
-    args = dict.fromkeys([(0, 0), (1, 0)], (tensor.buffer_address(), reads, turns, signal))
-    source, config = Path(__file__).with_name("staged.cpp"), ttnn.ReaderConfigDescriptor()
-    program = kernel(source, CORES, config, accessor_args(tensor), args, defines={"NAME": f'"{NAME}"'})
-    launch([tensor, tensor], [program], [cb(0, ttnn.float32, 64, CORES)], semaphores(1, CORES))
-    return tilewright.last_run(device)
 
 
 def test_reads_of_one_bank_are_bound_by_it(device):
@@ -97,30 +81,62 @@ def test_the_noc_trace_is_in_physical_coordinates(device, tmp_path):
     assert [event["zone_phase"] for event in events if "zone" in event] == ["ZONE_START", "ZONE_END"] * 2
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-def test_the_page_of_a_failed_launch_shows_names_from_kernels_as_text(device, tmp_path):
+def test_links_are_named_by_the_logical_cores_and_banks_that_they_leave(device):
+    limits = {limit.bound: limit.where for limit in staged(device, 60, 1).profile().limits}
+    assert limits["NoC link"] == "NoC 0, +y from the router 2 above core (0,0)"  # on the way from bank 0
+
+
+@needs_chromium
+def test_the_page_of_a_hang_marks_the_stuck_core_and_shows_whole_lines_as_text(device, tmp_path):
     with pytest.raises(tilewright.KernelError):
         staged(device, 60, 1, signal=0)
     tilewright.last_run(device).save_report(tmp_path / "report.html")
-    command = ["chromium", "--headless", "--no-sandbox", f"--user-data-dir={tmp_path}/profile", "--dump-dom"]
-    page = subprocess.run(
-        [*command, (tmp_path / "report.html").as_uri()], capture_output=True, text=True, check=True
-    ).stdout
-    shown = re.sub(r"<script.*?</script>| title=\".*?\"", "", page, flags=re.DOTALL)
-    assert re.search(r"The launch failed, after \S+ µs predicted on a p150", shown) and "error[deadlock]" in shown
-    assert "&lt;b&gt;whole&lt;/b&gt;&lt;/script&gt;&lt;!--" in shown
-    assert "the read &lt;/script&gt;&lt;img src=x&gt; é" in shown
-    assert "<img" not in shown and "<b>" not in shown
-    assert shown.count("<rect") == 110 + 8 * 3
+    page = shown(tmp_path / "report.html")
+    assert re.search(r"The launch failed, after \S+ µs predicted on a p150", page) and "error[deadlock]" in page
+    assert "&lt;b&gt;whole&lt;/b&gt;&lt;/script&gt;&lt;!--" in page
+    assert "the read &lt;/script&gt;&lt;img src=x&gt; é" in page
+    assert "<img" not in page and "<b>" not in page
+    assert page.count("<rect") == 110 + 8 * 3
+    (stuck,) = re.findall(r'class="stuck".*?<title>(.*?)</title>', page, re.DOTALL)
+    assert re.fullmatch(r"core \(1,0\): .*\ncore \(1,0\) ncrisc is stuck at .*noc_semaphore_wait\(arrived, 1\);", stuck)
+    assert {"NoC 0, +x from core (0,0)", "NoC 1, -y from the router 1 above core (0,0)"} <= {
+        *re.findall("<title>(.*?):", page)
+    }
+    assert [(row[0], row[-1]) for row in rows_of(page, "zones")] == [("1 × ncrisc", NAME), ("2 × ncrisc", "delay")]  # noqa: RUF001
+
+
+THREADS = """#include "api/compute/common.h"
+#include "tools/profiler/kernel_profiler.hpp"
+void kernel_main() {
+    DeviceZoneScopedN("all");
+    MATH(({ uint32_t turns = 1000; asm volatile("1: addi %0, %0, -1; bnez %0, 1b" : "+r"(turns)); }));
+}
+"""
+
+
+def test_each_compute_thread_has_its_own_zones(device, tmp_path):
+    (tmp_path / "threads.cpp").write_text(THREADS)
+    tensor = upload(device, 32, 32)
+    launch([tensor, tensor], [kernel(tmp_path / "threads.cpp", CORES, ttnn.ComputeConfigDescriptor())])
+    run = tilewright.last_run(device)
+    means = {
+        name: int(mean) for mean, name in re.findall(r" 2 +\d+ +(\d+) +\d+  zone all, on (\w+)", str(run.profile()))
+    }
+    assert means["math"] > 2000 > 100 > means["unpack"] == means["pack"]
+    run.save_report(tmp_path / "report.html")
+    drawn = json.loads(re.search(r'"zones":(\[.*?\]),"path"', (tmp_path / "report.html").read_text(), re.DOTALL)[1])
+    assert sorted((processor, end - start > 2000) for processor, start, end, _ in drawn) == [
+        (5 * core + thread, thread == 3) for core in (0, 1) for thread in (2, 3, 4)
+    ]
 
 
 def test_the_profile_flag_prints_every_launch(tmp_path):
     script = tmp_path / "script.py"
     script.write_text(
         f"import sys; sys.path[:0] = {sys.path!r}\n"
-        "import ttnn, test_profile\n"
+        "import ttnn, launching_staged\n"
         "device = ttnn.open_device(device_id=0)\n"
-        "for _ in range(2): test_profile.staged(device, 60, 1)"
+        "for _ in range(2): launching_staged.staged(device, 60, 1)"
     )
     result = subprocess.run(
         [sys.executable, "-m", "tilewright", "--profile", script], capture_output=True, text=True, check=True
