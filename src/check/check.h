@@ -48,6 +48,7 @@ typedef struct {
 
     struct tw_order *order;
     struct tw_shadow *shadow;
+    struct tw_granted_streaks *streaks;
     struct tw_taints *taints;
     struct tw_issuer *issuers[TW_MAX_PROCESSORS];
     tw_core_check cores[TW_MAX_TENSIX_CORES];

@@ -2,6 +2,7 @@
 
 #include "check/memory/scalars.h"
 #include "check/memory/shadow.h"
+#include "check/memory/streaks.h"
 #include "check/memory/taint.h"
 #include "check/order/cbs.h"
 #include "check/order/counter_races.h"
@@ -86,6 +87,7 @@ static bool can_go_on(tw_check *check) {
 
 static void notify(tw_listener *self, const tw_event *event) {
     if (can_go_on((tw_check *)self)) {
+        tw_end_streaks((tw_check *)self);
         dispatch((tw_check *)self, event);
     }
 }
@@ -123,8 +125,10 @@ void tw_start_listening(tw_check *check) {
     check->order = tw_order_create(check);
     check->shadow = TW_ARENA_NEW(&check->arena, tw_shadow, 1);
     check->taints = TW_ARENA_NEW(&check->arena, tw_taints, 1);
-    check->listener = (tw_listener){.kinds = ~ignored, .notify = notify, .memory = &watcher};
+    check->streaks = TW_ARENA_NEW(&check->arena, tw_granted_streaks, 1);
     if (can_go_on(check)) {
+        check->listener =
+            (tw_listener){.kinds = ~ignored, .notify = notify, .memory = &watcher, .streaks = &check->streaks->shared};
         tw_sim_attach(check->chip->sim, &check->listener);
     }
 }
@@ -149,6 +153,7 @@ static void conclude_core(tw_check *check, uint32_t core, const tw_outcome *outc
 }
 
 void tw_conclude_listening(tw_check *check, const tw_outcome *outcome) {
+    tw_end_streaks(check);
     for (uint32_t core = 0; core < check->cores_count; core++) {
         conclude_core(check, core, outcome);
     }

@@ -18,7 +18,8 @@ static inline tw_window tw_window_between(uint32_t first, uint32_t end) {
     return (tw_window){first, end > first ? end - first : 0};
 }
 
-/* Where the interpreter may access memory without asking. They hold until its next slow access or stop. */
+/* Where the interpreter may access memory without asking. They hold until its next slow access or stop. In L1 the
+ * checked interpreter needs a streak as well. */
 typedef struct {
     uint8_t *l1;
     tw_window l1_loads, l1_stores, private_stores;

@@ -16,6 +16,9 @@ static inline uint32_t taint_under_mask(uint32_t taint, uint32_t mask) {
 
 /* An address keeps its origin when an offset is added or bits are masked, but not when two addresses meet. */
 static inline tw_tag combine(uint32_t opcode, tw_tag a, tw_tag b, uint32_t a_value, uint32_t b_value) {
+    if (!(a.origin | a.taint | b.origin | b.taint)) {
+        return (tw_tag){0};
+    }
     tw_tag tag = {.taint = tw_max(a.taint, b.taint)};
     if (opcode == TW_OP_AND && !(a.taint && b.taint)) {
         tag.taint = taint_under_mask(tag.taint, a.taint ? b_value : a_value);
@@ -80,6 +83,7 @@ static inline bool inside(tw_window window, uint32_t address, uint32_t bytes) {
 #define DELIVER_IN(cycles) do { hart->ready[at->rd] = cycle + (cycles); all_ready = tw_max64(all_ready, cycle + (cycles)); ++cycle; } while (0)
 #define TAG(value) do { if (CHECKED) { hart->tags[at->rd] = (value); } } while (0)
 #define USE(reg, how) do { if (CHECKED && hart->tags[reg].taint) { SAVE(); tw_hart_use(hart, reg, how); } } while (0)
+#define IN_STREAK(address, bytes) (!CHECKED || tw_continue_streak(streaks, &hart->state, PC_OF(at), address, bytes, hart->tags[at->rs1].origin))
 #define OPERANDS() const uint32_t a = hart->x[at->rs1]; const uint32_t b = hart->x[at->rs2]; AWAIT(at->rs1, at->rs2)
 
 #define ARITHMETIC(name, result) \
@@ -153,8 +157,10 @@ static inline bool inside(tw_window window, uint32_t address, uint32_t bytes) {
             memcpy(&value, ram + (address - private_loads.first), sizeof value); \
             TAG(hart->ram.tags[(address - private_loads.first) / 4]); \
             DELIVER_IN(TW_COST_PRIVATE_LOAD); \
-        } else if (inside(windows.l1_loads, address, sizeof value) && !(at->flags & TW_ACCESS_POLLS)) { \
+        } else if (inside(windows.l1_loads, address, sizeof value) && !(at->flags & TW_ACCESS_POLLS) && \
+                   IN_STREAK(address, sizeof value)) { \
             memcpy(&value, windows.l1 + address, sizeof value); \
+            TAG((tw_tag){0}); \
             cycle = tw_time_l1_load(hart, cycle); \
             DELIVER_IN(TW_COST_L1_LOAD); \
         } else { \
@@ -178,7 +184,8 @@ static inline bool inside(tw_window window, uint32_t address, uint32_t bytes) {
                 tw_tag_private_store(hart, address - private_loads.first, sizeof value, at->rs2); \
             } \
             ++cycle; \
-        } else if (inside(windows.l1_stores, address, sizeof value)) { \
+        } else if (inside(windows.l1_stores, address, sizeof value) && !(CHECKED && hart->tags[at->rs2].taint) && \
+                   IN_STREAK(address, sizeof value)) { \
             memcpy(windows.l1 + address, &value, sizeof value); \
             cycle = tw_time_l1_store(hart, cycle, address) + 1; \
         } else { \
@@ -205,6 +212,7 @@ tw_stop INTERPRET(tw_hart *hart, uint64_t until) {
     uint64_t cycle = hart->state.cycle;
     uint64_t all_ready = hart->all_ready;
     uintptr_t skipped = -(uintptr_t)at; /* plus `at`, it measures what has run, so only jumps need count */
+    tw_streaks *const streaks = CHECKED ? hart->sim->watcher->streaks : NULL;
     uint32_t new_sp = 0;
     DISPATCH();
 

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/processor_state.h"
+#include "sim/streaks.h"
 #include "sim/transfer.h"
 
 /* Each names the member of tw_event that it fills. */
@@ -217,4 +218,5 @@ struct tw_listener {
     uint32_t place; /* its index among the launch's listeners, set when it is attached */
     void (*notify)(tw_listener *self, const tw_event *event);
     const tw_memory_watcher *memory; /* may be NULL */
+    tw_streaks *streaks;             /* that `memory` has granted */
 };

@@ -64,6 +64,11 @@ typedef struct {
     uint32_t callers[TW_MAX_CALL_DEPTH]; /* the pc of each, outermost first */
 } tw_processor_state;
 
+/* The pc of the innermost call, or 0. */
+static inline uint32_t tw_caller_of(const tw_processor_state *state) {
+    return state->depth ? state->callers[(state->depth < TW_MAX_CALL_DEPTH ? state->depth : TW_MAX_CALL_DEPTH) - 1] : 0;
+}
+
 #define TW_ACCESS_DECIDES 1U      /* the loaded value decides a branch */
 #define TW_ACCESS_POLLS 2U        /* it is a polling load: of a semaphore, or of an unchanging address in a loop */
 #define TW_ACCESS_LOOPS 4U        /* the instruction lies in a polling loop, or is that loop's first turn */

@@ -73,6 +73,20 @@ void tw_find_tainted_ranges(tw_check *check, const tw_access_point *point, uint3
     }
 }
 
+uint32_t tw_end_of_defined(const tw_check *check, uint32_t core, uint32_t address, const tw_span *span) {
+    if (span->writer) {
+        const tw_taint *taint = span->label.taint ? tw_taint_of(check, span->label.taint) : NULL;
+        const bool is_defined =
+            !taint || (taint->kind == TW_TAINT_TILE && !tw_has_plane(&taint->elements, TW_UNDEFINED));
+        return is_defined ? TW_L1_BYTES : address;
+    }
+    const tw_known_tensor *tensor = tw_tensor_at(check->tensors, TW_L1, address);
+    if (!tensor || !tw_tensor_page_is_written(tensor, tw_tensor_page_at(tensor, core, address))) {
+        return address;
+    }
+    return tw_tensor_page_start(tensor, address) + tensor->paging.aligned_page_bytes;
+}
+
 void tw_set_range(tw_check *check, uint32_t bytes, uint32_t taint) {
     tw_clear_ranges(check);
     if (taint) {

@@ -10,6 +10,9 @@ static inline void tw_clear_ranges(tw_check *check) { check->taints->ranges.coun
 /* The ranges become the tainted parts of these bytes. */
 void tw_find_tainted_ranges(tw_check *check, const tw_access_point *point, uint32_t bytes);
 
+/* How far loads from `address`, which lies in `span` of a core's L1, give no taint. The span may end sooner. */
+uint32_t tw_end_of_defined(const tw_check *check, uint32_t core, uint32_t address, const tw_span *span);
+
 /* The ranges become one with a register's taint. */
 void tw_set_range(tw_check *check, uint32_t bytes, uint32_t taint);
 

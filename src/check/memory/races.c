@@ -152,8 +152,7 @@ static void check_closely(tw_check *check, const tw_access_point *earlier, const
 
 static inline void check_against(tw_check *check, tw_access *access, bool writes, const tw_access_point *current,
                                  uint32_t address, const tw_vector_clock *clock) {
-    const bool is_neighbour = access->site.processor - clock->first < TW_PROCESSORS_PER_CORE;
-    if (!is_neighbour || !tw_completes_before(access, writes, clock)) {
+    if (!tw_completes_on_core_before(access, writes, clock)) {
         check_closely(check, &(tw_access_point){access, current->memory, address, writes},
                       &(tw_access_point){current->access, current->memory, address, current->writes}, clock);
     }

@@ -6,6 +6,7 @@
 #include "check/explain/reporter.h"
 #include "check/memory/propagation.h"
 #include "check/memory/races.h"
+#include "check/memory/streaks.h"
 #include "check/order/flags.h"
 #include "check/rules/bounds.h"
 #include "check/rules/packer_modes.h"
@@ -97,22 +98,29 @@ static void load_flag(tw_check *check, const tw_scalar_access *scalar) {
 
 tw_tag tw_follow_load(tw_check *check, const tw_scalar_access *scalar) {
     const tw_processor_state *processor = scalar->processor;
+    tw_pause_streaks(check, processor);
     if (tw_range_holds(check->info->cores[processor->core].arguments, scalar->address)) {
         return load_argument(check, scalar);
     }
     const tw_access_point point = {tw_access_of_instruction(check, processor, TW_BY_LOAD), processor->core,
                                    scalar->address, false};
     if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
+        tw_end_streaks(check);
         return (tw_tag){0};
     }
     if (scalar->flags & TW_ACCESS_ATOMIC) {
+        tw_end_streaks(check);
         tw_flag_seen(check, processor, (tw_flag_wait){scalar->address, TW_UNTIL_SEEN, scalar->value});
     } else if (is_flag_access(check, scalar, scalar->flags & TW_ACCESS_POLLS)) {
+        tw_end_streaks(check);
         if (!processor->code->queries->load_starts_update(scalar)) {
             load_flag(check, scalar);
         }
-    } else if (tw_record_read(check, &point, scalar->bytes)) {
-        return (tw_tag){0};
+    } else {
+        tw_offer_streak(check, &point, scalar);
+        if (tw_record_read(check, &point, scalar->bytes)) {
+            return (tw_tag){0};
+        }
     }
     tw_find_tainted_ranges(check, &point, scalar->bytes);
     return (tw_tag){.taint = tw_taint_of_ranges(check, scalar->bytes)};
@@ -123,30 +131,35 @@ static bool holds_value(const tw_check *check, const tw_access_point *point, con
     return memcmp(check->chip->l1(check->chip, point->memory) + scalar->address, &scalar->value, scalar->bytes) == 0;
 }
 
-/* A store of what a transfer's source already holds cannot disturb it. The earlier write then stands for this one. */
-static bool keeps_source(const tw_check *check, const tw_access_point *point, const tw_scalar_access *scalar) {
-    return tw_is_being_sent(check, point, scalar->bytes) && holds_value(check, point, scalar);
-}
-
 void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
     const tw_processor_state *processor = scalar->processor;
     const uint32_t tagged = scalar->value_tag.taint;
+    tw_pause_streaks(check, processor);
     if (tagged) {
         tw_check_use(check, processor, tagged, "a store", true);
     }
     tw_access *access = tw_access_of_instruction(check, processor, TW_BY_STORE);
     const tw_access_point point = {access, processor->core, scalar->address, true};
     if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
+        tw_end_streaks(check);
         return;
     }
     access->is_atomic = scalar->flags & TW_ACCESS_ATOMIC;
+    const bool is_being_sent = tw_is_being_sent(check, &point, scalar->bytes);
+    const bool is_flag = tw_is_flag(check, processor->core, scalar->address);
+    if (tagged || access->is_atomic || is_being_sent || is_flag) {
+        tw_end_streaks(check);
+    } else {
+        tw_offer_streak(check, &point, scalar);
+    }
     if (access->is_atomic && holds_value(check, &point, scalar)) {
         return; /* as when it fails to take a lock */
     }
-    if (!keeps_source(check, &point, scalar)) {
+    /* A store of what a transfer's source already holds cannot disturb it. The earlier write then stands for it. */
+    if (!is_being_sent || !holds_value(check, &point, scalar)) {
         tw_record_write(check, &point, scalar->bytes, (tw_taint_label){(uint16_t)tw_taint_to_store(tagged), 0});
     }
-    if (tw_is_flag(check, processor->core, scalar->address)) {
+    if (is_flag) {
         uint32_t word = 0;
         memcpy(&word, check->chip->l1(check->chip, processor->core) + (scalar->address & ~3U), sizeof word);
         memcpy((uint8_t *)&word + scalar->address % 4, &scalar->value, scalar->bytes);

@@ -42,8 +42,8 @@ tw_access *tw_access_of_instruction(tw_check *check, const tw_processor_state *p
     if (tw_now(&thread->clock) != thread->recent_until) {
         thread->recent_from = tw_now(&thread->clock) + 1;
     }
-    const uint32_t caller = processor->depth ? processor->callers[tw_min(processor->depth, TW_MAX_CALL_DEPTH) - 1] : 0;
-    tw_recent_access *recent = &thread->recent[processor->pc / 4 % TW_RECENT_ACCESSES];
+    const uint32_t caller = tw_caller_of(processor);
+    tw_recent_access *recent = tw_recent_access_at(check, processor->id, processor->pc);
     if (recent->pc != processor->pc || recent->caller != caller || recent->access->time < thread->recent_from) {
         /* A new time, so that a flag stored just before does not cover this. */
         tw_tick(&thread->clock);
@@ -53,12 +53,12 @@ tw_access *tw_access_of_instruction(tw_check *check, const tw_processor_state *p
             return NULL;
         }
         tw_access_drop(check, recent->access);
-        *recent = (tw_recent_access){access, processor->pc, caller};
+        *recent = (tw_recent_access){.access = access, .pc = processor->pc, .caller = caller};
         if (kind == TW_BY_STORE) {
             recent->access->clock = tw_clock_copy(&thread->clock);
         }
     }
-    recent->access->clock.local_times[processor->kind] = thread->recent_until;
+    tw_extend_access(check, recent->access);
     return recent->access;
 }
 

@@ -85,6 +85,7 @@ enum { TW_RECENT_ACCESSES = 16 };
 typedef struct {
     tw_access *access;
     uint32_t pc, caller;
+    uint32_t next_address; /* after its last access of data */
 } tw_recent_access;
 
 typedef struct {
@@ -119,6 +120,16 @@ tw_access *tw_access_create(tw_check *check, const tw_processor_state *processor
 /* The record of a load or a store, which the processor holds until a later one. */
 tw_access *tw_access_of_instruction(tw_check *check, const tw_processor_state *processor, tw_access_kind kind);
 
+static inline tw_recent_access *tw_recent_access_at(const tw_check *check, uint32_t processor, uint32_t pc) {
+    return &check->order->threads[processor].recent[pc / 4 % TW_RECENT_ACCESSES];
+}
+
+/* The record of an instruction stands for one more access, which is its processor's latest. */
+static inline void tw_extend_access(const tw_check *check, tw_access *access) {
+    const tw_thread_order *thread = &check->order->threads[access->site.processor];
+    access->clock.local_times[thread->clock.kind] = thread->recent_until;
+}
+
 static inline tw_access *tw_access_hold(tw_access *access) {
     if (access) {
         access->references++;
@@ -143,6 +154,11 @@ void tw_observe(tw_check *check, const tw_access *transfer, uint32_t core, bool 
 static inline bool tw_completes_before(const tw_access *access, bool writes, const tw_vector_clock *clock) {
     const uint32_t time = !tw_is_transfer(access) ? access->time : writes ? access->done : access->sent;
     return time && tw_happens_before(access->site.processor, time, clock);
+}
+
+/* The same, and it was made on the clock's own core, so that no wait for another core is relied on. */
+static inline bool tw_completes_on_core_before(const tw_access *access, bool writes, const tw_vector_clock *clock) {
+    return access->site.processor - clock->first < TW_PROCESSORS_PER_CORE && tw_completes_before(access, writes, clock);
 }
 
 /* The observation by which a transfer happens-before a clock, or NULL. One of a written flag is preferred. */

@@ -63,6 +63,12 @@ bool tw_is_flag(const tw_check *check, uint32_t memory, uint32_t address) {
            (tw_is_semaphore(check, memory, address) || find_flag(check, memory, address & ~3U));
 }
 
+uint32_t tw_end_of_data(const tw_check *check, const tw_access_point *point) {
+    const core_flags *flags = check->cores[point->memory].flags;
+    const uint32_t index = flags ? count_below(flags, point->address - point->address % UNIT_BYTES) : 0;
+    return flags && index < flags->all.count ? flags->all.items[index].address : TW_L1_BYTES;
+}
+
 static uint32_t value_after(const flag *word, uint32_t updates) {
     return updates ? word->updates.items[updates - 1].value : word->first_value;
 }

@@ -17,6 +17,9 @@ typedef struct {
 
 bool tw_is_flag(const tw_check *check, uint32_t memory, uint32_t address);
 
+/* The address of the first flag that has a history, from the 16 bytes around an access on. */
+uint32_t tw_end_of_data(const tw_check *check, const tw_access_point *point);
+
 void tw_make_flag(tw_check *check, uint32_t core, uint32_t address);
 
 /* A processor is about to store to a flag, which will then hold `value`. */

@@ -249,6 +249,19 @@ bool tw_check_bounds(tw_check *check, const tw_access_point *point, uint32_t byt
     return allocated >= bytes;
 }
 
+uint32_t tw_end_of_bounds(const tw_check *check, const tw_access_point *point, uint32_t origin) {
+    if (!tw_check_knows(check, TW_KNOWS_ALLOCATIONS)) {
+        return TW_L1_BYTES;
+    }
+    const uint32_t end = allocation_end(check, point, point->address);
+    if (origin && origin < FIRST_TENSOR_ORIGIN) {
+        const tw_cb_info *cb = &check->info->cores[point->memory].cbs[origin - 1];
+        return point->address - cb->address < cb->bytes ? tw_min(end, cb->address + cb->bytes) : end;
+    }
+    const tw_known_tensor *tensor = origin ? tw_tensor_at(check->tensors, TW_L1, point->address) : NULL;
+    return tensor ? tw_min(end, tw_tensor_page_start(tensor, point->address) + tensor->paging.aligned_page_bytes) : end;
+}
+
 void tw_notice_arena(tw_check *check, const tw_processor_state *processor, uint32_t cb) {
     const tw_cb_info *info = &check->info->cores[processor->core].cbs[cb];
     const tw_cb_pointers view = tw_cb_pointers_of(check, processor->id, cb);

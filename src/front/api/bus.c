@@ -10,15 +10,11 @@ static tw_windows windows_of(const tw_processor *p) {
     if (p->hart.is_watched) {
         return (tw_windows){0};
     }
-    tw_windows windows = {.l1 = p->core->l1, .private_stores = p->hart.ram.window};
-    if (!p->hart.sim->watcher) {
-        /* No job is ever pending below TW_ARGUMENTS_END. Semaphores lie below both windows. */
-        const uint32_t end = tw_work_is_pending(p->core->work) ? TW_ARGUMENTS_END : TW_L1_BYTES;
-        windows.l1_loads = tw_window_between(TW_ARGUMENTS_BASE, end);
-        windows.l1_stores =
-            tw_window_between(tw_max(TW_ARGUMENTS_END, p->core->watchers ? tw_watched_limit(p->core) : 0), end);
-    }
-    return windows;
+    /* No job is ever pending below TW_ARGUMENTS_END. Semaphores lie below both windows. */
+    const uint32_t end = tw_work_is_pending(p->core->work) ? TW_ARGUMENTS_END : TW_L1_BYTES;
+    const uint32_t first_store = tw_max(TW_ARGUMENTS_END, p->core->watchers ? tw_watched_limit(p->core) : 0);
+    return (tw_windows){p->core->l1, tw_window_between(TW_ARGUMENTS_BASE, end), tw_window_between(first_store, end),
+                        p->hart.ram.window};
 }
 
 static bool is_semaphore(uint32_t address) { return address - TW_SEMAPHORE_BASE < TW_SEMAPHORES * TW_SEMAPHORE_STRIDE; }

@@ -22,9 +22,6 @@ static void open_windows(const tw_hw_processor *own, tw_windows *windows) {
         return;
     }
     windows->private_stores = p->hart.ram.window;
-    if (p->hart.sim->watcher) {
-        return;
-    }
     const uint32_t end = tw_work_is_pending(p->core->work) ? own->core->work_floor : TW_L1_BYTES;
     windows->l1_loads = tw_window_between(TW_LAUNCH_AREA_END, end);
     windows->l1_stores = tw_window_between(tw_max(p->core->system_end, tw_watched_limit(p->core)), end);
