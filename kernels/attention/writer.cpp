@@ -1,38 +1,29 @@
-// Consumes the output's tiles. Produces the tail, and y (tensor 0) with its padding zeroed.
-#include "attention/operand.h"
+// Consumes v (tensor 0) and the output's tiles. Produces each chunk's values, and y (tensor 1) with its padding zeroed.
+#include "attention/stream.h"
 
 namespace attention {
 namespace {
 
-void push_tail(uint32_t keys) {
-    constexpr uint32_t minus_infinity = 0xFF800000;
-    cb_reserve_back(ATTENTION_CB_TAIL, 1);
-    tw::fill_columns<4>(get_write_ptr(ATTENTION_CB_TAIL), 0, 0, 1);
-    tw::fill_columns<4>(get_write_ptr(ATTENTION_CB_TAIL), keys, minus_infinity, 1);
-    cb_push_back(ATTENTION_CB_TAIL, 1);
-}
-
-void write_row(const attention_shape& shape, const Pass& pass, uint32_t row) {
-    using Out = Operand<0, ATTENTION_CB_OUT>;
+void write_row(const Pass& pass, uint32_t row) {
+    using Out = Operand<1, ATTENTION_CB_OUT>;
     const Out out;
-    const Span columns = whole(shape.value_depth, 1);
-    const uint32_t height = whole(shape.queries, 1).elements(row);
-    for (uint32_t first = 0; first < columns.count; first += ATTENTION_OUT_TILES) {
-        const uint32_t end = tw::least(first + ATTENTION_OUT_TILES, columns.count);
-        cb_wait_front(ATTENTION_CB_OUT, ATTENTION_OUT_TILES);
-        const auto tile = [&](uint32_t c) { return get_read_ptr(ATTENTION_CB_OUT) + (c - first) * Out::tile_bytes; };
-        if (height < tw::tile_side || columns.elements(end - 1) < tw::tile_side) {
-            for (uint32_t c = first; c < end; ++c) {
-                tw::start_zeroing_padding<Out::element_bytes>(tile(c), height, columns.elements(c));
-            }
-            noc_async_read_barrier();
+    const tw::Compass compass;
+    const attention_shape& shape = pass.shape;
+    const Span rows = {pass.position(row), 1, 0, shape.queries};
+    const uint32_t page = out.page_of(pass.batch, pass.query_head(row), rows.first, 0);
+    const uint32_t room = tw::least(shape.value_depth.tiles, out_tiles);
+    for (uint32_t first = 0; first < shape.value_depth.tiles; first += out_tiles) {
+        const Span columns = {first, tw::least(shape.value_depth.tiles - first, out_tiles), 1, shape.value_depth};
+        cb_wait_front(ATTENTION_CB_OUT, room);
+        const uint32_t address = get_read_ptr(ATTENTION_CB_OUT);
+        Out::clear_padding(rows, columns, address);
+        for (uint32_t i = 0; i < columns.count; ++i) {
+            const auto to = out.route<false>(page + first + i, compass);
+            noc_async_write<Out::tile_bytes>(address + i * Out::tile_bytes, to.address, Out::tile_bytes, to.noc);
         }
-        for (uint32_t c = first; c < end; ++c) {
-            noc_async_write<Out::tile_bytes>(tile(c), out.tensor.get_noc_addr(out.page_of(pass, row, c)),
-                                             Out::tile_bytes);
-        }
-        noc_async_writes_flushed();
-        cb_pop_front(ATTENTION_CB_OUT, ATTENTION_OUT_TILES);
+        noc_async_writes_flushed(0);
+        noc_async_writes_flushed(1);
+        cb_pop_front(ATTENTION_CB_OUT, room);
     }
 }
 
@@ -42,11 +33,21 @@ void write_row(const attention_shape& shape, const Pass& pass, uint32_t row) {
 void kernel_main() {
     using namespace attention;
     const auto shape = tw::common_args<attention_shape>();
-    push_tail(shape.keys.last_elements);
+    Stream<0, ATTENTION_CB_VALUES, ATTENTION_VALUE_SEMAPHORES> values(shape,
+                                                                      shape.chunk_keys * shape.value_depth.tiles);
     for_each_pass(shape, [&](const Pass& pass) {
-        for (uint32_t row = pass.row; row < pass.row + pass.rows; ++row) {
-            write_row(shape, pass, row);
-        }
+        for_each_part({0, pass.keys}, shape.block_keys, [&](Keys block) {
+            for_each_part(block, shape.chunk_keys, [&](Keys chunk) {
+                values.fetch(pass, {chunk.first, chunk.count, shape.value_depth.tiles, shape.keys},
+                             whole(shape.value_depth, 1), [] {});
+            });
+            pass.for_each_row(block, [&](uint32_t row, Keys) {
+                if (pass.ends_in(row, block)) {
+                    write_row(pass, row);
+                }
+            });
+        });
     });
-    noc_async_write_barrier();
+    noc_async_write_barrier(1 - noc_index);
+    values.finish();
 }

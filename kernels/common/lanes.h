@@ -7,7 +7,8 @@
 // Runs a statement on the math thread alone, with dst_reg[0] at the start of a Dest tile.
 #define TW_ON_TILE(tile, ...) MATH((::tw::lanes::on_tile(tile, [&] { __VA_ARGS__; })))
 
-#ifdef TRISC_MATH
+// A kernel whose pack thread drives the vector unit too asks for that; the others are spared its time to compile.
+#if defined(TRISC_MATH) || (defined(TRISC_PACK) && defined(TW_LANES_ON_PACK_THREAD))
 
 #include <cstdint>
 

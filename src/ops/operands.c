@@ -76,3 +76,8 @@ bool tw_require_vectors(tw_builder *builder, const tw_operand *tensor, const tw_
     tw_require_shape(builder, tensor, wanted.shape, wanted.rank);
     return tw_require_dtype(builder, tensor, TW_FLOAT_DTYPES);
 }
+
+bool tw_require_fidelity(tw_builder *builder, tw_fidelity fidelity) {
+    return tw_require(builder, (uint32_t)fidelity <= TW_HIFI4, "fidelity is %d and the limit is %d", fidelity,
+                      TW_HIFI4);
+}

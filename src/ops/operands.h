@@ -25,6 +25,7 @@ const char *tw_text(tw_builder *builder, const char *format, ...) __attribute__(
 const char *tw_shape_text(tw_builder *builder, const uint32_t *shape, uint32_t rank);
 
 bool tw_require_dtype(tw_builder *builder, const tw_operand *tensor, uint32_t dtypes);
+bool tw_require_fidelity(tw_builder *builder, tw_fidelity fidelity);
 /* Leading dimensions of 1 make no difference. */
 bool tw_require_shape(tw_builder *builder, const tw_operand *tensor, const uint32_t *shape, uint32_t rank);
 /* [width] or [1, width], in fp32 or bf16. */

@@ -9,7 +9,7 @@ from typing import Any
 from tilewright._native import lib
 from tilewright.errors import UsageError
 from tilewright.ops._launch import launch
-from tilewright.ops._stack import Tensor
+from tilewright.ops._stack import Tensor, stack_of
 
 
 def _count(op: str, name: str, count: int) -> int:
@@ -18,10 +18,13 @@ def _count(op: str, name: str, count: int) -> int:
     return int(count)
 
 
-def _scale_options(op: str, scale: float | None) -> dict[str, Hashable]:
+def _options(op: str, first: Tensor, scale: float | None, causal: bool, fidelity: Any) -> dict[str, Hashable]:
     if scale is not None and not isinstance(scale, numbers.Real):
         raise UsageError(f"{op}: scale is {scale!r} and must be a number or None")
-    return {"has_scale": scale is not None, "scale": float(scale or 0)}
+    options: dict[str, Hashable] = {"has_scale": scale is not None, "scale": float(scale or 0), "causal": bool(causal)}
+    if fidelity is not None:
+        options["fidelity"] = stack_of(first, f"{op}: its first argument").fidelities.code(fidelity, f"{op}: fidelity")
+    return options
 
 
 def split_heads(
@@ -50,17 +53,20 @@ def attention(
     *,
     scale: float | None = None,
     mask: Tensor | None = None,
+    causal: bool = False,
+    fidelity: Any = None,
     memory_config: Any = None,
     out: Tensor | None = None,
 ) -> Tensor:
-    """softmax(q k^T * scale + mask) v, for q [B, H, S, D], k [B, H, T, D] and v [B, H, T, E]. B may be left out.
+    """softmax(q k^T * scale + mask) v, for q [B, H, S, D], k [B, G, T, D] and v [B, G, T, E]. G divides H.
 
     `scale` is 1 / sqrt(D) by default. `mask` is [B, H, S, T], with 1 or nothing for any dimension but T.
+    `causal` closes the keys after a query's own position. `fidelity` is a `ttnn.MathFidelity`; one below HiFi4 also
+    brings a 16-bit Dest and the approximate exponential.
     """
     inputs = {"q": q, "k": k, "v": v, "mask": mask}
-    return launch("attention", inputs, _scale_options("attention", scale), ["y"], memory_config=memory_config, out=out)[
-        0
-    ]
+    options = _options("attention", q, scale, causal, fidelity)
+    return launch("attention", inputs, options, ["y"], memory_config=memory_config, out=out)[0]
 
 
 def self_attention(
@@ -69,10 +75,12 @@ def self_attention(
     *,
     scale: float | None = None,
     mask: Tensor | None = None,
+    causal: bool = False,
+    fidelity: Any = None,
     memory_config: Any = None,
     out: Tensor | None = None,
 ) -> Tensor:
     """`merge_heads(attention(*split_heads(qkv, heads)))` in one launch, with the same bits."""
     op = "self_attention"
-    options = {"heads": _count(op, "heads", heads), **_scale_options(op, scale)}
+    options = {"heads": _count(op, "heads", heads), **_options(op, qkv, scale, causal, fidelity)}
     return launch(op, {"qkv": qkv, "mask": mask}, options, ["y"], memory_config=memory_config, out=out)[0]

@@ -1,35 +1,29 @@
 #include "tilewright/ops/attention.h"
 
-#include <float.h>
 #include <math.h>
 
-#include "attention/layout.h"
 #include "base/numbers.h"
+#include "ops/attention/split.h"
 #include "ops/heads/head_size.h"
 #include "ops/shards.h"
-
-/* Beyond these, larger blocks and passes save little. */
-enum { MOST_BLOCK_KEYS = 16, MOST_PASS_ROWS = 16 };
 
 enum { Q, K, V, MASK, Y, TENSORS };
 
 typedef struct {
     const tw_operand *tensors[TENSORS];
     attention_pages pages[TENSORS];
-    uint32_t batches;
-    attention_shape shape;
+    tw_attention_work work;
 } problem;
 
+/* What the two ops have in common. */
 typedef struct {
-    uint32_t index;
-    tw_dtype dtype;
-    uint64_t tiles;
-} buffer;
-
-enum { BUFFERS = ATTENTION_CB_PARTIAL + 1 };
+    bool has_scale, causal;
+    float scale;
+    tw_fidelity fidelity;
+} options;
 
 static attention_extent extent_of(uint32_t elements) {
-    return (attention_extent){tw_divide_up(elements, TW_TILE), (elements - 1) % TW_TILE + 1};
+    return (attention_extent){tw_divide_up(elements, TW_TILE), tw_last_tile_extent(elements)};
 }
 
 /* For [batch][head][row][column], where a dimension of 1 is broadcast. */
@@ -49,75 +43,14 @@ static attention_pages pages_by_row(const tw_operand *tensor, const attention_sh
     return (attention_pages){first, shape->queries.tiles * row_step, shape->depth.tiles, row_step};
 }
 
-/* Returns their bytes. Whatever is filled more than once has room for two, so that reading overlaps computing. */
-static uint64_t size_buffers(const problem *p, uint32_t core_rows, buffer buffers[BUFFERS]) {
-    const attention_shape *shape = &p->shape;
-    const tw_dtype dtype = p->tensors[Q]->spec.dtype;
-    const uint64_t rows = shape->pass_rows;
-    const uint64_t keys = shape->block_keys;
-    const bool streams = shape->keys.tiles > keys;
-    const uint64_t passes = core_rows > 1 ? 2 : 1;
-    const uint64_t blocks = streams ? 2 : passes;
-    const uint64_t out_groups = tw_divide_up(shape->value_depth.tiles, ATTENTION_OUT_TILES);
-    const buffer sized[BUFFERS] = {
-        {ATTENTION_CB_QUERIES, dtype, passes * rows * shape->depth.tiles},
-        {ATTENTION_CB_KEYS, dtype, blocks * keys * shape->depth.tiles},
-        {ATTENTION_CB_VALUES, dtype, blocks * keys * shape->value_depth.tiles},
-        {ATTENTION_CB_MASK, p->tensors[MASK]->spec.dtype, p->tensors[MASK]->present ? 2 * keys : 0},
-        {ATTENTION_CB_OUT, dtype, 2ULL * ATTENTION_OUT_TILES},
-        {ATTENTION_CB_ONES, TW_FLOAT32, 1},
-        {ATTENTION_CB_TAIL, TW_FLOAT32, 1},
-        {ATTENTION_CB_WEIGHTS, TW_FLOAT32, keys},
-        {ATTENTION_CB_MAXIMA, TW_FLOAT32, 2 * rows},
-        {ATTENTION_CB_PARTIAL, TW_FLOAT32, ATTENTION_DEST_TILES * (streams ? rows * out_groups : 1)},
-    };
-    uint64_t bytes = 0;
-    for (uint32_t i = 0; i < BUFFERS; ++i) {
-        buffers[i] = sized[i];
-        bytes += sized[i].tiles * tw_tile_bytes(sized[i].dtype);
-    }
-    return bytes;
-}
-
-/* The least size of part that cuts `total` into as few parts as a size of `most` does. */
-static uint32_t even_part(uint32_t total, uint32_t most) { return tw_divide_up(total, tw_divide_up(total, most)); }
-
-/* Shrinks blocks and passes in turn until they fit. */
-static void add_buffers(tw_builder *builder, problem *p, const tw_core_set *cores, uint32_t core_rows) {
-    attention_shape *shape = &p->shape;
-    const uint32_t rows = tw_min(core_rows, shape->queries.tiles);
-    shape->block_keys = even_part(shape->keys.tiles, MOST_BLOCK_KEYS);
-    shape->pass_rows = even_part(rows, MOST_PASS_ROWS);
-    buffer buffers[BUFFERS];
-    while (size_buffers(p, core_rows, buffers) > tw_l1_left(builder) && shape->block_keys + shape->pass_rows > 2) {
-        if (shape->block_keys > shape->pass_rows) {
-            shape->block_keys = even_part(shape->keys.tiles, shape->block_keys - 1);
-        } else {
-            shape->pass_rows = even_part(rows, shape->pass_rows - 1);
-        }
-    }
-    tw_require_l1(builder, size_buffers(p, core_rows, buffers), "one tile row each of q, k and v");
-    for (uint32_t i = 0; i < BUFFERS && tw_planning(builder); ++i) {
-        tw_add_cb(builder, cores, buffers[i].index, buffers[i].dtype, (uint32_t)buffers[i].tiles);
-    }
-}
-
 static tw_compute_config compute_config(const problem *p) {
-    const bool fp32_mask = p->tensors[MASK]->present && p->tensors[MASK]->spec.dtype == TW_FLOAT32;
-    return (tw_compute_config){
-        /* Of bf16 operands the fourth phase multiplies only the last three bits by the last one. */
-        .fidelity = p->tensors[Q]->spec.dtype == TW_FLOAT32 ? TW_HIFI4 : TW_HIFI3,
-        .fp32_dest = true,
-        .unpack_to_dest =
-            1U << ATTENTION_CB_MAXIMA | 1U << ATTENTION_CB_PARTIAL | (fp32_mask ? 1U << ATTENTION_CB_MASK : 0),
-    };
-}
-
-static uint32_t mask_kind(const tw_operand *mask) {
-    if (!mask->present) {
-        return ATTENTION_NO_MASK;
-    }
-    return tw_dimension(mask, 1) == 1 ? ATTENTION_ROW_MASK : ATTENTION_FULL_MASK;
+    const tw_attention_work *work = &p->work;
+    const uint32_t exact = 1U << ATTENTION_CB_SCORES | 1U << ATTENTION_CB_PEAKS | 1U << ATTENTION_CB_MAXIMA |
+                           1U << ATTENTION_CB_SUMS |
+                           (work->settings.mask && work->mask_dtype == TW_FLOAT32 ? 1U << ATTENTION_CB_MASK : 0);
+    return (tw_compute_config){.fidelity = (tw_fidelity)work->phases,
+                               .fp32_dest = work->settings.precise,
+                               .unpack_to_dest = work->settings.precise ? exact : 0};
 }
 
 static void pass_tensor(tw_builder *builder, tw_kernel_draft *kernel, const problem *p, uint32_t which) {
@@ -125,35 +58,77 @@ static void pass_tensor(tw_builder *builder, tw_kernel_draft *kernel, const prob
     tw_pass_common(builder, kernel, TW_WORDS(p->pages[which]));
 }
 
-static void plan_kernels(tw_builder *builder, problem *p) {
-    const uint32_t head_rows = p->shape.queries.tiles;
-    const uint32_t rows = p->batches * p->shape.heads * head_rows;
-    const uint32_t core_rows = tw_max(tw_divide_up(rows, tw_grid_size(builder->target)), 1);
-    const uint32_t count = tw_divide_up(rows, core_rows);
-    const tw_core_set cores = tw_first_cores(builder->target, count);
-    add_buffers(builder, p, &cores, core_rows);
+static attention_team team_from(const tw_target *target, tw_core sender, tw_core far, bool is_sender) {
+    return (attention_team){target->noc_x[sender.x], target->noc_y[sender.y], target->noc_x[far.x],
+                            target->noc_y[far.y], is_sender};
+}
 
-    const attention_settings settings = {mask_kind(p->tensors[MASK])};
-    tw_kernel_draft *reader = tw_add_reader(builder, "attention/reader.cpp", &cores, TW_WORDS(settings));
-    tw_kernel_draft *writer = tw_add_writer(builder, "attention/writer.cpp", &cores, TW_WORDS(settings));
-    tw_kernel_draft *compute =
-        tw_add_compute(builder, "attention/compute.cpp", &cores, TW_WORDS(settings), compute_config(p));
-    reader->kernel.dynamic_noc = writer->kernel.dynamic_noc = true;
-    tw_kernel_draft *kernels[] = {reader, writer, compute};
-    for (uint32_t i = 0; i < TW_COUNT_OF(kernels); ++i) {
-        tw_pass_common(builder, kernels[i], TW_WORDS(p->shape));
-        for (uint32_t n = 0; n < count; ++n) {
-            const tw_share run = tw_share_of(rows, count, n);
-            const uint32_t head = run.first / head_rows;
-            const attention_share share = {head / p->shape.heads, head % p->shape.heads, run.first % head_rows,
-                                           run.count};
-            tw_pass_to_core(builder, kernels[i], tw_nth_core(builder->target, n), TW_WORDS(share));
+static tw_core member_of(tw_team_place place, uint32_t member) {
+    return (tw_core){(uint8_t)(place.x + member % place.width), (uint8_t)(place.y + member / place.width)};
+}
+
+enum { READER, WRITER, COMPUTE, KERNELS };
+
+/* The keys travel on NoC 0 from a team's first corner, and the values on NoC 1 from its last. */
+static void pass_team(tw_builder *builder, tw_kernel_draft *kernels[KERNELS], const attention_shape *shape,
+                      tw_team_place place, tw_share run) {
+    const uint32_t unit = run.first / shape->unit_steps;
+    const uint32_t last = shape->team_size - 1;
+    const tw_core corners[] = {member_of(place, 0), member_of(place, last)};
+    for (uint32_t member = 0; member <= last; ++member) {
+        const tw_core core = member_of(place, member);
+        const attention_share share = {unit / shape->key_heads, unit % shape->key_heads, run.first % shape->unit_steps,
+                                       run.count, member};
+        const attention_team keys = team_from(builder->target, corners[0], corners[1], member == 0);
+        const attention_team values = team_from(builder->target, corners[1], corners[0], member == last);
+        for (uint32_t kernel = 0; kernel < KERNELS; ++kernel) {
+            tw_pass_to_core(builder, kernels[kernel], core, TW_WORDS(share));
         }
+        tw_pass_to_core(builder, kernels[READER], core, TW_WORDS(keys));
+        tw_pass_to_core(builder, kernels[WRITER], core, TW_WORDS(values));
     }
-    for (uint32_t input = Q; input <= MASK; ++input) {
-        pass_tensor(builder, reader, p, input);
+}
+
+static void plan_kernels(tw_builder *builder, problem *p) {
+    const tw_attention_split split = tw_choose_attention_split(builder, &p->work);
+    tw_attention_buffer buffers[ATTENTION_CBS];
+    if (!tw_require_l1(builder, tw_attention_buffers(&p->work, &split, buffers), "one tile row each of q, k and v")) {
+        return;
     }
-    pass_tensor(builder, writer, p, Y);
+    tw_share runs[TW_MAX_CORES];
+    tw_core members[TW_MAX_CORES];
+    const uint32_t teams = tw_deal_steps(&p->work, &split, runs);
+    const uint32_t size = split.shape.team_size;
+    for (uint32_t n = 0; n < teams * size; ++n) {
+        members[n] = member_of(tw_place_of_team(builder->target, &split, n / size), n % size);
+    }
+    const tw_core_set cores = tw_core_set_of(members, teams * size);
+    for (uint32_t cb = 0; cb < ATTENTION_CBS; ++cb) {
+        tw_add_cb(builder, &cores, cb, buffers[cb].dtype, (uint32_t)buffers[cb].tiles);
+    }
+    for (uint32_t id = 0; id < ATTENTION_SEMAPHORES; ++id) {
+        tw_add_semaphore(builder, &cores, id, 0);
+    }
+
+    /* Without what only the compute kernel needs, more programs share the others' binaries. */
+    const attention_settings moving = {.precise = p->work.settings.precise, .mask = p->work.settings.mask};
+    tw_kernel_draft *kernels[KERNELS];
+    kernels[READER] = tw_add_reader(builder, "attention/reader.cpp", &cores, TW_WORDS(moving));
+    kernels[WRITER] = tw_add_writer(builder, "attention/writer.cpp", &cores, TW_WORDS(moving));
+    kernels[COMPUTE] =
+        tw_add_compute(builder, "attention/compute.cpp", &cores, TW_WORDS(p->work.settings), compute_config(p));
+    kernels[READER]->kernel.dynamic_noc = kernels[WRITER]->kernel.dynamic_noc = true;
+    for (uint32_t kernel = 0; kernel < KERNELS; ++kernel) {
+        tw_pass_common(builder, kernels[kernel], TW_WORDS(split.shape));
+    }
+    for (uint32_t team = 0; team < teams; ++team) {
+        pass_team(builder, kernels, &split.shape, tw_place_of_team(builder->target, &split, team), runs[team]);
+    }
+    pass_tensor(builder, kernels[READER], p, K);
+    pass_tensor(builder, kernels[READER], p, Q);
+    pass_tensor(builder, kernels[READER], p, MASK);
+    pass_tensor(builder, kernels[WRITER], p, V);
+    pass_tensor(builder, kernels[WRITER], p, Y);
 }
 
 /* `full` is the shape of the scores. */
@@ -170,14 +145,33 @@ static void take_mask(tw_builder *builder, problem *p, const uint32_t full[4]) {
     tw_require(builder, fits, "mask has shape %s; it must be %s, or have 1 for any dimension but the last",
                tw_shape_text(builder, mask->spec.shape, mask->spec.rank), tw_shape_text(builder, full, 4));
     p->pages[MASK] = pages_by_head(mask);
+    p->work.settings.mask = tw_dimension(mask, 1) == 1 ? ATTENTION_ROW_MASK : ATTENTION_FULL_MASK;
+    p->work.mask_dtype = mask->spec.dtype;
+    p->work.mask_in_dram = mask->spec.memory.buffer == TW_DRAM;
 }
 
-static void take_scale(tw_builder *builder, problem *p, bool given, float scale, uint32_t depth) {
-    scale = given ? scale : 1 / sqrtf((float)depth);
+/* Follows take_mask. */
+static void take_options(tw_builder *builder, problem *p, options given, uint32_t depth) {
+    tw_attention_work *work = &p->work;
+    attention_settings *settings = &work->settings;
+    const float scale = given.has_scale ? given.scale : 1 / sqrtf((float)depth);
     tw_require(builder, isfinite(scale), "scale is %g; it must be finite", (double)scale);
-    p->shape.scale = tw_float_bits(scale);
-    p->shape.scale_first = p->tensors[MASK]->present || scale < FLT_MIN || scale > FLT_MAX / 2;
-    p->shape.log2_scale = tw_float_bits((float)(M_LOG2E * (p->shape.scale_first ? 1 : scale)));
+    tw_require_fidelity(builder, given.fidelity);
+    work->dtype = p->tensors[Q]->spec.dtype;
+    work->keys_in_dram = p->tensors[K]->spec.memory.buffer == TW_DRAM;
+    /* Of bf16 operands the fourth phase multiplies only the last three bits by the last one. */
+    work->phases = given.fidelity ? given.fidelity : (work->dtype == TW_FLOAT32 ? TW_HIFI4 : TW_HIFI3);
+    settings->precise = given.fidelity == TW_FIDELITY_DEFAULT || given.fidelity == TW_HIFI4;
+    work->shape.causal = given.causal;
+    /* The exponential takes any scale that leaves a closed key's score far below zero and an open one's finite. */
+    settings->scale_first = settings->mask || !(scale > 0x1p-64F && scale < 0x1p64F);
+    settings->one_format =
+        !settings->precise && work->dtype == TW_BFLOAT16 && (!settings->mask || work->mask_dtype == TW_BFLOAT16);
+    const float unhalving = settings->precise ? 1 : 2; /* see kernels/attention/softmax.h */
+    const float later = settings->scale_first ? unhalving : scale;
+    settings->exp_scale = tw_float_bits(settings->precise ? 1 : later);
+    work->shape.scale = tw_float_bits(scale);
+    work->shape.log2_scale = tw_float_bits((float)(M_LOG2E * later));
 }
 
 static void plan_attention(tw_builder *builder, const tw_attention_args *args) {
@@ -189,23 +183,28 @@ static void plan_attention(tw_builder *builder, const tw_attention_args *args) {
     const uint32_t rank = q->spec.rank;
     const uint32_t batches = tw_dimension(q, 3);
     const uint32_t heads = tw_dimension(q, 2);
+    const uint32_t key_heads = tw_dimension(k, 2);
     const uint32_t keys = tw_dimension(k, 1);
     tw_require(builder, rank >= 2 && rank <= 4, "q has %u dimensions; it needs 2 to 4", rank);
-    if (!tw_require_dtype(builder, q, TW_FLOAT_DTYPES)) {
+    if (!tw_require_dtype(builder, q, TW_ACTIVATION_DTYPES) ||
+        !tw_require(builder, heads % key_heads == 0, "k has %u heads, which must divide the %u of q", key_heads,
+                    heads)) {
         return;
     }
     tw_require_dtype(builder, k, TW_DTYPE(q->spec.dtype));
     tw_require_dtype(builder, v, TW_DTYPE(q->spec.dtype));
-    tw_require_shape(builder, k, (uint32_t[]){batches, heads, keys, tw_dimension(q, 0)} + 4 - rank, rank);
-    tw_require_shape(builder, v, (uint32_t[]){batches, heads, keys, tw_dimension(v, 0)} + 4 - rank, rank);
-    p.batches = batches;
-    p.shape = (attention_shape){.queries = extent_of(tw_dimension(q, 1)),
-                                .keys = extent_of(keys),
-                                .depth = extent_of(tw_dimension(q, 0)),
-                                .value_depth = extent_of(tw_dimension(v, 0)),
-                                .heads = heads};
+    tw_require_shape(builder, k, (uint32_t[]){batches, key_heads, keys, tw_dimension(q, 0)} + 4 - rank, rank);
+    tw_require_shape(builder, v, (uint32_t[]){batches, key_heads, keys, tw_dimension(v, 0)} + 4 - rank, rank);
+    p.work.units = batches * key_heads;
+    p.work.shape = (attention_shape){.queries = extent_of(tw_dimension(q, 1)),
+                                     .keys = extent_of(keys),
+                                     .depth = extent_of(tw_dimension(q, 0)),
+                                     .value_depth = extent_of(tw_dimension(v, 0)),
+                                     .key_heads = key_heads,
+                                     .head_group = heads / key_heads};
     take_mask(builder, &p, (uint32_t[]){batches, heads, tw_dimension(q, 1), keys});
-    take_scale(builder, &p, args->has_scale, args->scale, tw_dimension(q, 0));
+    take_options(builder, &p, (options){args->has_scale, args->causal, args->scale, args->fidelity},
+                 tw_dimension(q, 0));
 
     tw_tensor_spec spec = tw_dimension(v, 0) == tw_dimension(q, 0) ? q->spec : tw_interleaved_like(q);
     spec.shape[rank - 1] = tw_dimension(v, 0);
@@ -222,30 +221,33 @@ static void plan_attention(tw_builder *builder, const tw_attention_args *args) {
 static void plan_self_attention(tw_builder *builder, const tw_self_attention_args *args) {
     const tw_operand *qkv = tw_add_input(builder, "qkv", args->qkv);
     problem p = {.tensors = {qkv, qkv, qkv, tw_add_optional_input(builder, "mask", args->mask)}};
+    const attention_shape *shape = &p.work.shape;
     const uint32_t rank = qkv->spec.rank;
+    const uint32_t batches = tw_dimension(qkv, 2);
     const uint32_t tokens = tw_dimension(qkv, 1);
     tw_require(builder, rank == 2 || rank == 3, "qkv has %u dimensions; it needs 2 or 3", rank);
     const uint32_t depth = tw_head_size(builder, qkv, 3, args->heads);
-    if (!tw_require_dtype(builder, qkv, TW_FLOAT_DTYPES)) {
+    if (!tw_require_dtype(builder, qkv, TW_ACTIVATION_DTYPES)) {
         return;
     }
-    p.batches = tw_dimension(qkv, 2);
-    p.shape = (attention_shape){.queries = extent_of(tokens),
-                                .keys = extent_of(tokens),
-                                .depth = extent_of(depth),
-                                .value_depth = extent_of(depth),
-                                .heads = args->heads};
-    take_mask(builder, &p, (uint32_t[]){p.batches, args->heads, tokens, tokens});
-    take_scale(builder, &p, args->has_scale, args->scale, depth);
+    p.work.units = batches * args->heads;
+    p.work.shape = (attention_shape){.queries = extent_of(tokens),
+                                     .keys = extent_of(tokens),
+                                     .depth = extent_of(depth),
+                                     .value_depth = extent_of(depth),
+                                     .key_heads = args->heads,
+                                     .head_group = 1};
+    take_mask(builder, &p, (uint32_t[]){batches, args->heads, tokens, tokens});
+    take_options(builder, &p, (options){args->has_scale, args->causal, args->scale, args->fidelity}, depth);
 
     tw_tensor_spec spec = tw_interleaved_like(qkv);
     spec.shape[rank - 1] = args->heads * depth;
     p.tensors[Y] = tw_add_output(builder, "y", &spec, args->y);
     if (tw_planning(builder)) {
         for (uint32_t part = Q; part <= V; ++part) {
-            p.pages[part] = pages_by_row(qkv, &p.shape, part * args->heads * p.shape.depth.tiles);
+            p.pages[part] = pages_by_row(qkv, shape, part * args->heads * shape->depth.tiles);
         }
-        p.pages[Y] = pages_by_row(p.tensors[Y], &p.shape, 0);
+        p.pages[Y] = pages_by_row(p.tensors[Y], shape, 0);
         plan_kernels(builder, &p);
     }
 }

@@ -25,8 +25,7 @@ tw_product tw_add_product_inputs(tw_builder *builder, const tw_linear_args *args
                tw_dimension(product.x, 0));
     tw_require_room(builder, product.weight, product.room, args->split);
     tw_require_vector(builder, product.bias, tw_dimension(product.weight, 0));
-    tw_require(builder, (uint32_t)args->fidelity <= TW_HIFI4, "fidelity is %d and the limit is %d", args->fidelity,
-               TW_HIFI4);
+    tw_require_fidelity(builder, args->fidelity);
     if (args->fidelity == TW_FIDELITY_DEFAULT) {
         product.fidelity = lossless_fidelity(product.x->spec.dtype, product.weight->spec.dtype);
     }

@@ -149,14 +149,20 @@ static tw_status plan_attention(draft *d, const uint32_t *n, tw_plan **plan) {
     const uint32_t keys = bits & 1 ? n[1] : n[2];
     const tw_tensor_spec *mask = OPTIONAL(d, bits & 2 ? n[0] : 1, bits & 4 ? heads : 1, bits & 8 ? n[1] : 1, keys);
     const float scale = draw_float(in);
+    const tw_fidelity fidelity = usually_below(in, TW_HIFI4 + 1);
     if (bits & 1) {
         tw_self_attention_args args = {NEEDED(d, n[0], n[1], 3 * heads * size), mask, heads, bits & 16, .scale = scale};
         args.y = destination(d, SHAPED(d, n[0], n[1], heads * size));
+        args.causal = bits & 32;
+        args.fidelity = fidelity;
         return tw_op_self_attention(&args, &d->target, plan, &said);
     }
     tw_attention_args args = {NEEDED(d, n[0], heads, n[1], size), .mask = mask, .has_scale = bits & 16, .scale = scale};
-    args.k = NEEDED(d, n[0], heads, keys, size);
-    args.v = NEEDED(d, n[0], heads, keys, n[3]);
+    const uint32_t key_heads = bits & 64 ? draw_few(in) : heads;
+    args.causal = bits & 32;
+    args.fidelity = fidelity;
+    args.k = NEEDED(d, n[0], key_heads, keys, size);
+    args.v = NEEDED(d, n[0], key_heads, keys, n[3]);
     args.y = destination(d, SHAPED(d, n[0], heads, n[1], n[3]));
     return tw_op_attention(&args, &d->target, plan, &said);
 }

@@ -64,9 +64,9 @@ def workloads(device):
         vector = ones(1, columns)
         return ops.linear_layer_norm(ones(rows, depth), ones(depth, columns), vector, ones(rows, columns), vector)
 
-    def attention(heads, queries, keys, depth, masked=False):
+    def attention(heads, queries, keys, depth, masked=False, **options):
         q, k = ones(heads, queries, depth), ones(heads, keys, depth)
-        return ops.attention(q, k, k, mask=ones(queries, keys) if masked else None)
+        return ops.attention(q, k, k, mask=ones(queries, keys) if masked else None, **options)
 
     def gather(strategy):
         x = ones(32 * 9, 64, memory=sharded("HEIGHT", grid(3, 3), [32, 64]))
@@ -103,6 +103,7 @@ def workloads(device):
             lambda: attention(2, 70, 70, 40, masked=True),
             lambda: attention(120, 100, 40, 32),
             lambda: attention(1, 40, 6000, 160, masked=True),
+            lambda: crowded(60, lambda: attention(12, 700, 700, 32, causal=True, fidelity=ttnn.MathFidelity.HiFi2)),
         ],
         "axes": [lambda: ops.mean(ones(40, 800), -1), lambda: ops.transpose(ones(2000, 1000))],
         "heads": [

@@ -1,8 +1,11 @@
+import contextlib
+
 import numpy as np
 import pytest
 import ttnn
-from tester import DRAM, L1, rectangle, rounded, sharded
+from tester import DRAM, L1, ON_MODEL, rectangle, rounded, sharded
 
+import tilewright
 from tilewright import ops
 
 BF16, FP32 = ttnn.bfloat16, ttnn.float32
@@ -11,10 +14,20 @@ both_types = pytest.mark.parametrize("dtype", [BF16, FP32], ids=["bf16", "fp32"]
 LIMITS = {BF16: 0.012, FP32: 0.008}
 
 
-def reference(q, k, v, scale=None, mask=None):
+# With a fidelity below HiFi4, as a share of the largest result. The approximate exponential alone is 3% off.
+APPROXIMATE_LIMIT = 0.04
+HIFI2 = ttnn.MathFidelity.HiFi2
+both_modes = pytest.mark.parametrize("fidelity", [None, HIFI2], ids=["precise", "approximate"])
+
+
+def reference(q, k, v, scale=None, mask=None, causal=False):
+    if q.ndim > 2:
+        k, v = (x.repeat(q.shape[-3] // x.shape[-3], -3) for x in (k, v))
     scores = q @ k.swapaxes(-1, -2) * (q.shape[-1] ** -0.5 if scale is None else scale)
     if mask is not None:
         scores = scores + mask
+    if causal:
+        scores = np.where(np.tri(*scores.shape[-2:], dtype=bool), scores, -np.inf)
     weights = np.exp(scores - scores.max(-1, keepdims=True))
     return weights / weights.sum(-1, keepdims=True) @ v
 
@@ -24,15 +37,29 @@ def operands(tester, dtype, leading, queries, keys, size, value_size=None):
     return [tester.normal((*leading, *shape), dtype) for shape in shapes]
 
 
-def check(tester, dtype, qkv, *, scale=None, mask=None, mask_dtype=None, memory=L1, limit=None):
-    expected = reference(*qkv, scale, mask)
+def check(tester, dtype, qkv, *, scale=None, mask=None, mask_dtype=None, memory=L1, limit=None, **options):
+    expected = reference(*qkv, scale, mask, options.get("causal"))
     y = ops.attention(
         *[tester.upload(x, dtype, memory) for x in qkv],
         scale=scale,
         mask=tester.upload(mask, mask_dtype or dtype),
         out=tester.blank(expected.shape, dtype, memory),
+        **options,
     )
+    if options.get("fidelity") == HIFI2:
+        limit = APPROXIMATE_LIMIT * np.abs(expected).max()
     return tester.check(y, expected, limit or LIMITS[dtype])
+
+
+@contextlib.contextmanager
+def l1_taken(device, kibibytes):
+    grid = device.compute_with_storage_grid_size()
+    shape = ttnn.Shape([32 * grid.x * grid.y, 8 * kibibytes])
+    ballast = ttnn.allocate_tensor_on_device(shape, FP32, ttnn.TILE_LAYOUT, device, L1)
+    try:
+        yield
+    finally:
+        ttnn.deallocate(ballast)
 
 
 @pytest.mark.parametrize(
@@ -65,16 +92,66 @@ def test_cores_whose_rows_cross_heads_and_batches(tester):
 
 
 def test_little_l1_shrinks_passes_and_blocks(tester):
-    grid = tester.device.compute_with_storage_grid_size()
-    ballast = ttnn.allocate_tensor_on_device(
-        ttnn.Shape([32 * grid.x * grid.y, 32 * 325]), FP32, ttnn.TILE_LAYOUT, tester.device, L1
-    )
-    try:
+    with l1_taken(tester.device, 1300):
         check(tester, FP32, operands(tester, FP32, [40], 200, 100, 32), memory=DRAM)
         with pytest.raises(ValueError, match=r"q, k and v would take L1 to \d+ bytes"):
             check(tester, FP32, operands(tester, FP32, [1], 32, 64, 512), memory=DRAM)
-    finally:
-        ttnn.deallocate(ballast)
+
+
+@both_modes
+@pytest.mark.parametrize("trend", [-1, 1], ids=["falling", "rising"])
+def test_maximum_that_moves_from_block_to_block(tester, fidelity, trend):
+    q, k, v = operands(tester, BF16, [2], 70, 1500, 32)
+    q[..., 0], k[..., 0] = 1, rounded(np.linspace(-60, 0, 1500)[::trend], BF16)
+    with l1_taken(tester.device, 1280):
+        check(tester, BF16, (q, k, v), memory=DRAM, fidelity=fidelity)
+
+
+def test_random_shapes_at_a_low_fidelity(tester):
+    for _ in range(4):
+        sizes = tester.size(100), tester.size(700), tester.size(160), tester.size(300)
+        check(tester, BF16, operands(tester, BF16, [3], *sizes), fidelity=HIFI2)
+
+
+def test_hifi4_is_as_precise_as_the_default(tester):
+    check(tester, FP32, operands(tester, FP32, [2], 40, 70, 32), memory=DRAM, fidelity=ttnn.MathFidelity.HiFi4)
+
+
+@both_modes
+@pytest.mark.parametrize("queries, keys", [(333, 333), (70, 200), (200, 70)])
+def test_causal(tester, fidelity, queries, keys):
+    check(tester, BF16, operands(tester, BF16, [3], queries, keys, 32), causal=True, fidelity=fidelity, limit=0.02)
+
+
+def test_causal_rows_that_end_in_different_blocks(tester):
+    qkv = operands(tester, BF16, [24], 500, 500, 32)
+    with l1_taken(tester.device, 1320):
+        check(tester, BF16, qkv, causal=True, fidelity=HIFI2, memory=DRAM)
+
+
+@pytest.mark.skipif(not ON_MODEL, reason="needs predicted cycles")
+def test_causal_skips_the_closed_keys(tester):
+    qkv, cycles = [tester.upload(x, BF16, L1) for x in operands(tester, BF16, [8], 1024, 1024, 32)], {}
+    for causal in (False, True):
+        ops.attention(*qkv, causal=causal, fidelity=HIFI2)
+        cycles[causal] = tilewright.last_run(tester.device).cycles
+    assert cycles[True] < 0.8 * cycles[False]
+
+
+@pytest.mark.parametrize("key_heads, causal", [(1, False), (2, True)])
+def test_grouped_heads(tester, key_heads, causal):
+    q, (_, k, v) = tester.normal((2, 6, 100, 64), BF16), operands(tester, BF16, [2, key_heads], 1, 100, 64)
+    check(tester, BF16, (q, k, v), causal=causal, mask=tester.normal((1, 6, 100, 100), BF16), limit=0.02)
+
+
+@pytest.mark.parametrize("fidelity, limit", [(None, 0.015), (HIFI2, APPROXIMATE_LIMIT)], ids=["precise", "approximate"])
+def test_block_floats(tester, fidelity, limit):
+    qkv = [tester.upload(x, ttnn.bfloat8_b, L1) for x in operands(tester, FP32, [2], 50, 90, 40)]
+    mask = tester.normal((50, 90), BF16)
+    expected = reference(*map(tester.download, qkv), mask=mask)
+    y = ops.attention(*qkv, mask=tester.upload(mask, BF16), fidelity=fidelity)
+    assert y.dtype == ttnn.bfloat8_b
+    tester.check(y, expected, limit * np.abs(expected).max())
 
 
 @pytest.mark.parametrize("scale", [0.0, -0.2, 1e-30, 3.0])
@@ -110,19 +187,21 @@ def test_one_mask_row_for_all_queries(tester):
     check(tester, BF16, operands(tester, BF16, [2, 2], 50, 100, 64), mask=mask, mask_dtype=FP32)
 
 
-def test_query_with_every_key_closed(tester):
+@both_modes
+def test_query_with_every_key_closed(tester, fidelity):
     """As torch in fp32: -infinity gives zeros, and a number that swamps the scores gives the plain mean."""
     q, k, v = operands(tester, FP32, [1], 40, 40, 32)
     mask, expected = np.zeros((40, 40)), reference(q, k, v)
     mask[7], expected[0, 7] = -np.inf, 0
     mask[9], expected[0, 9] = np.finfo(np.float32).min, v[0].mean(0)
-    y = ops.attention(*[tester.upload(x, FP32, L1) for x in (q, k, v)], mask=tester.upload(mask))
-    tester.check(y, expected, LIMITS[FP32])
+    y = ops.attention(*[tester.upload(x, FP32, L1) for x in (q, k, v)], mask=tester.upload(mask), fidelity=fidelity)
+    tester.check(y, expected, APPROXIMATE_LIMIT if fidelity else LIMITS[FP32])
 
 
-def test_huge_scores_pick_one_value(tester):
+@both_modes
+def test_huge_scores_pick_one_value(tester, fidelity):
     _, k, v = operands(tester, BF16, [1], 40, 40, 64)
-    check(tester, BF16, (k * 2**20, k * 2**10, v), limit=1e-30)
+    check(tester, BF16, (k * 2**20, k * 2**10, v), limit=1e-30, fidelity=fidelity)
 
 
 def test_sharded_tensors(tester):
@@ -150,7 +229,8 @@ def test_other_chips(other_chip_tester):
     [
         ({"k": (2, 50, 32)}, r"k has shape \[2, 50, 32\].*\[2, 50, 64\]"),
         ({"v": (2, 51, 64)}, r"v has shape \[2, 51, 64\].*\[2, 50, 64\]"),
-        ({"k": (1, 50, 64)}, "k has shape"),
+        ({"k": (1, 50, 64)}, r"v has shape \[2, 50, 64\].*\[1, 50, 64\]"),
+        ({"k": (3, 50, 64)}, "k has 3 heads, which must divide the 2 of q"),
         ({"q": (64,)}, "q has 1 dimensions"),
         ({"mask": (40, 1)}, r"mask has shape \[40, 1\]"),
         ({"mask": (3, 40, 50)}, "mask has shape"),
@@ -163,12 +243,13 @@ def test_wrong_shapes(tester, changes, message):
 
 
 def test_wrong_types_and_scales(tester):
-    x, narrow = tester.blank((1, 32, 32)), tester.upload(np.zeros((1, 32, 32)), ttnn.bfloat8_b)
+    x, narrow = tester.blank((1, 32, 32)), tester.upload(np.zeros((1, 32, 32)), ttnn.bfloat4_b)
     for arguments, message in [
-        ({"q": narrow}, "q .*bfloat8_b"),
+        ({"q": narrow}, "q .*bfloat4_b"),
         ({"v": tester.blank((1, 32, 32), BF16)}, "v .*bfloat16"),
-        ({"mask": narrow}, "mask .*bfloat8_b"),
+        ({"mask": narrow}, "mask .*bfloat4_b"),
         ({"scale": float("inf")}, "scale is inf.*finite"),
+        ({"fidelity": "LoFi"}, "fidelity"),
         ({"scale": "1"}, "scale is '1'.*number"),
     ]:
         with pytest.raises(ValueError, match=message):

@@ -46,3 +46,13 @@ class Runner:
     optional_inputs: Mapping[str, str] = field(default_factory=dict)
     optional_outputs: Mapping[str, str] = field(default_factory=dict)
     add_options: Callable[[argparse.ArgumentParser], None] | None = None
+
+
+def add_fidelity(parser: argparse.ArgumentParser, help_text: str) -> None:
+    parser.add_argument("--fidelity", choices=("LoFi", "HiFi2", "HiFi3", "HiFi4"), help=help_text)
+
+
+def fidelity_of(job: Job) -> Any:
+    from tilewright import ttnn
+
+    return job.args.fidelity and getattr(ttnn.MathFidelity, job.args.fidelity)

@@ -6,7 +6,7 @@ import argparse
 from collections.abc import Sequence
 from typing import Any
 
-from tilewright.cli._runners import Job, Runner
+from tilewright.cli._runners import Job, Runner, add_fidelity, fidelity_of
 from tilewright.errors import UsageError
 
 
@@ -19,13 +19,15 @@ def _add_heads_and_parts(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--parts", type=int, choices=(1, 2, 3), default=3, help="how many outputs (default: 3)")
 
 
-def _add_scale(parser: argparse.ArgumentParser) -> None:
+def _add_attention_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scale", type=float, help="of the scores (default: 1 / sqrt(D))")
+    parser.add_argument("--causal", action="store_true", help="a query sees no key after its own position")
+    add_fidelity(parser, "one below HiFi4 also brings a 16-bit Dest and the approximate exponential")
 
 
-def _add_heads_and_scale(parser: argparse.ArgumentParser) -> None:
+def _add_self_attention_options(parser: argparse.ArgumentParser) -> None:
     _add_heads(parser)
-    _add_scale(parser)
+    _add_attention_options(parser)
 
 
 def _split_heads(job: Job) -> Sequence[Any]:
@@ -46,16 +48,25 @@ def _merge_heads(job: Job) -> Sequence[Any]:
     return [ops.merge_heads(job.tensor("input"))]
 
 
+def _attention_options(job: Job) -> dict[str, Any]:
+    return {
+        "scale": job.args.scale,
+        "mask": job.tensor("mask"),
+        "causal": job.args.causal,
+        "fidelity": fidelity_of(job),
+    }
+
+
 def _attention(job: Job) -> Sequence[Any]:
     from tilewright import ops
 
-    return [ops.attention(*map(job.tensor, "qkv"), scale=job.args.scale, mask=job.tensor("mask"))]
+    return [ops.attention(*map(job.tensor, "qkv"), **_attention_options(job))]
 
 
 def _self_attention(job: Job) -> Sequence[Any]:
     from tilewright import ops
 
-    return [ops.self_attention(job.tensor("qkv"), job.args.heads, scale=job.args.scale, mask=job.tensor("mask"))]
+    return [ops.self_attention(job.tensor("qkv"), job.args.heads, **_attention_options(job))]
 
 
 _QKV = {"qkv": "[B, S, 3 * H * D]; B may be left out"}
@@ -82,10 +93,10 @@ RUNNERS = [
         "attention",
         "softmax(q k^T * scale + mask) v",
         _attention,
-        inputs={"q": "[B, H, S, D]; B may be left out", "k": "[B, H, T, D]", "v": "[B, H, T, E]"},
+        inputs={"q": "[B, H, S, D]; B may be left out", "k": "[B, G, T, D]; G divides H", "v": "[B, G, T, E]"},
         outputs={"output": "[B, H, S, E]"},
         optional_inputs=_MASK,
-        add_options=_add_scale,
+        add_options=_add_attention_options,
     ),
     Runner(
         "self_attention",
@@ -94,6 +105,6 @@ RUNNERS = [
         inputs=_QKV,
         outputs={"output": "[B, S, H * D]"},
         optional_inputs=_MASK,
-        add_options=_add_heads_and_scale,
+        add_options=_add_self_attention_options,
     ),
 ]

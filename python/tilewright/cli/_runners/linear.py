@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
-from tilewright.cli._runners import Job, Runner
+from tilewright.cli._runners import Job, Runner, add_fidelity, fidelity_of
 
 _PRODUCT = {"input": "[..., K]", "weight": "[K, N]"}
 _VECTORS = "[N], or [..., 1, N] with one for each batch"
@@ -17,9 +17,7 @@ def _add_product_options(parser: argparse.ArgumentParser) -> None:
         choices=("float32", "bfloat16", "bfloat8_b", "bfloat4_b"),
         help="the weight's type on the device (default: --dtype)",
     )
-    parser.add_argument(
-        "--fidelity", choices=("LoFi", "HiFi2", "HiFi3", "HiFi4"), help="default: the lowest that loses no bit"
-    )
+    add_fidelity(parser, "default: the lowest that loses no bit")
 
 
 def _add_linear_options(parser: argparse.ArgumentParser) -> None:
@@ -28,13 +26,11 @@ def _add_linear_options(parser: argparse.ArgumentParser) -> None:
 
 
 def _product(job: Job) -> dict[str, Any]:
-    from tilewright import ttnn
-
     return {
         "x": job.tensor("input"),
         "weight": job.tensor("weight", job.args.weight_dtype),
         "bias": job.tensor("bias"),
-        "fidelity": job.args.fidelity and getattr(ttnn.MathFidelity, job.args.fidelity),
+        "fidelity": fidelity_of(job),
     }
 
 
