@@ -110,8 +110,11 @@ bench: programs build/python-$(if $(PEER),test,base)
 		echo "== $$script"; $(BIN)/python -m tilewright $$script; done
 	$(BIN)/python bench/bench_ops.py $(PEER_FLAGS) $(BENCH_FLAGS)
 
+# With PEER, the library and the stock ops both run through the real ttnn. CASES picks some of that comparison.
 bench-kernels: library build/python-test
-	$(BIN)/python -m tilewright bench/kernels/main.py
+	$(if $(CASES),,$(BIN)/python -m tilewright bench/kernels/main.py)
+	$(if $(PEER),PYTHONPATH=python $(PEER) -m tilewright --ttnn real,$(BIN)/python -m tilewright) --checks off \
+		bench/kernels/against_stock.py $(CASES) $(addprefix --silicon ,$(wildcard $(SILICON)))
 
 # Checks the planners' defaults against every choice that they offer.
 sweep: library build/python-base

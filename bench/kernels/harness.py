@@ -11,6 +11,8 @@ from typing import Any
 import numpy as np
 import torch
 import ttnn
+from rich import box
+from rich.table import Column, Table
 
 import tilewright
 
@@ -61,6 +63,12 @@ class Goal:
 
     text: str
     met: bool
+
+
+def table(*headings: str) -> Table:
+    """A heading that starts with ">" is that of numbers."""
+    columns = (Column(name.lstrip(">"), justify="right" if name[0] == ">" else "left") for name in headings)
+    return Table(*columns, box=box.MARKDOWN)
 
 
 def roofline(

@@ -13,20 +13,13 @@ import statistics
 from pathlib import Path
 
 import ttnn
-from harness import CYCLES_PER_MICROSECOND, HAS_REFERENCES, LAUNCH_GAP_CYCLES, Bench, Comparison, Fusion, Goal
-from rich import box
+from harness import CYCLES_PER_MICROSECOND, HAS_REFERENCES, LAUNCH_GAP_CYCLES, Bench, Comparison, Fusion, Goal, table
 from rich.console import Console
 from rich.markup import escape
-from rich.table import Column, Table
+from rich.table import Table
 
 FAMILIES = sorted(path.stem.removeprefix("bench_") for path in Path(__file__).parent.glob("bench_*.py"))
 GOAL = 1.5
-
-
-def table(*headings: str) -> Table:
-    """A heading that starts with ">" is that of numbers."""
-    columns = (Column(name.lstrip(">"), justify="right" if name[0] == ">" else "left") for name in headings)
-    return Table(*columns, box=box.MARKDOWN)
 
 
 def comparison_table(rows: list[Comparison]) -> Table:
