@@ -150,7 +150,7 @@ typedef struct {
 
 typedef struct {
     bool stores;
-    bool rereads_fused;                  /* it uses a product that has been fused into a sum */
+    bool rereads_fused;                  /* it uses an inexact product that has been fused into a sum */
     uint32_t tile, vector;               /* of Dest, if it loads or stores */
     uint32_t stored_lanes, stored_taint; /* masks of lanes */
     uint32_t *loaded_taint;              /* of a load, for the checker to set; NULL otherwise */

@@ -133,7 +133,7 @@ def test_another_function_among_running_values(rig, case, name):
 
 def test_a_product_that_the_card_does_not_fuse_is_noted(rig):
     body = """
-        MATH(sfpi::vFloat x = sfpi::dst_reg[0], product = x * x; sfpi::dst_reg[0] = product + x);
-        MATH(sfpi::dst_reg[1] = bug ? product : x);  // here
+        MATH(sfpi::vFloat x = bug ? 1.1F : 1.5F, product = x * x; sfpi::dst_reg[0] = product + x);
+        MATH(sfpi::dst_reg[1] = product);  // here
     """
     rig.finds("precision", "note", says="fused", case=0, **program([body]))

@@ -70,9 +70,21 @@ TW_INLINE tw_sfpi_value *worked_out(tw_sfpi_value *value) {
     return value;
 }
 
+/* Whether a product that has not been worked out loses bits when it is rounded. */
+TW_INLINE bool is_inexact(const tw_sfpi_value *product) {
+    uint32_t lanes = 0;
+    FOR_LANES(lane) {
+        const vbits left = lanes_of(product->factors[0], lane);
+        const vbits right = lanes_of(product->factors[1], lane);
+        const vbits rest = multiply_add(left, right, multiply(left, right) ^ TW_SIGN);
+        lanes |= v_lane_bits(((rest & ~TW_SIGN) != 0) & ~is_special(rest));
+    }
+    return lanes;
+}
+
 TW_INLINE tw_sfpi_value *read_value(const call *now, tw_sfpi_value *value) {
     charge(now, value == now->sfpi->unfinished);
-    if (value->factors[0] && !value->fuses) {
+    if (value->factors[0] && !value->fuses && is_inexact(value)) {
         now->result->rereads_fused = true;
     }
     return worked_out(value);

@@ -33,7 +33,7 @@ typedef struct {
     uint32_t stored_lanes;    /* a mask; the others keep their values */
     uint32_t nonfinite_lanes; /* those of them that got a float that is infinite or NaN */
     uint32_t stored_taint;    /* those of them that got a tainted value */
-    bool rereads_fused;       /* it uses a product that has been fused into a sum */
+    bool rereads_fused;       /* it uses an inexact product that has been fused into a sum */
     const char *fault;        /* the kernel's mistake, or NULL; a constant */
     const char *refusal;      /* the name of what is not modelled, or NULL; a constant */
 } tw_sfpi_result;
