@@ -50,8 +50,22 @@ def _default_type(name: str) -> DataType:
     return _DEFAULT_TYPES[name]
 
 
-def _fill_from_numpy(tensor: Tensor, source: Array, pad_value: float | None) -> None:
-    write(tensor, saturated(source, tensor.dtype), pad_value)
+def _rounded_to_odd(wide: Array) -> Array:
+    """As float32, in such a way that rounding those to bfloat16 equals rounding `wide` once."""
+    with np.errstate(over="ignore"):
+        near = wide.astype(np.float32)
+    is_inexact = (near != wide) & np.isfinite(near)
+    return ((near.view(np.uint32) - (is_inexact & (np.abs(near) > np.abs(wide)))) | is_inexact).view(np.float32)
+
+
+def _fill_from_numpy(tensor: Tensor, source: Array, pad_value: float | None, was_bfloat16: bool = False) -> None:
+    """As in ttnn, floats saturate on their way into narrow integers, but for rows of UINT8 or from bfloat16."""
+    narrow = (DataType.UINT8, DataType.UINT16) if was_bfloat16 else (DataType.UINT8,)
+    if source.dtype == np.float64 and tensor.dtype is DataType.BFLOAT16:
+        source = _rounded_to_odd(source)
+    elif tensor.layout is Layout.TILE or tensor.dtype not in narrow:
+        source = saturated(source, tensor.dtype)
+    write(tensor, source, pad_value)
 
 
 def _fill_from_torch(tensor: Tensor, source: Any, pad_value: float | None) -> None:
@@ -61,7 +75,7 @@ def _fill_from_torch(tensor: Tensor, source: Any, pad_value: float | None) -> No
         write_elements(tensor, source.contiguous().view(torch.int16).numpy())
     else:
         values = (source.float() if source.dtype == torch.bfloat16 else source).numpy(force=True)
-        _fill_from_numpy(tensor, values, pad_value)
+        _fill_from_numpy(tensor, values, pad_value, source.dtype == torch.bfloat16)
 
 
 def from_torch(

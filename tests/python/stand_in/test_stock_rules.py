@@ -199,8 +199,18 @@ def test_integer_arithmetic(device, reference_ops):
 
 def test_floats_beyond_an_integer_type_on_the_host():
     values = np.array([-2.7, 70000, 3e9], np.float32)
-    assert ttnn.from_numpy(values[:2], ttnn.uint8).to_list() == [0, 255]
+    assert ttnn.from_numpy(values[:2], ttnn.uint8, layout=ttnn.TILE_LAYOUT).to_list() == [0, 255]
+    assert ttnn.from_torch(torch.tensor([-2.7, 300]), ttnn.uint8).to_list() == [254, 44]
+    assert ttnn.from_torch(torch.tensor([-2.7, 70000]).bfloat16(), ttnn.uint16).to_list() == [65534, 4608]
     assert ttnn.from_numpy(values, ttnn.int32).to_list() == [-2, 70000, -(2**31)]
+
+
+def test_float64_is_rounded_to_bfloat16_once():
+    tie, little = 1 + 2**-8, 2**-30
+    values = np.array([tie + little, tie, tie - little, -tie - little, tie + 2**-7 - little, 1e40, np.nan])
+    rounded = ttnn.to_numpy(ttnn.from_numpy(values, ttnn.bfloat16))
+    np.testing.assert_array_equal(rounded, [1 + 2**-7, 1, 1, -1 - 2**-7, 1 + 2**-7, np.inf, np.nan])
+    assert ttnn.to_numpy(ttnn.from_numpy(values[0], ttnn.bfloat16)) == 1 + 2**-7
 
 
 @pytest.mark.parametrize(
