@@ -27,9 +27,9 @@ static void after_write(void *context, uint32_t core, uint32_t address, uint32_t
     }
 }
 
-static void counted(void *context, uint32_t core, uint32_t counter_set, const tw_cause *cause) {
+static void counted(void *context, const tw_noc_command *command) {
     tw_chip *chip = context;
-    chip->front->niu_counted(chip, core, counter_set, cause);
+    chip->front->niu_counted(chip, command);
 }
 
 static void may_accept(void *context, uint32_t core, uint32_t noc, const tw_cause *cause) {

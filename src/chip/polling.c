@@ -13,6 +13,26 @@ enum { FIRST_PATIENCE = 8, MOST_PATIENCE = 512 };
 #define STARVED_CYCLES 1000000U
 #define RECENT_POLL_CYCLES 200000U
 
+/* The end of the span of a watcher that any register may wake. */
+#define EVERY_REGISTER UINT32_MAX
+
+static tw_watched_span *span_of(const tw_processor *p) { return &p->core->spans[p->state.kind]; }
+
+static void widen_span(const tw_processor *p, uint32_t first, uint32_t end) {
+    *span_of(p) = (tw_watched_span){tw_min(span_of(p)->first, first), tw_max(span_of(p)->end, end)};
+}
+
+void tw_watch_words(tw_processor *p, const tw_word_set *words) {
+    *span_of(p) = (tw_watched_span){UINT32_MAX, 0};
+    p->poller.words.count = words->count;
+    for (uint32_t i = 0; i < words->count; ++i) {
+        p->poller.words.addresses[i] = words->addresses[i];
+        widen_span(p, words->addresses[i], words->addresses[i] + 4);
+    }
+    p->hart.is_watched = true;
+    p->core->watchers |= tw_watcher_bit(p);
+}
+
 static tw_wait polling_wait(const tw_poller *poller) {
     return (tw_wait){.kind = TW_WAITS_POLLING, .object = poller->last_address, .found = poller->last_value};
 }
@@ -20,13 +40,11 @@ static tw_wait polling_wait(const tw_poller *poller) {
 static void set_anchor(tw_processor *p) {
     tw_poller *poller = &p->poller;
     poller->patience = p->hart.is_watched ? tw_min(2 * poller->patience, MOST_PATIENCE) : FIRST_PATIENCE;
-    p->hart.is_watched = true;
     poller->anchor_pc = p->state.pc;
     poller->polls = 0;
     poller->words.count = 0;
-    poller->polls_registers = false;
     memcpy(poller->registers, p->hart.x, sizeof poller->registers);
-    p->core->watchers |= tw_watcher_bit(p);
+    tw_watch_words(p, &poller->words);
 }
 
 /* False if there is no room. */
@@ -46,8 +64,10 @@ static bool add_word(tw_word_set *set, uint32_t address) {
 
 void tw_poll_note_read(tw_processor *p, uint32_t address) {
     if (address >= TW_L1_BYTES) {
-        p->poller.polls_registers = true;
-    } else if (!add_word(&p->poller.words, address)) {
+        widen_span(p, TW_L1_BYTES, EVERY_REGISTER);
+    } else if (add_word(&p->poller.words, address)) {
+        widen_span(p, address & ~3U, (address & ~3U) + 4);
+    } else {
         tw_poll_disarm(p);
     }
 }
@@ -92,6 +112,7 @@ bool tw_await_word(tw_processor *p, tw_wait_kind kind, uint32_t address, uint32_
     const tw_wait wait = {kind, address, wanted, word_at(p->core, address)};
     tw_poll_disarm(p);
     if (!is_satisfied(&wait)) {
+        *span_of(p) = (tw_watched_span){address, address + 4};
         p->core->watchers |= tw_watcher_bit(p);
         return tw_block_on(p, wait);
     }
@@ -127,13 +148,17 @@ static void disturb_poller(tw_processor *p, uint64_t cycle, tw_cause cause) {
 void tw_wake_watchers(tw_chip *chip, tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle,
                       tw_cause cause) {
     for (uint32_t left = core->watchers; left; left &= left - 1) {
+        const tw_watched_span span = core->spans[__builtin_ctz(left)];
+        if (address >= span.end || address + bytes <= span.first) {
+            continue;
+        }
         tw_processor *p = core->processors[__builtin_ctz(left)];
         tw_wait *wait = &p->state.wait;
         if (p->hart.is_watched) {
             if (polls_within(&p->poller, address, bytes)) {
                 disturb_poller(p, cycle, cause);
             }
-        } else if (overlaps(wait->object, address, bytes)) {
+        } else {
             tw_work_before_access(&chip->threads, core->work, wait->object, 4, false);
             wait->found = word_at(core, wait->object);
             if (is_satisfied(wait)) {
@@ -146,9 +171,8 @@ void tw_wake_watchers(tw_chip *chip, tw_tensix_core *core, uint32_t address, uin
 
 void tw_wake_register_pollers(tw_tensix_core *core, uint64_t cycle, tw_cause cause) {
     for (uint32_t left = core->watchers; left; left &= left - 1) {
-        tw_processor *p = core->processors[__builtin_ctz(left)];
-        if (p->hart.is_watched && p->poller.polls_registers) {
-            disturb_poller(p, cycle, cause);
+        if (core->spans[__builtin_ctz(left)].end == EVERY_REGISTER) {
+            disturb_poller(core->processors[__builtin_ctz(left)], cycle, cause);
         }
     }
 }
@@ -156,14 +180,8 @@ void tw_wake_register_pollers(tw_tensix_core *core, uint64_t cycle, tw_cause cau
 uint32_t tw_watched_limit(const tw_tensix_core *core) {
     uint32_t limit = 0;
     for (uint32_t left = core->watchers; left; left &= left - 1) {
-        const tw_processor *p = core->processors[__builtin_ctz(left)];
-        if (!p->hart.is_watched) {
-            limit = tw_max(limit, p->state.wait.object + 4);
-            continue;
-        }
-        for (uint32_t i = 0; i < p->poller.words.count; ++i) {
-            limit = tw_max(limit, p->poller.words.addresses[i] + 4);
-        }
+        const tw_watched_span span = core->spans[__builtin_ctz(left)];
+        limit = span.first < TW_L1_BYTES ? tw_max(limit, span.end) : limit;
     }
     return limit;
 }

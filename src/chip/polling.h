@@ -9,6 +9,9 @@ bool tw_poll(tw_processor *p, uint32_t address, uint32_t value);
 /* While a turn is watched, every word that it reads is noted, and a change that it makes ends the watch. */
 void tw_poll_note_read(tw_processor *p, uint32_t address);
 
+/* Starts a watch, or renews it, with these words. They may be registers. */
+void tw_watch_words(tw_processor *p, const tw_word_set *words);
+
 static inline uint8_t tw_watcher_bit(const tw_processor *p) { return (uint8_t)(1U << p->state.kind); }
 
 static inline void tw_poll_disarm(tw_processor *p) {
@@ -26,7 +29,7 @@ void tw_wake_watchers(tw_chip *chip, tw_tensix_core *core, uint32_t address, uin
                       tw_cause cause);
 void tw_wake_register_pollers(tw_tensix_core *core, uint64_t cycle, tw_cause cause);
 
-/* The lowest address above every word that is watched on a core. */
+/* An address above every word of L1 that is watched on a core. */
 uint32_t tw_watched_limit(const tw_tensix_core *core);
 
 /* Whether only pollers are left that never repeat their state, and nothing has changed for long. Marks them if so. */

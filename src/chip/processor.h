@@ -21,7 +21,6 @@ typedef struct {
 
 /* One turn of a polling loop is watched at a time: see polling.c. */
 typedef struct {
-    bool polls_registers;
     uint32_t anchor_pc, polls, patience;
     uint32_t registers[32];
     tw_word_set words;  /* that the watched turn has read */
@@ -52,6 +51,11 @@ typedef struct {
     uint32_t written, read;
 } tw_mailbox;
 
+/* Holds every word that a watcher waits on, so that most writes need not look at the watcher itself. */
+typedef struct {
+    uint32_t first, end;
+} tw_watched_span;
+
 struct tw_tensix_core {
     uint8_t *l1;
     tw_work_queue *work; /* the front end's; NULL until the core first computes */
@@ -59,6 +63,7 @@ struct tw_tensix_core {
     uint8_t cb_waiters;  /* and for each that the front end has blocked on a CB */
     bool has_mail;
     uint32_t system_end; /* the front end is told of each NoC write to L1 below this */
+    tw_watched_span spans[TW_PROCESSORS_PER_CORE];
     tw_processor *processors[TW_PROCESSORS_PER_CORE];
     tw_cb_counters cbs[TW_CBS];
     tw_mailbox mailboxes[TW_PROCESSORS_PER_CORE][TW_PROCESSORS_PER_CORE]; /* by sender, then receiver */

@@ -33,9 +33,22 @@ static bool is_solitary(const tw_processor *p) {
     return p->state.cycle > tw_max64(p->last_contact_cycle, l1->load_ends[(l1->load_count - 1) % 4]) + SOLITARY_CYCLES;
 }
 
+/* What a turn reads lies far apart, and has left the cache since the last. Asked for at once, the misses overlap. */
+static inline __attribute__((always_inline)) void prefetch_turn(const tw_processor *p) {
+    const tw_private_ram *ram = &p->hart.ram;
+    __builtin_prefetch(p->hart.code);
+    __builtin_prefetch(p->core);
+    __builtin_prefetch(p + 1); /* the front end's own part */
+    __builtin_prefetch(ram->bytes + tw_min(p->hart.x[TW_SP] - ram->window.first, ram->window.bytes));
+    for (size_t reg = 0; reg < TW_REGISTER_SLOTS; reg += TW_CACHE_LINE / sizeof *p->hart.ready) {
+        __builtin_prefetch(&p->hart.ready[reg]);
+    }
+}
+
 static void run_turn(void *context, tw_queued_event *event) {
     tw_chip *chip = context;
     tw_processor *p = (tw_processor *)event;
+    prefetch_turn(p);
     uint64_t until = p->state.cycle + QUANTUM_CYCLES;
     while (!is_past_limit(&chip->sim, p)) {
         if (p->in_ecall && !chip->front->finish_ecall(chip, p)) {

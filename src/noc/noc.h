@@ -32,8 +32,8 @@ typedef struct {
     /* Some bytes of a core's L1 are about to be read or written. */
     void (*before_access)(void *context, uint32_t core, uint32_t address, uint32_t bytes, bool writes);
     void (*after_write)(void *context, uint32_t core, uint32_t address, uint32_t bytes, const tw_cause *cause);
-    /* One of a core's counters has changed. */
-    void (*counted)(void *context, uint32_t core, uint32_t counter_set, const tw_cause *cause);
+    /* A command has changed one of its NIU's counters. */
+    void (*counted)(void *context, const tw_noc_command *command);
     /* A packet has started to leave, so tw_noc_accepts may have turned true. */
     void (*may_accept)(void *context, uint32_t core, uint32_t noc, const tw_cause *cause);
 } tw_noc_client;

@@ -39,7 +39,7 @@ static tw_niu_counters *counters_of(tw_noc *noc, const tw_active_transfer *activ
 
 static void count(tw_noc *noc, const tw_active_transfer *active, tw_niu_counter counter, uint32_t packets) {
     counters_of(noc, active)->packets[counter] += packets;
-    noc->client.counted(noc->client.context, active->command.core, active->command.counter_set, &active->command.cause);
+    noc->client.counted(noc->client.context, &active->command);
 }
 
 static void return_old_word(tw_noc *noc, const tw_active_transfer *active);

@@ -30,9 +30,9 @@ static void after_write(void *context, uint32_t core, uint32_t address, uint32_t
     rig.landed[core] = rig.sim.queue.now;
 }
 
-static void counted(void *context, uint32_t core, uint32_t set, const tw_cause *cause) {
-    (void)context, (void)set, (void)cause;
-    rig.counted[core] = rig.sim.queue.now;
+static void counted(void *context, const tw_noc_command *command) {
+    (void)context;
+    rig.counted[command->core] = rig.sim.queue.now;
 }
 
 static void may_accept(void *context, uint32_t core, uint32_t noc, const tw_cause *cause) {

@@ -13,7 +13,7 @@ bool tw_begin_call(tw_hart *hart, uint32_t number);
 uint32_t tw_follow_note(tw_hart *hart, const tw_instruction *at);
 bool tw_finish_call(tw_chip *chip, tw_processor *p);
 void tw_wake_cb_waiters(tw_tensix_core *core, uint32_t cb, uint64_t cycle, tw_cause cause);
-void tw_wake_noc_waiter(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause);
+void tw_wake_noc_waiter(tw_chip *chip, const tw_noc_command *command);
 
 /* From the high half of a NoC address: its tile or a multicast's end for 0, and a multicast's start for 1. */
 static inline tw_xy tw_corner_of(uint32_t high, uint32_t which) {

@@ -126,10 +126,10 @@ static bool is_complete(const tw_processor *p, tw_wait *wait) {
     return wait->wanted == wait->found;
 }
 
-void tw_wake_noc_waiter(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause) {
-    tw_processor *p = chip->cores[core].processors[counter_set];
+void tw_wake_noc_waiter(tw_chip *chip, const tw_noc_command *command) {
+    tw_processor *p = chip->cores[command->core].processors[command->counter_set];
     if (p->blocked && p->state.wait.kind == TW_WAITS_FOR_NOC && is_complete(p, &p->state.wait)) {
-        tw_wake(p, chip->sim.queue.now, *cause);
+        tw_wake(p, chip->sim.queue.now, command->cause);
     }
 }
 

@@ -25,9 +25,9 @@ static void system_written(tw_tensix_core *core, uint32_t address, uint32_t byte
     tw_system_written(tw_hw_core_of(core), address, bytes, cycle);
 }
 
-static void niu_counted(tw_chip *chip, uint32_t core, uint32_t counter_set, const tw_cause *cause) {
-    (void)counter_set;
-    tw_registers_changed(chip, &chip->cores[core], TW_NIU_BASE, TW_NOCS * TW_NIU_BYTES, chip->sim.queue.now, cause);
+static void niu_counted(tw_chip *chip, const tw_noc_command *command) {
+    tw_registers_changed(chip, &chip->cores[command->core], TW_NIU_BASE + command->transfer.noc * TW_NIU_BYTES,
+                         TW_NIU_BYTES, chip->sim.queue.now, &command->cause);
 }
 
 static uint64_t unit_free(const tw_processor *p) {

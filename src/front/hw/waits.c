@@ -50,13 +50,6 @@ static uint64_t spin_ends_at(const tw_hw_processor *own, const tw_instruction *a
     return cycle;
 }
 
-static void watch_words(tw_poller *poller, const tw_word_set *words) {
-    poller->words.count = words->count;
-    for (uint32_t i = 0; i < words->count; ++i) {
-        poller->words.addresses[i] = words->addresses[i];
-    }
-}
-
 bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
     tw_processor *p = &own->base;
     if (own->waiter.is_proven) { /* the dry run that woke it got out */
@@ -72,10 +65,7 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
     own->waiter.is_proven = true;
     own->waiter.streak = 0;
     own->core->hw->latest_cycle = tw_max64(own->core->hw->latest_cycle, p->state.cycle);
-    watch_words(&p->poller, &words);
-    p->poller.polls_registers = false;
-    p->hart.is_watched = true;
-    p->core->watchers |= tw_watcher_bit(p);
+    tw_watch_words(p, &words);
     return tw_block_since(p, (tw_wait){.kind = TW_WAITS_POLLING, .object = words.addresses[0]}, p->state.cycle);
 }
 
@@ -85,7 +75,9 @@ uint64_t tw_poll_ends_at(tw_processor *p, uint64_t cycle) {
         return cycle;
     }
     const tw_instruction *at = tw_instruction_at(p->hart.code, p->state.pc);
-    return spin_ends_at(own, at, tw_max64(cycle, p->state.cycle), &p->poller.words);
+    cycle = spin_ends_at(own, at, tw_max64(cycle, p->state.cycle), &p->poller.words);
+    tw_watch_words(p, &p->poller.words);
+    return cycle;
 }
 
 typedef struct {
