@@ -29,6 +29,12 @@ public:
     // Pops a tile that starts with this core's partial, and pushes the tiles that hold every member's, in order.
     // Call noc_async_atomic_barrier() before the kernel returns.
     void run() {
+        run([] { return false; });
+    }
+
+    // Until the partial is ready, calls `meanwhile` for as long as that returns true.
+    template <typename Work>
+    void run(Work meanwhile) {
         const uint32_t tiles = (members_ + partials_per_tile - 1) / partials_per_tile;
         const uint32_t arrivals = get_semaphore(first_semaphore_ + round_ % 2);
         if (round_ == 0) {
@@ -36,6 +42,8 @@ public:
         }
         cb_reserve_back(gathered_cb_, tiles);
         const uint32_t slot = get_write_ptr(gathered_cb_) + member_ * partial_bytes;
+        while (!cb_pages_available_at_front(partial_cb_, 1) && meanwhile()) {
+        }
         cb_wait_front(partial_cb_, 1);
         const uint32_t partial = get_read_ptr(partial_cb_);
         for_each_member([&](uint64_t core) { noc_async_write<partial_bytes>(partial, core | slot, partial_bytes); });

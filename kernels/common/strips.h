@@ -14,19 +14,17 @@ struct Lines {
     uint32_t first, count;
 };
 
-// Deals lines into strips, the wider ones first, and numbers them round from strip `turn`. A strip may be empty.
+// Deals lines into strips, the wider ones first. A strip may be empty.
 class Deal {
 public:
-    Deal(uint32_t lines, uint32_t strips, uint32_t turn = 0)
-        : strips_(strips), turn_(turn), each_(lines / strips), wider_(lines - each_ * strips) {}
+    Deal(uint32_t lines, uint32_t strips) : each_(lines / strips), wider_(lines - each_ * strips) {}
 
-    Lines operator[](uint32_t number) const {
-        const uint32_t strip = number + turn_ < strips_ ? number + turn_ : number + turn_ - strips_;
+    Lines operator[](uint32_t strip) const {
         return {strip * each_ + least(strip, wider_), each_ + (strip < wider_ ? 1 : 0)};
     }
 
 private:
-    uint32_t strips_, turn_, each_, wider_;
+    uint32_t each_, wider_;
 };
 
 #ifndef COMPILE_FOR_TRISC
@@ -35,7 +33,7 @@ private:
 class Share {
 public:
     Share(const tw_strips& strips, uint32_t strip)
-        : strips_(strips), deal_(strips.lines, strips.strips, strips.turn), strip_(strip), lines_(deal_[strip]) {
+        : strips_(strips), deal_(strips.lines, strips.strips), strip_(strip), lines_(deal_[strip]) {
         find_steps();
     }
 
@@ -58,11 +56,10 @@ public:
     // Starts to read steps [first, end) of the share, which begins at `address`.
     template <typename Tensor>
     void read(const Tensor& tensor, uint32_t tile_bytes, uint32_t address, uint32_t first, uint32_t end) const {
-        const uint32_t first_line = strips_.first_line + lines_.first;
-        const uint32_t page = first_line * strips_.line_pages + (first_step_ + first) * strips_.step_pages;
+        const uint32_t page = (first_step_ + first) * strips_.step_pages;
         address += first * width() * tile_bytes;
-        if (strips_.shard_lines == 0) {
-            read_tiles(tensor, tile_bytes, address, page, end - first);
+        if (strips_.order.bank_columns == 0) {
+            read_tiles(tensor, tile_bytes, address, page + first_line() * strips_.line_pages, end - first);
         } else if (first != end) {
             read_runs(tensor, tile_bytes, address, page, end - first);
         }
@@ -78,6 +75,8 @@ public:
     }
 
 private:
+    uint32_t first_line() const { return strips_.first_line + lines_.first; }
+
     void find_steps() {
         first_step_ = least(chunk_step_ + strips_.share_first, strips_.steps);
         steps_ = least(strips_.share_steps, strips_.steps - first_step_);
@@ -93,16 +92,16 @@ private:
         }
     }
 
-    // One read takes all lines of a step that lie in one shard, and the next step lies a row of the shard further on.
+    // One read takes all lines of a step that lie in one bank, and the next step follows in that bank.
     template <typename Tensor>
     void read_runs(const Tensor& tensor, uint32_t tile_bytes, uint32_t address, uint32_t page, uint32_t steps) const {
-        const uint32_t shard_lines = strips_.shard_lines, lines = width();
-        uint32_t in_shard = shard_lines - (strips_.first_line + lines_.first) % shard_lines;
-        for (uint32_t line = 0; line < lines; line += in_shard, in_shard = shard_lines) {
-            const uint32_t bytes = least(in_shard, lines - line) * tile_bytes;
-            uint64_t from = tensor.get_noc_addr(page + line);
+        const uint32_t bank_lines = strips_.order.bank_columns, lines = width();
+        uint32_t in_bank = bank_lines - first_line() % bank_lines;
+        for (uint32_t line = 0; line < lines; line += in_bank, in_bank = bank_lines) {
+            const uint32_t bytes = least(in_bank, lines - line) * tile_bytes;
+            uint64_t from = tensor.get_noc_addr(page + tw_column_at(strips_.order, first_line() + line));
             uint32_t to = address + line * tile_bytes;
-            for (uint32_t step = 0; step < steps; ++step, from += shard_lines * tile_bytes, to += lines * tile_bytes) {
+            for (uint32_t step = 0; step < steps; ++step, from += bank_lines * tile_bytes, to += lines * tile_bytes) {
                 noc_async_read_one_packet(from, to, bytes);
             }
         }

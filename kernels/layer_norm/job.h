@@ -33,6 +33,11 @@ struct Job {
         return settings.per_batch != 0 && row != work.first_row && row % shape.entity_rows == 0;
     }
 
+    // The tile column of one of the core's tiles.
+    uint32_t column_of(uint32_t tile) const {
+        return settings.fused ? tw_column_at(shape.order, work.first_tile + tile) : work.first_tile + tile;
+    }
+
     uint32_t rows_in(uint32_t row) const { return (row + 1) % shape.entity_rows ? 32 : shape.last_rows; }
     uint32_t columns_in(uint32_t tile) const {
         return work.first_tile + tile + 1 == shape.row_tiles ? shape.last_columns : 32;

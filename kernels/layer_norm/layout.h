@@ -4,7 +4,7 @@
 // occupies `blocks` x `block` pages of the CBs that hold rows, however many of them are real tiles.
 #pragma once
 
-#include <stdint.h>
+#include "common/column_order.h"
 
 enum {
     TW_NORM_CB_X,
@@ -52,6 +52,7 @@ typedef struct {
     uint32_t streaming;     // a row does not fit L1, and is read once for each pass
     uint32_t members;       // cores that share a row
     uint32_t width, inverse_width_bits, eps_bits;
+    tw_column_order order;  // in which a core's tiles count, with a fused residual
 } tw_norm_shape;
 
 // One core's. The reader's is followed by the members' coordinates, as tw::Exchange takes them.

@@ -6,6 +6,7 @@ constexpr auto settings = tw::settings<tw_norm_settings>();
 
 void kernel_main() {
     tw::norm::Reader<settings> reader;
-    reader.run();
-    tw::prefetch<TW_NORM_READER_TENSORS>(reader.core_words());
+    auto prefetcher = tw::prefetcher<TW_NORM_READER_TENSORS>(reader.core_words());
+    reader.run(prefetcher);
+    prefetcher.finish();
 }

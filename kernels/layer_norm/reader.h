@@ -19,13 +19,18 @@ public:
           exchange_(TW_NORM_CB_PARTIAL, TW_NORM_CB_GATHERED, 0, shape.members, work.member,
                     first_core_word + words_in<tw_norm_work>) {}
 
-    void run() { run(work.first_row, work.rows); }
+    template <typename Prefetcher>
+    void run(Prefetcher& prefetcher) {
+        run(work.first_row, work.rows, prefetcher);
+    }
 
-    void run(uint32_t first_row, uint32_t rows) {
+    // `prefetcher` (common/prefetch.h) gets the time in which the moments are not ready.
+    template <typename Prefetcher>
+    void run(uint32_t first_row, uint32_t rows, Prefetcher& prefetcher) {
         for (uint32_t row = first_row; row < first_row + rows; ++row) {
             read_row(row);
             if (J::normalises && shape.members > 1) {
-                exchange_.run();
+                exchange_.run([&] { return prefetcher.step(); });
             }
             if (shape.streaming) {
                 read_row(row);
@@ -48,18 +53,18 @@ private:
             const auto source = tensor<first_tensor + tensor_index>();
             uint32_t to = get_write_ptr(cb);
             for (uint32_t tile = start; tile < J::end_of(start, shape.block); ++tile, to += J::tile_bytes(cb)) {
-                noc_async_read_page(first_page + tile * stride, source, to);
+                noc_async_read_page(first_page + J::column_of(tile) * stride, source, to);
             }
         }
     }
 
     [[gnu::noinline]] void read_row(uint32_t row) {
-        const uint32_t first_page = row * shape.row_tiles + work.first_tile;
+        const uint32_t first_page = row * shape.row_tiles;
         for (uint32_t start = 0; start < J::row_pages(); start += shape.block) {
             start_block<TW_NORM_CB_X, TW_NORM_X>(start, first_page, 1);
             if constexpr (settings.residual_transposed) {
                 const uint32_t within = row % shape.entity_rows;
-                const uint32_t top = (row - within) * shape.row_tiles + work.first_tile * shape.entity_rows;
+                const uint32_t top = (row - within) * shape.row_tiles;
                 start_block<TW_NORM_CB_RESIDUAL, TW_NORM_RESIDUAL>(start, top + within, shape.entity_rows);
             } else {
                 start_block<TW_NORM_CB_RESIDUAL, TW_NORM_RESIDUAL>(start, first_page, 1);

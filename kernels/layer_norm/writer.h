@@ -79,12 +79,12 @@ private:
                 return;
             }
             const uint32_t base = get_write_ptr(cb);
-            const uint32_t page = (J::is_per_batch(cb) ? batch * shape.row_tiles : 0) + work.first_tile + first;
+            const uint32_t page = J::is_per_batch(cb) ? batch * shape.row_tiles : 0;
             // The cores of other rows want the same pages. Each starts with another, so as not to queue at one bank.
             const uint32_t count = J::end_of(first, TW_NORM_VECTOR_PARTS) - first;
             for (uint32_t i = 0, part = work.first_row % count; i < count;
                  ++i, part = part + 1 < count ? part + 1 : 0) {
-                const uint64_t from = vector.get_noc_addr(page + part);
+                const uint64_t from = vector.get_noc_addr(page + J::column_of(first + part));
                 const uint32_t to = base + element_index(part * 4, 0) * element_bytes;
                 noc_async_read<row_bytes>(from, to, row_bytes);
                 noc_async_read<row_bytes>(from + face_bytes, to + face_bytes, row_bytes);
@@ -118,12 +118,12 @@ private:
     void write_span(uint32_t row, uint32_t start, uint32_t end) {
         if constexpr (J::is_moved(TW_NORM_CB_SUM)) {
             for (uint32_t tile = start; tile < end; ++tile) {
-                write_tile<TW_NORM_CB_SUM, TW_NORM_SUM>(row * shape.row_tiles + work.first_tile + tile);
+                write_tile<TW_NORM_CB_SUM, TW_NORM_SUM>(row * shape.row_tiles + J::column_of(tile));
             }
         }
         if constexpr (J::is_moved(TW_NORM_CB_Y)) {
             for (uint32_t tile = start; tile < end; ++tile) {
-                const uint32_t page = row * y_row_tiles() + work.first_tile + tile;
+                const uint32_t page = row * y_row_tiles() + J::column_of(tile);
                 write_tile<TW_NORM_CB_Y, TW_NORM_Y, 1 + J::splits>(page);
                 if constexpr (J::splits) {
                     write_tile<TW_NORM_CB_Y_LOW, TW_NORM_Y>(page + 2 * shape.row_tiles);

@@ -15,14 +15,16 @@ constexpr bool gated = settings.residual == LINEAR_GATED_ADD;
 // Takes a block from the product to the output's CB.
 class Finisher {
 public:
-    explicit Finisher(const linear_part& part)
-        : part_(part), shape_(tw::common_args<linear_output>(tw::words_in<linear_schedule>)) {}
+    Finisher(const linear_schedule& schedule, const linear_part& part)
+        : part_(part),
+          pages_(schedule.block_tiles),
+          shape_(tw::common_args<linear_output>(tw::words_in<linear_schedule>)) {}
 
     void finish(const linear::Block& block) const {
         if constexpr (settings.residual != LINEAR_NO_RESIDUAL) {
-            cb_wait_front(LINEAR_CB_RESIDUAL, LINEAR_BLOCK_TILES);
+            cb_wait_front(LINEAR_CB_RESIDUAL, pages_);
         }
-        cb_reserve_back(LINEAR_CB_OUT, LINEAR_BLOCK_TILES);
+        cb_reserve_back(LINEAR_CB_OUT, pages_);
         if constexpr (settings.residual >= LINEAR_VECTOR_ADD) {
             add_on_vector_unit(block);
         } else {
@@ -34,9 +36,9 @@ public:
             }
             pack(LINEAR_CB_OUT, block.tiles());
         }
-        cb_push_back(LINEAR_CB_OUT, LINEAR_BLOCK_TILES);
+        cb_push_back(LINEAR_CB_OUT, pages_);
         if constexpr (settings.residual != LINEAR_NO_RESIDUAL) {
-            cb_pop_front(LINEAR_CB_RESIDUAL, LINEAR_BLOCK_TILES);
+            cb_pop_front(LINEAR_CB_RESIDUAL, pages_);
         }
     }
 
@@ -80,14 +82,14 @@ private:
     }
 
     void add_on_vector_unit(const linear::Block& block) const {
-        cb_reserve_back(LINEAR_CB_STAGE, LINEAR_BLOCK_TILES);
+        cb_reserve_back(LINEAR_CB_STAGE, pages_);
         pack_reconfig_data_format(LINEAR_CB_STAGE);
         pack(LINEAR_CB_STAGE, block.tiles());
-        cb_push_back(LINEAR_CB_STAGE, LINEAR_BLOCK_TILES);
+        cb_push_back(LINEAR_CB_STAGE, pages_);
         pack_reconfig_data_format(LINEAR_CB_OUT);
-        cb_wait_front(LINEAR_CB_STAGE, LINEAR_BLOCK_TILES);
+        cb_wait_front(LINEAR_CB_STAGE, pages_);
         if constexpr (gated) {
-            cb_wait_front(LINEAR_CB_GATE, LINEAR_BLOCK_TILES);
+            cb_wait_front(LINEAR_CB_GATE, pages_);
         }
         MATH((SFPU_UNARY_INIT(unused)));
         for (uint32_t tile = 0; tile < block.tiles(); ++tile) {
@@ -104,13 +106,14 @@ private:
             }
             pack(LINEAR_CB_OUT, 1);
         }
-        cb_pop_front(LINEAR_CB_STAGE, LINEAR_BLOCK_TILES);
+        cb_pop_front(LINEAR_CB_STAGE, pages_);
         if constexpr (gated) {
-            cb_pop_front(LINEAR_CB_GATE, LINEAR_BLOCK_TILES);
+            cb_pop_front(LINEAR_CB_GATE, pages_);
         }
     }
 
     const linear_part& part_;
+    const uint32_t pages_;  // of a block in each CB
     const linear_output shape_;
 };
 
@@ -120,7 +123,7 @@ void kernel_main() {
     const auto schedule = tw::common_args<linear_schedule>();
     const auto part = tw::core_args<linear_part>();
     compute_kernel_hw_startup<SrcOrder::Reverse>(LINEAR_CB_X, LINEAR_CB_WEIGHT, LINEAR_CB_OUT);
-    const Finisher finisher(part);
+    const Finisher finisher(schedule, part);
     const linear::Product product(schedule, part);
 
     for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {

@@ -7,7 +7,9 @@
 
 #include "common/strips_layout.h"
 
-enum { LINEAR_BLOCK_TILES = 4, LINEAR_MAX_SENDERS = 4 };
+// A block that fits half of Dest is packed while the next is summed. A larger one unpacks less for each product.
+enum { LINEAR_HALF_DEST = 4, LINEAR_WHOLE_DEST = 8 };
+enum { LINEAR_MAX_SENDERS = 4 };
 enum { LINEAR_CB_X = 32, LINEAR_CB_WEIGHT, LINEAR_CB_BIAS, LINEAR_CB_OUT };
 // The first two have a tile for each of a block's. The stage holds a block in fp32, to free Dest for those.
 enum { LINEAR_CB_RESIDUAL = LINEAR_CB_OUT + 1, LINEAR_CB_GATE, LINEAR_CB_STAGE, LINEAR_CB_ZERO };
@@ -47,10 +49,12 @@ typedef struct {
     uint32_t steps;
     uint32_t last_step_depth;  // elements of K in the last step
     uint32_t x_strips, group_strips, weight_strips;
+    uint32_t block_tiles;     // of the largest block
     uint32_t x_is_held;       // a group stays in L1 for all weight strips; otherwise it is one strip, sent each time
     uint32_t weight_is_held;  // all strips stay in L1 for all groups
     linear_ring x_ring, weight_ring;
     uint32_t has_bias, activation;
+    uint32_t spares_x;  // a tile of x takes longer to unpack than a product, and than a tile of the weight
 } linear_schedule;
 
 // A rectangle of cores that need the same strips. The first `senders` of them in the NoC's order fetch.
@@ -59,9 +63,9 @@ typedef struct {
     uint32_t sender[LINEAR_MAX_SENDERS], last;  // as x | y << 8
 } linear_team;
 
+// Columns count in the weight's tw_column_order.
 typedef struct {
     uint32_t first_row, rows, first_column, columns;
-    uint32_t turn;  // of the weight's strips
 } linear_part;
 
 // The output, in tiles, and what its last tiles hold.
@@ -70,6 +74,7 @@ typedef struct {
     uint32_t last_height, last_width;
     uint32_t gate_step;  // pages from one batch's gate to the next
     uint32_t blocks;     // that its CB holds, and those of the residual and the gate
+    tw_column_order order;
 } linear_output;
 
 // The CB in which a group's product waits for its LayerNorm, row by row.

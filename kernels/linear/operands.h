@@ -14,12 +14,14 @@ constexpr uint32_t bias_element_bytes = bias_tile_bytes / tw::tile_elements;
 
 // One read a tile, as far as the end of row 0: a bank takes as long for a shorter one.
 template <typename Bias>
-inline void start_bias(const Bias& bias, uint32_t first, uint32_t tiles) {
+inline void start_bias(const Bias& bias, const tw_strips& columns) {
+    const uint32_t tiles = columns.lines;
     cb_reserve_back(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + tiles);
     const uint32_t base = get_write_ptr(LINEAR_CB_BIAS);
     noc_async_read_set_trid(bias_transaction);
     for (uint32_t tile = 0; tile < tiles; ++tile) {
-        noc_async_read_one_packet(bias.get_noc_addr(first + tile), base + (LINEAR_FIRST_BIAS + tile) * bias_tile_bytes,
+        const uint32_t page = tw_column_at(columns.order, columns.first_line + tile);
+        noc_async_read_one_packet(bias.get_noc_addr(page), base + (LINEAR_FIRST_BIAS + tile) * bias_tile_bytes,
                                   (tw::face_elements + tw::face_side) * bias_element_bytes);
     }
 }
@@ -51,7 +53,7 @@ public:
           bias_tiles_(schedule.has_bias ? args.weight.strips.lines : 0),
           stream_(args.weight.strips, args.team, schedule.weight_ring, *this) {
         if (bias_tiles_ != 0) {
-            start_bias(bias, args.weight.strips.first_line, bias_tiles_);
+            start_bias(bias, args.weight.strips);
         }
     }
 

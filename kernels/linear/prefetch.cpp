@@ -3,4 +3,10 @@
 #include "api/dataflow/dataflow_api.h"
 #include "common/arguments.h"
 
-void kernel_main() { tw::prefetch<0>(0); }
+// The other cores wait for their first reads, so those must not queue behind all of these.
+void kernel_main() {
+    auto prefetcher = tw::prefetcher<0>(0);
+    while (prefetcher.step()) {
+    }
+    prefetcher.finish();
+}

@@ -54,29 +54,60 @@ private:
     uint32_t chunk_tile_, tile_ = 0, steps_ = 0;
 };
 
-// Finds the block's shape among those that fit Dest: known to the compiler, it lets the processors issue faster than
-// the matrix unit works. A table of functions would not load on the card, which allows no code address in data.
-template <uint32_t height = 1, uint32_t width = LINEAR_BLOCK_TILES>
-inline void run_steps(const Block& block, uint32_t left, uint32_t right, uint32_t steps) {
+// A call holds each tile of the block's shorter side in turn, and unpacks the other side again for each. So a tall
+// block unpacks x for every product. If the weight's tiles are the cheaper ones, it goes as calls that are not tall.
+inline uint32_t rows_of_call(const linear_schedule& schedule, const Block& block) {
+    const uint32_t height = block.rows.count;
+    return schedule.spares_x && block.columns.count == 2 && height > 2 ? 2 - height % 2 : height;
+}
+
+// Finds the block's shape among those that fit half of Dest: known to the compiler, it lets the processors issue
+// faster than the matrix unit works. A table of functions would not load on the card, which allows no code address in
+// data.
+template <uint32_t height = 1, uint32_t width = LINEAR_HALF_DEST>
+inline void run_small_steps(const Block& block, uint32_t left, uint32_t right, uint32_t steps) {
     if (block.rows.count != height) {
-        if constexpr (height < LINEAR_BLOCK_TILES) {
-            run_steps<height + 1, LINEAR_BLOCK_TILES / (height + 1)>(block, left, right, steps);
+        if constexpr (height < LINEAR_HALF_DEST) {
+            run_small_steps<height + 1, LINEAR_HALF_DEST / (height + 1)>(block, left, right, steps);
         }
     } else if (block.columns.count == width) {
         for (; steps != 0; --steps, left += height, right += width) {
             matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left, right, 0, false, width, height, 1);
         }
     } else if constexpr (width > 1) {
-        run_steps<height, width - 1>(block, left, right, steps);
+        run_small_steps<height, width - 1>(block, left, right, steps);
+    }
+}
+
+template <uint32_t height, uint32_t rows>
+inline void run_tall_steps(uint32_t left, uint32_t right, uint32_t steps) {
+    for (; steps != 0; --steps, left += height, right += 2) {
+#pragma GCC unroll 3
+        for (uint32_t row = 0; row < height; row += rows) {
+            matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left + row, right, row * 2, false, 2, rows, 1);
+        }
+    }
+}
+
+inline void run_steps(const Block& block, uint32_t call_rows, uint32_t left, uint32_t right, uint32_t steps) {
+    const uint32_t height = block.rows.count, width = block.columns.count;
+    if (DST_SYNC_MODE == DstSync::SyncHalf || height * width <= LINEAR_HALF_DEST) {
+        run_small_steps(block, left, right, steps);
+    } else if (call_rows == height) {
+        for (; steps != 0; --steps, left += height, right += width) {
+            matmul_block(LINEAR_CB_X, LINEAR_CB_WEIGHT, left, right, 0, false, width, height, 1);
+        }
+    } else if (height == 3) {
+        run_tall_steps<3, 1>(left, right, steps);
+    } else {
+        run_tall_steps<4, 2>(left, right, steps);
     }
 }
 
 class Product {
 public:
     Product(const linear_schedule& schedule, const linear_part& part)
-        : schedule_(schedule),
-          rows_(part.rows, schedule.x_strips),
-          columns_(part.columns, schedule.weight_strips, part.turn) {
+        : schedule_(schedule), rows_(part.rows, schedule.x_strips), columns_(part.columns, schedule.weight_strips) {
         if (schedule.has_bias && part.columns != 0) {
             cb_wait_front(LINEAR_CB_BIAS, LINEAR_FIRST_BIAS + part.columns);
         }
@@ -128,13 +159,14 @@ private:
 
     void multiply(const Block& block, Strip<LINEAR_CB_X> x, Strip<LINEAR_CB_WEIGHT> weight) const {
         const uint32_t height = block.rows.count, width = block.columns.count;
+        const uint32_t call_rows = rows_of_call(schedule_, block);
         if (block.tiles() != 0) {
             reconfig_data_format<SrcOrder::Reverse>(LINEAR_CB_X, LINEAR_CB_WEIGHT);
-            matmul_block_init(LINEAR_CB_X, LINEAR_CB_WEIGHT, false, width, height, 1);
+            matmul_block_init(LINEAR_CB_X, LINEAR_CB_WEIGHT, false, width, call_rows, 1);
         }
         for (uint32_t left = schedule_.steps; left != 0;) {
             const uint32_t steps = tw::least(tw::least(x.wait(), weight.wait()), left);
-            run_steps(block, x.tile(), weight.tile(), steps);
+            run_steps(block, call_rows, x.tile(), weight.tile(), steps);
             left -= steps;
             x.pass(steps, height, left == 0);
             weight.pass(steps, width, left == 0);

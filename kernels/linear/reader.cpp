@@ -1,6 +1,8 @@
-// Produces the weight's strips and the bias. Tensors: the weight, its room in a Prefetch, the bias.
+// Produces the weight's strips and the bias, and then fills a Prefetch.
+// Tensors: the weight, its room in a Prefetch, the bias, then those to prefetch.
 #include "api/dataflow/dataflow_api.h"
 #include "common/arguments.h"
+#include "common/prefetch.h"
 #include "linear/operands.h"
 
 void kernel_main() {
@@ -11,6 +13,7 @@ void kernel_main() {
     for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
         sender.send_group(first);
     }
+    tw::prefetch<3>(tw::words_in<linear_weight_args>);
     noc_async_write_barrier();
     noc_async_atomic_barrier();
 }

@@ -11,11 +11,12 @@ constexpr auto settings = tw::settings<linear_settings>();
 // Goes through a core's blocks in the order of the schedule.
 class BlockCursor {
 public:
-    BlockCursor(const linear_schedule& schedule, const linear_part& part)
+    BlockCursor(const linear_schedule& schedule, const linear_part& part, tw_column_order order)
         : schedule_(schedule),
           part_(part),
+          order_(order),
           rows_(part.rows, schedule.x_strips),
-          columns_(part.columns, schedule.weight_strips, part.turn) {}
+          columns_(part.columns, schedule.weight_strips) {}
 
     bool has_ended() const { return group_ == schedule_.x_strips; }
 
@@ -23,9 +24,10 @@ public:
     template <typename Visit>
     void for_tiles(Visit visit) const {
         const tw::Lines rows = rows_[x_strip_], columns = columns_[weight_strip_];
-        for (uint32_t row = 0, tile = 0; row < rows.count; ++row) {
-            for (uint32_t column = 0; column < columns.count; ++column, ++tile) {
-                visit(tile, part_.first_row + rows.first + row, part_.first_column + columns.first + column);
+        for (uint32_t place = 0; place < columns.count; ++place) {
+            const uint32_t column = tw_column_at(order_, part_.first_column + columns.first + place);
+            for (uint32_t row = 0; row < rows.count; ++row) {
+                visit(row * columns.count + place, part_.first_row + rows.first + row, column);
             }
         }
     }
@@ -45,6 +47,7 @@ public:
 private:
     const linear_schedule& schedule_;
     const linear_part& part_;
+    const tw_column_order order_;
     const tw::Deal rows_, columns_;
     uint32_t group_ = 0, x_strip_ = 0, weight_strip_ = 0;
 };
@@ -55,8 +58,9 @@ class BlockMover {
 public:
     BlockMover(const linear_schedule& schedule, const linear_part& part)
         : shape_(tw::common_args<linear_output>(tw::words_in<linear_schedule>)),
-          writing_(schedule, part),
-          fetching_(schedule, part) {}
+          pages_(schedule.block_tiles),
+          writing_(schedule, part, shape_.order),
+          fetching_(schedule, part, shape_.order) {}
 
     void write(uint32_t blocks) {
         fetch_ahead();
@@ -70,14 +74,14 @@ private:
     void write_block() {
         constexpr uint32_t tile_bytes = get_tile_size(LINEAR_CB_OUT);
         const auto out = tw::tensor<1>();
-        cb_wait_front(LINEAR_CB_OUT, LINEAR_BLOCK_TILES);
+        cb_wait_front(LINEAR_CB_OUT, pages_);
         const uint32_t base = get_read_ptr(LINEAR_CB_OUT);
         writing_.for_tiles([&](uint32_t tile, uint32_t row, uint32_t column) {
             noc_async_write_one_packet(base + tile * tile_bytes, out.get_noc_addr(row * shape_.columns + column),
                                        tile_bytes);
         });
         noc_async_writes_flushed();
-        cb_pop_front(LINEAR_CB_OUT, LINEAR_BLOCK_TILES);
+        cb_pop_front(LINEAR_CB_OUT, pages_);
         writing_.advance();
         --ahead_;
     }
@@ -94,7 +98,7 @@ private:
     void fetch_block() const {
         constexpr uint32_t cb = LINEAR_CB_RESIDUAL, tile_bytes = get_tile_size(cb);
         const auto residual = tw::tensor<2>();
-        cb_reserve_back(cb, LINEAR_BLOCK_TILES);
+        cb_reserve_back(cb, pages_);
         fetching_.for_tiles([&, base = get_write_ptr(cb)](uint32_t tile, uint32_t row, uint32_t column) {
             noc_async_read_one_packet(residual.get_noc_addr(row * shape_.columns + column), base + tile * tile_bytes,
                                       tile_bytes);
@@ -103,9 +107,9 @@ private:
             start_gates();
         }
         noc_async_read_barrier();
-        cb_push_back(cb, LINEAR_BLOCK_TILES);
+        cb_push_back(cb, pages_);
         if constexpr (gated) {
-            cb_push_back(LINEAR_CB_GATE, LINEAR_BLOCK_TILES);
+            cb_push_back(LINEAR_CB_GATE, pages_);
         }
     }
 
@@ -113,7 +117,7 @@ private:
     void start_gates() const {
         constexpr uint32_t cb = LINEAR_CB_GATE, tile_bytes = get_tile_size(cb);
         const auto gate = tw::tensor<3>();
-        cb_reserve_back(cb, LINEAR_BLOCK_TILES);
+        cb_reserve_back(cb, pages_);
         fetching_.for_tiles([&, base = get_write_ptr(cb)](uint32_t tile, uint32_t row, uint32_t column) {
             noc_async_read_one_packet(gate.get_noc_addr(row / shape_.matrix_rows * shape_.gate_step + column),
                                       base + tile * tile_bytes,
@@ -122,6 +126,7 @@ private:
     }
 
     const linear_output shape_;
+    const uint32_t pages_;  // of a block in each CB
     BlockCursor writing_, fetching_;
     uint32_t ahead_ = 0;
 };

@@ -15,11 +15,12 @@ void kernel_main() {
     linear::WeightSender sender(schedule, args, weight, tw::address<1>(), tw::tensor<2>());
     tw::norm::Reader<linear::norm_settings, 5> norm(tw::words_in<linear_schedule>,
                                                     prefetch_at + tw::words_in<tw_prefetch_part>);
+    auto prefetcher = tw::prefetcher<3>(prefetch_at);
 
     linear::for_groups(schedule, part, [&](uint32_t first_strip, tw::Lines rows) {
         sender.send_group(first_strip);
-        norm.run(part.first_row + rows.first, rows.count);  // its atomic barrier covers the sender's too
+        norm.run(part.first_row + rows.first, rows.count, prefetcher);  // its atomic barrier covers the sender's too
     });
-    tw::prefetch<3>(prefetch_at);
+    prefetcher.finish();
     noc_async_write_barrier();
 }

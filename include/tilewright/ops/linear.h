@@ -10,7 +10,8 @@ extern "C" {
 
 typedef enum { TW_NO_ACTIVATION, TW_GELU, TW_SILU, TW_RELU, TW_GELU_TANH } tw_activation;
 
-/* y = residual + gate * activation(x @ weight + bias). Inputs: x, weight, room, bias, residual, gate. Output: y. */
+/* y = residual + gate * activation(x @ weight + bias). Output: y.
+ * Inputs: x, weight, room, bias; and if any of these is given: residual, gate, prefetch_weight, prefetch_room. */
 typedef struct {
     const tw_tensor_spec *x;      /* [..., K], fp32, bf16 or bfp8_b */
     const tw_tensor_spec *weight; /* [K, N], fp32, bf16, bfp8_b or bfp4_b */
@@ -23,6 +24,8 @@ typedef struct {
     tw_destination y;
     const tw_tensor_spec *residual; /* optional: [..., N], fp32, bf16 or bfp8_b. An existing y may be this tensor */
     const tw_tensor_spec *gate;     /* optional, with a residual: like bias, or [..., 1, N] with one for each batch */
+    const tw_tensor_spec *prefetch_weight, *prefetch_room; /* optional: a tw_prefetch to fill, in another room */
+    const tw_weight_split *prefetch_split;
 } tw_linear_args;
 
 /* h = residual + gate * (x @ weight + bias), and y = LayerNorm(h).

@@ -22,6 +22,13 @@ def _product(op: str, x: Tensor, weight: Tensor | Prefetch, bias: Tensor | None,
     return {"x": x, **inputs, "bias": bias}, options
 
 
+def _filling(op: str, prefetch: Prefetch | None, room: Tensor | None) -> Arguments:
+    arguments = fill_arguments(op, prefetch)
+    if prefetch is not None and prefetch.room is room:
+        raise UsageError(f"{op}: prefetch must have another room than weight, which is read meanwhile")
+    return arguments
+
+
 def linear(
     x: Tensor,
     weight: Tensor | Prefetch,
@@ -32,6 +39,7 @@ def linear(
     gate: Tensor | None = None,
     fidelity: Any = None,
     dtype: Any = None,
+    prefetch: Prefetch | None = None,
     memory_config: Any = None,
     out: Tensor | None = None,
 ) -> Tensor:
@@ -46,8 +54,13 @@ def linear(
     if dtype is not None:
         code = stack_of(x, "linear: x").dtypes.code(dtype, "linear: dtype")
         options["dtype"] = _launch.Keyed(code, ffi.new("tw_dtype *", code))
-    inputs |= {"residual": residual, "gate": gate}
+    if residual is not None or gate is not None or prefetch is not None:
+        fill_inputs, fill_options = _filling("linear", prefetch, inputs["room"])
+        inputs |= {"residual": residual, "gate": gate} | fill_inputs
+        options |= fill_options
     (y,) = _launch.launch("linear", inputs, options, ["y"], memory_config=memory_config, out=out, in_place=["residual"])
+    if prefetch is not None:
+        prefetch.filled = True
     return y
 
 
@@ -74,9 +87,7 @@ def linear_layer_norm(
     if not isinstance(eps, numbers.Real):
         raise UsageError(f"{op}: eps is {eps!r} and must be a number")
     inputs, options = _product(op, x, weight, bias, fidelity)
-    fill_inputs, fill_options = fill_arguments(op, prefetch)
-    if prefetch is not None and prefetch.room is inputs["room"]:
-        raise UsageError(f"{op}: prefetch must have another room than weight, which is read meanwhile")
+    fill_inputs, fill_options = _filling(op, prefetch, inputs["room"])
     inputs |= {"residual": residual, "gamma": gamma, "beta": beta, "gate": gate} | fill_inputs
     options |= {"eps": float(eps)} | fill_options
     y, h = _launch.launch(op, inputs, options, ["y", "h"], memory_config=memory_config, out=out, in_place=["residual"])

@@ -24,17 +24,21 @@ def _count(name: str, value: int | None) -> int:
 class Prefetch:
     """Room in L1 for `weight`, or for its first `max_bytes` on each core.
 
-    A LayerNorm given it as `prefetch=` fills it, and `linear` takes it in place of the weight. Until it is filled,
-    `linear` reads the weight itself. Any x gives the right result, and one with about `rows` rows the best time.
+    An op given it as `prefetch=` fills it, and `linear` takes it in place of the weight. Until it is filled, `linear`
+    reads the weight itself. Any call gives the right result, and one with about `rows` rows at `fidelity` the best
+    time.
     """
 
-    def __init__(self, weight: Tensor, max_bytes: int | None = None, *, rows: int | None = None) -> None:
+    def __init__(
+        self, weight: Tensor, max_bytes: int | None = None, *, rows: int | None = None, fidelity: Any = None
+    ) -> None:
         stack = stack_of(weight, "Prefetch: weight")
         device = weight.device() if weight.is_allocated() else None
         if device is None:
             raise UsageError("Prefetch: weight must be on a device")
         spec = ffi.new("tw_tensor_spec *", stack.spec_fields(weight, "weight"))
-        args = ffi.new("tw_prefetch_args *", [spec, _count("max_bytes", max_bytes), _count("rows", rows)])
+        phases = 0 if fidelity is None else stack.fidelities.code(fidelity, "Prefetch: fidelity")
+        args = ffi.new("tw_prefetch_args *", [spec, _count("max_bytes", max_bytes), _count("rows", rows), phases])
         target = ffi.new("tw_target *", stack.target_fields(device) | {"l1_free_bytes": stack.l1_free_bytes(device)})
         self._layout = ffi.new("tw_prefetch *")
         call(lib.tw_prefetch_layout, args, target, self._layout)

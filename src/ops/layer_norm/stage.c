@@ -126,7 +126,8 @@ static tw_norm_shape shape_of(const tw_norm_stage *stage, buffering how) {
                            .members = stage->members,
                            .width = width,
                            .inverse_width_bits = tw_float_bits(1.0F / (float)width),
-                           .eps_bits = tw_float_bits(stage->eps)};
+                           .eps_bits = tw_float_bits(stage->eps),
+                           .order = stage->order};
 }
 
 static void add_cbs(tw_builder *builder, tw_norm_stage *stage, buffering how) {

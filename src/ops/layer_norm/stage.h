@@ -19,6 +19,7 @@ typedef struct {
     /* The compute kernel makes the residual itself, in fp32: the caller adds TW_NORM_CB_RESIDUAL, and pushes
      * blocks * block pages for each row. Those after a core's own tiles are not read. */
     bool fused_residual;
+    tw_column_order order; /* of that residual, and so of the tiles of `places` */
     /* Each place is its core's shard of x. Then tensors that are sharded like x are not moved. */
     bool on_shards;
 

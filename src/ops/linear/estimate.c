@@ -5,13 +5,26 @@
 #include "base/numbers.h"
 #include "spec/rates.h"
 
-/* How much of each hardware rate the kernels use or reach, read off their traces. In calls: */
-static const double block_calls = 12.5, chunk_calls = 18.5, multicast_calls = 1.6;
+/* How much of each hardware rate the kernels use or reach, fitted to a sweep of splits. In calls: */
+static const double block_calls = 23, chunk_calls = 18, multicast_calls = 4.9, take_calls = 0.49, tile_calls = 2.3;
 /* In round trips to DRAM: */
-static const double first_read_trips = 1.578, loaded_trip = 1.2136, last_write_trips = 1.7;
-/* Of a link's or a bank's rate: */
-static const double link_share = 0.961, sharded_bank_share = 0.8475, interleaved_bank_share = 0.6356,
-                    bank_write_share = 0.7415;
+static const double end_trips = 0.59, loaded_trip = 0.56;
+/* Of a link's rate: one stream, and replies that merge from all over the chip. */
+static const double link_share = 1, merging_share = 1;
+/* The links that all cores together can keep busy with transfers to and from tensors in L1. */
+static const double l1_read_links = 8.5, l1_write_links = 20;
+/* Of a bank's rate. NoC 0 suits reads, best if each core keeps to one bank, and NoC 1 suits writes. */
+static const double own_bank_share = 0.93, team_bank_share = 0.75, straddling_loss = 0.016, read_share = 0.69,
+                    write_share = 1, wrong_noc_share = 0.4;
+/* How much of a sender's reading holds up its multicasts, if they run along the same links and if not. */
+static const double same_links = 0.64, other_links = 1.9;
+/* Of the time of a read's issue and of a matmul's call; of the first chunks' queue; and of stages that overlap. */
+static const double issue_share = 0.96, call_share = 0.83, queue_share = 2.7, friction = 0.0077;
+
+static double pow8(double a) { return (a * a * a * a) * (a * a * a * a); }
+
+/* Of two stages that overlap, the quicker still delays the slower where their times are close. */
+static double overlapped(double a, double b) { return sqrt(sqrt(sqrt(pow8(a) + pow8(b)))); }
 
 static double link_rate(const tw_rates *rates) { return link_share * rates->link_rate; }
 static double read_trip(const tw_rates *rates) { return loaded_trip * rates->dram_trip; }
@@ -25,14 +38,43 @@ typedef struct {
     const tw_rates *rates;
     const linear_ring *ring;
     double strips, lines; /* in one send; in an average strip */
-    double step_reads, tile_bytes;
-    uint32_t senders, width, height;
+    double tile_reads, tile_bytes;
+    uint32_t noc, senders, width, height;
 } stream;
 
+static stream x_stream(const tw_rates *rates, const tw_matmul *matmul, const tw_matmul_split *split) {
+    return (stream){.rates = rates,
+                    .ring = &split->schedule.x_ring,
+                    .strips = split->schedule.group_strips,
+                    .lines = (double)split->most_rows / split->schedule.x_strips,
+                    .tile_reads = 1,
+                    .tile_bytes = matmul->x_tile_bytes,
+                    .noc = 1 - split->weight.noc,
+                    .senders = split->x_senders,
+                    .width = split->weight.width,
+                    .height = split->weight.height};
+}
+
+static stream weight_stream(const tw_rates *rates, const tw_matmul *matmul, const tw_matmul_split *split) {
+    const double lines = (double)split->most_columns / split->schedule.weight_strips;
+    return (stream){.rates = rates,
+                    .ring = &split->schedule.weight_ring,
+                    .strips = split->schedule.weight_strips,
+                    .lines = lines,
+                    .tile_reads = matmul->bank_columns ? (1 + (lines - 1) / matmul->bank_columns) / lines : 1,
+                    .tile_bytes = matmul->weight_tile_bytes,
+                    .noc = split->weight.noc,
+                    .senders = split->weight.senders,
+                    .width = split->weight.across,
+                    .height = split->weight.down};
+}
+
 static double chunk_bytes(const stream *s) { return s->ring->chunk_steps * s->lines * s->tile_bytes; }
+static double share_cycles(const stream *s) { return chunk_bytes(s) / s->senders / link_rate(s->rates); }
 
 static double issue_cycles(const stream *s) {
-    return tw_divide_up(s->ring->chunk_steps, s->senders) * s->step_reads * s->rates->read_issue;
+    return tw_divide_up(s->ring->chunk_steps, s->senders) * s->lines * s->tile_reads * issue_share *
+           s->rates->read_issue;
 }
 
 /* Multicasts to one team take turns, and those of all but the first sender go round the ring. */
@@ -48,59 +90,114 @@ static double multicast_cycles(const stream *s) {
 }
 
 static double first_chunk_cycles(const stream *s) {
-    const double share = chunk_bytes(s) / s->senders / link_rate(s->rates);
-    return issue_cycles(s) + fmax(issue_cycles(s), read_trip(s->rates) + share) + multicast_cycles(s);
+    return issue_cycles(s) + fmax(issue_cycles(s), read_trip(s->rates) + share_cycles(s)) + multicast_cycles(s);
 }
 
+/* Replies end their way along the sender's column on NoC 0, and along its row on NoC 1. */
+static bool multicast_meets_replies(const stream *s) { return (s->noc == 0 ? s->height : s->width) > 1; }
+
+/* A sender reads two chunks ahead. */
 static double send_cycles(const stream *s) {
-    const double reading = chunk_bytes(s) / s->senders / link_rate(s->rates);
-    const double each =
-        fmax(fmax(issue_cycles(s), reading) + chunk_calls * s->rates->call, multicast_cycles(s) + reading);
-    return first_chunk_cycles(s) + (s->strips * s->ring->strip_chunks - 1) * each;
+    const double reading = fmax(issue_cycles(s) + chunk_calls * s->rates->call,
+                                (issue_cycles(s) + read_trip(s->rates) + share_cycles(s)) / 2);
+    const double sending =
+        multicast_cycles(s) + (multicast_meets_replies(s) ? same_links : other_links) * s->senders * share_cycles(s);
+    return first_chunk_cycles(s) + (s->strips * s->ring->strip_chunks - 1) * overlapped(reading, sending);
+}
+
+/* The cycles for which each tile keeps busy the columns or rows into which all senders' replies merge. */
+static double merging_cycles(const stream *s, const tw_weight_split *layout) {
+    const uint32_t columns = layout->across * layout->width / s->width * tw_min(s->senders, s->width);
+    const uint32_t rows =
+        layout->bands * layout->down * layout->height / s->height * tw_divide_up(s->senders, s->width);
+    return s->tile_bytes / (s->noc == 0 ? columns : rows) / (merging_share * s->rates->link_rate);
+}
+
+/* The cycles for which each tile keeps a bank busy. */
+static double bank_cycles(const stream *s, double share) {
+    const double rate = (s->noc == 0 ? share : wrong_noc_share) * s->rates->dram_bank_rate;
+    return fmax(s->tile_bytes / rate, (s->rates->least_dram_read + 1) * s->tile_reads);
+}
+
+/* The banks are all busy only if each core keeps to one, and no multicast is in the way of their replies. A core
+ * whose columns lie in two banks loads them unevenly. */
+static double weight_bank_share(const tw_matmul *matmul, const tw_matmul_split *split, const stream *weight) {
+    if (!matmul->bank_columns) {
+        return read_share;
+    }
+    const double share = weight->width * weight->height == 1 ? own_bank_share : team_bank_share;
+    const double straddling =
+        fmin((double)split->most_columns / matmul->bank_columns, 1) *
+        (matmul->bank_columns % split->most_columns != 0 || matmul->columns % tw_column_parts(&split->weight) != 0);
+    return share * (1 - straddling_loss * straddling);
+}
+
+/* Filling a room takes time too, though less of it counts, as that launch has other work. */
+static double unfetched_share(const tw_matmul *matmul, const tw_weight_split *layout) {
+    const double room = (double)matmul->room_bytes * layout->senders * tw_column_parts(layout);
+    return 1 - 0.75 * fmin(room / matmul->steps / matmul->columns / matmul->weight_tile_bytes, 1);
+}
+
+/* The cycles for which DRAM or the links that all senders share are busy with one group of x, with the whole weight
+ * and with the whole result. */
+typedef struct {
+    double x, weight, out;
+} traffic;
+
+static traffic traffic_of(const tw_matmul *matmul, const tw_matmul_split *split, const stream *x, const stream *weight,
+                          double banks) {
+    const tw_weight_split *layout = &split->weight;
+    const double x_tile = overlapped(
+        matmul->x_in_dram ? bank_cycles(x, read_share) / banks : x->tile_bytes / (l1_read_links * x->rates->link_rate),
+        merging_cycles(x, layout));
+    const double weight_tile =
+        overlapped(matmul->weight_in_dram * bank_cycles(weight, weight_bank_share(matmul, split, weight)) / banks,
+                   merging_cycles(weight, layout));
+    const double write_rate = (x->noc == 1 ? write_share : wrong_noc_share) * x->rates->dram_bank_rate;
+    const double out_tile =
+        matmul->out_tile_bytes / (matmul->out_in_dram ? banks * write_rate : l1_write_links * x->rates->link_rate);
+    return (traffic){x_tile * matmul->steps * matmul->rows * layout->bands / tw_groups_of(&split->schedule),
+                     weight_tile * matmul->steps * matmul->columns * unfetched_share(matmul, layout),
+                     out_tile * matmul->rows * matmul->columns};
+}
+
+/* One step of a block, as run_steps in kernels/linear/product.h takes it. */
+static double step_cycles(const tw_rates *rates, const tw_matmul *matmul, bool spares_x, uint32_t height,
+                          uint32_t width) {
+    const uint32_t rows = spares_x && width == 2 && height > 2 ? 2 - height % 2 : height, tiles = rows * width;
+    const double x = unpack_cycles(rates, matmul->x_tile_bytes),
+                 weight = unpack_cycles(rates, matmul->weight_tile_bytes);
+    const double unpack = width >= rows ? fmax(rows * x, tiles * weight) : fmax(width * weight, tiles * x);
+    const double math = tiles * rates->matmul_phase * matmul->phases + call_share * rates->matmul_call;
+    return tiles == 0 ? 0 : fmax(math, unpack) * height / rows;
+}
+
+/* Lines are dealt evenly, so blocks have up to two heights and two widths. */
+static double product_cycles(const tw_rates *rates, const tw_matmul *matmul, const tw_matmul_split *split) {
+    const linear_schedule *schedule = &split->schedule;
+    const uint32_t down = schedule->x_strips, across = schedule->weight_strips;
+    const uint32_t heights[] = {down - split->most_rows % down, split->most_rows % down};
+    const uint32_t widths[] = {across - split->most_columns % across, split->most_columns % across};
+    double cycles = 0;
+    for (uint32_t taller = 0; taller < 2; ++taller) {
+        for (uint32_t wider = 0; wider < 2 && heights[taller] != 0; ++wider) {
+            cycles += (double)heights[taller] * widths[wider] *
+                      step_cycles(rates, matmul, schedule->spares_x, split->most_rows / down + taller,
+                                  split->most_columns / across + wider);
+        }
+    }
+    return cycles * matmul->steps;
 }
 
 static double compute_cycles(const tw_rates *rates, const tw_matmul *matmul, const tw_matmul_split *split) {
     const linear_schedule *schedule = &split->schedule;
     const double tiles = (double)split->most_rows * split->most_columns;
     const double blocks = (double)schedule->x_strips * schedule->weight_strips;
-    const double math = tiles * rates->matmul_phase * matmul->phases + blocks * rates->matmul_call;
-    const double unpack_x = (double)split->most_rows * schedule->weight_strips * rates->most_unpack;
-    const double unpack_weight =
-        (double)split->most_columns * schedule->x_strips * unpack_cycles(rates, matmul->weight_tile_bytes);
-    return matmul->steps * fmax(math, fmax(unpack_x, unpack_weight)) + blocks * block_calls * rates->call +
-           tiles * matmul->finish_cycles;
-}
-
-static double weight_reads(const tw_matmul *matmul, double width) {
-    return matmul->shard_lines ? fmin(width, 1 + (width - 1) / matmul->shard_lines) : width;
-}
-
-/* The cycles for which the banks, or the links that all senders share, are busy with one group of x, with the whole
- * weight and with the whole result. */
-typedef struct {
-    double x, weight, out;
-} traffic;
-
-static traffic traffic_of(const tw_rates *rates, const tw_matmul *matmul, const tw_matmul_split *split, double banks) {
-    const tw_weight_split *layout = &split->weight;
-    const double width = (double)split->most_columns / split->schedule.weight_strips;
-    const double bank_rate =
-        (matmul->shard_lines ? sharded_bank_share : interleaved_bank_share) * rates->dram_bank_rate;
-    const double weight_in_bank =
-        fmax(matmul->weight_tile_bytes / bank_rate, (rates->least_dram_read + 1) * weight_reads(matmul, width) / width);
-    /* Replies reach the weight's senders down their columns, and those of x along their rows. Multicasts along a row
-     * share the links of the banks' replies. */
-    const double sender_columns = layout->across > 1 ? tw_min(layout->senders, layout->across) / 2.0 : layout->width;
-    const double sender_rows = layout->down * layout->bands;
-    const double weight_tile = fmax(matmul->weight_in_dram * weight_in_bank / banks,
-                                    matmul->weight_tile_bytes / sender_columns / link_rate(rates));
-    const double x_tile =
-        matmul->x_tile_bytes * fmax(matmul->x_in_dram / banks / (interleaved_bank_share * rates->dram_bank_rate),
-                                    1 / sender_rows / link_rate(rates));
-    const double out_tile =
-        matmul->out_in_dram * matmul->out_tile_bytes / banks / (bank_write_share * rates->dram_bank_rate);
-    return (traffic){x_tile * matmul->steps * matmul->rows * layout->bands / tw_groups_of(&split->schedule),
-                     weight_tile * matmul->steps * matmul->columns, out_tile * matmul->rows * matmul->columns};
+    const double calls =
+        block_calls + take_calls * (schedule->x_ring.strip_chunks + schedule->weight_ring.strip_chunks);
+    const double packing = schedule->block_tiles > LINEAR_HALF_DEST ? rates->most_unpack : 0;
+    return product_cycles(rates, matmul, split) + blocks * calls * rates->call +
+           tiles * (matmul->finish_cycles + packing);
 }
 
 /* When the first and the last chunk of a group's operands have come. */
@@ -108,56 +205,49 @@ typedef struct {
     double first, last_x, last_weight;
 } arrivals;
 
-static arrivals arrivals_of(const tw_rates *rates, const tw_matmul *matmul, const tw_matmul_split *split,
-                            traffic busy) {
-    const linear_schedule *schedule = &split->schedule;
-    const tw_weight_split *layout = &split->weight;
-    const double height = (double)split->most_rows / schedule->x_strips;
-    const double width = (double)split->most_columns / schedule->weight_strips;
-    const stream x = {rates,         &schedule->x_ring,    schedule->group_strips, height,
-                      height,        matmul->x_tile_bytes, split->x_senders,       layout->width,
-                      layout->height};
-    const stream weight = {rates,
-                           &schedule->weight_ring,
-                           schedule->weight_strips,
-                           width,
-                           weight_reads(matmul, width),
-                           matmul->weight_tile_bytes,
-                           layout->senders,
-                           layout->across,
-                           layout->down};
+static arrivals arrivals_of(const tw_matmul *matmul, const linear_schedule *schedule, const stream *x,
+                            const stream *weight, traffic busy) {
     const double queue =
-        busy.weight / weight.strips / weight.ring->strip_chunks + busy.x / x.strips / x.ring->strip_chunks;
-    const double x_sends = tw_x_sends(schedule), share_banks = matmul->x_in_dram;
-    return (arrivals){fmax(first_chunk_cycles(&x), first_chunk_cycles(&weight)) + queue,
-                      fmax(x_sends * send_cycles(&x), x_sends * busy.x + share_banks * busy.weight / weight.strips),
-                      fmax(send_cycles(&weight), read_trip(rates) + busy.weight + share_banks * x_sends * busy.x)};
+        busy.weight / weight->strips / weight->ring->strip_chunks + busy.x / x->strips / x->ring->strip_chunks;
+    const double x_sends = tw_x_sends(schedule), trip = read_trip(x->rates);
+    /* On two NoCs, the operands share only the banks, where each delays the other by its time at their full rate. */
+    const double x_delay = matmul->x_in_dram * busy.x * (x->noc == 1 ? wrong_noc_share : read_share);
+    const double weight_delay = matmul->x_in_dram * busy.weight * (x->noc == 0 ? wrong_noc_share : read_share);
+    return (arrivals){fmax(first_chunk_cycles(x), first_chunk_cycles(weight)) + queue_share * queue,
+                      fmax(x_sends * send_cycles(x), trip + x_sends * busy.x + weight_delay / weight->strips),
+                      fmax(send_cycles(weight), trip + busy.weight + x_sends * x_delay)};
 }
 
 /* A group cannot end before each operand has come, and then the work that needs its last chunk. */
 static double first_group_cycles(const linear_schedule *schedule, arrivals come, double work, double block_finish) {
     const double strip = work / schedule->weight_strips, block = strip / schedule->group_strips;
-    const double after_x = (schedule->x_is_held ? work - strip : 0) + block / schedule->x_ring.strip_chunks;
-    const double after_weight = strip - block + block / schedule->weight_ring.strip_chunks;
-    return fmax(come.first + work, fmax(come.last_x + after_x, come.last_weight + after_weight) + block_finish);
+    const double sums = block - block_finish;
+    const double after_x = (schedule->x_is_held ? work - strip : 0) + sums / schedule->x_ring.strip_chunks;
+    const double after_weight = strip - block + sums / schedule->weight_ring.strip_chunks;
+    const double after_first_strip = work - block + sums / schedule->weight_ring.strip_chunks;
+    const double first_strip = come.last_weight / schedule->weight_strips;
+    const double last =
+        fmax(fmax(come.last_x + after_x, come.last_weight + after_weight), first_strip + after_first_strip);
+    return overlapped(come.first + work, last + block_finish);
 }
 
 double tw_matmul_estimate(const tw_matmul *matmul, const tw_matmul_split *split, const tw_target *target) {
     const tw_rates known = tw_rates_of(target), *rates = &known;
     const linear_schedule *schedule = &split->schedule;
-    const double groups = tw_groups_of(schedule), blocks = (double)schedule->x_strips * schedule->weight_strips;
-    const traffic busy = traffic_of(rates, matmul, split, target->dram_banks);
-    const arrivals come = arrivals_of(rates, matmul, split, busy);
-    const double work = compute_cycles(rates, matmul, split) / groups;
-    const double block_finish = (double)split->most_rows * split->most_columns / blocks * matmul->finish_cycles;
+    const double groups = tw_groups_of(schedule);
+    const stream x = x_stream(rates, matmul, split), weight = weight_stream(rates, matmul, split);
+    const traffic busy = traffic_of(matmul, split, &x, &weight, target->dram_banks);
+    const arrivals come = arrivals_of(matmul, schedule, &x, &weight, busy);
+    const double work = compute_cycles(rates, matmul, split) / groups, block_tiles = x.lines * weight.lines;
     const double x_and_out = matmul->x_in_dram * busy.x * tw_x_sends(schedule) + busy.out / groups;
-    const double first =
-        fmax(first_group_cycles(schedule, come, work, block_finish), read_trip(rates) + busy.weight + x_and_out);
+    const double first = fmax(first_group_cycles(schedule, come, work, block_tiles * matmul->finish_cycles),
+                              fmax(come.last_weight, come.last_x) + busy.out / groups);
     const double later =
         fmax(fmax(work, x_and_out), fmax(come.last_x, schedule->weight_is_held ? 0 : come.last_weight));
+    const double last_block =
+        fmax(block_tiles * tile_calls * rates->call, busy.out / schedule->x_strips / weight.strips);
     const double row = matmul->row_cycles + (double)matmul->row_part_cycles * tw_column_parts(&split->weight);
     /* The stages never overlap perfectly, so those that do not set the pace count a little. */
-    const double friction = (work + come.last_x + come.last_weight) / 16;
-    return (first_read_trips + last_write_trips) * rates->dram_trip + first + (groups - 1) * later +
-           split->most_rows * row + friction;
+    return end_trips * rates->dram_trip + first + (groups - 1) * later + last_block + split->most_rows * row +
+           friction * (work + come.last_x + come.last_weight);
 }

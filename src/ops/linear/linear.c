@@ -1,5 +1,6 @@
 #include "tilewright/ops/linear.h"
 
+#include "ops/linear/prefetch.h"
 #include "ops/linear/product.h"
 
 /* The kernels' code for an activation, and about what it costs a tile, in passes of the SFPU over it. */
@@ -29,6 +30,7 @@ static activation_form form_of(tw_activation activation, tw_dtype dtype) {
 typedef struct {
     tw_activation activation;
     const tw_operand *residual, *gate, *y;
+    tw_prefetch_job next;
 } epilogue;
 
 static uint32_t residual_form(const epilogue *end) {
@@ -49,17 +51,18 @@ static tw_matmul epilogue_costs(const tw_rates *rates, const epilogue *end) {
                        .addend_tile_bytes = end->residual->paging.page_bytes + end->gate->paging.page_bytes,
                        .out_in_dram = end->y->spec.memory.buffer == TW_DRAM,
                        .finish_cycles = (uint32_t)(passes * rates->vector_tile),
-                       .fixed_bytes = staged * LINEAR_BLOCK_TILES * tw_tile_bytes(TW_FLOAT32) +
-                                      (form == LINEAR_MATRIX_ADD) * tw_tile_bytes(TW_BFLOAT16)};
+                       .block_tile_bytes = staged * tw_tile_bytes(TW_FLOAT32),
+                       .fixed_bytes = (form == LINEAR_MATRIX_ADD) * tw_tile_bytes(TW_BFLOAT16)};
 }
 
 /* Returns those that are unpacked with all their bits. */
 static uint64_t add_epilogue_cbs(tw_builder *builder, const tw_product *product, const epilogue *end) {
     const tw_core_set *cores = &product->cores;
-    const uint32_t form = residual_form(end), tiles = product->split.out_blocks * LINEAR_BLOCK_TILES;
+    const uint32_t form = residual_form(end), block_tiles = product->split.schedule.block_tiles;
+    const uint32_t tiles = product->split.out_blocks * block_tiles;
     const bool staged = form >= LINEAR_VECTOR_ADD;
     tw_add_cb(builder, cores, LINEAR_CB_OUT, end->y->spec.dtype, tiles);
-    tw_add_cb(builder, cores, LINEAR_CB_STAGE, TW_FLOAT32, staged * LINEAR_BLOCK_TILES);
+    tw_add_cb(builder, cores, LINEAR_CB_STAGE, TW_FLOAT32, staged * block_tiles);
     tw_add_cb(builder, cores, LINEAR_CB_ZERO, TW_BFLOAT16, form == LINEAR_MATRIX_ADD);
     uint64_t exact = (uint64_t)staged << LINEAR_CB_STAGE;
     for (uint32_t cb = LINEAR_CB_RESIDUAL; cb <= LINEAR_CB_GATE; ++cb) {
@@ -80,13 +83,10 @@ static void add_program(tw_builder *builder, tw_product *product, const epilogue
     config.unpack_to_dest |= add_epilogue_cbs(builder, product, end);
     config.bfp8_pack_precise = y->spec.dtype == TW_BFLOAT8_B;
 
-    const tw_core_set *cores = &product->cores;
     const linear_settings settings = {residual_form(end)};
-    tw_product_kernels kernels;
-    kernels.weight_side = tw_add_reader(builder, "linear/reader.cpp", cores, (tw_words){0});
-    kernels.x_side = tw_add_writer(builder, "linear/writer.cpp", cores, TW_WORDS(settings));
-    kernels.compute = tw_add_compute(builder, "linear/compute.cpp", cores, TW_WORDS(settings), config);
-    tw_pass_product(builder, product, kernels);
+    const tw_product_sources sources = {"linear/reader.cpp", "linear/writer.cpp", "linear/compute.cpp"};
+    const tw_product_kernels kernels =
+        tw_add_product_kernels(builder, product, sources, (tw_words){0}, TW_WORDS(settings), config);
 
     const uint32_t height = tw_dimension(y, 1);
     const linear_output output = {.columns = y->paging.page_columns,
@@ -94,7 +94,9 @@ static void add_program(tw_builder *builder, tw_product *product, const epilogue
                                   .last_height = tw_last_tile_extent(height),
                                   .last_width = tw_last_tile_extent(tw_dimension(y, 0)),
                                   .gate_step = tw_is_per_batch(end->gate) ? y->paging.page_columns : 0,
-                                  .blocks = product->split.out_blocks};
+                                  .blocks = product->split.out_blocks,
+                                  .order = tw_order_of(&product->weight->paging)};
+    tw_pass_prefetch(builder, kernels.weight_side, &end->next);
     tw_pass_tensor(builder, kernels.x_side, y);
     tw_pass_tensor(builder, kernels.x_side, end->residual);
     tw_pass_tensor(builder, kernels.x_side, end->gate);
@@ -104,9 +106,13 @@ static void add_program(tw_builder *builder, tw_product *product, const epilogue
 
 static void plan_linear(tw_builder *builder, const tw_linear_args *args) {
     tw_product product = tw_add_product_inputs(builder, args);
-    epilogue end = {.activation = args->activation};
-    end.residual = tw_add_optional_input(builder, "residual", args->residual);
-    end.gate = tw_add_optional_input(builder, "gate", args->gate);
+    const tw_operand *none = &tw_no_operand;
+    epilogue end = {.activation = args->activation, .residual = none, .gate = none, .next = {none, none, NULL}};
+    if (args->residual || args->gate || args->prefetch_weight || args->prefetch_room) {
+        end.residual = tw_add_optional_input(builder, "residual", args->residual);
+        end.gate = tw_add_optional_input(builder, "gate", args->gate);
+        end.next = tw_add_prefetch_inputs(builder, args->prefetch_weight, args->prefetch_room, args->prefetch_split);
+    }
     const tw_dtype dtype = args->dtype ? *args->dtype : product.x->spec.dtype;
     tw_require(builder, dtype == TW_FLOAT32 || dtype == TW_BFLOAT16 || dtype == TW_BFLOAT8_B,
                "dtype must be float32, bfloat16 or bfloat8_b");

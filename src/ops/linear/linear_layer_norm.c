@@ -23,7 +23,8 @@ static tw_matmul norm_costs(const tw_rates *rates) {
 static void place_norm(const tw_product *product, const tw_target *target, tw_norm_stage *norm) {
     const tw_weight_split *split = &product->split.weight;
     const uint32_t columns = product->split.most_columns;
-    norm->block = tw_divide_up(columns, tw_divide_up(columns, LINEAR_BLOCK_TILES));
+    norm->block = tw_divide_up(columns, tw_divide_up(columns, LINEAR_HALF_DEST));
+    norm->order = tw_order_of(&product->weight->paging);
     norm->members = tw_column_parts(split);
     norm->places_count = tw_seat_count(split);
     for (uint32_t n = 0; n < norm->places_count; ++n) {
@@ -47,11 +48,9 @@ static void add_program(tw_builder *builder, tw_product *product, tw_norm_stage 
     const tw_words settings = TW_WORDS(norm->settings);
     tw_compute_config config = tw_product_config(product);
     config.unpack_to_dest |= norm->unpack_to_dest;
-    tw_product_kernels kernels;
-    kernels.weight_side = tw_add_reader(builder, "linear_layer_norm/reader.cpp", cores, settings);
-    kernels.x_side = tw_add_writer(builder, "linear_layer_norm/writer.cpp", cores, settings);
-    kernels.compute = tw_add_compute(builder, "linear_layer_norm/compute.cpp", cores, settings, config);
-    tw_pass_product(builder, product, kernels);
+    const tw_product_sources sources = {"linear_layer_norm/reader.cpp", "linear_layer_norm/writer.cpp",
+                                        "linear_layer_norm/compute.cpp"};
+    const tw_product_kernels kernels = tw_add_product_kernels(builder, product, sources, settings, settings, config);
     tw_pass_common(builder, kernels.compute, TW_WORDS(kept));
     for (uint32_t n = 0; n < norm->places_count; ++n) {
         const linear_part part = tw_product_part(product, tw_nth_seat(&product->split.weight, n));

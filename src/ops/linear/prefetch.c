@@ -24,7 +24,8 @@ static bool split_suits(const tw_weight_split *split, const tw_paging *weight, c
     return tw_column_parts(split) <= weight->page_columns &&
            within(split->senders, tw_min(tw_row_parts(split), LINEAR_MAX_SENDERS)) &&
            tw_weight_team_is_rectangle(split) && within(split->strips, columns) &&
-           tw_divide_up(columns, split->strips) <= LINEAR_BLOCK_TILES && within(split->chunk_steps, weight->page_rows);
+           tw_divide_up(columns, split->strips) <= tw_widest_strip(weight->page_bytes) && split->noc <= 1 &&
+           within(split->chunk_steps, weight->page_rows);
 }
 
 bool tw_require_room(tw_builder *builder, const tw_operand *weight, const tw_operand *room,
@@ -44,7 +45,7 @@ void tw_describe_weight(tw_matmul *matmul, const tw_operand *weight) {
     matmul->steps = weight->paging.page_rows;
     matmul->columns = weight->paging.page_columns;
     matmul->weight_tile_bytes = weight->paging.page_bytes;
-    matmul->shard_lines = tw_shard_lines(&weight->paging);
+    matmul->bank_columns = tw_order_of(&weight->paging).bank_columns;
     matmul->weight_in_dram = weight->spec.memory.buffer == TW_DRAM;
 }
 
@@ -74,7 +75,7 @@ static tw_prefetch_part part_of_core(const tw_prefetch_job *job, const tw_target
             return tw_prefetch_part_at(job->weight, job->room, job->split, seat);
         }
     }
-    return (tw_prefetch_part){0};
+    return (tw_prefetch_part){.strips.strips = 1};
 }
 
 static void pass_parts(tw_builder *builder, tw_kernel_draft *kernel, const tw_prefetch_job *job) {
@@ -119,19 +120,22 @@ static tw_tensor_spec room_spec(const tw_target *target, tw_dtype dtype, uint32_
                                        .shard_grid = tw_rectangle(0, 0, target->grid_x, target->grid_y)}};
 }
 
-/* The split is that for a bf16 x in L1 at HiFi2, with half of the free L1 left for the room and other tensors. */
+/* The split is that for a bf16 x in L1, with half of the free L1 left for other tensors and the room, which should
+ * take no more than a quarter of that. */
 static void lay_out(tw_builder *builder, const tw_operand *weight, const tw_prefetch_args *args,
                     tw_prefetch *prefetch) {
     tw_matmul matmul = {.rows = tw_divide_up(args->rows ? args->rows : DEFAULT_ROWS, TW_TILE),
                         .x_tile_bytes = tw_tile_bytes(TW_BFLOAT16),
                         .out_tile_bytes = tw_tile_bytes(TW_BFLOAT16),
-                        .phases = TW_HIFI2,
+                        .phases = args->fidelity == TW_FIDELITY_DEFAULT ? TW_HIFI2 : args->fidelity,
+                        .room_bytes = args->max_bytes ? args->max_bytes : tw_l1_left(builder) / 8,
                         .l1_bytes = tw_l1_left(builder) / 2};
     tw_describe_weight(&matmul, weight);
     prefetch->split = tw_split_matmul(&matmul, builder->target, NULL).weight;
 
-    const tw_strips longest =
-        tw_weight_strips(&prefetch->split, &weight->paging, (tw_seat){0, tw_column_parts(&prefetch->split) - 1});
+    const tw_seat first_sender = {prefetch->split.noc * (tw_row_parts(&prefetch->split) - 1),
+                                  tw_column_parts(&prefetch->split) - 1};
+    const tw_strips longest = tw_weight_strips(&prefetch->split, &weight->paging, first_sender);
     uint32_t tiles = tw_fetched_tiles(&longest);
     if (args->max_bytes != 0) {
         tiles = tw_min(tiles, args->max_bytes / matmul.weight_tile_bytes);
@@ -150,6 +154,7 @@ tw_status tw_prefetch_layout(const tw_prefetch_args *args, const tw_target *targ
     tw_builder builder;
     tw_begin_plan(&builder, "Prefetch", target, error);
     const tw_operand *weight = tw_add_input(&builder, "weight", args->weight);
+    tw_require_fidelity(&builder, args->fidelity);
     if (tw_require_weight(&builder, weight)) {
         lay_out(&builder, weight, args, prefetch);
     }

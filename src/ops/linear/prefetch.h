@@ -13,8 +13,8 @@ typedef struct {
 /* Adds and checks two optional inputs: the weight, then the room. */
 tw_prefetch_job tw_add_prefetch_inputs(tw_builder *builder, const tw_tensor_spec *weight, const tw_tensor_spec *room,
                                        const tw_weight_split *split);
-/* Appends the weight and the room to the tensors of a kernel on NoC 0, and a tw_prefetch_part to the arguments of each
- * of its cores. Cores that have a part but not that kernel get a kernel of their own. */
+/* Appends the weight and the room to the tensors of a data movement kernel, and a tw_prefetch_part to the arguments of
+ * each of its cores. Cores that have a part but not that kernel get a kernel of their own. */
 void tw_pass_prefetch(tw_builder *builder, tw_kernel_draft *kernel, const tw_prefetch_job *job);
 
 bool tw_require_weight(tw_builder *builder, const tw_operand *weight);

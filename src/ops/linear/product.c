@@ -61,6 +61,7 @@ bool tw_split_product(tw_builder *builder, tw_product *product, tw_matmul costs)
     costs.x_tile_bytes = x->paging.page_bytes;
     costs.x_in_dram = x->spec.memory.buffer == TW_DRAM;
     tw_describe_weight(&costs, weight);
+    costs.room_bytes = product->room->paging.bank_bytes;
     costs.phases = product->fidelity;
     costs.column_bytes += tw_tile_bytes(bias_dtype);
     costs.fixed_bytes += LINEAR_FIRST_BIAS * tw_tile_bytes(bias_dtype);
@@ -83,18 +84,20 @@ bool tw_split_product(tw_builder *builder, tw_product *product, tw_matmul costs)
 
 tw_compute_config tw_product_config(const tw_product *product) {
     const bool exact_bias = product->bias->present && product->bias->spec.dtype == TW_FLOAT32;
-    return (tw_compute_config){
-        .fidelity = product->fidelity, .fp32_dest = true, .unpack_to_dest = (uint64_t)exact_bias << LINEAR_CB_BIAS};
+    return (tw_compute_config){.fidelity = product->fidelity,
+                               .fp32_dest = true,
+                               .full_sync = product->split.schedule.block_tiles > LINEAR_HALF_DEST,
+                               .unpack_to_dest = (uint64_t)exact_bias << LINEAR_CB_BIAS};
 }
 
 linear_part tw_product_part(const tw_product *product, tw_seat seat) {
     const tw_weight_split *split = &product->split.weight;
     const tw_share rows = tw_share_of(product->x->paging.page_rows, tw_row_parts(split), seat.row_part);
     const tw_strips columns = tw_weight_strips(split, &product->weight->paging, seat);
-    return (linear_part){rows.first, rows.count, columns.first_line, columns.lines, columns.turn};
+    return (linear_part){rows.first, rows.count, columns.first_line, columns.lines};
 }
 
-void tw_pass_product(tw_builder *builder, const tw_product *product, tw_product_kernels kernels) {
+static void pass_arguments(tw_builder *builder, const tw_product *product, tw_product_kernels kernels) {
     const tw_matmul_split *split = &product->split;
     tw_pass_tensor(builder, kernels.weight_side, product->weight);
     tw_pass_tensor(builder, kernels.weight_side, product->room);
@@ -114,4 +117,20 @@ void tw_pass_product(tw_builder *builder, const tw_product *product, tw_product_
         tw_pass_to_core(builder, kernels.x_side, core, TW_WORDS(x));
         tw_pass_to_core(builder, kernels.compute, core, TW_WORDS(x.part));
     }
+}
+
+static tw_kernel_draft *add_mover(tw_builder *builder, const tw_product *product, uint32_t noc, const char *source,
+                                  tw_words settings) {
+    return (noc == 0 ? tw_add_reader : tw_add_writer)(builder, source, &product->cores, settings);
+}
+
+tw_product_kernels tw_add_product_kernels(tw_builder *builder, const tw_product *product, tw_product_sources sources,
+                                          tw_words weight_settings, tw_words settings, tw_compute_config config) {
+    const uint32_t noc = product->split.weight.noc;
+    tw_product_kernels kernels;
+    kernels.weight_side = add_mover(builder, product, noc, sources.weight_side, weight_settings);
+    kernels.x_side = add_mover(builder, product, 1 - noc, sources.x_side, settings);
+    kernels.compute = tw_add_compute(builder, sources.compute, &product->cores, settings, config);
+    pass_arguments(builder, product, kernels);
+    return kernels;
 }

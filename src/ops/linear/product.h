@@ -15,7 +15,11 @@ typedef struct {
     tw_core_set cores;
 } tw_product;
 
-/* The kernels that an op has added for it. The product's tensors and arguments come first in each. */
+typedef struct {
+    const char *weight_side, *x_side, *compute;
+} tw_product_sources;
+
+/* The product's tensors and arguments come first in each. */
 typedef struct {
     tw_kernel_draft *weight_side, *x_side, *compute;
 } tw_product_kernels;
@@ -29,5 +33,7 @@ tw_tensor_spec tw_product_spec(const tw_product *product, tw_dtype dtype);
 /* `costs` has the op's own needs; the rest of it is filled in here. Then adds the CBs and semaphores. */
 bool tw_split_product(tw_builder *builder, tw_product *product, tw_matmul costs);
 tw_compute_config tw_product_config(const tw_product *product);
-void tw_pass_product(tw_builder *builder, const tw_product *product, tw_product_kernels kernels);
+/* `settings` are those of the side of x and of the compute kernel. */
+tw_product_kernels tw_add_product_kernels(tw_builder *builder, const tw_product *product, tw_product_sources sources,
+                                          tw_words weight_settings, tw_words settings, tw_compute_config config);
 linear_part tw_product_part(const tw_product *product, tw_seat seat);

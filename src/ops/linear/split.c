@@ -2,7 +2,7 @@
 
 #include "ops/linear/estimate.h"
 
-enum { LEAST_RING_UNITS = 2, MOST_X_SENDERS = 2, PACKET_BYTES = 16384 };
+enum { LEAST_RING_UNITS = 2, MOST_X_SENDERS = 2 };
 
 typedef struct {
     const tw_matmul *matmul;
@@ -17,12 +17,13 @@ static uint64_t chunk_bytes(const linear_ring *ring, uint32_t tile_bytes) {
 
 static uint64_t l1_bytes(const tw_matmul *matmul, const tw_matmul_split *split) {
     const linear_ring *x = &split->schedule.x_ring, *weight = &split->schedule.weight_ring;
-    const uint64_t group_tiles = (uint64_t)split->group_rows * tw_round_up(split->most_columns, LINEAR_BLOCK_TILES);
+    const uint64_t group_tiles = (uint64_t)split->group_rows * tw_round_up(split->most_columns, LINEAR_HALF_DEST);
+    const uint64_t block_tile_bytes =
+        (uint64_t)split->out_blocks * (matmul->out_tile_bytes + matmul->addend_tile_bytes) + matmul->block_tile_bytes;
     return x->chunks * chunk_bytes(x, matmul->x_tile_bytes) +
            weight->chunks * chunk_bytes(weight, matmul->weight_tile_bytes) +
-           (uint64_t)split->out_blocks * LINEAR_BLOCK_TILES * (matmul->out_tile_bytes + matmul->addend_tile_bytes) +
-           matmul->fixed_bytes + (uint64_t)split->most_columns * matmul->column_bytes +
-           group_tiles * matmul->group_tile_bytes;
+           split->schedule.block_tiles * block_tile_bytes + matmul->fixed_bytes +
+           (uint64_t)split->most_columns * matmul->column_bytes + group_tiles * matmul->group_tile_bytes;
 }
 
 /* A ring holds whole `unit`s, the chunks that compute reads more than once, as tile indices do not wrap. It takes
@@ -95,18 +96,25 @@ static linear_ring ring_of(uint32_t steps, uint32_t chunk_steps, uint32_t lines)
                          .strip_chunks = tw_divide_up(steps, chunk_steps)};
 }
 
-static void try_weight_split(search *found, const tw_weight_split *weight) {
+static void try_blocks(search *found, const tw_weight_split *weight, uint32_t dest_tiles) {
     const tw_matmul *matmul = found->matmul;
     tw_matmul_split split = {.weight = *weight,
                              .most_rows = tw_divide_up(matmul->rows, tw_row_parts(weight)),
                              .most_columns = tw_divide_up(matmul->columns, tw_column_parts(weight))};
     const uint32_t width = tw_divide_up(split.most_columns, weight->strips);
-    const uint32_t x_strips = tw_divide_up(split.most_rows, LINEAR_BLOCK_TILES / width);
+    const uint32_t x_strips = tw_divide_up(split.most_rows, tw_max(dest_tiles / width, 1));
     const uint32_t height = tw_divide_up(split.most_rows, x_strips);
-    split.schedule = (linear_schedule){.steps = matmul->steps,
-                                       .x_strips = x_strips,
-                                       .weight_strips = weight->strips,
-                                       .weight_ring = ring_of(matmul->steps, weight->chunk_steps, width)};
+    if ((height * width > LINEAR_HALF_DEST) != (dest_tiles == LINEAR_WHOLE_DEST)) {
+        return;
+    }
+    split.schedule =
+        (linear_schedule){.steps = matmul->steps,
+                          .x_strips = x_strips,
+                          .weight_strips = weight->strips,
+                          .block_tiles = height * width,
+                          .spares_x = matmul->phases == 1 && matmul->x_tile_bytes > tw_tile_bytes(TW_BFLOAT8_B) &&
+                                      matmul->weight_tile_bytes <= tw_tile_bytes(TW_BFLOAT8_B),
+                          .weight_ring = ring_of(matmul->steps, weight->chunk_steps, width)};
     for (split.x_senders = 1; split.x_senders <= tw_min(MOST_X_SENDERS, weight->width * weight->height);
          ++split.x_senders) {
         const uint32_t chunk_steps =
@@ -119,15 +127,23 @@ static void try_weight_split(search *found, const tw_weight_split *weight) {
     }
 }
 
+static void try_weight_split(search *found, const tw_weight_split *weight) {
+    try_blocks(found, weight, LINEAR_HALF_DEST);
+    try_blocks(found, weight, LINEAR_WHOLE_DEST);
+}
+
 static void try_strips(search *found, tw_weight_split weight) {
     const tw_matmul *matmul = found->matmul;
     const uint32_t columns = tw_divide_up(matmul->columns, tw_column_parts(&weight));
     /* The multicasts of a second sender go round the ring, and would hold up the other bands. */
     const uint32_t senders = weight.bands > 1 ? 1 : tw_min(tw_row_parts(&weight), LINEAR_MAX_SENDERS);
-    for (uint32_t width = 1; width <= tw_min(columns, LINEAR_BLOCK_TILES); ++width) {
+    for (uint32_t width = 1; width <= tw_min(columns, tw_widest_strip(matmul->weight_tile_bytes)); ++width) {
         weight.strips = tw_divide_up(columns, width);
+        if (tw_divide_up(columns, weight.strips) != width) {
+            continue;
+        }
         for (weight.senders = 1; weight.senders <= senders; ++weight.senders) {
-            for (uint32_t share_bytes = found->share_bytes; share_bytes >= found->share_bytes / 2; share_bytes /= 2) {
+            for (uint32_t share_bytes = found->share_bytes; share_bytes >= found->share_bytes / 4; share_bytes /= 2) {
                 weight.chunk_steps =
                     chunk_steps_for(matmul->steps, width * matmul->weight_tile_bytes, weight.senders, share_bytes);
                 try_weight_split(found, &weight);
@@ -143,7 +159,10 @@ static void try_bands(search *found, tw_weight_split weight) {
     /* With one row part, more bands would be a taller rectangle that reads x more often. */
     const uint32_t most = tw_row_parts(&weight) == 1 ? 1 : found->target->grid_y / (weight.down * weight.height);
     for (weight.bands = 1; weight.bands <= most && tw_column_parts(&weight) <= found->matmul->columns; ++weight.bands) {
-        try_strips(found, weight);
+        /* Only NoC 0 reads DRAM at its rate, so it may pay to give that one to x. */
+        for (weight.noc = 0; weight.noc <= (uint32_t)found->matmul->x_in_dram; ++weight.noc) {
+            try_strips(found, weight);
+        }
     }
 }
 
@@ -164,7 +183,7 @@ static void try_tilings(search *found) {
 tw_matmul_split tw_split_matmul(const tw_matmul *matmul, const tw_target *target, const tw_weight_split *fixed) {
     search found = {.matmul = matmul, .target = target, .best.l1_bytes = UINT64_MAX};
     /* A sender waits while more than one packet leaves. Smaller shares are slower, and only for a crowded L1. */
-    for (found.share_bytes = PACKET_BYTES; found.share_bytes >= PACKET_BYTES / 16 && !fits(&found, &found.best);
+    for (found.share_bytes = TW_PACKET_BYTES; found.share_bytes >= TW_PACKET_BYTES / 16 && !fits(&found, &found.best);
          found.share_bytes /= 4) {
         if (fixed) {
             try_weight_split(&found, fixed);

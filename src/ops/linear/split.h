@@ -9,17 +9,21 @@
 #include "linear/layout.h"
 #include "tilewright/ops/prefetch.h"
 
+enum { TW_PACKET_BYTES = 16384 };
+
 typedef struct {
     uint32_t rows, steps, columns; /* in tiles */
     uint32_t x_tile_bytes, weight_tile_bytes, out_tile_bytes;
     uint32_t addend_tile_bytes; /* of what is fetched for each tile of the output */
     bool x_in_dram, weight_in_dram, out_in_dram;
-    uint32_t shard_lines; /* of the weight, as in tw_strips */
+    uint32_t bank_columns; /* of the weight, as in tw_column_order */
+    uint32_t room_bytes;   /* of the weight, that each of its senders has prefetched */
     uint32_t phases;
     /* The work after the matmul: for each tile, for each row, and for each row and core that has a part of it. */
     uint32_t finish_cycles, row_cycles, row_part_cycles;
-    /* L1 to share out, and what the caller needs of it: in any case, for each column, and for each tile of a group. */
-    uint32_t l1_bytes, fixed_bytes, column_bytes, group_tile_bytes;
+    /* L1 to share out, and what the caller needs of it: in any case, for each column, and for each tile of a block and
+     * of a group. */
+    uint32_t l1_bytes, fixed_bytes, column_bytes, block_tile_bytes, group_tile_bytes;
 } tw_matmul;
 
 typedef struct {
@@ -42,6 +46,11 @@ static inline uint32_t tw_column_parts(const tw_weight_split *split) {
 
 static inline bool tw_weight_team_is_rectangle(const tw_weight_split *split) {
     return (split->across == 1 || split->width == 1) && (split->down == 1 || split->height == 1);
+}
+
+/* A step of a strip is at most one packet. */
+static inline uint32_t tw_widest_strip(uint32_t tile_bytes) {
+    return tw_min(LINEAR_WHOLE_DEST, TW_PACKET_BYTES / tile_bytes);
 }
 
 static inline uint32_t tw_groups_of(const linear_schedule *schedule) {

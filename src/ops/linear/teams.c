@@ -8,14 +8,18 @@ static uint32_t left_edge(const tw_weight_split *split, const tw_target *target)
     return target->grid_x - split->across * split->width;
 }
 
-/* A seat's place in its rectangle, and its band. Columns of the weight go from left to right, as the banks do. */
+/* A seat's place in its rectangle, and its band. */
 typedef struct {
     uint32_t x, y, band;
 } position;
 
+/* The first half of the weight's columns go from the left, and the second from the right. That keeps the first bank of
+ * each DRAM column on its own side. */
 static position position_of(const tw_weight_split *split, uint32_t column_part) {
-    const uint32_t below = column_part % (split->bands * split->height);
-    return (position){column_part / (split->bands * split->height), below % split->height, below / split->height};
+    const uint32_t parts = tw_column_parts(split), half = parts / 2;
+    const uint32_t slot = column_part < half ? column_part : parts - 1 - (column_part - half);
+    const uint32_t below = slot % (split->bands * split->height);
+    return (position){slot / (split->bands * split->height), below % split->height, below / split->height};
 }
 
 static tw_core core_at(const tw_weight_split *split, const tw_target *target, uint32_t row_part, position at) {
@@ -36,36 +40,43 @@ static uint32_t word_of(const tw_target *target, tw_core core) {
     return target->noc_x[core.x] | (uint32_t)target->noc_y[core.y] << 8U;
 }
 
-linear_team tw_weight_team(const tw_weight_split *split, const tw_target *target, tw_seat seat) {
-    const position at = position_of(split, seat.column_part);
-    linear_team team = {.size = tw_row_parts(split),
-                        .senders = split->senders,
-                        .place = seat.row_part,
-                        .last = word_of(target, core_at(split, target, tw_row_parts(split) - 1, at))};
-    for (uint32_t place = 0; place < team.senders; ++place) {
-        team.sender[place] = word_of(target, core_at(split, target, place, at));
+/* NoC 1 runs against the coordinates, so there places count from the far corner. */
+static uint32_t along(uint32_t noc, uint32_t place, uint32_t size) { return noc == 0 ? place : size - 1 - place; }
+
+static uint32_t weight_place(const tw_weight_split *split, uint32_t row_part) {
+    return along(split->noc, row_part, tw_row_parts(split));
+}
+
+static uint32_t x_place(const tw_weight_split *split, position at) {
+    return along(1 - split->noc, at.y * split->width + at.x, split->width * split->height);
+}
+
+/* `corner` is the team's top left core. */
+static linear_team team_of(const tw_target *target, uint32_t noc, tw_core corner, uint32_t width, linear_team team) {
+    for (uint32_t place = 0; place < team.size; ++place) {
+        const uint32_t n = along(noc, place, team.size);
+        team.last = word_of(target, (tw_core){(uint8_t)(corner.x + n % width), (uint8_t)(corner.y + n / width)});
+        if (place < team.senders) {
+            team.sender[place] = team.last;
+        }
     }
     return team;
 }
 
-/* NoC 1 runs against the coordinates, so places count from the far corner. */
-static uint32_t x_place(const tw_weight_split *split, position at) {
-    return (split->height - 1 - at.y) * split->width + split->width - 1 - at.x;
+linear_team tw_weight_team(const tw_weight_split *split, const tw_target *target, tw_seat seat) {
+    const linear_team team = {
+        .size = tw_row_parts(split), .senders = split->senders, .place = weight_place(split, seat.row_part)};
+    return team_of(target, split->noc, tw_seat_core(split, target, (tw_seat){0, seat.column_part}), split->across,
+                   team);
 }
 
 linear_team tw_x_team(const tw_matmul_split *split, const tw_target *target, tw_seat seat) {
     const tw_weight_split *weight = &split->weight;
     const position at = position_of(weight, seat.column_part);
-    linear_team team = {.size = weight->width * weight->height,
-                        .senders = split->x_senders,
-                        .place = x_place(weight, at),
-                        .last = word_of(target, core_at(weight, target, seat.row_part, (position){0, 0, at.band}))};
-    for (uint32_t place = 0; place < team.senders; ++place) {
-        const position sender = {weight->width - 1 - place % weight->width, weight->height - 1 - place / weight->width,
-                                 at.band};
-        team.sender[place] = word_of(target, core_at(weight, target, seat.row_part, sender));
-    }
-    return team;
+    const linear_team team = {
+        .size = weight->width * weight->height, .senders = split->x_senders, .place = x_place(weight, at)};
+    return team_of(target, 1 - weight->noc, core_at(weight, target, seat.row_part, (position){0, 0, at.band}),
+                   weight->width, team);
 }
 
 static tw_strips with_share(tw_strips strips, uint32_t senders, uint32_t place) {
@@ -77,49 +88,19 @@ static tw_strips with_share(tw_strips strips, uint32_t senders, uint32_t place) 
     return strips;
 }
 
-/* The wider parts come last, which moves every bank's columns to the right too. */
+/* The wider parts come last. */
 static tw_share columns_of(const tw_weight_split *split, uint32_t columns, uint32_t column_part) {
     const uint32_t parts = tw_column_parts(split);
     const tw_share mirrored = tw_share_of(columns, parts, parts - 1 - column_part);
     return (tw_share){columns - mirrored.first - mirrored.count, mirrored.count};
 }
 
-enum { MOST_TURNS = 8, MOST_BANKS = 8 };
-
-/* Adds `change` to the readers of each bank in each of the first turns, and returns how many readers the part meets. */
-static uint32_t add_readers(uint32_t readers[MOST_TURNS][MOST_BANKS], uint32_t banks, tw_share columns, uint32_t strips,
-                            uint32_t turn, uint32_t change) {
-    uint32_t met = 0;
-    for (uint32_t number = 0; number < tw_min(strips, MOST_TURNS); ++number) {
-        const tw_share strip = tw_share_of(columns.count, strips, (number + turn) % strips);
-        for (uint32_t column = columns.first + strip.first; column < columns.first + strip.first + strip.count;
-             ++column) {
-            met += readers[number][column % banks];
-            readers[number][column % banks] += change;
-        }
+tw_column_order tw_order_of(const tw_paging *weight) {
+    if (weight->shard_page_rows != 0) {
+        return (tw_column_order){weight->shard_page_rows >= weight->page_rows ? weight->shard_page_columns : 0, 0};
     }
-    return met;
-}
-
-/* If a row of an interleaved weight is a whole number of rounds of the banks, each column lies in one bank, and teams
- * that all began with their first strips would crowd some banks and leave the rest idle. */
-static uint32_t turn_of(const tw_weight_split *split, const tw_paging *weight, uint32_t column_part) {
-    if (weight->shard_page_rows != 0 || weight->banks > MOST_BANKS || weight->page_columns % weight->banks != 0) {
-        return 0;
-    }
-    uint32_t readers[MOST_TURNS][MOST_BANKS] = {0};
-    uint32_t best = 0;
-    for (uint32_t part = 0; part <= column_part; ++part) {
-        const tw_share columns = columns_of(split, weight->page_columns, part);
-        uint32_t fewest = UINT32_MAX;
-        for (uint32_t turn = 0; turn < tw_min(split->strips, MOST_TURNS); ++turn) {
-            const uint32_t met = add_readers(readers, weight->banks, columns, split->strips, turn, 0);
-            best = met < fewest ? turn : best;
-            fewest = tw_min(met, fewest);
-        }
-        add_readers(readers, weight->banks, columns, split->strips, best, 1);
-    }
-    return best;
+    const bool whole_rounds = weight->page_columns % weight->banks == 0;
+    return whole_rounds ? (tw_column_order){weight->page_columns / weight->banks, weight->banks} : (tw_column_order){0};
 }
 
 tw_strips tw_weight_strips(const tw_weight_split *split, const tw_paging *weight, tw_seat seat) {
@@ -127,13 +108,13 @@ tw_strips tw_weight_strips(const tw_weight_split *split, const tw_paging *weight
     const tw_strips strips = {.first_line = lines.first,
                               .lines = lines.count,
                               .strips = split->strips,
-                              .turn = turn_of(split, weight, seat.column_part),
+
                               .steps = weight->page_rows,
                               .chunk_steps = split->chunk_steps,
                               .line_pages = 1,
                               .step_pages = weight->page_columns,
-                              .shard_lines = tw_shard_lines(weight)};
-    return with_share(strips, split->senders, seat.row_part);
+                              .order = tw_order_of(weight)};
+    return with_share(strips, split->senders, weight_place(split, seat.row_part));
 }
 
 tw_strips tw_x_strips(const tw_matmul_split *split, uint32_t rows, tw_seat seat) {

@@ -16,14 +16,11 @@ static inline tw_seat tw_nth_seat(const tw_weight_split *split, uint32_t n) {
     return (tw_seat){n / tw_column_parts(split), n % tw_column_parts(split)};
 }
 
-static inline uint32_t tw_shard_lines(const tw_paging *weight) {
-    return weight->shard_page_rows >= weight->page_rows ? weight->shard_page_columns : 0;
-}
+tw_column_order tw_order_of(const tw_paging *weight);
 
 tw_core tw_seat_core(const tw_weight_split *split, const tw_target *target, tw_seat seat);
 tw_core_set tw_split_cores(const tw_weight_split *split, const tw_target *target);
 
-/* The weight travels on NoC 0 and x on NoC 1. */
 linear_team tw_weight_team(const tw_weight_split *split, const tw_target *target, tw_seat seat);
 linear_team tw_x_team(const tw_matmul_split *split, const tw_target *target, tw_seat seat);
 

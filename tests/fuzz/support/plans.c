@@ -74,10 +74,11 @@ static void draw_prefetch(draft *d, uint32_t index, const tw_tensor_spec *weight
     tw_prefetch *prefetch = &d->prefetches[index];
     tw_prefetch_args args = {.weight = weight, .max_bytes = usually(in, 4096 * pick(in, 32))};
     args.rows = maybe(in) ? draw_length(in) : 0;
+    args.fidelity = (tw_fidelity)usually_below(in, TW_HIFI4 + 1);
     succeeds(tw_prefetch_layout(&args, &d->target, prefetch, &said));
     tw_weight_split *s = &prefetch->split;
-    uint32_t *fields[] = {&s->width, &s->height,  &s->across, &s->down,
-                          &s->bands, &s->senders, &s->strips, &s->chunk_steps};
+    uint32_t *fields[] = {&s->width,   &s->height, &s->across,      &s->down, &s->bands,
+                          &s->senders, &s->strips, &s->chunk_steps, &s->noc};
     while (pick(in, 4) == 1) {
         uint32_t *field = PICK_FROM(in, fields);
         *field = maybe(in) ? hostile_word(in) : pick(in, 12);
@@ -127,6 +128,7 @@ static tw_status plan_linear(draft *d, const uint32_t *n, tw_plan **plan) {
     if (maybe(in)) {
         args.residual = OPTIONAL(d, n[0], n[1], n[3]);
         args.gate = args.residual || rarely(in) ? VECTORS(d, n[0], n[3]) : NULL;
+        args.prefetch_weight = draw_next_weight(d, &args.prefetch_room, &args.prefetch_split);
         return tw_op_linear(&args, &d->target, plan, &said);
     }
     tw_linear_layer_norm_args fused = {args.x,     args.weight,   args.room,  args.bias,

@@ -6,6 +6,8 @@ from layer import ACTIVATIONS, BF16, BFP4, BFP8, FP32, HALF_ULP, Layer, crowded_
 from tester import L1, rectangle, rounded, sharded
 
 from tilewright import ops
+from tilewright._native import ffi, lib
+from tilewright.ops._launch import Keyed, launch
 
 
 @pytest.mark.parametrize(
@@ -31,6 +33,28 @@ def test_shapes(tester, shape, outputs):
 def test_random_shapes(tester, seed):
     shape = (tester.size(3), tester.size(300), tester.size(600))
     Layer(tester, shape, tester.size(900), bias=tester.pick(BF16, None)).run(tester.pick(*ACTIVATIONS))
+
+
+@pytest.mark.parametrize("noc", [0, 1])
+@pytest.mark.parametrize(("rows", "strips"), [(1, 1), (2, 2), (3, 4), (4, 4), (8, 8)])
+def test_blocks_of_a_whole_dest_on_either_noc(tester, rows, strips, noc):
+    """Each of 2 x 2 cores has `rows` x 8 tiles, and 16 columns are dealt by bank."""
+    layer = Layer(tester, (64 * rows - 5, 200), 500, weight=BFP4)
+    layer.share = 2**-5  # LoFi keeps 7 bits of x
+    fields = {"width": 2, "height": 1, "across": 1, "down": 2, "bands": 1, "senders": 2, "chunk_steps": 4}
+    split = Keyed((strips, noc), ffi.new("tw_weight_split *", fields | {"strips": strips, "noc": noc}))
+    inputs = {"x": layer.x, "weight": layer.weight, "room": None, "bias": layer.bias}
+    (y,) = launch("linear", inputs, {"split": split, "fidelity": lib.TW_LOFI}, ["y"])
+    layer.check(y)
+    tester.check(ops.linear(layer.x, layer.weight, layer.bias, fidelity=ttnn.MathFidelity.LoFi), tester.download(y))
+
+
+def test_columns_that_are_dealt_by_bank_keep_their_residual_and_gate(tester):
+    addends = {
+        "residual": tester.upload(tester.normal((70, 760)), BF16),
+        "gate": tester.upload(tester.normal((760,)), BF16),
+    }
+    Layer(tester, (70, 107), 760).run("relu", **addends)
 
 
 def test_other_chips(other_chip_tester):

@@ -43,6 +43,17 @@ def test_weights_share_a_room_and_an_empty_one_is_not_read(tester):
     second.run(weight=other)
 
 
+def test_linear_fills_a_room_while_it_reads_another(tester):
+    first, second = Layer(tester, (64, 96), 500), Layer(tester, (192, 320), 1270)
+    one, other = ops.Prefetch(first.weight, rows=64), ops.Prefetch(second.weight, fidelity=ttnn.MathFidelity.LoFi)
+    fill(tester, one)
+    first.run(weight=one, prefetch=other)
+    second.spoil_weight(other)
+    second.run(weight=other)
+    with pytest.raises(tilewright.UsageError, match="another room"):
+        ops.linear(first.x, one, prefetch=one)
+
+
 def test_refusals(tester):
     weight = tester.upload(np.ones((64, 64)), BF16)
     with pytest.raises(tilewright.UsageError, match=r"max_bytes .*at least 2048"):

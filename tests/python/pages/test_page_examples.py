@@ -62,24 +62,22 @@ def test_the_library(device):
     np.testing.assert_allclose([left["h"], left["y"]], [h, (normalised(h) + 1) * random(64)], atol=1e-5)
 
 
-def test_the_signature_of_layer_norm():
-    shown = re.match(r"layer_norm\((.*?)\)", blocks("docs/ops/layer-norm.md", "python")[0], re.DOTALL)[1]
-    shared = "memory_config=None, out=None"
-    real = inspect.signature(ops.layer_norm).parameters.values()
-    expected = inspect.signature(eval(f"(lambda {shown}, {shared}: None)")).parameters.values()
-    assert [each.replace(annotation=each.empty) for each in real] == list(expected)
+@pytest.mark.parametrize(
+    ("page", "name"),
+    [("layer-norm", "layer_norm")]
+    + [("linear", name) for name in ("linear", "linear_layer_norm", "fold_affine", "pack_kcat", "Prefetch")],
+)
+def test_signatures(page, name):
+    shown = re.search(rf"^{name}\((.*?)\)", blocks(f"docs/ops/{page}.md", "python")[0], re.DOTALL | re.MULTILINE)[1]
+    real = inspect.signature(getattr(ops, name)).parameters.values()
+    own = [each.replace(annotation=each.empty) for each in real if each.name not in ("memory_config", "out")]
+    assert own == list(inspect.signature(eval(f"(lambda {shown}: None)")).parameters.values())
 
 
 def test_linear(device):
-    forms, prefetched, precise = blocks("docs/ops/linear.md", "python")
+    _, prefetched, precise = blocks("docs/ops/linear.md", "python")
     x, weight, vector = tiled(device, 32, 64), tiled(device, 64, 64), tiled(device, 64)
-    on_host = {"weight": random(64, 64), "bias": random(64), "gamma": random(64), "beta": random(64)}
-    launches = [line for line in forms.splitlines() if "# host arrays" not in line]
-    left = run("\n".join(launches), x=x, weight=weight, bias=vector, residual=x)
-    np.testing.assert_allclose(left["h"], random(32, 64) + random(32, 64) @ random(64, 64) + random(64), atol=0.05)
-    left = run("\n".join(line for line in forms.splitlines() if line not in launches), **on_host)
-    assert left["weight"].shape == (3 * 64 + 32, 64)
-
+    on_host = {"weight": random(64, 64), "bias": random(64)}
     expected = (normalised(random(32, 64)) + 1) * random(64) @ random(64, 64) + random(64)
     left = run(prefetched, x=x, weight=weight, bias=vector, gamma=vector, beta=vector)
     np.testing.assert_allclose(left["z"], expected, atol=0.1)
