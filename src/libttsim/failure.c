@@ -51,7 +51,11 @@ void tw_report_failure(tw_simulator *simulator, const tw_error *error) {
         return;
     }
     simulator->failure = *error;
-    if (!simulator->collects && !raise_in_python()) {
+    if (simulator->collects) {
+        return;
+    }
+    if (!raise_in_python()) {
         tw_end_process(error->message);
     }
+    fprintf(stderr, "tilewright: %s\n", error->message); /* a script may catch the exception and say nothing */
 }
