@@ -48,28 +48,29 @@ typedef struct {
     void (*arrives)(tw_network *network, tw_packet *packet, uint64_t cycle);
 } tw_packet_hooks;
 
+/* Thousands may wait at once, so all that a hop needs besides the route lies in the first cache line. */
 struct tw_packet {
     tw_queued_event event;
-    const tw_packet_hooks *hooks;
-    tw_xy from, to;
-    uint8_t noc, packet_class, channel;
-    int8_t bank; /* that a write goes to, or -1 */
-    bool linked, wants_reply;
-    uint16_t flits;
-    uint8_t least_cycles; /* that its target takes to accept it */
-    uint32_t bytes;
     tw_packet *next_waiting, *next_buffered;
+    uint16_t flits;
+    uint8_t packet_class;
+    uint8_t head, tail; /* a unicast holds its channel on the links from `tail` up to `head` */
+    bool buffered, was_stopped;
+    uint8_t noc;
     union {
-        struct {
-            uint8_t head, tail; /* it holds its channel on the links from `tail` up to `head` */
-            bool buffered, was_stopped;
-            tw_route route;
-        };
+        tw_route route;
         struct {
             tw_tree tree;
             uint8_t row_receivers[TW_ROUTERS_Y]; /* by distance: those that will acknowledge */
         };
     };
+    const tw_packet_hooks *hooks;
+    tw_xy from, to;
+    uint8_t channel;
+    int8_t bank; /* that a write goes to, or -1 */
+    bool linked, wants_reply;
+    uint8_t least_cycles; /* that its target takes to accept it */
+    uint32_t bytes;
 };
 
 /* A virtual channel of a link, with the buffer at its far end. */
@@ -77,6 +78,7 @@ typedef struct {
     uint64_t free; /* TW_NEVER while a packet holds it whose end is not yet known */
     uint32_t buffered_flits;
     bool has_waiting;
+    uint8_t last_length; /* the links that the last packet in the buffer holds */
 } tw_virtual_channel;
 
 /* The packets that wait for a channel or in its buffer. Most hops never look, so it lies apart from the channel. It is

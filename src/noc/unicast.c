@@ -15,12 +15,12 @@ enum {
 static void advance(void *context, tw_queued_event *event);
 static void enter(void *context, tw_queued_event *event);
 
-static void resume(tw_network *network, tw_packet *packet, tw_event_callback *callback, uint64_t cycle) {
+static inline void resume(tw_network *network, tw_packet *packet, tw_event_callback *callback, uint64_t cycle) {
     packet->event.callback = callback;
     tw_schedule(network->queue, &packet->event, cycle);
 }
 
-static void wait_for(tw_network *network, uint32_t hop, tw_packet *packet) {
+static inline void wait_for(tw_network *network, uint32_t hop, tw_packet *packet) {
     tw_packet_list *waiting = &network->wait_queues[hop].waiting;
     packet->next_waiting = NULL;
     *(network->channels[hop].has_waiting ? &waiting->last->next_waiting : &waiting->first) = packet;
@@ -43,33 +43,42 @@ static inline void release(tw_network *network, uint32_t hop, uint64_t cycle) {
 
 static void admit_request(tw_network *network, tw_niu_queues *niu, uint64_t cycle);
 
+static void leave_niu(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->from);
+    --niu->unsent[packet->packet_class];
+    if (packet->packet_class == TW_CLASS_REPLY) {
+        admit_request(network, niu, cycle);
+    }
+    packet->hooks->leaves(network, packet, cycle);
+}
+
 /* The tail passes every link before `index` by `cycle`. */
-static void pull_tail(tw_network *network, tw_packet *packet, uint32_t index, uint64_t cycle) {
-    const bool leaves = packet->tail == 0 && index > 0;
-    for (uint32_t passed = packet->tail; passed < index; ++passed) {
+static inline void pull_tail(tw_network *network, tw_packet *packet, uint32_t index, uint64_t cycle) {
+    const uint32_t tail = packet->tail;
+    if (tail >= index) {
+        return;
+    }
+    packet->tail = (uint8_t)index;
+    for (uint32_t passed = tail; passed < index; ++passed) {
         release(network, packet->route.hops[passed], cycle);
     }
-    packet->tail = (uint8_t)tw_max(packet->tail, index);
-    if (leaves) {
-        tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->from);
-        --niu->unsent[packet->packet_class];
-        if (packet->packet_class == TW_CLASS_REPLY) {
-            admit_request(network, niu, cycle);
-        }
-        packet->hooks->leaves(network, packet, cycle);
+    if (tail == 0) {
+        leave_niu(network, packet, cycle);
     }
 }
 
 /* The last packet in a buffer draws in as much of its tail as there is room for. */
-static void close_up(tw_network *network, uint32_t hop) {
-    tw_packet *packet = network->wait_queues[hop].last_buffered;
-    const uint32_t held = (network->channels[hop].buffered_flits - 1) / TW_COST_BUFFER_FLITS;
-    if (packet->head > packet->tail + held) {
+static inline void close_up(tw_network *network, uint32_t hop) {
+    tw_virtual_channel *channel = &network->channels[hop];
+    const uint32_t held = (channel->buffered_flits - 1) / TW_COST_BUFFER_FLITS;
+    if (channel->last_length > held) {
+        tw_packet *packet = network->wait_queues[hop].last_buffered;
+        channel->last_length = (uint8_t)held;
         pull_tail(network, packet, packet->head - held, network->queue->now + packet->flits);
     }
 }
 
-static void set_buffered_flits(tw_network *network, uint32_t hop, uint32_t flits) {
+static inline void set_buffered_flits(tw_network *network, uint32_t hop, uint32_t flits) {
     uint32_t *buffered = &network->channels[hop].buffered_flits;
     uint16_t *stalled = &network->now.stalled_flits[tw_link_of(hop)];
     network->now.starved_links -= *stalled > HARMLESS_FLITS;
@@ -89,6 +98,7 @@ static void stay_in_buffer(tw_network *network, tw_packet *packet) {
         (*last)->next_buffered = packet;
     }
     *last = packet;
+    channel->last_length = packet->head - packet->tail;
     packet->next_buffered = NULL;
     packet->buffered = packet->was_stopped = true;
     set_buffered_flits(network, hop, channel->buffered_flits + packet->flits);
@@ -104,6 +114,7 @@ static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead)
     if (!next) {
         return;
     }
+    __builtin_prefetch(next->next_buffered);
     close_up(network, hop);
     /* One that would only find that channel taken needs no event. */
     if (next->packet_class != TW_CLASS_REPLY && next->head < next->route.count &&
