@@ -179,8 +179,10 @@ static inline bool inside(tw_window window, uint32_t address, uint32_t bytes) {
         USE(at->rs1, TW_USE_AS_ADDRESS); \
         if (inside(windows.private_stores, address, sizeof value)) { \
             memcpy(ram + (address - windows.private_stores.first), &value, sizeof value); \
-            if (CHECKED) { \
+            if (CHECKED && hart->tags[at->rs2].taint) { \
                 SAVE(); \
+            } \
+            if (CHECKED) { \
                 tw_tag_private_store(hart, address - private_loads.first, sizeof value, at->rs2); \
             } \
             ++cycle; \

@@ -16,9 +16,11 @@ static void find_nonzero(uint32_t rows[TW_TILE], const tw_tile *tile) {
 
 static uint32_t highest_magnitude(const tw_tile *tile) {
     vint highest[4] = {{0}};
-    TW_UNROLL
-    for (size_t i = 0; i < TILE_ELEMENTS / TW_WIDTH; i++) {
-        highest[i % 4] = v_max(highest[i % 4], v_magnitude(tile_load(tile, i * TW_WIDTH)));
+    for (size_t first = 0; first < TILE_ELEMENTS / TW_WIDTH; first += 8) {
+        TW_UNROLL
+        for (size_t i = 0; i < 8; i++) {
+            highest[i % 4] = v_max(highest[i % 4], v_magnitude(tile_load(tile, (first + i) * TW_WIDTH)));
+        }
     }
     return (uint32_t)v_max_across(v_max(v_max(highest[0], highest[1]), v_max(highest[2], highest[3])))[0];
 }

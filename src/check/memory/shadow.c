@@ -16,7 +16,7 @@ static tw_bucket **probe(tw_bucket **directory, uint32_t capacity, uint32_t addr
     }
 }
 
-static tw_bucket *find_bucket(const tw_shadow *shadow, uint32_t memory, uint32_t address) {
+static inline tw_bucket *find_bucket(const tw_shadow *shadow, uint32_t memory, uint32_t address) {
     const uint32_t capacity = shadow->capacities[memory];
     return capacity ? *probe(shadow->directories[memory], capacity, address) : NULL;
 }
@@ -57,15 +57,21 @@ static tw_bucket *add_bucket(tw_check *check, uint32_t memory, uint32_t address)
     return bucket;
 }
 
-/* Accesses mostly come in order, so the span is near the last one. */
-static uint32_t find_span(tw_bucket *bucket, uint32_t offset) {
+static uint32_t bisect(const tw_span *spans, uint32_t count, uint32_t offset) {
+    uint32_t first = 0;
+    for (; count > 1; count -= count / 2) {
+        first += spans[first + count / 2 - 1].end <= offset ? count / 2 : 0;
+    }
+    return first;
+}
+
+/* Accesses mostly come in order, so the span is the last one or the next. */
+static inline uint32_t find_span(tw_bucket *bucket, uint32_t offset) {
     const tw_span *spans = bucket->spans.items;
     uint32_t index = tw_min(bucket->hint, bucket->spans.count - 1);
-    while (spans[index].end <= offset) {
-        index++;
-    }
-    while (index && spans[index - 1].end > offset) {
-        index--;
+    index += spans[index].end <= offset;
+    if (spans[index].end <= offset || (index && spans[index - 1].end > offset)) {
+        index = bisect(spans, bucket->spans.count, offset);
     }
     bucket->hint = index;
     return index;

@@ -58,15 +58,23 @@ uint32_t tw_taint_of_tile(tw_check *check, const tw_tile_taint *elements, tw_til
 }
 
 uint32_t tw_taint_of_padding(tw_check *check, tw_page_extent logical, tw_dtype dtype) {
+    tw_taints *taints = check->taints;
+    if (taints->last_padding.taint && taints->last_padding.dtype == dtype &&
+        taints->last_padding.logical.rows == logical.rows && taints->last_padding.logical.columns == logical.columns) {
+        return taints->last_padding.taint;
+    }
     tw_mask padding = tw_corner_mask(logical.rows, logical.columns);
     TW_EACH_ROW(padding, ~padding.rows[r])
     tw_tile_taint elements = {0};
     tw_set_plane(&elements, TW_PADDING, &padding);
-    return tw_taint_of_tile(check, &elements, (tw_tile_storage){dtype, false});
+    taints->last_padding.logical = logical;
+    taints->last_padding.dtype = dtype;
+    taints->last_padding.taint = tw_taint_of_tile(check, &elements, (tw_tile_storage){dtype, false});
+    return taints->last_padding.taint;
 }
 
 typedef struct {
-    uint32_t header, bits; /* bytes before the first element; bits of each */
+    uint32_t header, bits; /* bytes before the first element; bits of each, a power of two */
     bool by_rows;
 } layout;
 
@@ -78,9 +86,8 @@ static layout layout_of(tw_tile_storage storage) {
 
 /* The first element that starts at or after a byte of the tile. */
 static uint32_t element_from(layout tile, int64_t byte) {
-    return byte <= tile.header
-               ? 0
-               : (uint32_t)tw_min64(((uint64_t)(byte - tile.header) * 8 + tile.bits - 1) / tile.bits, ELEMENTS);
+    const uint64_t bit = byte <= tile.header ? 0 : (uint64_t)(byte - tile.header) * 8;
+    return (uint32_t)tw_min64((bit + tile.bits - 1) >> __builtin_ctz(tile.bits), ELEMENTS);
 }
 
 static uint32_t row_of(layout tile, uint32_t element) {
@@ -104,13 +111,15 @@ static void taint_run(tw_tile_taint *elements, tw_plane plane, layout tile, uint
 /* Copies the taint of up to `run` elements that stay within a face's row on both sides. Returns how many. */
 static uint32_t copy_run(tw_tile_taint *elements, layout tile, uint32_t element, uint32_t run, const tw_taint *taint,
                          layout source, uint32_t source_byte) {
-    const uint32_t from = (source_byte - source.header) * 8 / source.bits + (tile.bits < 8 ? element % 2 : 0);
+    const uint32_t from =
+        ((source_byte - source.header) * 8 >> __builtin_ctz(source.bits)) + (tile.bits < 8 ? element % 2 : 0);
     if (source_byte < source.header || from >= ELEMENTS) {
         return 1;
     }
     run = source.bits == tile.bits ? tw_min(run, FACE - from % FACE) : 1;
-    for (tw_plane plane = 0; plane < TW_PLANES; plane++) {
-        const uint32_t row = tw_mask_of(&taint->elements, plane)->rows[row_of(source, from)];
+    for (uint32_t planes = taint->elements.planes; planes; planes &= planes - 1) {
+        const tw_plane plane = (tw_plane)__builtin_ctz(planes);
+        const uint32_t row = taint->elements.masks[plane].rows[row_of(source, from)];
         taint_run(elements, plane, tile, element, row >> column_of(source, from) & ((1U << run) - 1));
     }
     return run;

@@ -33,6 +33,11 @@ typedef struct tw_taints {
     TW_LIST(tw_taint *) all;
     tw_map numbers;
     TW_LIST(tw_tainted_range) ranges; /* of the access at hand */
+    struct {
+        tw_page_extent logical;
+        tw_dtype dtype;
+        uint32_t taint;
+    } last_padding; /* a kernel that reads a page by rows asks again and again */
 } tw_taints;
 
 static inline const tw_taint *tw_taint_of(const tw_check *check, uint32_t taint) {

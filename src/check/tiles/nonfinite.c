@@ -4,26 +4,25 @@
 
 #include "tile/formats/vector_words.h"
 
-enum { EXPONENT_BYTES = 64, SCANNED_WORDS = 16 };
+enum { EXPONENT_BYTES = 64, SCANNED_BYTES = 64 };
+
+typedef uint32_t four_words __attribute__((vector_size(16)));
 
 #define FP32_EXPONENT 0x7F800000U
 
 /* Adding 1 to an exponent of all ones carries out of it, into the sign's place. */
 static bool has_full_exponent(const uint8_t *bytes, uint32_t count, uint32_t exponents) {
     const uint32_t ones = exponents & ~(exponents << 1);
-    uint32_t carries[SCANNED_WORDS] = {0};
-    for (uint32_t done = 0; done < count; done += sizeof carries) {
-        uint32_t words[SCANNED_WORDS];
-        memcpy(words, bytes + done, sizeof words);
-        for (uint32_t i = 0; i < SCANNED_WORDS; i++) {
-            carries[i] |= (words[i] & exponents) + ones;
+    four_words carries = {0};
+    for (uint32_t done = 0; done < count; done += SCANNED_BYTES) {
+#pragma GCC unroll 4
+        for (size_t offset = 0; offset < SCANNED_BYTES; offset += sizeof carries) {
+            four_words words;
+            memcpy(&words, bytes + done + offset, sizeof words);
+            carries |= (words & exponents) + ones;
         }
     }
-    uint32_t any = 0;
-    for (uint32_t i = 0; i < SCANNED_WORDS; i++) {
-        any |= carries[i];
-    }
-    return any & ~exponents;
+    return (carries[0] | carries[1] | carries[2] | carries[3]) & ~exponents;
 }
 
 bool tw_unpacks_nonfinite(const tw_check *check, uint32_t core, const tw_unpack_job *job) {

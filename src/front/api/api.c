@@ -47,7 +47,7 @@ static void fill_bank_tables(const tw_chip_spec *spec, tw_firmware *firmware) {
 tw_api *tw_api_create(tw_chip *chip) {
     const uint32_t cores = tw_chip_cores(chip->spec);
     tw_api *api = calloc(1, sizeof *api);
-    if (!api || !(api->cores = tw_map_pages(cores * sizeof *api->cores))) {
+    if (!api || !(api->cores = tw_map_huge_pages(cores * sizeof *api->cores))) {
         free(api);
         return NULL;
     }
