@@ -28,12 +28,12 @@ from tilewright.ttnn._spec import TileDescriptor
 from tilewright.ttnn._tensor import Tensor
 
 _NO_CORES = CoreRangeSet([])
-# ttnn converts nothing here: a Path is no str, and 1 is no bool.
-_FIELD_TYPES: dict[str, type] = {
-    "kernel_source": str,
-    "core_ranges": CoreRangeSet,
-    **dict.fromkeys(("total_size", "page_size", "buffer_index", "initial_value"), numbers.Integral),
-    **dict.fromkeys(("math_approx_mode", "fp32_dest_acc_en", "dst_full_sync_en", "bfp8_pack_precise"), bool),
+# ttnn converts nothing here: a Path is no str, and 1 is no bool. An int is far quicker to tell than an Integral.
+_FIELD_TYPES: dict[str, tuple[type, ...]] = {
+    "kernel_source": (str,),
+    "core_ranges": (CoreRangeSet,),
+    **dict.fromkeys(("total_size", "page_size", "buffer_index", "initial_value"), (int, numbers.Integral)),
+    **dict.fromkeys(("math_approx_mode", "fp32_dest_acc_en", "dst_full_sync_en", "bfp8_pack_precise"), (bool,)),
 }
 _Self = TypeVar("_Self", bound="_Descriptor")
 
@@ -45,19 +45,23 @@ class _Descriptor(RefusesUnknownNames):
 
     def __setattr__(self, name: str, value: object) -> None:
         if name in _FIELD_TYPES and not isinstance(value, _FIELD_TYPES[name]):
-            kind = _FIELD_TYPES[name].__name__
+            kind = _FIELD_TYPES[name][-1].__name__
             raise TypeError(f"{name} of a {type(self).__name__} must be {kind}, not {type(value).__name__}")
         object.__setattr__(self, name, value)
 
     def _require(self, **arguments: object) -> None:
-        missing = [name for name, value in arguments.items() if value is None]
-        if 0 < len(missing) < len(arguments):
-            raise TypeError(
-                f"a {type(self).__name__} takes no arguments, or {', '.join(arguments)}; {missing[0]} is missing"
-            )
+        for name, value in arguments.items():
+            if value is None and any(other is not None for other in arguments.values()):
+                raise TypeError(
+                    f"a {type(self).__name__} takes no arguments, or {', '.join(arguments)}; {name} is missing"
+                )
 
     def __copy__(self: _Self) -> _Self:
-        raise NotImplementedError
+        """A launch copies every descriptor, so the fields are not checked again."""
+        made = object.__new__(type(self))
+        for name in self.__slots__:
+            object.__setattr__(made, name, getattr(self, name))
+        return made
 
     def __repr__(self) -> str:
         fields = (name.lstrip("_") for name in self.__slots__)
@@ -90,24 +94,15 @@ class DataMovementConfigDescriptor(_Descriptor):
     ) -> None:
         self.processor, self.noc, self.noc_mode = processor, noc, noc_mode
 
-    def __copy__(self) -> DataMovementConfigDescriptor:
-        return DataMovementConfigDescriptor(self.processor, self.noc, self.noc_mode)
-
 
 class ReaderConfigDescriptor(_Descriptor):
     __slots__ = ()
     processor, noc, noc_mode = DataMovementProcessor.RISCV_1, NOC.NOC_0, NOC_MODE.DM_DEDICATED_NOC
 
-    def __copy__(self) -> ReaderConfigDescriptor:
-        return self
-
 
 class WriterConfigDescriptor(_Descriptor):
     __slots__ = ()
     processor, noc, noc_mode = DataMovementProcessor.RISCV_0, NOC.NOC_1, NOC_MODE.DM_DEDICATED_NOC
-
-    def __copy__(self) -> WriterConfigDescriptor:
-        return self
 
 
 class ComputeConfigDescriptor(_Descriptor):
@@ -135,8 +130,7 @@ class ComputeConfigDescriptor(_Descriptor):
         self._unpack_to_dest_mode: list[UnpackToDestMode] = []
 
     def __copy__(self) -> ComputeConfigDescriptor:
-        flags = self.math_approx_mode, self.fp32_dest_acc_en, self.dst_full_sync_en, self.bfp8_pack_precise
-        made = ComputeConfigDescriptor(self.math_fidelity, *flags)
+        made = super().__copy__()
         made.unpack_to_dest_mode = self.unpack_to_dest_mode
         return made
 
@@ -211,19 +205,11 @@ class KernelDescriptor(_Descriptor):
         self._compiler_include_paths = list(compiler_include_paths)
 
     def __copy__(self) -> KernelDescriptor:
-        return KernelDescriptor(
-            self.kernel_source,
-            self.source_type,
-            self.core_ranges,
-            self._compile_time_args,
-            self._named_compile_time_args,
-            self._defines,
-            self._runtime_args,
-            self._common_runtime_args,
-            None,
-            self._config,
-            self._compiler_include_paths,
-        )
+        """The lists of pairs and of paths are never changed in place, so they are shared."""
+        made = super().__copy__()
+        made._compile_time_args, made._common_runtime_args = self._compile_time_args[:], self._common_runtime_args[:]
+        made._runtime_args, made._config = as_runtime_args(self._runtime_args), self._config.__copy__()
+        return made
 
     def clear_runtime_args(self) -> None:
         self._runtime_args.clear()
@@ -250,9 +236,6 @@ class CBFormatDescriptor(_Descriptor):
         self.buffer_index, self.page_size, self.tile = buffer_index or 0, page_size or 0, tile
         self.data_format = DataType.FLOAT32 if data_format is None else data_format
 
-    def __copy__(self) -> CBFormatDescriptor:
-        return CBFormatDescriptor(self.buffer_index, self.data_format, self.page_size, self.tile)
-
 
 class CBDescriptor(_Descriptor):
     """One that a tensor backs holds the tensor's address, and does not keep it allocated."""
@@ -272,8 +255,8 @@ class CBDescriptor(_Descriptor):
         self.tensor_address = self.address_offset = 0
 
     def __copy__(self) -> CBDescriptor:
-        made = CBDescriptor(self.total_size, self.core_ranges, self._format_descriptors)
-        made.tensor_address, made.address_offset = self.tensor_address, self.address_offset
+        made = super().__copy__()
+        made._format_descriptors = _copies(self._format_descriptors)
         return made
 
     def has_buffer(self) -> bool:
@@ -321,9 +304,6 @@ class SemaphoreDescriptor(_Descriptor):
     @property
     def id(self) -> int:
         return self._id
-
-    def __copy__(self) -> SemaphoreDescriptor:
-        return SemaphoreDescriptor(self._id, self.core_type, self.core_ranges, self.initial_value)
 
 
 class ProgramDescriptor(_Descriptor):

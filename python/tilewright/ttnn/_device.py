@@ -191,9 +191,10 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         return self._dram_grid
 
     def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
-        if xy_of(logical_core) not in self._virtual_cores:
+        virtual = self._virtual_cores.get(xy_of(logical_core))
+        if virtual is None:
             raise UsageError(f"core {logical_core} is outside the {self._grid.x} x {self._grid.y} grid")
-        return self._virtual_cores[xy_of(logical_core)]
+        return virtual
 
     def logical_core_from_worker_core(self, virtual_core: CoreCoord) -> CoreCoord:
         for logical, virtual in self._virtual_cores.items():
