@@ -17,7 +17,6 @@ void kernel_main() {
     }
 }
 """
-TARGET = 200e6
 
 
 def rate(checks: str) -> float:
@@ -44,5 +43,5 @@ def rate(checks: str) -> float:
 
 
 if __name__ == "__main__":
-    print(f"Interpreter, checks off: {rate('off') / 1e6:.0f} million instructions a second (target {TARGET / 1e6:.0f})")
+    print(f"Interpreter, checks off: {rate('off') / 1e6:.0f} million instructions a second")
     print(f"Interpreter, checks on:  {rate('on') / 1e6:.0f} million")

@@ -1,9 +1,11 @@
 """The wall time of the library's ops, beside that of the real ttnn if there is one. Prints Markdown.
 
-Every measurement has a fresh process and an empty kernel cache.
+Every measurement has a fresh process and an empty kernel cache, except that the runs of the conformance suite's
+benchmark, which times only warm launches, share one.
 """
 
 import argparse
+import compileall
 import functools
 import json
 import os
@@ -32,9 +34,10 @@ CASES = {
 }
 
 
-def run_fresh(command, **variables):
+def run_fresh(command, cache=None, **variables):
     """The last line of JSON that a command prints, and when it was started."""
-    with tempfile.TemporaryDirectory() as cache:
+    with tempfile.TemporaryDirectory() as empty:
+        cache = cache or empty
         # PYTHONPATH is replaced, since it may hold the alias that turns `import ttnn` into the stand-in.
         variables |= {"PYTHONPATH": str(HERE.parent / "python"), "TILEWRIGHT_CACHE": cache, "TT_METAL_CACHE": cache}
         started_at = time.monotonic()
@@ -51,7 +54,8 @@ def stand_in(checks, threads):
 
 
 @functools.cache
-def time_op(python, op, scale=1, through_torch=False):
+def time_op(python, op, scale=1, through_torch=False, run=0):
+    """`run` only tells repeated measurements apart."""
     first, *others = CASES[op][1]
     job = {"op": op, "sizes": [first * scale, *others], "through_torch": through_torch, "download": op == "layer_norm"}
     figures, started_at = run_fresh([*python, HERE / "time_op.py", json.dumps(job)])
@@ -115,12 +119,20 @@ def threads_section(args):
 
 def first_section(args):
     """From the start of a process to its first LayerNorm result."""
-    title = "Milliseconds from the start of Python, with an empty kernel cache, to a LayerNorm's result on the host."
+
+    def median(python, through_torch):
+        runs = (time_op(python, "layer_norm", 1, through_torch, run) for run in range(args.runs))
+        return statistics.median(figures["from_start"] for figures in runs)
+
+    title = (
+        "Milliseconds from the start of Python, with an empty kernel cache, to a LayerNorm's result on the host:"
+        f" medians of {args.runs} runs."
+    )
     start_table(title + (" The peer uses torch." if args.peer else ""), ["Arrays"], check_headings(args))
-    arrays = {"numpy": {}} | ({"torch": {"through_torch": True}} if args.peer else {})
-    for name, options in arrays.items():
-        times = [ours("layer_norm", checks, args.threads, **options)["from_start"] for checks in ("off", "on")]
-        print_row(name, *beside_peer(times, peers(args, "layer_norm", "from_start")))
+    peer = median((args.peer,), through_torch=True) if args.peer else None
+    for name in ("numpy", "torch") if args.peer else ("numpy",):
+        times = [median(stand_in(checks, args.threads), name == "torch") for checks in ("off", "on")]
+        print_row(name, *beside_peer(times, peer))
 
 
 def growth_section(args):
@@ -140,9 +152,17 @@ def growth_section(args):
 
 def conformance_section(args):
     """The conformance suite's benchmark.py."""
-    start_table("Warm milliseconds of the conformance suite's `benchmark.py`.", ["Program"], check_headings(args))
+    title = f"Warm milliseconds of the conformance suite's `benchmark.py`: medians of {args.runs} runs."
+    start_table(title, ["Program"], check_headings(args))
     pythons = [stand_in(checks, args.threads) for checks in ("off", "on")] + ([(args.peer,)] if args.peer else [])
-    runs = [run_fresh([*python, args.conformance], PYTHONDONTWRITEBYTECODE="1")[0] for python in pythons]
+    with tempfile.TemporaryDirectory() as cache:
+        # The sides take turns, so that all meet the same load.
+        rounds = [
+            [run_fresh([*python, args.conformance], cache, PYTHONDONTWRITEBYTECODE="1")[0] for python in pythons]
+            for _ in range(args.runs)
+        ]
+    sides = zip(*rounds, strict=True)
+    runs = [{name: statistics.median(run[name] for run in side) for name in side[0]} for side in sides]
     rows = {f"`{name}`": [run[name] for run in runs] for name in runs[0]}
     rows["Geometric mean"] = [statistics.geometric_mean(run.values()) for run in runs]
     for name, times in rows.items():
@@ -169,10 +189,12 @@ def main():
     parser.add_argument("--peer", default=os.environ.get("PEER"), help="a Python with the real ttnn; by default $PEER")
     parser.add_argument("--conformance", type=Path, metavar="FILE", help="the conformance suite's benchmark.py")
     parser.add_argument("--threads", type=int, default=2, help="of tile arithmetic; by default 2")
+    parser.add_argument("--runs", type=int, default=5, help="of the sections that give medians; by default 5")
     args = parser.parse_args()
     sections = args.sections or [name for name in SECTIONS if name != "conformance" or args.conformance]
     if "conformance" in sections and not (args.conformance and args.conformance.is_file()):
         parser.error("--conformance must be the path of the conformance suite's benchmark.py")
+    compileall.compile_dir(HERE.parent / "python", quiet=1)  # as an install does, and as the peer's has done
     print(f"Wall times on a modelled {CHIP}, with {args.threads} threads unless stated.")
     for name in sections:
         SECTIONS[name](args)
