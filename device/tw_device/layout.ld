@@ -25,5 +25,5 @@ SECTIONS {
 
     .tw_refused 0 : { KEEP(*(.tw_refused)) }
 
-    /DISCARD/ : { *(.eh_frame .init_array* .fini_array* .comment) }
+    /DISCARD/ : { *(.eh_frame .init_array* .fini_array* .tdata* .tbss* .comment) }
 }

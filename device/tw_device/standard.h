@@ -1,5 +1,14 @@
 // The standard headers that the vendor's bring in, and that kernels lean on. The build precompiles this file.
 
+// Our own headers need the language of C++20. Kernels get the library of C++17, as they do from the vendor.
+#undef __cplusplus
+#define __cplusplus 201703L
+#undef __cpp_char8_t
+#undef __cpp_concepts
+#undef __cpp_impl_three_way_comparison
+#undef __cpp_impl_coroutine
+#undef __cpp_constexpr_dynamic_alloc
+
 // The borrowed headers are for Linux. They assume its extensions, and must be told that there are no threads.
 #define _GNU_SOURCE 1
 #include <bits/c++config.h>

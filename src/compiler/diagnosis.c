@@ -24,12 +24,15 @@ static const char *const UNMODELLED[] = {
     "error: static assertion failed: ([^\n]*) is not modelled",
     /* Kernels get no C library beyond the routines of device/tw_device/start.cpp. */
     "undefined reference to `(malloc|operator "
-    "new|remquof?|nexttowardf?|nanf?|(sqrt|exp|log|pow|floor|ceil|sin|cos)l)[('[]",
+    "new|str[a-z]+|memchr|remquof?|nexttowardf?|nanf?|(sqrt|exp|log|pow|floor|ceil|sin|cos)l)[('[]",
 };
 
 #define NO_DYNAMIC_INITIALISATION                                                                              \
     "the vendor's compiler refuses a global or static variable that is set or destroyed at run time. Make it " \
     "constexpr, or assign it in kernel_main()"
+#define NO_STORED_FUNCTIONS                                                                                       \
+    "the vendor's loader moves a kernel's code, so it refuses static data that holds a function's address, as a " \
+    "table of pointers or a class with virtual functions does. Choose the function with a switch or a template"
 #define ONLY_ZAAMO \
     "the cores' atomics are 32-bit add, exchange, and, or, xor, min and max; they cannot compare and exchange"
 
@@ -38,10 +41,13 @@ static const struct {
     const char *pattern, *reason;
 } REASONS[] = {
     {"undefined reference to `(__cxa_guard_acquire|__cxa_atexit|__dso_handle)", NO_DYNAMIC_INITIALISATION},
+    {"discarded section `.t(data|bss)", "a kernel has no thread_local variables; each processor has its own statics"},
     {"undefined reference to `__(atomic|sync)_", ONLY_ZAAMO},
     {"'Device(Zone|Timestamped|Record)\\w+'", "a compute kernel needs #include \"api/debug/kernel_profiler.hpp\""},
     {"'(cb_wait_front|pack_tile|cb_reserve_back|tile_regs_acquire|compute_kernel_hw_startup)' was not declared",
      "a compute kernel needs #include \"api/compute/common.h\""},
+    {"is not a member of 'std'|'std::\\w+' has not been declared",
+     "the standard library is that of C++17, as it is for the vendor's compiler, and a name needs its header"},
     {"[0-9]: warning: ", "warnings are errors, as they are for the vendor's compiler"},
 };
 
@@ -177,6 +183,11 @@ static tw_status refuse_constructor(const char *kernel, const tw_elf_image *elf,
 tw_status tw_diagnose_binary(const char *kernel, const tw_elf_image *elf, tw_source_lines *lines, tw_error *error) {
     if (elf->constructor) {
         return refuse_constructor(kernel, elf, lines, error);
+    }
+    if (elf->stored_function) {
+        char use[sizeof error->message / 2];
+        describe_use(lines, elf->stored_function, NO_STORED_FUNCTIONS, "", use, sizeof use);
+        return tw_fail(error, TW_ERROR_COMPILE, "%s: %s", kernel, use);
     }
     /* This compiler has no way to ask for the atomic instructions without lr.w and sc.w. */
     for (uint32_t at = 0; at + 4 <= elf->image.instruction_bytes; at += 4) {

@@ -10,7 +10,7 @@
 
 typedef struct {
     Elf32_Shdr text, strings, data, bss, refused;
-    uint32_t constructor;
+    uint32_t constructor, stored_function;
 } sections;
 
 /* The optimiser takes a constructor that it has emptied off the list of constructors, but leaves the function. */
@@ -21,6 +21,22 @@ static uint32_t find_constructor(Elf *elf, Elf_Scn *table, size_t names) {
     for (int i = 0; data && gelf_getsym(data, i, &symbol); i++) {
         const char *name = elf_strptr(elf, names, symbol.st_name);
         if (name && strncmp(name, PREFIX, strlen(PREFIX)) == 0) {
+            return (uint32_t)symbol.st_value;
+        }
+    }
+    return 0;
+}
+
+/* Jump tables hold addresses too, but of labels. */
+static uint32_t find_stored_function(Elf *elf, Elf_Scn *relocations, size_t table) {
+    Elf_Data *data = elf_getdata(relocations, NULL);
+    Elf_Scn *symbols = elf_getscn(elf, table);
+    const Elf32_Shdr *header = symbols ? elf32_getshdr(symbols) : NULL;
+    GElf_Rela relocation;
+    for (int i = 0; header && header->sh_offset % _Alignof(Elf32_Sym) == 0 && gelf_getrela(data, i, &relocation); i++) {
+        GElf_Sym symbol;
+        if (gelf_getsym(elf_getdata(symbols, NULL), (int)GELF_R_SYM(relocation.r_info), &symbol) &&
+            GELF_ST_TYPE(symbol.st_info) == STT_FUNC) {
             return (uint32_t)symbol.st_value;
         }
     }
@@ -40,6 +56,9 @@ static bool find_sections(Elf *elf, size_t elf_bytes, sections *found) {
         }
         if (header->sh_type == SHT_SYMTAB && header->sh_offset % _Alignof(Elf32_Sym) == 0) {
             found->constructor = find_constructor(elf, section, header->sh_link);
+        }
+        if (strcmp(name, ".rela.data") == 0 && header->sh_offset % _Alignof(Elf32_Rela) == 0) {
+            found->stored_function = find_stored_function(elf, section, header->sh_link);
         }
         Elf32_Shdr *slot = strcmp(name, ".text") == 0         ? &found->text
                            : strcmp(name, ".strings") == 0    ? &found->strings
@@ -96,6 +115,7 @@ tw_status tw_elf_image_read(char *elf, size_t elf_bytes, tw_elf_image *result, t
         .refusals = elf + found.refused.sh_offset,
         .refusals_bytes = found.refused.sh_size,
         .constructor = found.constructor,
+        .stored_function = found.stored_function,
     };
     return TW_OK;
 }

@@ -10,7 +10,8 @@ typedef struct {
     /* What TW_REFUSE left: for each use, its address in four bytes, then its name with a zero. */
     const char *refusals;
     size_t refusals_bytes;
-    uint32_t constructor; /* the address of a function that would set globals before the kernel starts, or 0 */
+    uint32_t constructor;     /* the address of a function that would set globals before the kernel starts, or 0 */
+    uint32_t stored_function; /* the address of one that static data points to, or 0 */
 } tw_elf_image;
 
 /* The result points into `elf`. Any bytes are safe to read. */

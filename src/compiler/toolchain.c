@@ -37,7 +37,7 @@ static const char *const OPTIONS[] = {
     /* device/header.gcc gives the other names of headers. */
     "-remap", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin",
     /* Calls of <cmath> that the kernel does not define itself go to device/tw_device/start.cpp. */
-    ("-Wl,-n,--gc-sections" TW_MATH_FUNCTIONS(WRAP))};
+    ("-Wl,-n,--gc-sections,--emit-relocs" TW_MATH_FUNCTIONS(WRAP))};
 
 static const char *on_path(const char *name, tw_arena *arena) {
     if (strchr(name, '/')) {

@@ -45,6 +45,19 @@ def test_the_vendors_exemptions_hold(device):
     assert run(device, body, before, [1, 7])[:4] == [6, 1, 2, 7]
 
 
+@pytest.mark.parametrize(
+    ("header", "use"),
+    [
+        ("bit", "std::bit_cast<uint32_t>(real(0))"),
+        ("span", "std::span(result, 3).size()"),
+        ("algorithm", "std::ranges::max(1, 2)"),
+    ],
+)
+def test_the_standard_library_is_that_of_cpp_17(device, header, use):
+    with pytest.raises(tilewright.CompileError, match=r"that of C\+\+17"):
+        run(device, f"result[0] = {use};", f"#include <{header}>", [1])
+
+
 def test_an_error_is_not_lost_among_warnings(device):
     with pytest.raises(tilewright.CompileError, match="'missing' was not declared") as caught:
         run(device, "old();\n" * 400 + "missing();", "[[deprecated]] inline void old() {}")
@@ -76,6 +89,29 @@ def test_an_unrolling_pragma_that_only_this_compiler_ignores_is_no_error(device)
     loop = "\n#pragma GCC unroll 2\nfor (uint32_t i = get_arg_val<uint32_t>(0); i-- > n;) { sum += i; }"
     before = f"template <int n> uint32_t total() {{ uint32_t sum = 0; {loop} return sum; }}"
     assert run(device, "result[0] = total<0>();", before, [5])[0] == 10
+
+
+@pytest.mark.parametrize(
+    ("before", "body"),
+    [
+        ("int one() { return 1; } int two() { return 2; } int (*table[])() = {one, two};", "table[argument(0)]()"),
+        ("struct A { virtual int f() { return 1; } } a; A* volatile pointer = &a;", "pointer->f()"),
+    ],
+)
+def test_static_data_may_not_point_to_a_function(device, before, body):
+    with pytest.raises(tilewright.CompileError, match=r"(?s)holds a function's address.*\.cpp:3"):
+        run(device, f"result[0] = {body};", before, [1])
+
+
+def test_a_jump_table_and_a_local_pointer_to_a_function_are_fine(device):
+    cases = "".join(f"case {n}: result[{n}] = call(); break;" for n in range(8))
+    body = f"int (*volatile call)() = one; switch (argument(0)) {{ {cases} }}"
+    assert run(device, body, "int one() { return 1; }", [5]) == [0, 0, 0, 0, 0, 1, 0, 0]
+
+
+def test_there_is_no_thread_local_storage(device):
+    with pytest.raises(tilewright.CompileError, match="no thread_local"):
+        run(device, "result[0] = ++*(volatile uint32_t*)&n;", "thread_local uint32_t n = 4;")
 
 
 def test_constant_globals_are_fine(device):
