@@ -55,9 +55,12 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
         raise TypeError(f"generic_op takes a ProgramDescriptor, not a {type(program_descriptor).__name__}")
     natives = [NativeProgram(program) for program in programs]
     entries = [CachedProgram.of(program) for program in programs if device.caches_programs]
+    new_entries = []
     for entry in entries:
         first = device.cached_programs.get(entry.key)
-        if first and (conflict := entry.conflict_with(first)):
+        if not first:
+            new_entries.append(entry)
+        elif conflict := entry.conflict_with(first):
             device.refuse_cached(*conflict)
 
     made_by = generic_call(io_tensors)
@@ -67,6 +70,6 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
             device.launch(native.pointer, made_by)
 
     enqueue(device, launch, *io_tensors)
-    for entry in entries:
+    for entry in new_entries:
         device.cached_programs.setdefault(entry.key, entry)
     return io_tensors[-1]

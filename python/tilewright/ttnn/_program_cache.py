@@ -9,13 +9,18 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from tilewright.ttnn._descriptors import CBDescriptor, KernelDescriptor, ProgramDescriptor
+from tilewright.ttnn._descriptors import CBDescriptor, KernelConfig, KernelDescriptor, ProgramDescriptor
+
+
+def _config_identity(config: KernelConfig) -> Hashable:
+    fields = (getattr(config, name) for name in config.__slots__)
+    return type(config), *(tuple(field) if isinstance(field, list) else field for field in fields)
 
 
 def _kernel_identity(kernel: KernelDescriptor) -> Hashable:
     source = str(kernel.kernel_source), kernel.source_type, tuple(map(str, kernel.compiler_include_paths))
     constants = tuple(kernel.compile_time_args), repr(kernel.named_compile_time_args), repr(kernel.defines)
-    return source, constants, kernel.core_ranges, repr(kernel.config)
+    return source, constants, kernel.core_ranges, _config_identity(kernel.config)
 
 
 def _cb_identity(cb: CBDescriptor) -> Hashable:
@@ -58,6 +63,8 @@ class CachedProgram(NamedTuple):
         for kernel, (counts, earlier) in enumerate(zip(self.own_counts, first.own_counts, strict=True)):
             if self.common_counts[kernel] > first.common_counts[kernel]:
                 return _too_many(kernel, "in common", self.common_counts[kernel], first.common_counts[kernel])
+            if counts == earlier:
+                continue
             for (x, y), count in counts.items():
                 if count > earlier.get((x, y), 0):
                     return _too_many(kernel, f"on core ({x},{y})", count, earlier.get((x, y), 0))
