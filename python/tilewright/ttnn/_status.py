@@ -1,4 +1,4 @@
-"""What each public name of the stand-in is, for the table of compatibility."""
+"""What each public name of the stand-in is, for `tilewright names`."""
 
 from __future__ import annotations
 
@@ -8,9 +8,9 @@ from tilewright import ttnn
 from tilewright.ttnn._stock_ops import configs, elementwise, layers, moves, reductions, selecting, shaping
 
 MODELLED = "modelled"
-MOVE = "exact move, untimed"
-REFERENCE = "only as a reference"
-NO_EFFECT = "accepted, with no effect"
+MOVE = "move"
+REFERENCE = "reference"
+NO_EFFECT = "no-effect"
 
 _BY_MODULE = {
     **{module.__name__: MOVE for module in (moves, selecting, shaping)},
