@@ -105,18 +105,20 @@ inline void weigh_values(const attention_shape& shape, Strip strip, Keys block) 
 inline void sum_block(const Pass& pass, Keys block) {
     const attention_shape& shape = pass.shape;
     const uint32_t value_tiles = shape.chunk_keys * shape.value_depth.tiles;
-    uint32_t front_key = block.first;
-    const auto skip_values_before = [&](uint32_t key) {
-        for (; front_key < key; front_key += shape.chunk_keys) {
+    // Chunks that only the team's other members need pass by too.
+    uint32_t next_key = block.first;
+    const auto advance_values_to = [&](uint32_t key) {
+        for (; next_key <= key; next_key += shape.chunk_keys) {
+            if (next_key > block.first) {
+                cb_pop_front(values, value_tiles);
+            }
             cb_wait_front(values, value_tiles);
-            cb_pop_front(values, value_tiles);
         }
     };
     Strip due = {};
     const auto weigh_due = [&] {
         if (due.keys.count > 0) {
-            skip_values_before(due.keys.first);
-            cb_wait_front(values, value_tiles);
+            advance_values_to(due.keys.first);
             weigh_values(shape, due, block);
         }
     };
@@ -134,7 +136,8 @@ inline void sum_block(const Pass& pass, Keys block) {
         });
     });
     weigh_due();
-    skip_values_before(block.end());
+    advance_values_to(block.end() - 1);
+    cb_pop_front(values, value_tiles);
 }
 
 // Calls `work(first, tiles)` with those of a row's sums in Dest, and tile `by` of `cb` in its last slot.
