@@ -55,7 +55,8 @@ def _rounded_to_odd(wide: Array) -> Array:
     with np.errstate(over="ignore"):
         near = wide.astype(np.float32)
     is_inexact = (near != wide) & np.isfinite(near)
-    return ((near.view(np.uint32) - (is_inexact & (np.abs(near) > np.abs(wide)))) | is_inexact).view(np.float32)
+    bits: Array = (near.view(np.uint32) - (is_inexact & (np.abs(near) > np.abs(wide)))) | is_inexact
+    return bits.view(np.float32)
 
 
 def _fill_from_numpy(tensor: Tensor, source: Array, pad_value: float | None, was_bfloat16: bool = False) -> None:
