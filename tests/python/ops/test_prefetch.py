@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 import ttnn
 from layer import BF16, BFP4, Layer
-from tester import ON_MODEL
+from tester import ON_STAND_IN
 
 import tilewright
 from tilewright import ops
@@ -74,7 +74,7 @@ def by_a_kernel(weight, twos):
     ops.layer_norm(twos, out=weight)
 
 
-@pytest.mark.skipif(not ON_MODEL, reason="only the stand-in sees that a weight has changed")
+@pytest.mark.skipif(not ON_STAND_IN, reason="only the stand-in sees that a weight has changed")
 @pytest.mark.parametrize(("rewrite", "expected"), [(by_the_host, 128), (by_a_kernel, 0)])
 def test_a_rewritten_weight_is_refused_until_it_is_fetched_again(tester, rewrite, expected):
     x, weight, twos = (tester.upload(np.full((64, 64), value), BF16) for value in (1.0, 1.0, 2.0))
