@@ -23,3 +23,10 @@ static inline uint64_t tw_mix(uint64_t key, uint64_t number) {
     key = (key ^ number) * 0x9E3779B97F4A7C15U + 1;
     return key ^ key >> 29;
 }
+
+static inline uint64_t tw_mix_text(uint64_t key, const char *text) {
+    while (*text) {
+        key = tw_mix(key, (unsigned char)*text++);
+    }
+    return key;
+}

@@ -61,6 +61,10 @@ static inline bool tw_check_knows(const tw_check *check, uint32_t knowledge) {
     return (check->info->known & knowledge) == knowledge;
 }
 
+static inline bool tw_may_be_shard(const tw_check *check, uint32_t address) {
+    return !tw_check_knows(check, TW_KNOWS_TENSORS) || tw_tensor_at(check->tensors, TW_L1, address);
+}
+
 /* NULL for a processor that has no kernel. */
 static inline const tw_processor_state *tw_state_of(const tw_check *check, uint32_t processor) {
     return check->chip->processor(check->chip, processor);

@@ -9,7 +9,8 @@
 struct tw_checker {
     tw_chip_view *chip;
     tw_known_tensors tensors;
-    tw_check check; /* of the latest launch */
+    uint32_t rules_off; /* by the user */
+    tw_check check;     /* of the latest launch */
 };
 
 tw_checker *tw_checker_create(tw_chip_view *chip) {
@@ -43,8 +44,13 @@ void tw_checker_remove_tensor(tw_checker *checker, tw_buffer_type buffer, uint32
     tw_tensors_remove(&checker->tensors, buffer, address);
 }
 
-uint32_t tw_checker_attach(tw_checker *checker, const tw_launch_info *info, const tw_check_options *options,
-                           tw_findings *findings) {
+void tw_checker_remove_all_tensors(tw_checker *checker) {
+    tw_tensors_free(&checker->tensors);
+    checker->tensors = (tw_known_tensors){0};
+}
+
+void tw_checker_attach(tw_checker *checker, const tw_launch_info *info, const tw_check_options *options,
+                       tw_findings *findings) {
     tw_check *check = &checker->check;
     tw_arena_free(&check->arena);
     *check = (tw_check){.chip = checker->chip,
@@ -54,17 +60,20 @@ uint32_t tw_checker_attach(tw_checker *checker, const tw_launch_info *info, cons
                         .arena.most_bytes = options->most_bytes,
                         .tensors = &checker->tensors,
                         .findings = findings};
-    if (options->mode == TW_CHECKS_OFF) {
-        return 0;
+    checker->rules_off = options->mode == TW_CHECKS_OFF ? UINT32_MAX : options->rules_off;
+    check->options.rules_off |= tw_rules_that_need_more(info->known, false);
+    if (options->mode != TW_CHECKS_OFF && tw_check_knows(check, TW_KNOWS_ORDER)) {
+        tw_start_listening(check);
     }
-    const uint32_t unchecked = tw_rules_that_need_more(info->known) & ~options->rules_off;
-    check->options.rules_off |= unchecked;
-    tw_start_listening(check);
-    return unchecked;
+}
+
+uint32_t tw_checker_unchecked(const tw_checker *checker) {
+    return tw_rules_that_need_more(checker->check.info->known, true) & ~checker->rules_off;
 }
 
 bool tw_checker_conclude(tw_checker *checker, const tw_outcome *outcome) {
     tw_check *check = &checker->check;
+    check->options.rules_off |= tw_rules_that_need_more(check->info->known, false);
     if (check->order && !check->arena.failed) {
         tw_conclude_listening(check, outcome);
     }

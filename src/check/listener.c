@@ -15,6 +15,7 @@
 #include "check/rules/noc_state.h"
 #include "check/rules/results.h"
 #include "check/tiles/jobs.h"
+#include "check/tiles/work.h"
 
 static void dispatch(tw_check *check, const tw_event *event) {
     const tw_processor_state *processor = event->processor;
@@ -66,6 +67,16 @@ static void dispatch(tw_check *check, const tw_event *event) {
         break;
     case TW_EVENT_SFPI:
         tw_follow_sfpi(check, processor, &event->sfpi);
+        break;
+    case TW_EVENT_OPERATION:
+        tw_follow_operation(check, processor, &event->operation);
+        break;
+    case TW_EVENT_UNIT_WORK:
+        tw_follow_work(check, processor, &event->work);
+        break;
+    case TW_EVENT_SIGNALLED:
+    case TW_EVENT_SIGNAL_AWAITED:
+        tw_follow_signal(check, processor, &event->signal, event->kind == TW_EVENT_SIGNAL_AWAITED);
         break;
     case TW_EVENT_KERNEL_BEGIN:
     case TW_EVENT_STALL:

@@ -31,7 +31,7 @@ typedef struct {
      * would only go round again. May be NULL. */
     uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);
 
-    /* For listeners and inspection: */
+    /* For listeners and inspection. A front end that gives `view` a function of its own may leave the first NULL. */
     tw_cb_pointers (*cb_pointers)(const tw_processor *p, uint32_t cb);
     /* NULL if the core has no compute kernel, or the front end does not keep whole tiles. */
     tw_tile_regs *(*tile_regs)(tw_tensix_core *core);

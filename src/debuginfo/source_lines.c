@@ -7,10 +7,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/arena.h"
+#include "base/list.h"
+#include "base/map.h"
 #include "base/read_file.h"
+#include "debuginfo/elf_file.h"
 
-enum { MAX_INLINE_DEPTH = 128, ROOM_FOR_EACH_ELF_BYTE = 32, LEAST_ROOM_BYTES = 1 << 16 };
+enum { MAX_INLINE_DEPTH = 128 };
 
 typedef struct source_file {
     struct source_file *next;
@@ -24,20 +26,31 @@ struct tw_source_lines {
     tw_arena arena;
     char *bytes;
     size_t bytes_count;
-    const char *api_directory;
-    Elf *elf;
-    Dwarf *dwarf;
+    const char *directory; /* of the API's headers; or for the vendor's, that of the build */
+    bool is_vendors;
+    tw_map absolute_numbers; /* by a relative path */
+    TW_LIST(const char *) absolute_paths;
+    tw_elf_file file;
     source_file *files;
     bool lost; /* some answer, for want of memory */
 };
 
 tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory) {
-    tw_source_lines *lines = calloc(1, sizeof *lines + elf_bytes + strlen(api_directory) + 1);
+    const size_t directory_bytes = strlen(api_directory) + 1;
+    tw_source_lines *lines = calloc(1, sizeof *lines + elf_bytes + directory_bytes);
     if (lines) {
         atomic_init(&lines->references, 1);
         lines->bytes = memcpy(lines + 1, elf, elf_bytes);
         lines->bytes_count = elf_bytes;
-        lines->api_directory = memcpy(lines->bytes + elf_bytes, api_directory, strlen(api_directory) + 1);
+        lines->directory = memcpy(lines->bytes + elf_bytes, api_directory, directory_bytes);
+    }
+    return lines;
+}
+
+tw_source_lines *tw_source_lines_of_vendor(const void *elf, size_t elf_bytes, const char *build_directory) {
+    tw_source_lines *lines = tw_source_lines_create(elf, elf_bytes, build_directory);
+    if (lines) {
+        lines->is_vendors = true;
     }
     return lines;
 }
@@ -49,35 +62,22 @@ tw_source_lines *tw_source_lines_retain(tw_source_lines *lines) {
 
 void tw_source_lines_destroy(tw_source_lines *lines) {
     if (lines && atomic_fetch_sub(&lines->references, 1) == 1) {
-        dwarf_end(lines->dwarf);
-        elf_end(lines->elf);
+        tw_elf_close(&lines->file);
         tw_arena_free(&lines->arena);
         free(lines);
     }
 }
 
-/* libdw ends the process if an allocation fails, so it is called only when there is ample room. */
-static bool has_room(const tw_source_lines *lines) {
-    const size_t table_bytes = lines->elf ? 0 : ROOM_FOR_EACH_ELF_BYTE * lines->bytes_count;
-    void *volatile room = malloc(table_bytes + LEAST_ROOM_BYTES);
-    const bool found = room != NULL;
-    free(room);
-    return found;
-}
-
 /* The kernel is the first unit; the others are libgcc's. */
 static bool first_unit(const tw_source_lines *lines, Dwarf_Die *unit) {
     Dwarf_CU *first = NULL;
-    return lines->dwarf && dwarf_get_units(lines->dwarf, NULL, &first, NULL, NULL, unit, NULL) == 0;
+    return lines->file.dwarf && dwarf_get_units(lines->file.dwarf, NULL, &first, NULL, NULL, unit, NULL) == 0;
 }
 
 /* The table of lines takes the most room, so it is read at once. */
 static void parse(tw_source_lines *lines) {
-    elf_version(EV_CURRENT);
     errno = 0;
-    lines->elf = elf_memory(lines->bytes, lines->bytes_count);
-    lines->lost |= !lines->elf && errno == ENOMEM;
-    lines->dwarf = lines->elf ? dwarf_begin_elf(lines->elf, DWARF_C_READ, NULL) : NULL;
+    lines->lost |= !tw_elf_open(&lines->file, lines->bytes, lines->bytes_count) && errno == ENOMEM;
     Dwarf_Die unit;
     if (first_unit(lines, &unit)) {
         dwarf_getsrclines(&unit, &(Dwarf_Lines *){NULL}, &(size_t){0});
@@ -85,11 +85,11 @@ static void parse(tw_source_lines *lines) {
 }
 
 static bool find_unit(tw_source_lines *lines, uint32_t pc, Dwarf_Die *unit) {
-    if (!has_room(lines)) {
+    if (!tw_has_room_to_parse(lines->file.elf ? 0 : lines->bytes_count)) {
         lines->lost = true;
         return false;
     }
-    if (!lines->elf) {
+    if (!lines->file.elf) {
         parse(lines);
     }
     return first_unit(lines, unit) && dwarf_haspc(unit, pc) > 0;
@@ -115,9 +115,23 @@ static bool find_calls(Dwarf_Die *parent, uint32_t pc, unsigned depth, Dwarf_Die
     return false;
 }
 
-static tw_source_place make_place(const tw_source_lines *lines, const char *file, uint32_t line, const char *callee) {
-    const size_t length = strlen(lines->api_directory);
-    const bool is_api = strncmp(file, lines->api_directory, length) == 0 && file[length] == '/';
+/* A kernel that is given as text becomes a file beside its build. */
+static const char *absolute_path(tw_source_lines *lines, const char *file) {
+    uint32_t *number = *file == '/' ? NULL : tw_map_at(&lines->arena, &lines->absolute_numbers, tw_mix_text(0, file));
+    const char *path = number && !*number ? tw_arena_format(&lines->arena, "%s/%s", lines->directory, file) : NULL;
+    if (path && TW_LIST_RESERVE_IN(&lines->arena, &lines->absolute_paths, lines->absolute_paths.count + 1)) {
+        lines->absolute_paths.items[lines->absolute_paths.count++] = path;
+        *number = (uint32_t)lines->absolute_paths.count;
+    }
+    return number && *number ? lines->absolute_paths.items[*number - 1] : file;
+}
+
+static tw_source_place make_place(tw_source_lines *lines, const char *file, uint32_t line, const char *callee) {
+    if (lines->is_vendors) {
+        return (tw_source_place){absolute_path(lines, file), callee, line, tw_is_vendor_api(file)};
+    }
+    const size_t length = strlen(lines->directory);
+    const bool is_api = strncmp(file, lines->directory, length) == 0 && file[length] == '/';
     /* The standard library's lines are no more use to an author than the API's. */
     return (tw_source_place){file, callee, line, is_api || strstr(file, "/include/c++/")};
 }

@@ -11,11 +11,13 @@ typedef struct {
     const char *file;   /* absolute; lives as long as the tw_source_lines, as does `callee` */
     const char *callee; /* the function that was inlined at this line, or NULL for the innermost place */
     uint32_t line;
-    bool is_api; /* in one of Tilewright's device headers, not the author's */
+    bool is_api; /* in one of the API's headers, not the author's */
 } tw_source_place;
 
 /* Copies the ELF file and parses it at the first look-up. Files under `api_directory` are not the author's. */
 tw_source_lines *tw_source_lines_create(const void *elf, size_t elf_bytes, const char *api_directory);
+/* The same for a kernel that the vendor's stack has built in `build_directory`. */
+tw_source_lines *tw_source_lines_of_vendor(const void *elf, size_t elf_bytes, const char *build_directory);
 /* Each retain takes one more destroy. Returns `lines`. */
 tw_source_lines *tw_source_lines_retain(tw_source_lines *lines);
 void tw_source_lines_destroy(tw_source_lines *lines);

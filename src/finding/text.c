@@ -11,7 +11,11 @@ const char *tw_severity_name(tw_severity severity) {
 void tw_text_free(char *text) { free(text); }
 
 static void print_site(FILE *out, const tw_site *site) {
-    fprintf(out, "  %s %s:%u  %s\n", site->is_caller ? "    called from" : "-->", site->file, site->line, site->text);
+    fprintf(out, "  %s %s", site->is_caller ? "    called from" : "-->", site->file);
+    if (site->line) {
+        fprintf(out, ":%u  %s", site->line, site->text);
+    }
+    fputc('\n', out);
     if (*site->label) {
         fprintf(out, "      %s\n", site->label);
     }

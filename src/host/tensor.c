@@ -7,20 +7,6 @@
 #include "base/error.h"
 #include "spec/tensor_spec.h"
 
-tw_page_place tw_tensor_locate(const tw_tensor *tensor, uint32_t page) {
-    const tw_paging *paging = &tensor->paging;
-    if (paging->shard_page_rows == 0) {
-        return (tw_page_place){tensor->banks[page % paging->banks], page / paging->banks * paging->aligned_page_bytes};
-    }
-    const uint32_t row = page / paging->page_columns;
-    const uint32_t column = page % paging->page_columns;
-    const uint32_t shards_across = (paging->page_columns - 1) / paging->shard_page_columns + 1;
-    const uint32_t shard = row / paging->shard_page_rows * shards_across + column / paging->shard_page_columns;
-    const uint32_t slot =
-        row % paging->shard_page_rows * paging->shard_page_columns + column % paging->shard_page_columns;
-    return (tw_page_place){tensor->banks[shard], slot * paging->aligned_page_bytes};
-}
-
 uint8_t *tw_tensor_bank(const tw_tensor *tensor, uint32_t bank) {
     if (!tensor->device) {
         return tensor->host_bytes;
@@ -31,18 +17,6 @@ uint8_t *tw_tensor_bank(const tw_tensor *tensor, uint32_t bank) {
                          ? chip->cores[bank].l1
                          : tw_dram_bytes(&chip->noc.dram, bank, address + tensor->paging.bank_bytes);
     return start ? start + address : NULL;
-}
-
-static void list_banks(tw_tensor *tensor, const tw_device *device) {
-    tw_core cores[TW_MAX_CORES];
-    const uint32_t shards = tw_is_sharded(&tensor->spec) ? tw_spec_shard_cores(&tensor->spec, cores) : 0;
-    for (uint32_t i = 0; i < tensor->paging.banks; i++) {
-        if (i < shards) {
-            tensor->banks[i] = (uint8_t)tw_core_number(device->spec, cores[i]);
-        } else {
-            tensor->banks[i] = tensor->spec.memory.buffer == TW_DRAM ? (uint8_t)i : device->l1_bank_cores[i];
-        }
-    }
 }
 
 /* On the host, pages follow one another in one bank, whatever memory the spec names. */
@@ -58,12 +32,10 @@ static tw_status describe(tw_tensor *tensor, tw_device *device, const tw_tensor_
     TW_TRY(tw_spec_paging(&tensor->spec, &target, &paging, error));
     tensor->paging = paging;
     if (device) {
-        list_banks(tensor, device);
+        tw_list_banks(&tensor->spec, &paging, device->spec, device->l1_bank_cores, tensor->banks);
     }
     return TW_OK;
 }
-
-static tw_page_place locate_for_checker(const void *tensor, uint32_t page) { return tw_tensor_locate(tensor, page); }
 
 static bool tell_checker(tw_tensor *tensor) {
     tensor->number = ++tensor->device->tensors_made;
@@ -73,8 +45,7 @@ static bool tell_checker(tw_tensor *tensor) {
                                        .paging = tensor->paging,
                                        .address = tensor->address,
                                        .label = label,
-                                       .locate = locate_for_checker,
-                                       .context = tensor};
+                                       .banks = tensor->banks};
     return tw_checker_add_tensor(tensor->device->runner.checker, &checked);
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "host/device.h"
+#include "spec/tensor_spec.h"
 
 struct tw_tensor {
     tw_device *device;
@@ -13,6 +14,9 @@ struct tw_tensor {
     uint8_t banks[TW_MAX_TENSIX_CORES]; /* the core or DRAM bank that each of the tensor's own banks is */
 };
 
-tw_page_place tw_tensor_locate(const tw_tensor *tensor, uint32_t page);
+static inline tw_page_place tw_tensor_locate(const tw_tensor *tensor, uint32_t page) {
+    return tw_locate_page(&tensor->paging, tensor->banks, page);
+}
+
 /* The tensor's first byte in a core or DRAM bank. It may move when another tensor is created. */
 uint8_t *tw_tensor_bank(const tw_tensor *tensor, uint32_t bank);

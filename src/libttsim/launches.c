@@ -2,23 +2,8 @@
 #include <stdio.h>
 
 #include "base/error.h"
-#include "check/rules/rules.h"
 #include "libttsim/simulator.h"
 #include "tilewright/simulator.h"
-
-/* The front end gives listeners no events to go by, so the checker only explains how a launch ended. */
-static tw_status attach(tw_simulator *simulator, tw_run *run, tw_error *error) {
-    const tw_settings *settings = &simulator->settings;
-    const tw_check_options checks = {.mode = TW_CHECKS_OFF,
-                                     .rules_off = settings->rules_off,
-                                     .suppressions = settings->suppressions,
-                                     .most_bytes = (size_t)TW_MOST_CHECK_MEBIBYTES << 20};
-    TW_TRY(tw_run_attach(&simulator->runner, run, &simulator->launches.info, NULL, 0, &checks, error));
-    tw_sim_detach_all(&simulator->runner.chip->sim);
-    const uint32_t all_but_deadlock = ((1U << TW_RULE_COUNT) - 1) & ~(1U << TW_RULE_DEADLOCK);
-    run->unchecked = settings->options.checks == TW_CHECKS_OFF ? 0 : all_but_deadlock & ~settings->rules_off;
-    return TW_OK;
-}
 
 /* What the host has said of the launch that begins. */
 static const tw_simulator_op *next_op(tw_launches *launches) {
@@ -31,17 +16,29 @@ static const tw_simulator_op *next_op(tw_launches *launches) {
     return op;
 }
 
-void tw_begin_launch(void *owner) {
+/* An op that nobody has named counts as the user's own. */
+static tw_check_options name_op(const tw_settings *settings, const tw_simulator_op *op, tw_run *run) {
+    snprintf(run->op_name, sizeof run->op_name, "%s", op->name ? op->name : "");
+    return (tw_check_options){.mode = settings->options.checks,
+                              .rules_off = settings->rules_off,
+                              .suppressions = settings->suppressions,
+                              .most_bytes = (size_t)TW_MOST_CHECK_MEBIBYTES << 20,
+                              .stock_op = op->is_stock ? run->op_name : NULL};
+}
+
+void tw_begin_launch(void *owner, tw_launch_info *info, const tw_code_info *const *codes, uint32_t codes_count) {
     tw_simulator *simulator = owner;
-    tw_launches *launches = &simulator->launches;
-    tw_error error;
-    const tw_simulator_op *op = next_op(launches);
+    const tw_simulator_op *op = next_op(&simulator->launches);
     tw_run *run = tw_run_begin(&simulator->runner);
-    const tw_status status = run ? attach(simulator, run, &error) : tw_out_of_memory(&error);
-    launches->has_begun = true;
+    tw_error error;
+    tw_status status = run && tw_list_tensors(simulator, op) ? TW_OK : tw_out_of_memory(&error);
+    info->known |= op->lists_all_tensors ? TW_KNOWS_TENSORS : 0;
     if (status == TW_OK) {
-        snprintf(run->op_name, sizeof run->op_name, "%s", op->name ? op->name : "");
-        launches->current = run;
+        const tw_check_options checks = name_op(&simulator->settings, op, run);
+        status = tw_run_attach(&simulator->runner, run, info, codes, codes_count, &checks, &error);
+    }
+    if (status == TW_OK) {
+        simulator->launches.current = run;
     } else {
         tw_run_release(run);
         tw_report_failure(simulator, &error);
@@ -67,12 +64,8 @@ static void print_findings(const tw_run *run) {
 void tw_end_launch(void *owner) {
     tw_simulator *simulator = owner;
     tw_launches *launches = &simulator->launches;
-    if (!launches->has_begun) {
-        tw_begin_launch(simulator);
-    }
     tw_run *run = launches->current;
     launches->current = NULL;
-    launches->has_begun = false;
     if (!run) {
         return;
     }
@@ -97,7 +90,6 @@ void tw_abandon_launch(tw_simulator *simulator) {
         tw_run_release(launches->current);
     }
     launches->current = NULL;
-    launches->has_begun = false;
 }
 
 void tw_simulator_expect_ops(const tw_simulator_op *ops, uint32_t count) {

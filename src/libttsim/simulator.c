@@ -114,8 +114,8 @@ static tw_status build_chip(tw_simulator *simulator, tw_error *error) {
     simulator->host.launch_begins = tw_begin_launch;
     simulator->host.launch_ends = tw_end_launch;
     simulator->host.has_monitor = is_variable_set("TT_METAL_DPRINT_CORES") || is_variable_set("TT_METAL_WATCHER");
-    simulator->launches.info.cores = calloc(tw_chip_cores(chip.spec), sizeof *simulator->launches.info.cores);
-    simulator->hw = simulator->launches.info.cores ? tw_hw_create(simulator->runner.chip, &simulator->host) : NULL;
+    tw_l1_bank_cores(settings->spec, simulator->l1_bank_cores);
+    simulator->hw = tw_hw_create(simulator->runner.chip, &simulator->host);
     return simulator->hw ? TW_OK : tw_out_of_memory(error);
 }
 
@@ -136,10 +136,8 @@ void tw_simulator_stop(tw_simulator *simulator) {
     tw_abandon_launch(simulator);
     tw_hw_destroy(simulator->hw);
     tw_runner_close(&simulator->runner);
-    free(simulator->launches.info.cores);
     simulator->hw = NULL;
     simulator->runner = (tw_runner){0};
-    simulator->launches.info.cores = NULL;
     simulator->pacing = (tw_pacing){0};
 }
 

@@ -10,9 +10,7 @@
 
 /* See launches.c. */
 typedef struct {
-    tw_launch_info info;
     tw_run *current;
-    bool has_begun; /* even if there was no memory for its run */
     const tw_simulator_op *ops; /* the caller's; the first is that of the next launch */
     uint32_t ops_count;
     TW_LIST(tw_run *) kept;
@@ -35,6 +33,7 @@ typedef struct {
     tw_hw_host host;
     tw_runner runner;
     tw_hw *hw; /* NULL unless the chip has been started */
+    uint8_t l1_bank_cores[TW_MAX_TENSIX_CORES];
     tw_pacing pacing;
     tw_launches launches;
 } tw_simulator;
@@ -49,10 +48,15 @@ void tw_simulator_run(tw_simulator *simulator, bool host_waits);
 
 /* ---- launches.c: tw_hw_host's, whose owner is the simulator ---- */
 
-void tw_begin_launch(void *owner);
+void tw_begin_launch(void *owner, tw_launch_info *info, const tw_code_info *const *codes, uint32_t codes_count);
 void tw_end_launch(void *owner);
 /* Drops one that the chip's end leaves unfinished. */
 void tw_abandon_launch(tw_simulator *simulator);
+
+/* ---- tensors.c ---- */
+
+/* Replaces the tensors that the checker knows by the op's. False if there is no memory. */
+bool tw_list_tensors(tw_simulator *simulator, const tw_simulator_op *op);
 
 /* ---- failure.c ---- */
 

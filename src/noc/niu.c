@@ -165,9 +165,10 @@ bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags 
     active->only_remote = (tw_endpoint){0};
     active->old_word = 0;
     tw_transfer *transfer = &active->command.transfer;
-    transfer->id = noc->transfers++;
+    transfer->id = noc->transfers;
+    noc->transfers += command->issuer != NULL;
     transfer->remotes = &active->only_remote;
-    active->command.cause.transfer = noc->transfers;
+    active->command.cause.transfer = command->issuer ? noc->transfers : 0;
     if (!(transfer->is_multicast ? resolve_multicast(noc, active) : resolve_unicast(noc, active))) {
         return false;
     }

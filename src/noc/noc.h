@@ -24,7 +24,7 @@ typedef struct {
     uint64_t byte_enables;            /* of an inline write, or one that is masked */
     uint32_t lead_cycles;             /* from now until the command is all in the NIU */
     tw_cause cause;                   /* when it is issued, and whom to name in faults and wake-ups */
-    const tw_processor_state *issuer; /* only passed on to listeners */
+    const tw_processor_state *issuer; /* only passed on to listeners; NULL for a transfer that takes no id */
 } tw_noc_command;
 
 typedef struct {

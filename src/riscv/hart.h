@@ -55,6 +55,7 @@ typedef struct {
     uint8_t *bytes;
     tw_window window;
     uint32_t static_base, stack_floor; /* the kernel's static data lies between these addresses */
+    uint32_t guarded_bytes;            /* at its start, where stores take the slow path */
     tw_tag *tags;                      /* one for each word; only the checked interpreter needs them */
     uint64_t tagged_chunks;            /* a bit for each TW_TAG_CHUNK_BYTES that may have a tag */
 } tw_private_ram;
@@ -91,6 +92,12 @@ typedef enum {
 
 tw_stop tw_interpret(tw_hart *hart, uint64_t until);
 tw_stop tw_interpret_checked(tw_hart *hart, uint64_t until);
+
+static inline tw_window tw_private_stores(const tw_hart *hart) {
+    const tw_private_ram *ram = &hart->ram;
+    return (tw_window){ram->window.first + ram->guarded_bytes,
+                       hart->is_watched ? 0 : ram->window.bytes - ram->guarded_bytes};
+}
 
 /* Raises the fault of an instruction word that cannot run. */
 void tw_hart_refuse_word(const tw_hart *hart, uint32_t word);

@@ -178,7 +178,7 @@ static inline bool inside(tw_window window, uint32_t address, uint32_t bytes) {
         const type value = (type)b; \
         USE(at->rs1, TW_USE_AS_ADDRESS); \
         if (inside(windows.private_stores, address, sizeof value)) { \
-            memcpy(ram + (address - windows.private_stores.first), &value, sizeof value); \
+            memcpy(ram + (address - private_loads.first), &value, sizeof value); \
             if (CHECKED && hart->tags[at->rs2].taint) { \
                 SAVE(); \
             } \
@@ -210,7 +210,7 @@ tw_stop INTERPRET(tw_hart *hart, uint64_t until) {
     uint8_t *const ram = hart->ram.bytes;
     const tw_window private_loads = hart->ram.window;
     /* Most turns never touch L1, so its windows start closed. */
-    tw_windows windows = {.private_stores = {private_loads.first, hart->is_watched ? 0 : private_loads.bytes}};
+    tw_windows windows = {.private_stores = tw_private_stores(hart)};
     uint64_t cycle = hart->state.cycle;
     uint64_t all_ready = hart->all_ready;
     uintptr_t skipped = -(uintptr_t)at; /* plus `at`, it measures what has run, so only jumps need count */

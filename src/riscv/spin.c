@@ -148,3 +148,52 @@ bool tw_loop_spins(const tw_hart *hart, const tw_instruction *load, tw_peek *pee
     }
     return false;
 }
+
+/* Where a call or a return leads, or NULL if that is not in the present code. */
+static const tw_instruction *follow_jump(registers *r, const tw_instruction *at, uint32_t base) {
+    const tw_code *code = r->hart->code;
+    const uint32_t index = at->opcode == TW_OP_JAL ? at->imm : (base + at->imm - code->base) / 4;
+    set(r, at->rd, code->base + 4 * (uint32_t)(at + 1 - code->instructions));
+    return index < code->count ? &code->instructions[index] : NULL;
+}
+
+bool tw_decide(const tw_hart *hart, const tw_instruction *load, uint32_t value, tw_peek *peek, void *context,
+               tw_decision *decision) {
+    const tw_instruction *code = hart->code->instructions;
+    const tw_instruction *at = load + 1;
+    uint64_t dependent = 1ULL << load->rd;
+    registers r;
+    r.hart = hart;
+    r.written = r.inputs = 0;
+    set(&r, load->rd, load->opcode == TW_OP_LW ? value : load->opcode == TW_OP_LHU ? (uint16_t)value : (uint8_t)value);
+    for (uint32_t steps = 0; at && steps < TW_LONGEST_SPIN; ++steps) {
+        const uint32_t a = get(&r, at->rs1);
+        uint32_t b = get(&r, at->rs2);
+        const bool depends = (dependent >> at->rs1 | dependent >> at->rs2) & 1;
+        const tw_instruction *next = at->opcode == TW_OP_JUMP ? code + at->imm : at + 1;
+        switch (at->opcode) {
+            TW_ARITHMETIC(ARITHMETIC)
+            TW_MULTIPLIES(MULTIPLY)
+            TW_BRANCHES(BRANCH)
+            TW_LOADS(LOAD)
+        case TW_OP_JAL:
+        case TW_OP_JALR:
+            next = follow_jump(&r, at, a);
+            break;
+        case TW_OP_MOVE_SP:
+            set(&r, TW_SP, a + b + at->imm);
+            break;
+        default:
+            if (depends || !(is_pure(at->opcode) || tw_is_store(at->opcode) || at->opcode == TW_OP_COPROCESSOR)) {
+                return false;
+            }
+        }
+        if (depends && tw_is_branch(at->opcode)) {
+            *decision = (tw_decision){next != at + 1, dependent >> at->rs1 & 1 ? b - a : a - b};
+            return true;
+        }
+        dependent = (dependent & ~(1ULL << at->rd)) | (uint64_t)depends << at->rd;
+        at = next;
+    }
+    return false;
+}

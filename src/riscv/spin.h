@@ -16,3 +16,13 @@ void tw_find_spins(tw_code *code);
 /* Whether control would return to `load`, which is the hart's next instruction, with all that the turn depends on
  * unchanged. The next turn would then be the same, until something that it loads is written. */
 bool tw_loop_spins(const tw_hart *hart, const tw_instruction *load, tw_peek *peek, void *context);
+
+/* The first branch that depends on a loaded value. */
+typedef struct {
+    bool is_taken;
+    uint32_t shortfall; /* its other operand, less the one that depends on the value */
+} tw_decision;
+
+/* What that branch would do if `load`, which is the hart's next instruction, gave `value`. False if none is near. */
+bool tw_decide(const tw_hart *hart, const tw_instruction *load, uint32_t value, tw_peek *peek, void *context,
+               tw_decision *decision);

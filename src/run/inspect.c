@@ -70,7 +70,7 @@ static void view_memory(const tw_runner *runner, uint32_t core, tw_core_view *vi
     for (uint64_t left = info->cb_mask; left; left &= left - 1) {
         const uint32_t index = (uint32_t)__builtin_ctzll(left);
         const tw_cb_info *cb = &info->cbs[index];
-        const tw_cb_counters counters = state->cbs[index];
+        const tw_cb_counters counters = runner->chip->view.cb_counters(&runner->chip->view, core, index);
         view->cbs[view->cbs_count++] = (tw_cb_view){.index = index,
                                                     .address = cb->address,
                                                     .pages = cb->page_bytes ? cb->bytes / cb->page_bytes : 0,

@@ -37,7 +37,7 @@ tw_status tw_run_attach(tw_runner *runner, tw_run *run, const tw_launch_info *in
     tw_breakpoint_attach(&runner->breakpoint, &chip->sim);
     runner->info = info;
     run->checks = *checks;
-    run->unchecked = tw_checker_attach(runner->checker, info, checks, run->findings);
+    tw_checker_attach(runner->checker, info, checks, run->findings);
     return TW_OK;
 }
 
@@ -67,6 +67,7 @@ tw_status tw_run_conclude(tw_runner *runner, tw_run *run, tw_error *error) {
     if (!tw_checker_conclude(runner->checker, &run->outcome)) {
         run->outcome.ending = TW_ENDED_OUT_OF_MEMORY;
     }
+    run->unchecked = tw_checker_unchecked(runner->checker);
     tw_breakpoint_report(&runner->breakpoint, run->recording, run->findings);
     tw_recording_finish(run->recording, &chip->view, run->outcome.cycles);
     const tw_status printed = tw_print_listener_finish(runner->printer, error);

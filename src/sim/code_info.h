@@ -23,6 +23,8 @@ typedef struct {
      * one that the processor can still reach. */
     uint32_t (*find_supply)(const tw_processor_state *processor, tw_supply supply, uint32_t cb, bool ahead,
                             tw_arena *scratch);
+    /* More on a wait of the kind TW_WAITS_FOR_UNIT. NULL for a front end that has none. */
+    const char *(*name_unit_wait)(const tw_processor_state *processor);
 } tw_code_queries;
 
 struct tw_code_info {

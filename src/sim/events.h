@@ -35,6 +35,12 @@ typedef enum {
     TW_EVENT_SFPI,        /* `sfpi`: one hand-written vector instruction has run */
     TW_EVENT_SFPU_BUSY,   /* `busy`: a run of such instructions has ended */
 
+    /* In place of jobs, from a front end that runs the coprocessor's own instructions: */
+    TW_EVENT_OPERATION,      /* `operation`: a call begins that uses Dest */
+    TW_EVENT_UNIT_WORK,      /* `work` */
+    TW_EVENT_SIGNALLED,      /* `signal`: a compute thread lets another go on */
+    TW_EVENT_SIGNAL_AWAITED, /* `signal`: the first that could have let this one */
+
     TW_EVENT_ZONE_BEGIN, /* `zone`: its name, or NULL if that is no string literal */
     TW_EVENT_ZONE_END,
     TW_EVENT_PRINT /* `print` */
@@ -70,6 +76,7 @@ typedef struct {
     tw_niu_counter counter;
     uint32_t noc;
     uint32_t transaction; /* or TW_ANY_TRANSACTION */
+    int32_t excess;       /* packets that it expects beyond all that will be counted, where only this shows them */
 } tw_noc_event;
 
 typedef enum {
@@ -161,6 +168,32 @@ typedef struct {
     uint32_t pc; /* of the first instruction */
 } tw_busy_event;
 
+typedef enum { TW_UNPACKER, TW_MATRIX_UNIT, TW_VECTOR_UNIT, TW_PACKER } tw_compute_unit;
+
+#define TW_UNKNOWN_WORD UINT32_MAX
+
+typedef struct {
+    tw_compute_unit unit;
+    uint32_t word; /* the matrix or vector word that the call names, or TW_UNKNOWN_WORD */
+} tw_operation_event;
+
+typedef struct {
+    tw_compute_unit unit;
+    bool is_whole_tile;      /* as its call says; or else it may be rows */
+    uint8_t src;             /* that an unpacker fills */
+    bool accumulates;        /* a packer adds to what L1 holds */
+    tw_dtype dtype;          /* of the bytes; it may be none that has a name */
+    uint32_t address, bytes; /* of L1, from the first byte that an unpacker or the packer touches to the last */
+    uint64_t start, end;
+} tw_work_event;
+
+/* A channel's signals are numbered one by one. Each Tensix semaphore has two, for its posts and its gets. */
+enum { TW_OPERAND_CHANNEL, TW_FIRST_SEMAPHORE_CHANNEL, TW_SIGNAL_CHANNELS = TW_FIRST_SEMAPHORE_CHANNEL + 2 * 8 };
+
+typedef struct {
+    uint32_t channel, number;
+} tw_signal_event;
+
 /* See tw_abi/print.h. */
 typedef struct {
     uint32_t kind, argument;
@@ -184,6 +217,9 @@ typedef struct {
         tw_job_event job;
         tw_sfpi_event sfpi;
         tw_busy_event busy;
+        tw_operation_event operation;
+        tw_work_event work;
+        tw_signal_event signal;
         const char *zone;
         tw_print_event print;
     };

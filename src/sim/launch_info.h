@@ -12,7 +12,9 @@ typedef enum {
     TW_KNOWS_ARGUMENTS = 1 << 3,  /* their places and counts */
     TW_KNOWS_TENSORS = 1 << 4,    /* the checker has been told of every live one */
     TW_KNOWS_INTENT = 1 << 5, /* what the author's calls mean: settings of kernels, inits, the order of Dest's use */
-    TW_KNOWS_ALL = (1 << 6) - 1
+    TW_KNOWS_ORDER = 1 << 6,  /* every way in which kernels wait for each other has its events */
+    TW_KNOWS_SOURCE = 1 << 7, /* every call with its arguments, so each tile's way through the units is a job */
+    TW_KNOWS_ALL = (1 << 8) - 1
 } tw_knowledge;
 
 /* Empty if it is not known. */
@@ -37,10 +39,12 @@ typedef struct {
     tw_arguments_info own_args, common_args; /* the common ones lie higher */
     uint8_t noc;
     bool dynamic_noc;
+    bool names_tensors_by_argument; /* an argument that is a tensor's address serves only to find its pages */
 } tw_processor_info;
 
 typedef struct {
     tw_processor_info processors[TW_PROCESSORS_PER_CORE];
+    bool is_unknown;      /* nothing is, as it runs no kernel; it may have CBs and semaphores all the same */
     tw_l1_range reserved; /* all that lies below the CBs; the three others are parts of it */
     tw_l1_range zeros, semaphore_slots, arguments;
     uint32_t semaphore_mask;

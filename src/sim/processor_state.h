@@ -16,6 +16,12 @@ typedef struct {
 /* A distance between two allocations, which cancels the origin that it is added to. */
 #define TW_MIXED_ORIGIN UINT32_MAX
 
+/* Of the address of a kernel's runtime arguments, for a front end that leaves no gaps between them. */
+#define TW_OWN_ARGUMENTS_ORIGIN (UINT32_MAX - 2)
+#define TW_COMMON_ARGUMENTS_ORIGIN (UINT32_MAX - 1)
+
+static inline bool tw_is_arguments_origin(uint32_t origin) { return origin - TW_OWN_ARGUMENTS_ORIGIN < 2; }
+
 /* Added to a taint when a mask has cleared whole bytes of its value. */
 #define TW_TAINT_IN_PART 0x80000000U
 
@@ -32,6 +38,7 @@ typedef enum {
     TW_WAITS_FOR_SRC_BANK,  /* unpack, for math; object: tw_src */
     TW_WAITS_FOR_FREE_DEST, /* math, for pack's release */
     TW_WAITS_FOR_COMMIT,    /* pack, for math */
+    TW_WAITS_FOR_UNIT,      /* a compute thread, for anything else in the coprocessor */
     TW_WAITS_FOR_MAIL,      /* object: the sender's tw_processor_kind */
     TW_WAITS_FOR_MAIL_ROOM  /* object: the receiver's */
 } tw_wait_kind;

@@ -36,7 +36,7 @@ typedef struct {
     uint64_t instructions;
     uint32_t processor; /* that faulted or met the limit */
     tw_fault fault;
-    char message[1024]; /* of a fault, or of a deadlock that the front end describes itself */
+    char message[1024]; /* of a fault */
 } tw_outcome;
 
 /* A zeroed one is ready for tw_sim_reset. */

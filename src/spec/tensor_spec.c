@@ -168,3 +168,29 @@ tw_status tw_spec_paging(const tw_tensor_spec *spec, const tw_target *target, tw
     paging->bank_bytes = (uint32_t)bank_pages * paging->aligned_page_bytes;
     return TW_OK;
 }
+
+void tw_list_banks(const tw_tensor_spec *spec, const tw_paging *paging, const tw_chip_spec *chip,
+                   const uint8_t *l1_bank_cores, uint8_t *banks) {
+    tw_core cores[TW_MAX_CORES];
+    const uint32_t shards = tw_is_sharded(spec) ? tw_spec_shard_cores(spec, cores) : 0;
+    for (uint32_t i = 0; i < paging->banks; i++) {
+        if (i < shards) {
+            banks[i] = (uint8_t)tw_core_number(chip, cores[i]);
+        } else {
+            banks[i] = spec->memory.buffer == TW_DRAM ? (uint8_t)i : l1_bank_cores[i];
+        }
+    }
+}
+
+tw_page_place tw_locate_page(const tw_paging *paging, const uint8_t *banks, uint32_t page) {
+    if (paging->shard_page_rows == 0) {
+        return (tw_page_place){banks[page % paging->banks], page / paging->banks * paging->aligned_page_bytes};
+    }
+    const uint32_t row = page / paging->page_columns;
+    const uint32_t column = page % paging->page_columns;
+    const uint32_t shards_across = (paging->page_columns - 1) / paging->shard_page_columns + 1;
+    const uint32_t shard = row / paging->shard_page_rows * shards_across + column / paging->shard_page_columns;
+    const uint32_t slot =
+        row % paging->shard_page_rows * paging->shard_page_columns + column % paging->shard_page_columns;
+    return (tw_page_place){banks[shard], slot * paging->aligned_page_bytes};
+}

@@ -44,11 +44,10 @@ static void set_mop(const uint32_t words[9]) {
 }
 
 static void assert_stuck(uint32_t thread, const char *expected) {
-    char text[200];
-    tw_tensix_origin origin;
-    assert_true(tw_coprocessor_stuck(rig.coprocessor, thread, &origin, text, sizeof text));
-    assert_string_equal(text, expected);
-    assert_int_equal(origin.pc, 0x1000 * (thread + 1));
+    tw_tensix_hold hold;
+    assert_true(tw_coprocessor_stuck(rig.coprocessor, thread, &hold));
+    assert_string_equal(hold.text, expected);
+    assert_int_equal(hold.origin.pc, 0x1000 * (thread + 1));
 }
 
 static uint64_t done_at(uint32_t thread) {

@@ -182,10 +182,8 @@ static uint64_t run_stream(tensix_rig *rig, uint64_t seed) {
         step(rig, &seed, wildness);
     }
     for (uint32_t thread = 0; thread < TW_TENSIX_THREADS; thread++) {
-        char text[200];
-        tw_tensix_origin origin;
-        assert_true(!tw_coprocessor_stuck(rig->coprocessor, thread, &origin, text, sizeof text) ||
-                    strstr(text, " waits for "));
+        tw_tensix_hold hold;
+        assert_true(!tw_coprocessor_stuck(rig->coprocessor, thread, &hold) || strstr(hold.text, " waits for "));
     }
     finish_records(rig->coprocessor);
     return tw_coprocessor_idle_at(rig->coprocessor) + rig->cycle;

@@ -26,7 +26,7 @@ static const char *name_polled_words(tw_check *check, const tw_processor_state *
     const uint32_t count = check->chip->polled_words(check->chip, state->id, &addresses);
     const char *text = NULL;
     for (uint32_t i = 0; i < count && i < MAX_POLLED_WORDS; i++) {
-        const char *word = "a CB's counter";
+        const char *word = "a register";
         if (addresses[i] < TW_L1_BYTES) {
             const uint32_t value =
                 *(const uint32_t *)(check->chip->l1(check->chip, state->core) + (addresses[i] & ~3U));
@@ -68,6 +68,8 @@ static const char *name_wait(tw_check *check, const tw_processor_state *state) {
         return "pack to release Dest";
     case TW_WAITS_FOR_COMMIT:
         return "math to commit Dest";
+    case TW_WAITS_FOR_UNIT:
+        return tw_say(check, "the coprocessor, where %s", state->code->queries->name_unit_wait(state));
     case TW_WAITS_FOR_MAIL:
         return tw_say(check, "mail from %s", tw_processor_name(wait.object));
     case TW_WAITS_FOR_MAIL_ROOM:
@@ -160,7 +162,8 @@ void tw_explain_deadlock(tw_check *check) {
     explanation s = {.check = check, .graph = tw_wait_graph_of(check)};
     const tw_blocked *cause = s.graph.cause;
     if (!cause) {
-        tw_report_ending(check, tw_rule_name(TW_RULE_DEADLOCK), "transfers cannot finish", NULL, NULL, 0);
+        tw_report_ending(check, tw_rule_name(TW_RULE_DEADLOCK), "every kernel has returned, but the launch cannot end",
+                         "look for a linked multicast that is left open, or a write over the firmware", NULL, 0);
         return;
     }
     s.shown = TW_ARENA_NEW(&check->arena, bool, s.graph.count);

@@ -54,12 +54,7 @@ void tw_explain_ending(tw_check *check, const tw_outcome *outcome) {
                   faults[outcome->fault].help);
         break;
     case TW_ENDED_BY_DEADLOCK:
-        if (outcome->message[0]) {
-            report_at(check, outcome->processor, "deadlock", outcome->message,
-                      "make both ends of each CB and semaphore agree on the count, and on the order of their waits");
-        } else {
-            tw_explain_deadlock(check);
-        }
+        tw_explain_deadlock(check);
         break;
     case TW_ENDED_BY_CYCLE_LIMIT:
         explain_cycle_limit(check, outcome);

@@ -37,10 +37,19 @@ static void add_authors_places(tw_check *check, site_array *sites, tw_source_lin
     }
 }
 
+static const char *name_side(tw_check *check, const tw_side *side) {
+    const char *who = tw_name_processor(check, side->site.processor);
+    return side->label ? tw_say(check, "%s: %s", who, side->label) : who;
+}
+
 static void add_side(tw_check *check, site_array *sites, const tw_side *side) {
     const tw_call_stack *stack = tw_stack_of(check, side->site);
     tw_source_lines *lines = stack->code->lines;
     if (!lines) {
+        TW_LIST_APPEND_IN(&check->arena, sites,
+                          (tw_site){.file = tw_say(check, "(a kernel with no source lines, at 0x%X)", stack->pc),
+                                    .text = "",
+                                    .label = name_side(check, side)});
         return;
     }
     const uint32_t first = sites->count;
@@ -53,9 +62,8 @@ static void add_side(tw_check *check, site_array *sites, const tw_side *side) {
         add_authors_places(check, sites, lines, stack->pc + 4 * i);
     }
     if (sites->count > first) {
-        const char *who = tw_name_processor(check, side->site.processor);
         sites->items[first].is_caller = false;
-        sites->items[first].label = side->label ? tw_say(check, "%s: %s", who, side->label) : who;
+        sites->items[first].label = name_side(check, side);
     }
 }
 
@@ -97,7 +105,7 @@ static bool is_allowed_by_comment(const tw_finding *finding, tw_rule rule) {
 
 /* Returns its handle, or -1. Strict mode shows a suppressed finding as a note. */
 static int add_unless_suppressed(tw_check *check, tw_finding *finding, uint32_t core) {
-    const char *reason = tw_suppression_reason(check->options.suppressions, finding);
+    const char *reason = tw_suppression_reason(check->options.suppressions, finding, check->options.stock_op);
     if (reason && check->options.mode != TW_CHECKS_STRICT) {
         return -1;
     }
@@ -108,10 +116,17 @@ static int add_unless_suppressed(tw_check *check, tw_finding *finding, uint32_t 
     return tw_findings_add(check->findings, finding, core);
 }
 
+static const char *with_op(tw_check *check, const char *message) {
+    return check->options.stock_op ? tw_say(check, "in %s, %s", check->options.stock_op, message) : message;
+}
+
 void tw_report(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site first, tw_call_site second,
                const tw_wording *wording) {
-    tw_finding finding = {
-        .rule = tw_rule_name(rule), .severity = severity, .message = wording->message, .help = wording->help};
+    const bool is_excused = check->options.stock_op && check->options.mode != TW_CHECKS_STRICT;
+    tw_finding finding = {.rule = tw_rule_name(rule),
+                          .severity = is_excused && severity == TW_SEVERITY_ERROR ? TW_SEVERITY_WARNING : severity,
+                          .message = with_op(check, wording->message),
+                          .help = wording->help};
     add_sides(check, &finding, (const tw_side[]){{first, wording->first}, {second, wording->second}}, 2);
     const int handle = is_allowed_by_comment(&finding, rule)
                            ? -1
@@ -124,7 +139,8 @@ void tw_report(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site
 
 int tw_report_ending(tw_check *check, const char *rule, const char *message, const char *help, const tw_side *sides,
                      uint32_t sides_count) {
-    tw_finding finding = {.rule = rule, .severity = TW_SEVERITY_ERROR, .message = message, .help = help};
+    tw_finding finding = {
+        .rule = rule, .severity = TW_SEVERITY_ERROR, .message = with_op(check, message), .help = help};
     add_sides(check, &finding, sides, sides_count);
     return tw_findings_add(check->findings, &finding, sides_count ? tw_core_of(sides[0].site.processor) : TW_NO_CORE);
 }

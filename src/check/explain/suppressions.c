@@ -17,7 +17,7 @@
 typedef struct {
     uint32_t rules; /* a bit for each */
     uint32_t first_line;
-    const char *message, *reason; /* `message` may be NULL */
+    const char *message, *op, *reason; /* the first two may be NULL */
     TW_LIST(const char *) lines;
 } suppression;
 
@@ -49,7 +49,7 @@ static char *trim(char *text) {
 }
 
 static tw_status close_entry(const reader *r) {
-    if (r->open && !r->open->lines.count) {
+    if (r->open && !r->open->lines.count && !r->open->op) {
         return refuse(r, r->open->first_line, "this suppression has no 'line:', so it would hide the whole rule");
     }
     return r->open && !r->open->reason ? refuse(r, r->open->first_line, "this suppression has no 'reason:'") : TW_OK;
@@ -84,8 +84,9 @@ static tw_status read_line(reader *r, char *text) {
     const bool is_rule = strcasecmp(key, "rule") == 0;
     const bool is_line = strcasecmp(key, "line") == 0;
     const bool is_reason = strcasecmp(key, "reason") == 0;
-    if (!*value || !(is_rule || is_line || is_reason || strcasecmp(key, "message") == 0)) {
-        return refuse(r, r->line, "expected 'rule:', 'line:', 'message:' or 'reason:', with text after it");
+    const bool is_op = strcasecmp(key, "op") == 0;
+    if (!*value || !(is_rule || is_line || is_reason || is_op || strcasecmp(key, "message") == 0)) {
+        return refuse(r, r->line, "expected 'rule:', 'line:', 'message:', 'op:' or 'reason:', with text after it");
     }
     if (is_rule) {
         return open_entry(r, value);
@@ -94,7 +95,7 @@ static tw_status read_line(reader *r, char *text) {
         return refuse(r, r->line, "a suppression starts with 'rule:'");
     }
     if (!is_line) {
-        return set_once(r, is_reason ? &r->open->reason : &r->open->message, value);
+        return set_once(r, is_reason ? &r->open->reason : is_op ? &r->open->op : &r->open->message, value);
     }
     TW_LIST_APPEND_IN(&r->list->arena, &r->open->lines, value);
     return r->list->arena.failed ? tw_out_of_memory(r->error) : TW_OK;
@@ -183,7 +184,10 @@ static bool names_line(const tw_finding *finding, const char *part) {
     return false;
 }
 
-static bool matches(const suppression *known, const tw_finding *finding) {
+static bool matches(const suppression *known, const tw_finding *finding, const char *stock_op) {
+    if (known->op && !(stock_op && (strcmp(known->op, "*") == 0 || strcmp(known->op, stock_op) == 0))) {
+        return false;
+    }
     for (size_t i = 0; i < known->lines.count; i++) {
         if (!names_line(finding, known->lines.items[i])) {
             return false;
@@ -192,14 +196,15 @@ static bool matches(const suppression *known, const tw_finding *finding) {
     return !known->message || contains(finding->message, known->message);
 }
 
-const char *tw_suppression_reason(const tw_suppressions *suppressions, const tw_finding *finding) {
+const char *tw_suppression_reason(const tw_suppressions *suppressions, const tw_finding *finding,
+                                  const char *stock_op) {
     uint32_t rule = 0;
     if (!suppressions || tw_parse_rules(finding->rule, &rule, NULL) != TW_OK) {
         return NULL;
     }
     for (size_t i = 0; i < suppressions->all.count; i++) {
         const suppression *known = &suppressions->all.items[i];
-        if ((known->rules & rule) && matches(known, finding)) {
+        if ((known->rules & rule) && matches(known, finding, stock_op)) {
             return known->reason;
         }
     }

@@ -10,5 +10,5 @@ typedef struct tw_suppressions tw_suppressions;
 tw_status tw_suppressions_load(const char *path, tw_suppressions **suppressions, tw_error *error);
 void tw_suppressions_destroy(tw_suppressions *suppressions);
 
-/* The reason of the first suppression that matches, or NULL. `suppressions` may be NULL. */
-const char *tw_suppression_reason(const tw_suppressions *suppressions, const tw_finding *finding);
+/* The reason of the first suppression that matches, or NULL. `suppressions` and `stock_op` may be NULL. */
+const char *tw_suppression_reason(const tw_suppressions *suppressions, const tw_finding *finding, const char *stock_op);

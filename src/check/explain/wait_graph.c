@@ -47,6 +47,7 @@ uint32_t tw_partner_of(tw_wait wait) {
     case TW_WAITS_POLLING:
     case TW_WAITS_FOR_NOC:
     case TW_WAITS_FOR_NIU:
+    case TW_WAITS_FOR_UNIT:
         break;
     }
     return TW_PROCESSORS_PER_CORE;
@@ -59,6 +60,9 @@ static bool could_supply(tw_check *check, const tw_blocked *waiter, const tw_blo
     }
     if (waiter->state->core != supplier->state->core) {
         return false;
+    }
+    if (wait.kind == TW_WAITS_FOR_UNIT) {
+        return supplier->state->kind >= TW_UNPACK;
     }
     return tw_waits_for_cb(wait) ? tw_cb_supply(check, wait, supplier->state, true) != 0
                                  : supplier->state->kind == tw_partner_of(wait);

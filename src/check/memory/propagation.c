@@ -48,6 +48,9 @@ static uint32_t add_page(tw_check *check, const tw_access_point *point, const tw
 /* Of bytes that the launch has not written. Outside tensors they hold what some earlier program left. */
 static void add_original(tw_check *check, const tw_access_point *point, uint32_t address, uint32_t limit) {
     const tw_buffer_type buffer = tw_buffer_of(point->memory);
+    if (!tw_check_knows(check, TW_KNOWS_TENSORS) || (buffer == TW_L1 && check->info->cores[point->memory].is_unknown)) {
+        return;
+    }
     while (address < limit &&
            (buffer == TW_DRAM || !tw_range_holds(check->info->cores[point->memory].reserved, address))) {
         const tw_known_tensor *tensor = tw_tensor_at(check->tensors, buffer, address);

@@ -11,27 +11,27 @@
 #include "check/rules/bounds.h"
 #include "check/rules/packer_modes.h"
 
-typedef struct {
-    uint32_t index, given;
-    bool is_common;
-} argument;
-
-static argument argument_at(const tw_check *check, uint32_t processor, uint32_t address) {
-    const tw_processor_info *info = tw_info_of(check, processor);
-    const bool is_common = address < info->own_args.address || address >= info->common_args.address;
-    const tw_arguments_info given = is_common ? info->common_args : info->own_args;
-    return (argument){(address - given.address) / 4, given.count, is_common};
+static tw_arguments_info arguments_of(const tw_check *check, uint32_t processor, bool are_common) {
+    return are_common ? tw_info_of(check, processor)->common_args : tw_info_of(check, processor)->own_args;
 }
 
+/* The source of a missing argument's taint has its index as the address, and 1 as the memory if it is common. */
 static tw_tag load_argument(tw_check *check, const tw_scalar_access *scalar) {
     const tw_processor_state *processor = scalar->processor;
-    const argument wanted = argument_at(check, processor->id, scalar->address);
+    const tw_processor_info *info = tw_info_of(check, processor->id);
+    const uint32_t origin = scalar->address_tag.origin;
+    const bool is_common = tw_is_arguments_origin(origin) ? origin == TW_COMMON_ARGUMENTS_ORIGIN
+                                                          : scalar->address < info->own_args.address ||
+                                                                (scalar->address >= info->common_args.address &&
+                                                                 info->common_args.address >= info->own_args.address);
+    const tw_arguments_info given = arguments_of(check, processor->id, is_common);
+    const uint32_t index = (scalar->address - given.address) / 4;
     uint32_t end = 0;
-    if (wanted.index < wanted.given || tw_shadow_at(check, processor->core, scalar->address, &end)->writer) {
-        return (tw_tag){0};
+    if (index < given.count || tw_shadow_at(check, processor->core, scalar->address, &end)->writer) {
+        const bool may_name_tensor = info->names_tensors_by_argument && tw_check_knows(check, TW_KNOWS_TENSORS);
+        return (tw_tag){.origin = may_name_tensor ? tw_origin_of_argument(check, processor->id, scalar->value) : 0};
     }
-    const tw_taint_origin source = {
-        .site = tw_call_site_of(check, processor), .memory = processor->core, .address = scalar->address};
+    const tw_taint_origin source = {.site = tw_call_site_of(check, processor), .memory = is_common, .address = index};
     return (tw_tag){.taint = tw_taint_of_source(check, TW_TAINT_ARGUMENT, source)};
 }
 
@@ -58,10 +58,10 @@ void tw_check_use(tw_check *check, const tw_processor_state *processor, uint32_t
                     .second = "reads them first");
         return;
     }
-    const argument missing = argument_at(check, source.site.processor, source.address);
     TW_ERROR_AT(check, ARGUMENT, site, source.site,
                 .message = tw_say(check, "%s argument %u reaches %s, but the core is given only %u",
-                                  missing.is_common ? "common runtime" : "runtime", missing.index, use, missing.given),
+                                  source.memory ? "common runtime" : "runtime", source.address, use,
+                                  arguments_of(check, source.site.processor, source.memory).count),
                 .help = "give the core that argument, or return before it is used", .second = "fetches it");
 }
 
@@ -99,7 +99,8 @@ static void load_flag(tw_check *check, const tw_scalar_access *scalar) {
 tw_tag tw_follow_load(tw_check *check, const tw_scalar_access *scalar) {
     const tw_processor_state *processor = scalar->processor;
     tw_pause_streaks(check, processor);
-    if (tw_range_holds(check->info->cores[processor->core].arguments, scalar->address)) {
+    if (tw_range_holds(check->info->cores[processor->core].arguments, scalar->address) ||
+        tw_is_arguments_origin(scalar->address_tag.origin)) {
         return load_argument(check, scalar);
     }
     const tw_access_point point = {tw_access_of_instruction(check, processor, TW_BY_LOAD), processor->core,

@@ -28,7 +28,8 @@ static uint32_t number(tw_check *check, uint64_t key, tw_taint **fresh) {
 
 uint32_t tw_taint_of_source(tw_check *check, tw_taint_kind kind, tw_taint_origin source) {
     /* Of undefined bytes, the first that a site reads stand for all. */
-    const uint64_t detail = kind == TW_TAINT_ARGUMENT ? (uint64_t)source.site.processor << 32 | source.address : 0;
+    const uint64_t detail =
+        kind == TW_TAINT_ARGUMENT ? (uint64_t)(2 * source.site.processor + source.memory) << 32 | source.address : 0;
     tw_taint *fresh = NULL;
     const uint32_t taint = number(check, tw_mix(tw_mix(kind, (uint64_t)source.site.stack << 32), detail), &fresh);
     if (fresh) {

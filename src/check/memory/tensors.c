@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "spec/tensor_spec.h"
 
 /* How many tensors start at or below the address. */
 static size_t count_up_to(const tw_known_tensors *tensors, tw_buffer_type buffer, uint32_t address) {
@@ -28,7 +29,7 @@ tw_known_tensor *tw_tensor_at(const tw_known_tensors *tensors, tw_buffer_type bu
 }
 
 static void note_first_page(tw_known_tensor *known, const tw_checked_tensor *tensor, uint32_t page) {
-    const uint32_t bank = tensor->locate(tensor->context, page).bank;
+    const uint32_t bank = tw_locate_page(&tensor->paging, tensor->banks, page).bank;
     known->first_page[tensor->spec->memory.buffer == TW_DRAM ? TW_FIRST_BANK + bank : bank] = page;
 }
 
@@ -53,6 +54,7 @@ static tw_known_tensor describe(const tw_checked_tensor *tensor) {
     tw_known_tensor known = {.address = tensor->address,
                              .paging = tensor->paging,
                              .dtype = spec->dtype,
+                             .is_opaque = tensor->is_opaque,
                              .is_tiled = spec->layout == TW_TILE_LAYOUT,
                              .height = spec->rank > 1 ? spec->shape[spec->rank - 2] : 1,
                              .width = spec->rank > 0 ? spec->shape[spec->rank - 1] : 1};

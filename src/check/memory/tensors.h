@@ -16,7 +16,7 @@ typedef struct {
     uint32_t address;
     tw_paging paging;
     tw_dtype dtype;
-    bool is_tiled, has_padding;
+    bool is_tiled, has_padding, is_opaque;
     uint32_t height, width;           /* of one matrix, in elements */
     uint32_t first_page[TW_MEMORIES]; /* TW_NO_PAGE in a memory that holds none of it */
     uint8_t *written_pages;           /* a byte for each page, or NULL while none or all are written */

@@ -170,7 +170,7 @@ static void check_pushed(tw_check *check, const call *c) {
     }
     const tw_call_site site = tw_call_site_of(check, c->processor);
     const uint32_t address = check->info->cores[c->processor->core].cbs[c->cb].address;
-    if (history->ends[TW_BACK].total || !tw_tensor_at(check->tensors, TW_L1, address)) {
+    if (history->ends[TW_BACK].total || !tw_may_be_shard(check, address)) {
         history->is_faulty = true;
         report_unpushed(check, site, c->cb, c->pages);
     } else if (!history->unpushed.site.stack) {

@@ -15,10 +15,17 @@ typedef struct {
     uint32_t received[TW_PROCESSORS_PER_CORE][TW_PROCESSORS_PER_CORE];
 } mailboxes;
 
+enum { KEPT_SIGNALS = 16 }; /* a Tensix semaphore counts to 15 */
+
+typedef struct {
+    tw_vector_clock clocks[KEPT_SIGNALS];
+} signal_channel;
+
 typedef struct tw_core_handovers {
     release_queue commits, releases;
-    bool math_holds_dest, pack_holds_dest;
+    bool has_started_up, math_holds_dest, pack_holds_dest;
     mailboxes *mail;
+    signal_channel *channels[TW_SIGNAL_CHANNELS];
 } core_handovers;
 
 static void release(tw_check *check, uint32_t processor, release_queue *queue) {
@@ -41,6 +48,7 @@ void tw_follow_handover(tw_check *check, const tw_processor_state *processor, co
     const uint32_t committed = core->commits.count;
     switch (handover->kind) {
     case TW_DEST_RESTARTED:
+        core->has_started_up = true;
         acquire(check, id, &core->releases, committed);
         break;
     case TW_DEST_ACQUIRED: /* with half sync, pack may still have the other half */
@@ -69,6 +77,25 @@ void tw_follow_handover(tw_check *check, const tw_processor_state *processor, co
                 ++core->mail->received[handover->peer][processor->kind]);
         break;
     }
+}
+
+void tw_follow_signal(tw_check *check, const tw_processor_state *processor, const tw_signal_event *signal,
+                      bool is_awaited) {
+    core_handovers *core = TW_STATE_IN(check, check->cores[processor->core].handovers);
+    signal_channel *channel = core ? TW_STATE_IN(check, core->channels[signal->channel]) : NULL;
+    if (!channel) {
+        return;
+    }
+    tw_vector_clock *message = &channel->clocks[signal->number % KEPT_SIGNALS];
+    if (is_awaited) {
+        tw_acquire(&check->order->clocks, tw_clock_of(check, processor->id), message);
+    } else {
+        tw_release(&check->order->clocks, tw_clock_of(check, processor->id), message);
+    }
+}
+
+bool tw_has_started_up(const tw_check *check, uint32_t core) {
+    return check->cores[core].handovers && check->cores[core].handovers->has_started_up;
 }
 
 bool tw_holds_dest(const tw_check *check, const tw_processor_state *processor) {

@@ -68,7 +68,7 @@ static bool is_onto_itself(const tw_access *access, uint32_t memory) {
 
 static void record_write(tw_check *check, tw_access *access, const tw_transfer_tags *tags,
                          const tw_transfer *transfer) {
-    if (transfer->kind == TW_TRANSFER_WRITE) {
+    if (transfer->kind == TW_TRANSFER_WRITE && !transfer->is_emulated) {
         read_source(check, &(tw_access_point){access, tw_core_of(access->site.processor), access->local_address, false},
                     tags->local_origin);
     } else {

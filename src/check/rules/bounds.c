@@ -50,6 +50,16 @@ uint32_t tw_origin_of_page(tw_check *check, uint32_t processor, tw_buffer_type b
     return origin;
 }
 
+uint32_t tw_origin_of_argument(tw_check *check, uint32_t processor, uint32_t value) {
+    for (tw_buffer_type buffer = TW_DRAM; buffer <= TW_L1; buffer++) {
+        const tw_known_tensor *tensor = tw_tensor_at(check->tensors, buffer, value);
+        if (tensor && tensor->address == value && !tensor->is_opaque && !tensor->paging.shard_page_rows) {
+            return tw_origin_of_page(check, processor, buffer, value, 0, value);
+        }
+    }
+    return 0;
+}
+
 static uint32_t end_of(tw_l1_range range) { return range.address + range.bytes; }
 
 static uint32_t reserved_end(const tw_core_info *info, uint32_t address, bool writes) {
@@ -83,9 +93,12 @@ static uint32_t allocation_end(const tw_check *check, const tw_access_point *poi
     return is_here ? tensor->address + tensor->paging.bank_bytes : 0;
 }
 
+bool tw_keeps_arena(const tw_check *check, uint32_t core) {
+    return check->cores[core].bounds && check->cores[core].bounds->is_arena;
+}
+
 static bool is_between_cbs(const tw_check *check, uint32_t memory, uint32_t address) {
-    return tw_buffer_of(memory) == TW_L1 && address % CB_ALIGNMENT && check->cores[memory].bounds &&
-           check->cores[memory].bounds->is_arena &&
+    return tw_buffer_of(memory) == TW_L1 && address % CB_ALIGNMENT && tw_keeps_arena(check, memory) &&
            tw_cb_at(check, memory, tw_round_up(address, CB_ALIGNMENT)) != TW_NO_CB;
 }
 
@@ -231,7 +244,8 @@ static bool check_tensor_origin(tw_check *check, const tw_access_point *point, u
 
 bool tw_check_bounds(tw_check *check, const tw_access_point *point, uint32_t bytes, uint32_t origin) {
     const tw_buffer_type buffer = tw_buffer_of(point->memory);
-    if (!tw_check_knows(check, TW_KNOWS_ALLOCATIONS)) {
+    if (!tw_check_knows(check, TW_KNOWS_ALLOCATIONS) ||
+        (buffer == TW_L1 && check->info->cores[point->memory].is_unknown)) {
         return (uint64_t)point->address + bytes <= (buffer == TW_L1 ? TW_L1_BYTES : TW_DRAM_BANK_BYTES);
     }
     if (origin && origin < FIRST_TENSOR_ORIGIN && buffer == TW_L1) {

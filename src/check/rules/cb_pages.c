@@ -121,8 +121,7 @@ static void check_waited(tw_check *check, const tw_processor_state *processor, c
     }
     /* A shard that was there before the launch needs no wait. */
     uint32_t end = 0;
-    if (tw_shadow_at(check, processor->core, point->address, &end)->writer ||
-        !tw_tensor_at(check->tensors, TW_L1, point->address)) {
+    if (tw_shadow_at(check, processor->core, point->address, &end)->writer || !tw_may_be_shard(check, point->address)) {
         history->unwaited = (tw_cb_suspicion){point->access->site, user->site, job->tile, waited};
     }
 }

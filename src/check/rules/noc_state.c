@@ -24,7 +24,9 @@ typedef struct {
 typedef struct tw_niu_state {
     command_buffer buffers[TW_COMMAND_BUFFERS];
     shortfall uncounted[TW_NIU_COUNTERS];
-    tw_call_site inline_multicast; /* one that expects a single acknowledgement and gets several */
+    tw_call_site inline_multicast;            /* one that expects a single acknowledgement and gets several */
+    tw_call_site multicasts[TW_NIU_COUNTERS]; /* the first that each counter has acknowledged since its last barrier */
+    bool is_miscounted;                       /* as a barrier has shown */
 } niu_state;
 
 static niu_state *state_of(tw_check *check, uint32_t processor, uint32_t noc) {
@@ -122,6 +124,11 @@ static void follow_counting(niu_state *niu, const tw_transfer *transfer, tw_call
         add_uncounted(niu, TW_WRITES_SENT, packets, site);
         add_uncounted(niu, TW_WRITES_ACKNOWLEDGED, packets, site);
     }
+    const tw_niu_counter counter =
+        transfer->kind == TW_TRANSFER_INCREMENT ? TW_ATOMICS_ACKNOWLEDGED : TW_WRITES_ACKNOWLEDGED;
+    if (transfer->is_multicast && !transfer->is_posted && !niu->multicasts[counter].stack) {
+        niu->multicasts[counter] = site;
+    }
     if (transfer->is_emulated && !transfer->is_posted && transfer->remote_count > 1) {
         niu->inline_multicast = site;
     }
@@ -152,25 +159,56 @@ bool tw_check_command(tw_check *check, const tw_transfer *transfer, const tw_acc
     return check_length(check, transfer, site);
 }
 
+static const char *name_miscount(tw_check *check, int32_t excess, const char *noun) {
+    return tw_say(check, "a barrier expects %s %s",
+                  tw_name_count(check, excess < 0 ? -(uint32_t)excess : (uint32_t)excess, noun),
+                  excess < 0 ? "fewer" : "more");
+}
+
+static void report_miscount(tw_check *check, const tw_processor_state *processor, int32_t excess, tw_call_site cause) {
+    const tw_call_site site = tw_call_site_of(check, processor);
+    TW_ERROR_AT(check, NOC_STATE, site, cause,
+                .message = tw_say(check, "%s than were sent, so it hangs or ends early",
+                                  name_miscount(check, excess, "packet")),
+                .help = "let each call count its packets, or add those of reads with noc_async_read_inc_num_issued()",
+                .second = "leaves the count wrong");
+}
+
+/* The count stays wrong, so only the first barrier that shows it is reported. */
+static void check_excess(tw_check *check, const tw_processor_state *processor, const tw_noc_event *barrier,
+                         niu_state *niu) {
+    const tw_call_site multicast = niu->multicasts[barrier->counter];
+    niu->multicasts[barrier->counter] = TW_NOWHERE;
+    if (!barrier->excess || niu->is_miscounted) {
+        return;
+    }
+    niu->is_miscounted = true;
+    if (!multicast.stack) {
+        const tw_access *newest = check->issuers[processor->id]->open[barrier->noc][barrier->counter];
+        report_miscount(check, processor, barrier->excess, newest ? newest->site : TW_NOWHERE);
+        return;
+    }
+    const tw_call_site site = tw_call_site_of(check, processor);
+    TW_ERROR_AT(check, MULTICAST, site, multicast,
+                .message = tw_say(check, "%s than its multicasts have receivers, so it hangs or ends early",
+                                  name_miscount(check, barrier->excess, "acknowledgement")),
+                .help =
+                    "as num_dests, count every worker in the rectangle, with a kernel or not, less the sender unless "
+                    "it loops back",
+                .second = "is the first of them");
+}
+
 void tw_check_counts(tw_check *check, const tw_processor_state *processor, const tw_noc_event *barrier) {
     const tw_issuer *issuer = check->issuers[processor->id];
-    const niu_state *niu = issuer ? issuer->niu_states[barrier->noc] : NULL;
+    niu_state *niu = issuer ? issuer->niu_states[barrier->noc] : NULL;
     if (!niu || barrier->transaction != TW_ANY_TRANSACTION) {
         return;
     }
     const shortfall *missing = &niu->uncounted[barrier->counter];
     if (missing->packets) {
-        const tw_call_site site = tw_call_site_of(check, processor);
-        const bool is_short = missing->packets > 0;
-        TW_ERROR_AT(
-            check, NOC_STATE, site, missing->site,
-            .message = tw_say(
-                check, "a barrier expects %s %s than were sent, so it hangs or ends early",
-                tw_name_count(check, is_short ? (uint32_t)missing->packets : -(uint32_t)missing->packets, "packet"),
-                is_short ? "fewer" : "more"),
-            .help = "let each call count its packets, or add those of reads with noc_async_read_inc_num_issued()",
-            .second = "leaves the count wrong");
+        report_miscount(check, processor, (int32_t) - (uint32_t)missing->packets, missing->site);
     }
+    check_excess(check, processor, barrier, niu);
     if (barrier->counter == TW_WRITES_ACKNOWLEDGED && niu->inline_multicast.stack) {
         const tw_call_site site = tw_call_site_of(check, processor);
         TW_ERROR_AT(check, MULTICAST, site, niu->inline_multicast,

@@ -123,7 +123,7 @@ static void conclude_span(tw_check *check, const tw_bucket *bucket, const tw_spa
     const bool judges_taint = judge && is_harmful(check, span->label);
     for (uint32_t address = tw_span_address(bucket, span); address < limit;) {
         tw_known_tensor *tensor = tw_tensor_at(check->tensors, tw_buffer_of(bucket->memory), address);
-        if (!tensor) {
+        if (!tensor || tensor->is_opaque) {
             return;
         }
         const uint32_t start = tw_tensor_page_start(tensor, address);

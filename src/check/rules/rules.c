@@ -8,19 +8,20 @@
 #define SEPARATORS ", \t"
 
 const char *tw_rule_name(tw_rule rule) {
-#define NAME(name, text, needs) text,
+#define NAME(name, text, ...) text,
     static const char *const names[] = {TW_RULES(NAME)};
 #undef NAME
     return names[rule];
 }
 
-uint32_t tw_rules_that_need_more(uint32_t known) {
-#define NEEDS(name, text, needs) needs,
-    static const uint32_t needed[] = {TW_RULES(NEEDS)};
+uint32_t tw_rules_that_need_more(uint32_t known, bool in_full) {
+#define NEEDS(name, text, needs, more) {needs, (needs) | (more)},
+    static const uint32_t needed[][2] = {TW_RULES(NEEDS)};
 #undef NEEDS
     uint32_t rules = 0;
     for (uint32_t rule = 0; rule < TW_RULE_COUNT; rule++) {
-        rules |= (uint32_t)((needed[rule] & ~known) != 0) << rule;
+        const uint32_t order = rule == TW_RULE_DEADLOCK ? 0 : TW_KNOWS_ORDER;
+        rules |= (uint32_t)(((needed[rule][in_full] | order) & ~known) != 0) << rule;
     }
     return rules;
 }
@@ -47,7 +48,7 @@ tw_status tw_parse_rules(const char *names, uint32_t *rules, tw_error *error) {
     uint32_t found = 0;
     const char *rest = read_rules(names, &found);
     if (*rest) {
-#define LISTED(name, text, needs) " " text
+#define LISTED(name, text, ...) " " text
         return tw_fail(error, TW_ERROR_ARGUMENT, "there is no rule '%.*s'; the rules are:" TW_RULES(LISTED),
                        (int)strcspn(rest, SEPARATORS), rest);
 #undef LISTED

@@ -45,8 +45,8 @@ static bool is_in_empty_loop(const tw_processor_state *processor) {
     return tw_is_in_empty_loop(code_of(processor), processor);
 }
 
-static const tw_code_queries queries = {string_at,       wait_of_load,     load_starts_update,
-                                        read_feeds_poll, is_in_empty_loop, tw_find_supplying_call};
+static const tw_code_queries queries = {
+    string_at, wait_of_load, load_starts_update, read_feeds_poll, is_in_empty_loop, tw_find_supplying_call, NULL};
 
 static tw_status check_image(const tw_image *image, tw_error *error) {
     if (image->code_bytes > TW_MAX_CODE_BYTES) {

@@ -107,7 +107,7 @@ bool tw_call_NOC_INCREMENT(tw_processor *p) { return issue(p, TW_TRANSFER_INCREM
 
 static tw_noc_event barrier_of(const tw_processor *p) {
     const uint32_t *args = tw_arguments(p);
-    return (tw_noc_event){args[0], args[1], args[2]};
+    return (tw_noc_event){.counter = args[0], .noc = args[1], .transaction = args[2]};
 }
 
 /* Fills in how far the processor's barrier has come. True if it is over. A compute thread has sent nothing. */

@@ -7,6 +7,7 @@
 #include "chip/mailbox.h"
 #include "chip/memory.h"
 #include "front/hw/coprocessor.h"
+#include "front/hw/events/events.h"
 #include "front/hw/waits.h"
 
 #define MAILBOXES 0xFFEC0000U
@@ -21,7 +22,10 @@ static void open_windows(const tw_hw_processor *own, tw_windows *windows) {
     if (p->hart.is_watched) {
         return;
     }
-    windows->private_stores = p->hart.ram.window;
+    windows->private_stores = tw_private_stores(&p->hart);
+    if (own->kernel.is_checked) {
+        return;
+    }
     const uint32_t end = tw_work_is_pending(p->core->work) ? own->core->work_floor : TW_L1_BYTES;
     windows->l1_loads = tw_window_between(TW_LAUNCH_AREA_END, end);
     windows->l1_stores = tw_window_between(tw_max(p->core->system_end, tw_watched_limit(p->core)), end);
@@ -61,6 +65,9 @@ static tw_step_result load_l1(tw_hw_processor *own, const tw_instruction *at, ui
         return TW_STEP_HALTS;
     }
     tw_scalar_access load = tw_describe_load(p, at, bytes);
+    if (load.address < TW_LAUNCH_AREA_END && !tw_launch_area_loaded(own, load.address)) {
+        return TW_STEP_EARLY;
+    }
     finish_records_near(own, load.address);
     memcpy(&load.value, p->core->l1 + (load.address & ~3U), sizeof load.value);
     load.value = tw_bits(load.value, load.address % 4 * 8, 8 * bytes);
@@ -71,9 +78,6 @@ static tw_step_result load_l1(tw_hw_processor *own, const tw_instruction *at, ui
                                                                 : tw_admit_shared_load(p, &load);
     if (admitted != TW_STEP_DONE) {
         return admitted;
-    }
-    if (load.address < TW_LAUNCH_AREA_END) {
-        tw_launch_area_loaded(own, load.address);
     }
     return tw_finish_l1_load(p, at, &load);
 }
@@ -95,6 +99,9 @@ static tw_step_result load_register(tw_hw_processor *own, const tw_instruction *
         const tw_step_result admitted = changes_at == TW_NEVER ? tw_admit_poll(own, &load) : TW_STEP_DONE;
         if (admitted != TW_STEP_DONE) {
             return admitted;
+        }
+        if (own->kernel.follows_loads) {
+            tw_follow_register_load(own, at, word, value);
         }
     } else if (!tw_read_register(own->core, word, p->state.cycle, &value)) {
         return refuse(p, "load from", address, bytes);
@@ -197,6 +204,9 @@ static tw_step_result store_register(tw_hw_processor *own, uint32_t address, uin
         return TW_STEP_EARLY;
     } else if (!tw_write_register(own->core, address, bytes, value, &p->state.cycle, tw_cause_of(p))) {
         return refuse(p, "store to", address, bytes);
+    } else if (tw_is_cb_counter(address) && own->kernel.is_heard) {
+        tw_follow_calls(own);
+        tw_follow_counter_store(own, p->state.pc, address, value, p->state.cycle);
     }
     ++p->state.cycle;
     return own->is_running ? TW_STEP_DONE : TW_STEP_HALTS;
@@ -210,6 +220,9 @@ static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t by
     }
     if (address >= TW_REGISTERS_BASE) {
         tw_note_action(own);
+        if (own->kernel.is_checked) {
+            tw_follow_register_store(own, at, address);
+        }
         if (!tw_reaches_coprocessor(own, address)) {
             return store_register(own, address, bytes, hart->x[at->rs2]);
         }
@@ -221,6 +234,10 @@ static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t by
         result = store_l1(own, at, bytes);
     } else if (address - TW_PRIVATE_BASE < hart->ram.window.bytes) {
         const tw_scalar_access access = tw_describe_store(&own->base, at, bytes);
+        const bool is_static = address - TW_PRIVATE_BASE < hart->ram.guarded_bytes && own->kernel.is_checked;
+        if (is_static && !tw_follow_static_store(own, &access)) {
+            return TW_STEP_HALTS;
+        }
         tw_store_private(&own->base, at, &access);
     } else {
         result = refuse(&own->base, "store to", address, bytes);

@@ -2,10 +2,12 @@
 
 #include <string.h>
 
+#include "front/hw/events/events.h"
 #include "front/hw/tensix/control/opcodes.h"
 #include "front/hw/tensix/datapath/datapath.h"
 #include "front/hw/waits.h"
 
+#define INSTRUCTION_BUFFER 0xFFE40000U
 #define INVALIDATE_INSTRUCTION_CACHES (0xFFEF0000U + 4 * 185)
 
 /* Weights are in nanoseconds of this computer's time. A packed tile will soon be read, so it is offered sooner. */
@@ -58,6 +60,7 @@ static void finish(void *owner) {
 
 static uint8_t *l1(void *owner, uint32_t address, uint32_t bytes, bool writes, uint64_t cycle) {
     tw_hw_core *core = owner;
+    tw_follow_scalar_unit(core);
     tw_work_before_access(&core->hw->chip->threads, core->base->work, address, bytes, writes);
     if (writes) {
         announce_write(core, address, bytes, cycle);
@@ -72,8 +75,12 @@ static bool load_register(void *owner, tw_tensix_origin origin, uint32_t address
 
 /* Only a CB's counters can hold back a store until its cycle. */
 static bool store_register(void *owner, tw_tensix_origin origin, uint32_t address, uint32_t value, uint64_t cycle) {
-    return tw_is_cb_counter(address) &&
-           tw_write_register(owner, address, 4, value, &cycle, cause_of(owner, origin, cycle));
+    if (!tw_is_cb_counter(address)) {
+        return false;
+    }
+    tw_write_register(owner, address, 4, value, &cycle, cause_of(owner, origin, cycle));
+    tw_follow_counter_store(processor_of(owner, origin.client), origin.pc, address, value, cycle);
+    return true;
 }
 
 static void wake(void *owner, tw_tensix_client client, uint64_t cycle) {
@@ -90,7 +97,9 @@ static void refuse(void *owner, tw_tensix_origin origin, const char *message) {
     TW_RAISE(p, NOT_MODELLED, "%s", message);
 }
 
-static void note(void *owner, const tw_tensix_note *told) { (void)owner, (void)told; }
+static void note(void *owner, const tw_tensix_note *told) {
+    tw_follow_tensix_note(processor_of(owner, told->origin.client), told);
+}
 
 static void run_records(void *datapath, const void *records, uint32_t count) {
     tw_datapath_run(datapath, records, count);
@@ -142,6 +151,19 @@ static inline tw_step_result end_store(tw_hw_processor *own, const tw_tensix_rep
     return reply->outcome == TW_TENSIX_BLOCKED ? await_wake(own, 0) : TW_STEP_HALTS;
 }
 
+static inline void before_push(tw_hw_processor *own) {
+    if ((own->base.state.depth || own->kernel.is_in_call) && own->kernel.is_heard) {
+        tw_follow_calls(own);
+    }
+}
+
+static inline tw_step_result after_push(tw_hw_processor *own, uint32_t instruction, tw_step_result result) {
+    if (own->kernel.is_checked && result == TW_STEP_DONE) {
+        tw_follow_push(own, instruction);
+    }
+    return result;
+}
+
 static uint32_t instruction_of(const tw_instruction *at) { return at->imm >> 2 | at->imm << 30; }
 
 /* Vector code is mostly long stretches of pushes. Leaves the pc at the last that it has taken. */
@@ -153,6 +175,7 @@ static void push_routine(tw_hw_processor *own, const tw_instruction *next) {
          next++) {
         words[count++] = instruction_of(next);
     }
+    count = own->kernel.is_checked ? tw_pushes_of_no_interest(own, words, count) : count;
     count = tw_coprocessor_push_routine(own->core->coprocessor, origin_of(&own->base), words, count, &state->cycle);
     if (count) {
         state->pc += 4 * count;
@@ -168,9 +191,10 @@ tw_step_result tw_push_instruction(tw_hart *hart, const tw_instruction *at) {
         return TW_STEP_HALTS;
     }
     tw_note_action(own);
+    before_push(own);
     const tw_tensix_reply reply =
         tw_coprocessor_push(coprocessor_of(own->core), origin_of(&own->base), instruction_of(at), hart->state.cycle);
-    const tw_step_result result = end_store(own, &reply);
+    const tw_step_result result = after_push(own, instruction_of(at), end_store(own, &reply));
     if (result == TW_STEP_DONE && tw_sfpu_has_opcode(opcode_of(instruction_of(at)))) {
         push_routine(own, at + 1);
     }
@@ -179,9 +203,13 @@ tw_step_result tw_push_instruction(tw_hart *hart, const tw_instruction *at) {
 
 tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value) {
     tw_processor *p = &own->base;
+    before_push(own);
     const tw_tensix_reply reply = tw_coprocessor_store(coprocessor_of(own->core), origin_of(p), address, bytes,
                                                        tw_bits(value, 0, 8 * bytes), p->state.cycle);
     const tw_step_result result = end_store(own, &reply);
+    if (address == INSTRUCTION_BUFFER) {
+        return after_push(own, value, result);
+    }
     if (address != INVALIDATE_INSTRUCTION_CACHES || result != TW_STEP_DONE) {
         return result;
     }
@@ -207,6 +235,9 @@ tw_step_result tw_load_from_coprocessor(tw_hw_processor *own, const tw_instructi
         if (is_next || !(at->flags & TW_ACCESS_MAY_SPIN) || !tw_spins_on(own, at, address, reply.value)) {
             p->poller.last_cycle = at->flags & TW_ACCESS_POLLS ? reply.cycle + 1 : p->poller.last_cycle;
             p->poller.last_pc = p->state.pc;
+            if (own->kernel.is_checked) {
+                tw_follow_coprocessor_load(own, address);
+            }
             return tw_hart_deliver(&p->hart, at, reply.value, (tw_tag){0}, TW_COST_TENSIX_LOAD);
         }
         if (reply.changes_at == TW_TENSIX_NEVER) {

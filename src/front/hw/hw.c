@@ -3,6 +3,7 @@
 
 #include "base/pages.h"
 #include "front/hw/coprocessor.h"
+#include "front/hw/events/events.h"
 #include "front/hw/waits.h"
 
 void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
@@ -35,12 +36,6 @@ static uint64_t unit_free(const tw_processor *p) {
     return 0;
 }
 
-/* The firmware keeps these in private RAM, at a place that only its symbols give. */
-static tw_cb_pointers cb_pointers(const tw_processor *p, uint32_t cb) {
-    (void)p, (void)cb;
-    return (tw_cb_pointers){0};
-}
-
 static tw_tile_regs *tile_regs(tw_tensix_core *core) {
     (void)core;
     return NULL;
@@ -51,15 +46,10 @@ static tw_dest_window dest_window(const tw_processor *p) {
     return (tw_dest_window){0};
 }
 
-static tw_cb_counters cb_counters(tw_chip_view *view, uint32_t core, uint32_t cb) {
-    return tw_stream_counters(&tw_hw_core_of(&((tw_chip *)view)->cores[core])->registers.streams, cb);
-}
-
 static const tw_front_end front_end = {.unit_free = unit_free,
                                        .niu_counted = niu_counted,
                                        .system_written = system_written,
                                        .poll_ends_at = tw_poll_ends_at,
-                                       .cb_pointers = cb_pointers,
                                        .tile_regs = tile_regs,
                                        .dest_window = dest_window};
 
@@ -97,9 +87,12 @@ tw_hw *tw_hw_create(tw_chip *chip, tw_hw_host *host) {
         power_on(hw, index);
     }
     chip->front = &front_end;
-    chip->view.cb_counters = cb_counters;
     chip->noc.devices = (tw_noc_devices){tw_check_device_access, tw_access_device, hw};
     tw_chip_reset(chip, TW_NEVER, 0);
+    if (!tw_relay_create(hw)) {
+        tw_hw_destroy(hw);
+        return NULL;
+    }
     return hw;
 }
 
@@ -115,6 +108,7 @@ void tw_hw_destroy(tw_hw *hw) {
         free(core->image.bytes);
     }
     tw_code_cache_clear(&hw->code);
+    tw_relay_destroy(&hw->relay);
     tw_routines_clear(&hw->routines);
     tw_unmap_pages(hw->cores, state_bytes(hw->core_count));
     free(hw);

@@ -22,9 +22,10 @@ typedef struct {
     void (*dma_read)(uint64_t address, void *data, uint32_t bytes);
     void (*dma_write)(uint64_t address, const void *data, uint32_t bytes);
     void *owner;
-    /* A launch's first kernel is about to start. */
-    void (*launch_begins)(void *owner);
-    /* The chip's `sim.outcome` is complete. A failure that no kernel caused comes with no beginning. */
+    /* A launch's first kernel is about to start, and the owner attaches its listeners. It may add to `info->known`.
+     * `info` lasts until the next launch, and `codes` are the binaries that it names. */
+    void (*launch_begins)(void *owner, tw_launch_info *info, const tw_code_info *const *codes, uint32_t codes_count);
+    /* The chip's `sim.outcome` is complete. A failure that no kernel caused is a launch too. */
     void (*launch_ends)(void *owner);
 } tw_hw_host;
 

@@ -1,21 +1,14 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "front/hw/state.h"
-#include "riscv/poll_conditions.h"
-#include "sim/code_info.h"
+#include "front/hw/events/events.h"
 
 enum { GO = 0x80, START_JITTER_CYCLES = 8000 };
 
 _Static_assert(sizeof(tw_launch_message) == 144 && offsetof(tw_launch_message, enables) == 112, "as in dev_msgs.h");
 
-static bool is_in_empty_loop(const tw_processor_state *processor) {
-    return tw_is_in_empty_loop(((const tw_hart *)processor)->code, processor);
-}
-
-/* Nothing is known of a kernel but its code. */
-static const tw_code_queries queries = {.is_in_empty_loop = is_in_empty_loop};
-static const tw_code_info unknown_kernel = {.queries = &queries, .kernel = ""};
+/* The chip only asks whether a processor has code. Listeners are shown another state, which has the real one. */
+static const tw_code_info some_kernel;
 
 static uint32_t word_at(const tw_hw_core *core, uint32_t address) {
     uint32_t word = 0;
@@ -27,9 +20,10 @@ static uint32_t go_address(const tw_hw_core *core) {
     return TW_GO_WORDS + 4 * (word_at(core, TW_GO_INDEX) % TW_GO_WORD_COUNT);
 }
 
-static const tw_launch_message *message_of(const tw_hw_core *core) {
-    return (const tw_launch_message *)(core->base->l1 + TW_MESSAGES) +
-           word_at(core, TW_MESSAGE_INDEX) % TW_MESSAGE_COUNT;
+uint32_t tw_message_index(const tw_hw_core *core) { return word_at(core, TW_MESSAGE_INDEX) % TW_MESSAGE_COUNT; }
+
+const tw_launch_message *tw_message_of(const tw_hw_core *core) {
+    return (const tw_launch_message *)(core->base->l1 + TW_MESSAGES) + tw_message_index(core);
 }
 
 void tw_limit_cycles(tw_hw *hw) {
@@ -48,16 +42,26 @@ static void open_launch(tw_hw *hw, uint64_t cycle) {
     tw_note_progress(hw->chip);
 }
 
+static void begin_launch(tw_hw *hw, const tw_hw_core *first) {
+    tw_sim *sim = tw_sim_of(hw);
+    tw_relay *relay = &hw->relay;
+    hw->launch.has_begun = true;
+    hw->chip->interrupted = &hw->host->interrupted;
+    sim->seed = sim->random = hw->host->seed;
+    tw_describe_launch(hw, first);
+    hw->host->launch_begins(hw->host->owner, &relay->info, relay->codes.items, (uint32_t)relay->codes.count);
+    tw_relay_open(hw);
+}
+
 static void start_kernel(tw_hw_processor *own, uint64_t cycle) {
     tw_hw *hw = own->core->hw;
-    tw_sim *sim = tw_sim_of(hw);
     own->kernel.started_at = tw_max64(own->kernel.started_at, cycle);
     ++hw->progress;
     if (!hw->launch.has_begun) {
-        hw->launch.has_begun = true;
-        hw->chip->interrupted = &hw->host->interrupted;
-        sim->seed = sim->random = hw->host->seed;
-        hw->host->launch_begins(hw->host->owner);
+        begin_launch(hw, own->core);
+    }
+    if (!own->core->events.binaries[own->base.state.kind]) { /* it may never look at the go byte */
+        tw_begin_kernel(own);
     }
 }
 
@@ -66,6 +70,7 @@ static void hand_over(tw_hw *hw) {
     const uint64_t instructions = sim->outcome.instructions;
     sim->outcome.cycles = hw->launch.last_end - tw_min64(hw->launch.first_start, hw->launch.last_end);
     sim->outcome.instructions -= hw->launch.instructions;
+    tw_relay_close(hw);
     hw->host->launch_ends(hw->host->owner);
     sim->outcome.instructions = instructions;
     sim->seed = 0;
@@ -75,10 +80,10 @@ static void hand_over(tw_hw *hw) {
 
 void tw_keep_launch_message(tw_hw_core *core) {
     tw_core_launch *launch = &core->launch;
-    launch->message_index = word_at(core, TW_MESSAGE_INDEX) % TW_MESSAGE_COUNT;
+    launch->message_index = tw_message_index(core);
     launch->go_index = word_at(core, TW_GO_INDEX) % TW_GO_WORD_COUNT;
     launch->go_word = word_at(core, go_address(core));
-    launch->message = *message_of(core);
+    launch->message = *tw_message_of(core);
 }
 
 static void become_busy(tw_hw_core *core, uint64_t cycle) {
@@ -129,23 +134,45 @@ void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, 
     }
 }
 
-void tw_launch_area_loaded(tw_hw_processor *own, uint32_t address) {
-    if (tw_is_in_kernel(own) && !own->kernel.has_seen_go && own->core->launch.is_busy &&
-        (address & ~3U) == go_address(own->core)) {
-        own->kernel.has_seen_go = true;
-        own->kernel.started_at = own->base.state.cycle;
-        own->base.state.cycle += tw_jitter(own->base.hart.sim, START_JITTER_CYCLES);
+/* The new turn puts the kernels' beginnings in order of time, and runs the checked interpreter if there is a checker.
+ */
+bool tw_launch_area_loaded(tw_hw_processor *own, uint32_t address) {
+    tw_kernel_state *kernel = &own->kernel;
+    if (!tw_is_in_kernel(own) || kernel->has_seen_go || !own->core->launch.is_busy ||
+        (address & ~3U) != go_address(own->core)) {
+        return true;
     }
+    if (!kernel->is_about_to_go) {
+        kernel->is_about_to_go = true;
+        return false;
+    }
+    kernel->has_seen_go = true;
+    kernel->started_at = own->base.state.cycle;
+    if (!kernel->is_heard) {
+        tw_begin_kernel(own);
+    }
+    own->base.state.cycle += tw_jitter(own->base.hart.sim, START_JITTER_CYCLES);
+    return true;
 }
 
-static void enter_kernel(tw_hw_processor *own) {
+static void enter_kernel(tw_hw_processor *own, uint32_t text) {
     tw_processor_state *state = &own->base.state;
-    own->kernel = (tw_kernel_state){.return_pc = state->pc + 4, .started_at = state->cycle};
-    state->code = &unknown_kernel;
+    own->kernel =
+        (tw_kernel_state){.follows_loads = true, .text = text, .return_pc = state->pc + 4, .started_at = state->cycle};
+    state->code = &some_kernel;
     state->finished = false;
     if (own->core->launch.is_busy) {
         start_kernel(own, state->cycle);
     }
+}
+
+/* Code that a busy core did not boot from is a kernel, even if the launch message is not understood. */
+static bool is_kernel_at(const tw_hw_processor *own, uint32_t target) {
+    const tw_hw_core *core = own->core;
+    const tw_launch_message *message = tw_message_of(core);
+    const tw_processor_kind kind = own->base.state.kind;
+    return (message->enables >> kind & 1 && target == message->config_base + message->text_offsets[kind]) ||
+           (core->launch.is_busy && core->image.kept && !(tw_granules_of(target, 4) & core->image.kept));
 }
 
 static void count_time(tw_hw_processor *own, uint64_t end) {
@@ -157,13 +184,14 @@ static void count_time(tw_hw_processor *own, uint64_t end) {
 void tw_launch_note_jump(tw_hw_processor *own, uint32_t target) {
     tw_processor_state *state = &own->base.state;
     if (!tw_is_in_kernel(own)) {
-        const tw_launch_message *message = message_of(own->core);
-        if (message->enables >> state->kind & 1 &&
-            target == message->config_base + message->text_offsets[state->kind] && !tw_is_dispatch_core(own->core)) {
-            enter_kernel(own);
+        if (!tw_is_dispatch_core(own->core) && is_kernel_at(own, target)) {
+            enter_kernel(own, target);
         }
     } else if (target == own->kernel.return_pc) {
         state->finished = true;
+        if (own->kernel.is_heard) {
+            tw_end_kernel(own);
+        }
         count_time(own, state->cycle);
         ++own->core->hw->progress;
         tw_note_progress(own->core->hw->chip);
@@ -199,7 +227,7 @@ static void blame_running_kernel(const tw_hw *hw, tw_outcome *outcome) {
     }
 }
 
-/* With no source lines, only the message can say where. */
+/* Outside a kernel only the message can say where. */
 static void name_culprit(const tw_hw *hw, tw_outcome *outcome) {
     const tw_processor_state *state = &tw_processor_at(hw->chip, outcome->processor)->state;
     const uint32_t columns = hw->chip->spec->grid_x;
@@ -222,11 +250,15 @@ void tw_launch_fail(tw_hw *hw) {
             count_time(own, tw_min64(tw_max64(sim->queue.now, own->base.state.cycle), sim->cycle_limit));
         }
     }
-    if (sim->outcome.ending == TW_ENDED_BY_FAULT) {
+    if (!hw->launch.has_begun) {
+        begin_launch(hw, NULL);
+    }
+    const tw_hw_processor *culprit = tw_hw_of(tw_processor_at(hw->chip, sim->outcome.processor));
+    if (sim->outcome.ending == TW_ENDED_BY_FAULT && !culprit->kernel.is_heard) {
         name_culprit(hw, &sim->outcome);
     } else if (sim->outcome.ending == TW_ENDED_BY_CYCLE_LIMIT) {
         blame_running_kernel(hw, &sim->outcome);
     }
-    hw->launch.refused_pc = 0;
     hand_over(hw);
+    hw->launch.refused_pc = 0;
 }

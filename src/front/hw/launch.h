@@ -19,17 +19,32 @@ enum {
     TW_LAUNCH_AREA_END = 0x524
 };
 
+enum { TW_SLOW_DISPATCH = 1 };
+
+/* Offsets count from `config_base`. */
 typedef struct {
-    uint32_t config_base, unused_1[12];
-    uint32_t text_offsets[TW_PROCESSORS_PER_CORE], text_bytes[TW_PROCESSORS_PER_CORE], unused_2[5];
+    uint32_t config_base, unused_1[3];
+    uint16_t semaphore_offset, unused_2[3];
+    uint16_t cb_offset, unused_3;
+    uint16_t argument_offsets[TW_PROCESSORS_PER_CORE][2]; /* of its own, and of the common ones */
+    uint8_t mode, unused_4[3];
+    uint32_t text_offsets[TW_PROCESSORS_PER_CORE], text_bytes[TW_PROCESSORS_PER_CORE], unused_5;
+    uint64_t cb_mask;
+    uint32_t unused_6[2];
     uint32_t enables; /* a bit for each processor that has a kernel */
-    uint32_t unused_3[7];
+    uint32_t unused_7;
+    uint16_t kernel_ids[TW_PROCESSORS_PER_CORE], unused_8[7];
 } tw_launch_message;
 
 typedef struct {
-    uint32_t return_pc;
-    bool has_seen_go;
+    bool is_heard, is_checked; /* see events/events.h */
+    bool follows_loads;        /* of registers: in its start-up, and while it is checked */
+    bool is_in_call;           /* as listeners were last told */
+    bool is_about_to_go, has_seen_go;
+    uint8_t counted_nocs; /* a bit for each whose counters it has taken its own counts from */
+    uint32_t text, return_pc;
     uint64_t started_at;
+    uint32_t packets[TW_NOCS][TW_NIU_COUNTERS]; /* what those will show when its transfers have ended */
 } tw_kernel_state;
 
 typedef struct {
@@ -55,12 +70,16 @@ typedef struct {
 } tw_boot_image;
 
 void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle);
-void tw_launch_area_loaded(tw_hw_processor *own, uint32_t address);
+/* Before a load from it. False if the processor is to try again, in a new turn. */
+bool tw_launch_area_loaded(tw_hw_processor *own, uint32_t address);
 /* Of a jump out of the present code. */
 void tw_launch_note_jump(tw_hw_processor *own, uint32_t target);
 /* BRISC enters reset, or leaves it. */
 void tw_launch_note_reset(tw_hw_core *core, bool is_held);
 
+uint32_t tw_message_index(const tw_hw_core *core);
+/* The one that the firmware will read next. */
+const tw_launch_message *tw_message_of(const tw_hw_core *core);
 bool tw_is_go_of_busy_core(const tw_hw_core *core, uint32_t address, uint32_t bytes);
 /* Notes the launch message, as if the go byte had been set. */
 void tw_keep_launch_message(tw_hw_core *core);
@@ -69,13 +88,6 @@ void tw_keep_launch_message(tw_hw_core *core);
 void tw_launch_fail(tw_hw *hw);
 /* Gives what runs outside a launch its cycle limit, from now. */
 void tw_limit_cycles(tw_hw *hw);
-
-/* ---- deadlock.c ---- */
-
-/* Stops the chip, with a message that says who waits for what. */
-void tw_declare_deadlock(tw_hw *hw);
-/* Whether a kernel polls a word that the host's DPRINT or Watcher thread writes. */
-bool tw_waits_for_monitor(const tw_hw *hw);
 
 /* ---- recovery.c ---- */
 

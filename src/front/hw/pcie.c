@@ -2,7 +2,7 @@
 #include <string.h>
 
 #include "base/error.h"
-#include "front/hw/state.h"
+#include "front/hw/events/events.h"
 
 enum { SMALL_WINDOW_BITS = 21, LARGE_WINDOW_BITS = 32, WINDOW_SETTINGS = 0x1FC00000, PCIE_NIUS = 0x1FD04000 };
 enum { ATU = 0x1000, ATU_STRIDE = 0x200 };
@@ -37,6 +37,7 @@ static tw_status access_core(tw_hw_core *core, uint64_t address, host_access acc
     if (!access.writes) {
         core->hw->pcie.go_was_read = tw_is_go_of_busy_core(core, (uint32_t)address, access.bytes);
     } else if (core->base->system_end) {
+        tw_note_host_write(core, (uint32_t)address, access.bytes);
         tw_l1_written(core, (uint32_t)address, access.bytes, tw_host_cause(core));
     } else {
         core->image.loaded |= tw_granules_of((uint32_t)address, access.bytes);

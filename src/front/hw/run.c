@@ -29,6 +29,19 @@ tw_chip_status tw_run_to_idle(tw_hw *hw) {
     }
 }
 
+/* Whether a kernel polls a word that the host's DPRINT or Watcher thread writes. */
+static bool waits_for_monitor(const tw_hw *hw) {
+    for (uint32_t id = 0; hw->host->has_monitor && id < hw->core_count * TW_PROCESSORS_PER_CORE; ++id) {
+        const tw_hw_processor *own = tw_hw_of(tw_processor_at(hw->chip, id));
+        const tw_wait wait = own->base.state.wait;
+        if (wait.kind == TW_WAITS_POLLING && wait.object >= TW_LAUNCH_AREA_END &&
+            wait.object < own->core->firmware_start) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void tw_hw_run(tw_hw *hw, bool host_waits) {
     tw_sim *sim = tw_sim_of(hw);
     tw_trim_code_cache(hw);
@@ -39,8 +52,8 @@ void tw_hw_run(tw_hw *hw, bool host_waits) {
             tw_limit_cycles(hw);
         }
         const tw_chip_status status = tw_run_to_idle(hw);
-        if (status == TW_CHIP_IDLE && hw->launch.busy_cores && host_waits && !tw_waits_for_monitor(hw)) {
-            tw_declare_deadlock(hw);
+        if (status == TW_CHIP_IDLE && hw->launch.busy_cores && host_waits && !waits_for_monitor(hw)) {
+            tw_sim_stop(sim, TW_ENDED_BY_DEADLOCK);
         }
         if (!sim->stopped) {
             if (!hw->launch.busy_cores && sim->queue.earliest == TW_NEVER && sim->queue.now != started_at) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "front/hw/code.h"
+#include "front/hw/events/state.h"
 #include "front/hw/extensions/extensions.h"
 #include "front/hw/hw.h"
 #include "front/hw/launch.h"
@@ -28,6 +29,7 @@ struct tw_hw_processor {
     /* A reset clears all that is above. */
     tw_instruction_cache icache;
     uint8_t private_ram[TW_DATA_MOVEMENT_RAM_BYTES];
+    tw_tag private_tags[TW_DATA_MOVEMENT_RAM_BYTES / 4];
 };
 
 struct tw_hw_core {
@@ -45,6 +47,7 @@ struct tw_hw_core {
     tw_boot_image image;
     tw_tile_registers registers;
     tw_hw_processor processors[TW_PROCESSORS_PER_CORE];
+    tw_core_events events;
 };
 
 struct tw_hw {
@@ -61,6 +64,7 @@ struct tw_hw {
     tw_code_cache code;
     tw_pcie pcie;
     tw_routines routines;
+    tw_relay relay;
 };
 
 static inline tw_hw_processor *tw_hw_of(const tw_processor *p) { return (tw_hw_processor *)p; }

@@ -10,6 +10,7 @@
 #include <string.h>
 
 #include "chip/memory.h"
+#include "front/hw/events/events.h"
 #include "riscv/spin.h"
 
 enum { POLLS_BEFORE_WATCHING = 4, POLLS_BEFORE_DOZING = 96 };
@@ -59,6 +60,9 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
     tw_word_set words;
     const uint64_t end = spin_ends_at(own, at, p->state.cycle, &words);
     if (end != TW_NEVER) {
+        if (end > p->state.cycle && own->kernel.is_heard) {
+            tw_follow_skipped_wait(own, p->hart.x[at->rs1] + at->imm, end);
+        }
         p->state.cycle = end;
         return true;
     }

@@ -31,6 +31,8 @@ static const char *wait_name(tw_wait_kind kind) {
         return "math";
     case TW_WAITS_FOR_FREE_DEST:
         return "pack";
+    case TW_WAITS_FOR_UNIT:
+        return "the coprocessor";
     case TW_WAITS_FOR_MAIL:
     case TW_WAITS_FOR_MAIL_ROOM:
     case TW_WAITS_FOR_NOTHING:

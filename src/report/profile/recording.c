@@ -153,6 +153,11 @@ static void notify(tw_listener *self, const tw_event *event) {
         const tw_busy_event *busy = &event->busy;
         add_span(recording, event->processor,
                  &(tw_time_span){.start = busy->start, .end = busy->end, .pc = busy->pc, .kind = TW_SPAN_VECTOR});
+    } else if (event->kind == TW_EVENT_UNIT_WORK) {
+        const tw_work_event *work = &event->work;
+        add_span(
+            recording, event->processor,
+            &(tw_time_span){.start = work->start, .end = work->end, .kind = (uint8_t)(TW_SPAN_UNPACK + work->unit)});
     } else if (event->kind == TW_EVENT_STALL) {
         note_stall(recording, event);
     } else if (event->kind == TW_EVENT_TRANSFER_ISSUED) {
@@ -172,11 +177,11 @@ tw_recording *tw_recording_create(const tw_chip_spec *chip) {
     if (recording) {
         recording->chip = chip;
         recording->processor_count = processors;
-        recording->listener =
-            (tw_listener){.kinds = TW_EVENT_BIT(KERNEL_BEGIN) | TW_EVENT_BIT(ZONE_BEGIN) | TW_EVENT_BIT(ZONE_END) |
-                                   TW_EVENT_BIT(STALL) | TW_EVENT_BIT(JOB) | TW_EVENT_BIT(SFPU_BUSY) |
-                                   TW_EVENT_BIT(TRANSFER_ISSUED) | TW_EVENT_BIT(TRANSFER_LANDED),
-                          .notify = notify};
+        recording->listener = (tw_listener){.kinds = TW_EVENT_BIT(KERNEL_BEGIN) | TW_EVENT_BIT(ZONE_BEGIN) |
+                                                     TW_EVENT_BIT(ZONE_END) | TW_EVENT_BIT(STALL) | TW_EVENT_BIT(JOB) |
+                                                     TW_EVENT_BIT(SFPU_BUSY) | TW_EVENT_BIT(UNIT_WORK) |
+                                                     TW_EVENT_BIT(TRANSFER_ISSUED) | TW_EVENT_BIT(TRANSFER_LANDED),
+                                            .notify = notify};
     }
     return recording;
 }

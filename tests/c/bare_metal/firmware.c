@@ -10,7 +10,7 @@ __asm__(
 
 static void run_program(uint32_t self) {
     if (WORD(ENABLES) >> self & 1) {
-        ((void (*)(uint32_t, uint32_t))WORD(TEXT_OFFSETS + 4 * self))(self, HERE - CORE(0));
+        ((void (*)(uint32_t, uint32_t))(WORD(CONFIG_BASE) + WORD(TEXT_OFFSETS + 4 * self)))(self, HERE - CORE(0));
     }
 }
 

@@ -6,6 +6,7 @@ enum { BRISC, NCRISC, TRISC0, TRISC1, TRISC2, PROCESSORS };
 
 enum {
     SUBORDINATES = 0x68, /* a byte for each, which is set while it runs */
+    CONFIG_BASE = 0x70,
     TEXT_OFFSETS = 0x70 + 52,
     ENABLES = 0x70 + 112,
     GO_BYTE = 0x4F3,

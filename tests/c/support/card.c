@@ -22,12 +22,9 @@ static void build(const char *head, const char *body, const char *tail, uint32_t
     char path[] = "/tmp/tilewright-bare-XXXXXX";
     const int file = mkstemp(path);
     char command[512];
-    snprintf(
-        command, sizeof command,
-        "riscv64-unknown-elf-gcc -march=rv32ima_zicsr_zba_zbb -mabi=ilp32 -O1 -ffreestanding -nostdlib -Wall -Werror "
-        "--param=min-pagesize=0 -Itests/c/bare_metal -Itests/c/support -Ttests/c/bare_metal/flat.ld "
-        "-Wl,-Ttext=0x%X,--no-warn-rwx-segments -xc - -o %s && riscv64-unknown-elf-objcopy -Obinary %s",
-        address, path, path);
+    snprintf(command, sizeof command,
+             CARD_COMPILER " -Wl,-Ttext=0x%X -xc - -o %s && riscv64-unknown-elf-objcopy -Obinary %s", address, path,
+             path);
     FILE *compiler = popen(command, "w");
     assert_true(file >= 0 && compiler && close(file) == 0);
     fprintf(compiler, "%s%s%s\n", head, body, tail);

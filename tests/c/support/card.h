@@ -8,6 +8,11 @@
 
 enum { CARD_CORES = 4 };
 
+#define CARD_COMPILER                                                                                              \
+    "riscv64-unknown-elf-gcc -march=rv32ima_zicsr_zba_zbb -mabi=ilp32 -O1 -ffreestanding -nostdlib -Wall -Werror " \
+    "--param=min-pagesize=0 -Itests/c/bare_metal -Itests/c/support -Ttests/c/bare_metal/flat.ld "                  \
+    "-Wl,--no-warn-rwx-segments"
+
 /* The body of `void program(uint32_t self, uint32_t core)`, over bare_metal.h. */
 #define CODE(...) #__VA_ARGS__
 #define ONLY(processor) (1U << (processor))

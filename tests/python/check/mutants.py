@@ -1,6 +1,6 @@
 """Deletes each barrier, flush, wait and reserve of the library's kernels in turn, and asks the checker about it.
 
-python -m tilewright tests/python/check/mutants.py [part of a file's name ...]
+python -m tilewright [--ttnn real] tests/python/check/mutants.py [part of a file's name ...]
 """
 
 import re
@@ -115,11 +115,13 @@ def first_finding(device, mutant):
 def main(parts):
     mutants = [mutant for mutant in all_mutants() if not parts or any(part in str(mutant) for part in parts)]
     caught = 0
-    with tilewright.open_device(checks="strict") as device:
-        for mutant in mutants:
-            finding = first_finding(device, mutant)
-            caught += finding is not None
-            print(f"{f'{finding.severity}[{finding.rule}]' if finding else 'SURVIVED':28}{mutant}", flush=True)
+    device = ttnn.open_device(device_id=0)
+    device.configure(checks="strict")
+    for mutant in mutants:
+        finding = first_finding(device, mutant)
+        caught += finding is not None
+        print(f"{f'{finding.severity}[{finding.rule}]' if finding else 'SURVIVED':28}{mutant}", flush=True)
+    ttnn.close_device(device)
     print(f"{caught} of {len(mutants)} mutants give a finding")
     return 0 if caught == len(mutants) else 1
 

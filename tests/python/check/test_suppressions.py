@@ -61,7 +61,13 @@ def test_a_users_file_adds_to_the_librarys(rig, suppress, text):
 
 
 @pytest.mark.parametrize(
-    ("old", "new"), [("read-in-flight", "data-race"), ("0,1", "1,1"), ("reason", "message: CB 1\nreason")]
+    ("old", "new"),
+    [
+        ("read-in-flight", "data-race"),
+        ("0,1", "1,1"),
+        ("reason", "message: CB 1\nreason"),
+        ("reason", "op: *\nreason"),
+    ],
 )
 def test_every_key_must_match(rig, suppress, old, new):
     suppress(ENTRY.replace(old, new))

@@ -38,6 +38,13 @@ bool tw_find_niu_counter(uint32_t address, uint32_t *noc, tw_niu_counter *counte
     return false;
 }
 
+bool tw_find_transaction_counter(uint32_t address, tw_niu_counter *counter, uint32_t *transaction) {
+    const uint32_t index = (address % TW_NIU_BYTES - COUNTERS) / 4;
+    *counter = index < OUTGOING ? TW_WRITES_ACKNOWLEDGED : TW_WRITES_SENT;
+    *transaction = index % TW_NOC_TRANSACTIONS;
+    return index >= OUTSTANDING && index <= LAST_COUNTER;
+}
+
 static uint32_t counter_at(const tw_hw_core *core, uint32_t address, uint32_t index) {
     uint32_t noc = 0;
     tw_niu_counter counter = TW_READS_LANDED;

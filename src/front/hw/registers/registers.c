@@ -19,9 +19,6 @@ void tw_registers_power_on(tw_hw_core *core) {
     tw_niu_power_on(core);
 }
 
-static bool is_niu(uint32_t address) { return address - TW_NIU_BASE < TW_NOCS * TW_NIU_BYTES; }
-static bool is_stream(uint32_t address) { return address >= TW_CB_REGISTERS_BASE && address < STREAMS_END; }
-
 /* Those that keep what is written. Clock gating and the choice of what to debug change nothing that is modelled. */
 static bool is_stored_control(uint32_t address) {
     switch (address - TW_CONTROL_BASE) {
@@ -50,10 +47,10 @@ static uint8_t *private_byte(tw_hw_core *core, uint32_t address) {
 }
 
 bool tw_peek_register(const tw_hw_core *core, uint32_t address, uint64_t cycle, uint32_t *value, uint64_t *changes_at) {
-    if (is_stream(address)) {
+    if (tw_is_stream(address)) {
         return tw_peek_stream(&core->registers.streams, address, cycle, value, changes_at);
     }
-    if (is_niu(address)) {
+    if (tw_is_niu(address)) {
         return tw_peek_niu(core, address, value);
     }
     if (is_stored_control(address)) {
@@ -127,7 +124,7 @@ static void write_private(tw_hw_core *core, uint32_t address, uint32_t bytes, ui
 }
 
 static bool write_word(tw_hw_core *core, uint32_t address, uint32_t value, uint64_t cycle) {
-    if (is_niu(address)) {
+    if (tw_is_niu(address)) {
         return tw_write_niu(core, address, value);
     }
     if (address - CLOCK_GATES < sizeof core->registers.clock_gates) {
@@ -139,7 +136,7 @@ static bool write_word(tw_hw_core *core, uint32_t address, uint32_t value, uint6
 
 bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint32_t value, uint64_t *cycle,
                        tw_cause cause) {
-    if (bytes == 4 && is_stream(address)) {
+    if (bytes == 4 && tw_is_stream(address)) {
         return tw_write_stream(core, address, value, cycle, &cause);
     }
     if (private_byte(core, address)) {
@@ -149,8 +146,8 @@ bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint3
     if (bytes != 4 || !write_word(core, address, value, *cycle)) {
         return false;
     }
-    tw_registers_changed(core->hw->chip, core->base, is_niu(address) ? TW_NIU_BASE : address,
-                         is_niu(address) ? TW_NOCS * TW_NIU_BYTES : 4, *cycle, &cause);
+    tw_registers_changed(core->hw->chip, core->base, tw_is_niu(address) ? TW_NIU_BASE : address,
+                         tw_is_niu(address) ? TW_NOCS * TW_NIU_BYTES : 4, *cycle, &cause);
     return true;
 }
 

@@ -64,6 +64,8 @@ void tw_halt(tw_hw_processor *own);
 
 /* ---- niu.c ---- */
 
+static inline bool tw_is_niu(uint32_t address) { return address - TW_NIU_BASE < TW_NOCS * TW_NIU_BYTES; }
+
 static inline bool tw_is_command_buffer(uint32_t address) {
     const uint32_t fixed = ~(TW_NIU_BYTES | (TW_COMMAND_BUFFERS * TW_COMMAND_STRIDE - 1));
     return (address & fixed) == TW_NIU_BASE && address % TW_COMMAND_STRIDE <= TW_COMMAND_CONTROL;
@@ -76,6 +78,13 @@ static inline bool tw_is_command_control(uint32_t address) { return address % TW
           ->nius[(address) / TW_NIU_BYTES % TW_NOCS] \
           .commands[(address) / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS][(address) % TW_COMMAND_STRIDE / 4])
 
+/* The first or the second place in a word of NoC coordinates. */
+static inline tw_xy tw_corner_of(uint32_t coordinates, uint32_t which) {
+    const uint32_t first = 2 * TW_NOC_COORDINATE_BITS * which;
+    return (tw_xy){(uint8_t)tw_bits(coordinates, first, TW_NOC_COORDINATE_BITS),
+                   (uint8_t)tw_bits(coordinates, first + TW_NOC_COORDINATE_BITS, TW_NOC_COORDINATE_BITS)};
+}
+
 /* A processor's store to NOC_CMD_CTRL. It waits until the NIU takes the command, so the register always reads 0. */
 tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t value);
 
@@ -84,12 +93,18 @@ bool tw_peek_niu(const tw_hw_core *core, uint32_t address, uint32_t *value);
 bool tw_write_niu(tw_hw_core *core, uint32_t address, uint32_t value);
 /* The NoC and the tw_niu_counter that a register shows. False if it shows none of those. */
 bool tw_find_niu_counter(uint32_t address, uint32_t *noc, tw_niu_counter *counter);
+/* The same for a register that counts a transaction id's packets down: those not acknowledged, or not sent. */
+bool tw_find_transaction_counter(uint32_t address, tw_niu_counter *counter, uint32_t *transaction);
 /* NOC_NODE_ID of the NIU at a router. */
 uint32_t tw_node_id(tw_xy router, uint32_t noc);
 
 enum { TW_NIU_NODE_ID = 0x44, TW_NIU_CONFIG = 0x100, TW_NIU_TRANSLATES = 1 << 14 };
 
 /* ---- streams.c ---- */
+
+static inline bool tw_is_stream(uint32_t address) {
+    return address - TW_CB_REGISTERS_BASE < TW_STREAMS * TW_CB_REGISTERS_STRIDE;
+}
 
 static inline bool tw_is_cb_counter(uint32_t address) {
     const uint32_t free_bits = (TW_STREAMS - 1) * TW_CB_REGISTERS_STRIDE | (TW_CB_POPPED_OFFSET ^ TW_CB_PUSHED_OFFSET);
@@ -98,4 +113,3 @@ static inline bool tw_is_cb_counter(uint32_t address) {
 
 bool tw_peek_stream(const tw_streams *streams, uint32_t address, uint64_t cycle, uint32_t *value, uint64_t *changes_at);
 bool tw_write_stream(tw_hw_core *core, uint32_t address, uint32_t value, uint64_t *cycle, const tw_cause *cause);
-tw_cb_counters tw_stream_counters(const tw_streams *streams, uint32_t cb);

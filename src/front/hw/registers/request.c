@@ -35,12 +35,6 @@ enum {
     ATOMICS_STARTED = 15
 };
 
-static tw_xy corner(uint32_t coordinates, uint32_t which) {
-    const uint32_t first = 2 * TW_NOC_COORDINATE_BITS * which;
-    return (tw_xy){(uint8_t)tw_bits(coordinates, first, TW_NOC_COORDINATE_BITS),
-                   (uint8_t)tw_bits(coordinates, first + TW_NOC_COORDINATE_BITS, TW_NOC_COORDINATE_BITS)};
-}
-
 static tw_transfer_kind kind_of(uint32_t control) {
     if (control & WRITE) {
         return control & INLINE ? TW_TRANSFER_INLINE_WRITE : TW_TRANSFER_WRITE;
@@ -79,8 +73,8 @@ static void fill_command(const command_buffer *buffer, const tw_processor *p, ui
                      .loops_back = control & INCLUDES_SOURCE,
                      .is_linked = control & LINKED,
                      .is_posted = kind != TW_TRANSFER_READ && !(control & ANSWERED),
-                     .start = corner(remote->coordinates, (control & MULTICAST) != 0),
-                     .end = corner(remote->coordinates, 0),
+                     .start = tw_corner_of(remote->coordinates, (control & MULTICAST) != 0),
+                     .end = tw_corner_of(remote->coordinates, 0),
                      .local_address = kind == TW_TRANSFER_INLINE_WRITE ? 0 : local->low,
                      .remote_address = remote->low,
                      .bytes = moves_bytes ? buffer->length : 4,
@@ -89,7 +83,7 @@ static void fill_command(const command_buffer *buffer, const tw_processor *p, ui
         .atomic = kind == TW_TRANSFER_INCREMENT ? (uint16_t)buffer->length : 0,
         .remote_high = remote->high,
         .cause = tw_cause_of(p),
-        .issuer = &p->state};
+        .issuer = tw_hw_of(p)->kernel.is_heard ? &p->state : NULL};
     if (kind == TW_TRANSFER_INLINE_WRITE || (kind == TW_TRANSFER_WRITE && control & BYTE_ENABLES)) {
         apply_byte_enables(buffer, command);
     }
@@ -97,7 +91,7 @@ static void fill_command(const command_buffer *buffer, const tw_processor *p, ui
 
 static const char *find_gap(const command_buffer *buffer, const tw_transfer *transfer, tw_xy home) {
     const noc_address *local = transfer->kind == TW_TRANSFER_WRITE ? &buffer->target : &buffer->back;
-    const tw_xy answered_to = corner(local->coordinates, 0);
+    const tw_xy answered_to = tw_corner_of(local->coordinates, 0);
     if ((buffer->control & RESERVED_TYPE) == RESERVED_TYPE ||
         (transfer->kind == TW_TRANSFER_READ && transfer->is_multicast)) {
         return "of a reserved type";
@@ -167,6 +161,7 @@ tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t
     }
     tw_noc_command command;
     fill_command(buffer, p, noc, &command);
+    command.transfer.command_buffer = (uint8_t)(address / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS);
     if (!check_command(own, buffer, &command.transfer) || !tw_noc_submit(&chip->noc, &command, (tw_transfer_tags){0})) {
         return TW_STEP_HALTS;
     }

@@ -39,6 +39,7 @@ static void start(tw_hw_core *core, tw_processor_kind kind, uint64_t cycle) {
     tw_reset_csrs(own);
     p->last_contact_cycle = cycle;
     p->hart.ram.bytes = own->private_ram;
+    p->hart.ram.tags = own->private_tags;
     p->hart.ram.window =
         (tw_window){TW_PRIVATE_BASE, tw_is_compute(p) ? TW_COMPUTE_RAM_BYTES : TW_DATA_MOVEMENT_RAM_BYTES};
     if (!(control[TW_DISABLE_RESET / 4] & facts[kind].keeps_ram)) {

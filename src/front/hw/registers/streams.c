@@ -98,8 +98,3 @@ bool tw_write_stream(tw_hw_core *core, uint32_t address, uint32_t value, uint64_
     }
     return true;
 }
-
-tw_cb_counters tw_stream_counters(const tw_streams *streams, uint32_t cb) {
-    return (tw_cb_counters){(uint16_t)streams->counters[cb][TW_BACK].value,
-                            (uint16_t)streams->counters[cb][TW_FRONT].value};
-}

@@ -166,10 +166,19 @@ void tw_coprocessor_end_notes(tw_coprocessor *coprocessor);
 /* When everything executed so far has finished. */
 uint64_t tw_coprocessor_idle_at(const tw_coprocessor *coprocessor);
 
-/* If the thread has an instruction that cannot start, gives its origin and a phrase such as
- * "MVMUL waits for the unpacker to fill SrcA". */
-bool tw_coprocessor_stuck(const tw_coprocessor *coprocessor, uint32_t thread, tw_tensix_origin *origin, char *text,
-                          size_t text_bytes);
+typedef struct {
+    enum { TW_NEEDS_NOTHING, TW_NEEDS_FILLED_SRC, TW_NEEDS_FREE_SRC, TW_NEEDS_POST, TW_NEEDS_GET, TW_NEEDS_MUTEX } kind;
+    uint32_t subject; /* the Src or the semaphore */
+} tw_tensix_need;
+
+typedef struct {
+    tw_tensix_origin origin;
+    tw_tensix_need need;
+    char text[96]; /* such as "MVMUL waits for the unpacker to fill SrcA" */
+} tw_tensix_hold;
+
+/* Whether the thread has an instruction that cannot start. */
+bool tw_coprocessor_stuck(const tw_coprocessor *coprocessor, uint32_t thread, tw_tensix_hold *hold);
 
 /* The context for tw_datapath_run. It lives as long as the coprocessor. */
 tw_datapath *tw_coprocessor_datapath(tw_coprocessor *coprocessor);

@@ -27,7 +27,7 @@ static inline bool in_l1(tw_coprocessor *c, uint64_t address, uint64_t bytes) {
                                                        (unsigned long long)bytes, (unsigned long long)address);
 }
 
-static inline bool stall(tw_thread *thread, const char *waits_for) {
+static inline bool stall(tw_thread *thread, tw_tensix_need waits_for) {
     thread->waits_for = waits_for;
     return false;
 }
@@ -142,7 +142,7 @@ void tw_recheck_waits(tw_coprocessor *c);
 
 void tw_semaphore_step(tw_coprocessor *c, tw_semaphore *semaphore, bool posts, uint64_t cycle);
 tw_tensix_reply tw_semaphore_read(const tw_semaphore *semaphore, uint64_t cycle);
-void tw_describe_gate(const tw_coprocessor *c, const tw_gate *gate, char *text, size_t text_bytes);
+tw_tensix_need tw_need_of_gate(const tw_coprocessor *c, const tw_gate *gate);
 
 /* ---- configuration.c ---- */
 

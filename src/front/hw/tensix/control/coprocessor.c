@@ -75,22 +75,31 @@ uint64_t tw_coprocessor_idle_at(const tw_coprocessor *coprocessor) {
     return cycle;
 }
 
-bool tw_coprocessor_stuck(const tw_coprocessor *coprocessor, uint32_t thread, tw_tensix_origin *origin, char *text,
-                          size_t text_bytes) {
+static void describe(const tw_coprocessor *c, uint32_t instruction, tw_tensix_hold *hold) {
+    const char *name = tw_opcode_name(instruction);
+    const tw_tensix_need need = hold->need;
+    if (need.kind == TW_NEEDS_MUTEX) {
+        snprintf(hold->text, sizeof hold->text, "%s waits for another thread to release the mutex", name);
+    } else if (need.kind == TW_NEEDS_POST || need.kind == TW_NEEDS_GET) {
+        snprintf(hold->text, sizeof hold->text, "%s waits for Tensix semaphore %u to %s %u", name, need.subject,
+                 need.kind == TW_NEEDS_POST ? "rise above" : "fall below",
+                 need.kind == TW_NEEDS_POST ? 0 : c->semaphores[need.subject].max);
+    } else {
+        snprintf(hold->text, sizeof hold->text, "%s waits for the %s Src%c", name,
+                 need.kind == TW_NEEDS_FREE_SRC ? "matrix unit to release" : "unpacker to fill", 'A' + need.subject);
+    }
+}
+
+bool tw_coprocessor_stuck(const tw_coprocessor *coprocessor, uint32_t thread, tw_tensix_hold *hold) {
     const tw_thread *stuck = &coprocessor->threads[thread];
     const tw_front_end *front = &stuck->front;
     const bool is_queued = front->finished != front->pushed;
     if (!is_queued && !stuck->gate.instruction) {
         return false;
     }
-    char gate[MESSAGE_BYTES];
-    const bool at_gate = !is_queued || !stuck->waits_for;
-    if (at_gate) {
-        tw_describe_gate(coprocessor, &stuck->gate, gate, sizeof gate);
-    }
-    *origin = at_gate ? stuck->gate.origin : front->pushes[front->finished % TW_PUSH_SLOTS].origin;
-    snprintf(text, text_bytes, "%s waits for %s",
-             tw_opcode_name(at_gate ? stuck->gate.instruction : front->backlog[front->head]),
-             at_gate ? gate : stuck->waits_for);
+    const bool at_gate = !is_queued || !stuck->waits_for.kind;
+    hold->origin = at_gate ? stuck->gate.origin : front->pushes[front->finished % TW_PUSH_SLOTS].origin;
+    hold->need = at_gate ? tw_need_of_gate(coprocessor, &stuck->gate) : stuck->waits_for;
+    describe(coprocessor, at_gate ? stuck->gate.instruction : front->backlog[front->head], hold);
     return true;
 }

@@ -84,7 +84,7 @@ typedef struct {
 typedef struct tw_thread {
     uint64_t cycle; /* the earliest for its next instruction */
     tw_gate gate;
-    const char *waits_for; /* if an instruction waits for something other than the gate */
+    tw_tensix_need waits_for; /* if an instruction waits for something other than the gate */
     uint32_t index;
     uint32_t *config; /* the bank that it has selected */
     tw_rows rows;

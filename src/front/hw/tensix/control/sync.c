@@ -1,6 +1,4 @@
 /* The sync unit: semaphores, mutexes, and the waits that a thread's gate latches. */
-#include <stdio.h>
-
 #include "front/hw/tensix/units/banks.h"
 
 enum { LARGEST_VALUE = 15, WHILE_ZERO = 1, WHILE_FULL = 2 };
@@ -74,7 +72,7 @@ bool tw_issue_mutex(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) 
         return true;
     }
     if (mutex->holder) {
-        return mutex->holder == thread || stall(thread, "another thread to release the mutex");
+        return mutex->holder == thread || stall(thread, (tw_tensix_need){.kind = TW_NEEDS_MUTEX});
     }
     /* The last holder may have run ahead, and then was not in the way. */
     if (thread->cycle >= mutex->taken_at) {
@@ -157,7 +155,7 @@ void tw_recheck_waits(tw_coprocessor *c) {
         if (thread->gate.instruction) {
             try_to_open(c, thread);
         }
-        if (thread->waits_for || !thread->gate.instruction) {
+        if (thread->waits_for.kind || !thread->gate.instruction) {
             c->ready |= c->stalled & 1U << i;
         }
     }
@@ -198,15 +196,13 @@ bool tw_issue_flush(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) 
     return true;
 }
 
-void tw_describe_gate(const tw_coprocessor *c, const tw_gate *gate, char *text, size_t text_bytes) {
+tw_tensix_need tw_need_of_gate(const tw_coprocessor *c, const tw_gate *gate) {
     if (opcode_of(gate->instruction) == TW_OP_SEMWAIT) {
         const tw_semaphore *semaphore = unmet_semaphore(c, gate->instruction);
         const bool is_empty = gate->instruction & WHILE_ZERO && !semaphore->value;
-        snprintf(text, text_bytes, "Tensix semaphore %td to %s %u", semaphore - c->semaphores,
-                 is_empty ? "rise above" : "fall below", is_empty ? 0 : semaphore->max);
-        return;
+        return (tw_tensix_need){is_empty ? TW_NEEDS_POST : TW_NEEDS_GET, (uint32_t)(semaphore - c->semaphores)};
     }
     const uint32_t condition = unmet_condition(c, gate->instruction);
-    snprintf(text, text_bytes, "the %s Src%c", condition < UNTIL_VALID ? "matrix unit to release" : "unpacker to fill",
-             (condition - UNTIL_FREE) % 2 ? 'B' : 'A');
+    return (tw_tensix_need){condition < UNTIL_VALID ? TW_NEEDS_FREE_SRC : TW_NEEDS_FILLED_SRC,
+                            (condition - UNTIL_FREE) % 2};
 }

@@ -42,7 +42,7 @@ bool tw_issue_misplaced(tw_coprocessor *c, tw_thread *thread, uint32_t instructi
 static inline bool pass_gate(tw_thread *thread, uint32_t held_by) {
     if (thread->gate.holds & held_by) {
         if (thread->gate.instruction) {
-            return stall(thread, NULL);
+            return stall(thread, (tw_tensix_need){0});
         }
         delay_until(&thread->cycle, thread->gate.opens_at);
     }

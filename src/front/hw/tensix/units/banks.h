@@ -28,7 +28,7 @@ static inline bool await_valid(tw_coprocessor *c, tw_thread *thread, uint32_t ne
     for (uint32_t src = TW_A; src <= TW_B; src++) {
         if (needs >> src & 1) {
             if (!matrix_bank(c, src)->is_valid) {
-                return stall(thread, src == TW_A ? "the unpacker to fill SrcA" : "the unpacker to fill SrcB");
+                return stall(thread, (tw_tensix_need){TW_NEEDS_FILLED_SRC, src});
             }
             if (matrix_bank(c, src)->handed_over_at > thread->cycle) {
                 tw_await_operand(c, thread, src, matrix_bank(c, src)->handed_over_at);
@@ -39,8 +39,7 @@ static inline bool await_valid(tw_coprocessor *c, tw_thread *thread, uint32_t ne
 }
 
 static inline bool await_free(tw_thread *thread, const tw_bank *bank, uint32_t src) {
-    return !bank->is_valid ||
-           stall(thread, src == TW_A ? "the matrix unit to release SrcA" : "the matrix unit to release SrcB");
+    return !bank->is_valid || stall(thread, (tw_tensix_need){TW_NEEDS_FREE_SRC, src});
 }
 
 static inline void give_to_matrix(tw_coprocessor *c, uint32_t src, uint32_t format, uint64_t cycle) {
