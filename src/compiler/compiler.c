@@ -147,6 +147,10 @@ static tw_status adopt(tw_compiler *self, const slot *place, const tw_cache_entr
         destroy_unit(loaded);
         return status;
     }
+    const tw_fidelity fidelity = place->request->kernel->compute.fidelity;
+    if (place->thread == TW_MATH) {
+        loaded->binary->info.matmul_phases = fidelity == TW_FIDELITY_DEFAULT ? TW_HIFI4 : fidelity;
+    }
     loaded->key = tw_request_key(place->request, place->thread);
     loaded->can_be_reused = can_be_reused;
     unit **bucket = &self->buckets[loaded->key.low64 % BUCKETS];

@@ -31,4 +31,5 @@ struct tw_code_info {
     const tw_code_queries *queries;
     const char *kernel;            /* the path of its source */
     struct tw_source_lines *lines; /* debuginfo/source_lines.h */
+    uint8_t matmul_phases; /* of a math thread, as it was configured: 1 (LoFi) to 4 (HiFi4), or 0 if not known */
 };

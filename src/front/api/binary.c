@@ -70,7 +70,9 @@ tw_status tw_binary_create(const tw_image *image, const char *kernel, struct tw_
     if (!made) {
         return tw_out_of_memory(error);
     }
-    *made = (tw_binary){{&queries, kernel, lines}, *image, {TW_CODE_BASE, count, (tw_instruction *)(made + 1)}};
+    *made = (tw_binary){{.queries = &queries, .kernel = kernel, .lines = lines},
+                        *image,
+                        {TW_CODE_BASE, count, (tw_instruction *)(made + 1)}};
     uint8_t *code = (uint8_t *)made->code.instructions + decoded_bytes;
     uint8_t *data = code + image->code_bytes;
     made->image.code = memcpy(code, image->code, image->code_bytes);

@@ -58,7 +58,7 @@ static void write_floor_plan(tw_json_file *file, const tw_recording *recording) 
 /* For each group of cores that are alike, its text and its regions. */
 static void write_l1(tw_json_file *file, const tw_l1_map *map) {
     tw_json_raw(file, "],\"l1\":[");
-    for (uint32_t core = 0; core < tw_chip_cores(map->chip); ++core) {
+    for (uint32_t core = 0; map->chip && core < tw_chip_cores(map->chip); ++core) {
         if (!tw_l1_leads_group(map, core)) {
             continue;
         }

@@ -15,6 +15,9 @@ enum { MERGED_GAP_CYCLES = 4 };
 
 static void note_start(tw_recording *recording, const tw_processor_state *state) {
     tw_recorded_processor *processor = &recording->processors[state->id];
+    if (state->kind == TW_MATH && state->code) {
+        recording->matmul_phases = tw_max(recording->matmul_phases, state->code->matmul_phases);
+    }
     for (size_t i = 0; i < recording->binaries.count; ++i) {
         if (recording->binaries.items[i].code == state->code) {
             processor->kernel = recording->binaries.items[i].kernel;
@@ -74,9 +77,6 @@ static void note_job(tw_recording *recording, const tw_event *event) {
                                     [TW_JOB_VECTOR] = TW_SPAN_VECTOR,
                                     [TW_JOB_PACK] = TW_SPAN_PACK};
     const tw_job *job = event->job.job;
-    if (job->kind == TW_JOB_MATRIX && TW_MATRIX_OP_OF(job->matrix.word) == TW_MATRIX_MATMUL) {
-        recording->matmul_phases = tw_max(recording->matmul_phases, tw_min(TW_MATRIX_PHASES_OF(job->matrix.word), 4));
-    }
     if (job->kind != TW_JOB_CLEAR) {
         add_span(recording, event->processor,
                  &(tw_time_span){.start = event->job.start, .end = event->job.end, .kind = kinds[job->kind]});

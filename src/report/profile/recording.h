@@ -62,7 +62,7 @@ typedef struct {
     bool failed; /* for want of memory */
     bool dropped_events, dropped_zones;
     uint64_t cycles;
-    uint32_t matmul_phases; /* the most that any took, from 1 (LoFi) to 4 (HiFi4); 0 if there was none */
+    uint32_t matmul_phases; /* the most of any binary; see tw_code_info */
     TW_LIST(tw_time_span) spans;
     TW_LIST(tw_recorded_transfer) transfers;
     TW_LIST(tw_zone) zones;

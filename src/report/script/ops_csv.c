@@ -124,9 +124,9 @@ static void write_row(FILE *out, const tw_script_program *program, const tw_scri
     const tw_chip_spec *chip = program->chip;
     write_op_code(out, program);
     fprintf(out, ",%zu,%zu", number, number); /* the host's time only orders the rows */
-    if (chip) {
+    if (chip) {                               /* by its name it lacks the column that is kept for dispatch */
         fprintf(out, ",0,blackhole%s,%u,%u,%s", chip->dram_banks < TW_MAX_DRAM_BANKS ? "_p100" : "",
-                tw_chip_cores(chip), program->cores, fidelities[program->matmul_phases]);
+                tw_chip_cores(tw_chip_spec_named(chip->name)), program->cores, fidelities[program->matmul_phases]);
     } else {
         fputs(",,,,,", out);
     }

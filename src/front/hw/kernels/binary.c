@@ -32,6 +32,14 @@ void tw_binary_cache_prepare(tw_binary_cache *cache) {
     tw_kernel_list_update(&cache->list);
 }
 
+/* ttnn numbers LoFi 0, the others by their phases, and a fidelity that was left out 255. */
+static uint8_t matmul_phases(const char *settings) {
+    static const char before[] = "MathFidelity>(";
+    const char *at = settings ? strstr(settings, before) : NULL;
+    const unsigned long code = at ? strtoul(at + strlen(before), NULL, 10) : ULONG_MAX;
+    return code > 4 ? 0 : (uint8_t)tw_max64(code, 1);
+}
+
 /* The code that tt-metal generates for a kernel lies one folder above its binaries, and has its settings. */
 static void read_settings(tw_kernel_binary *binary, const char *directory) {
     static const char table[] = "unpack_src_format[64] = {";
@@ -45,6 +53,7 @@ static void read_settings(tw_kernel_binary *binary, const char *directory) {
         binary->cb_dtypes[cb] = code < TW_UNKNOWN_DTYPE && tw_tile_bytes((tw_dtype)code) ? code : TW_UNKNOWN_DTYPE;
     }
     binary->approximates = text && strstr(text, "APPROX = true");
+    binary->info.matmul_phases = matmul_phases(text);
     binary->has_fp32_dest = text && strstr(text, "DST_ACCUM_MODE = true");
     free(text);
 }
