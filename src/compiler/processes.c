@@ -24,6 +24,10 @@ enum { MAX_RUNNING = 32, POLL_MILLISECONDS = 100 };
  * group, which the signal did not reach, and removes the temporary files. */
 #define WATCHDOG "trap '' HUP TERM; read line; kill -TERM 0; rm -rf -- \"$TMPDIR\"; kill -KILL 0"
 
+/* A compiler is short-lived and allocates much, so it gains by taking its heap at once and in huge pages. */
+#define QUICKER_MALLOC \
+    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=2000"
+
 /* Returns an error number. A file of -1 stands for /dev/null, and group 0 for a new one. */
 static int spawn(pid_t *id, char *const *command, pid_t group, int input, int output, char *const *environment) {
     posix_spawn_file_actions_t actions;
@@ -93,9 +97,9 @@ static int start_command(tw_process *process, char *const *environment) {
 static int start(tw_process *process, const char *directory) {
     char temporary[PATH_MAX + sizeof "TMPDIR="];
     snprintf(temporary, sizeof temporary, "TMPDIR=%s", directory);
-    char *environment[] = {"LC_ALL=C", temporary, NULL, NULL};
+    char *environment[] = {"LC_ALL=C", QUICKER_MALLOC, temporary, NULL, NULL};
     for (char **variable = environ; variable && *variable; variable++) {
-        environment[2] = strncmp(*variable, "PATH=", strlen("PATH=")) == 0 ? *variable : environment[2];
+        environment[3] = strncmp(*variable, "PATH=", strlen("PATH=")) == 0 ? *variable : environment[3];
     }
     if (!TW_LIST_RESERVE(&process->output, 1)) {
         return ENOMEM;
