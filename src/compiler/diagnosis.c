@@ -23,8 +23,8 @@ static const char *const UNMODELLED[] = {
     "such",
     "error: static assertion failed: ([^\n]*) is not modelled",
     /* Kernels get no C library beyond the routines of device/tw_device/start.cpp. */
-    "undefined reference to `(malloc|operator "
-    "new|str[a-z]+|memchr|remquof?|nexttowardf?|nanf?|(sqrt|exp|log|pow|floor|ceil|sin|cos)l)[('[]",
+    "undefined reference to `(malloc|operator new|str[a-z]+|memchr)[('[]",
+    "undefined reference to `(remquof?|nexttowardf?|nanf?|(sqrt|exp|log|pow|floor|ceil|sin|cos)l)'",
 };
 
 #define NO_DYNAMIC_INITIALISATION                                                                              \
