@@ -157,11 +157,6 @@ TW_INLINE sfpi::vFloat sfpu_reciprocal_iter(sfpi::vFloat x) {
     return tw_device::reciprocal(x, refinements);
 }
 
-template <int refinements = 2>
-TW_INLINE sfpi::vFloat _sfpu_reciprocal_(sfpi::vFloat x) {
-    return tw_device::reciprocal(x, refinements);
-}
-
 template <bool approximate = false, bool = true>
 TW_INLINE sfpi::vFloat sfpu_reciprocal(sfpi::vFloat x) {
     return sfpu_reciprocal_iter<(approximate ? 0 : 2)>(x);
@@ -179,11 +174,6 @@ TW_ELEMENTARY(_sfpu_tanh_fp32_accurate_, tw_device::note<TW_NOTE_ROUTINE>(TW_VEC
 template <bool fp32_dest>
 TW_INLINE sfpi::vFloat _sfpu_exp_21f_bf16_(sfpi::vFloat x) {
     return tw_device::rounded_for_dest<fp32_dest>(tw_device::quadratic_exponential(x));
-}
-
-template <bool fp32_dest = false>
-TW_INLINE sfpi::vFloat _sfpu_exp_21f_(sfpi::vFloat x) {
-    return _sfpu_exp_21f_bf16_<fp32_dest>(x);
 }
 
 template <bool fp32_dest>
@@ -225,3 +215,5 @@ struct PolynomialEvaluator {
 };
 
 }  // namespace ckernel::sfpu
+
+#include "compat/elementary.h"

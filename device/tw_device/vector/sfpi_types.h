@@ -104,9 +104,6 @@ private:
     uint16_t pattern_;
 };
 
-using s2vFloat16a = sFloat16a;
-using s2vFloat16b = sFloat16b;
-
 class vFloat : public tw_device::Vector {
 public:
     vFloat() = default;
@@ -214,3 +211,5 @@ private:
 #define v_else } tw_branches.next_arm(); {
 #define v_endif } v_endblock
 // clang-format on
+
+#include "compat/sfpi.h"

@@ -39,6 +39,8 @@ def test_a_name_is_reported_on_every_launch_and_from_the_cache(device):
         ),
         ('#include "api/compute/bcast.h"\n', "if (false) unary_bcast_init<BroadcastType::ROW>(0, 0);", "output CB"),
         ('#include "api/compute/bcast.h"\n', "if (false) mul_bcast_scalar_init_short(0, 0);", "in no release"),
+        (COMMON, "MATH((sfpi::vConst1 * sfpi::s2vFloat16b(1.0f)));", "^s2vFloat16b .* use sFloat16b$"),
+        (COMMON, "MATH((ckernel::sfpu::_sfpu_exp_21f_(1.0f)));", "^_sfpu_exp_21f_ .* use _sfpu_exp_21f_bf16_"),
     ],
 )
 def test_a_use_counts_wherever_it_stands(device, top, body, words):
