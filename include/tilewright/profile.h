@@ -50,6 +50,8 @@ typedef struct {
     uint32_t processors_count;
     const tw_path_share *critical_path; /* the largest first; they add up to `cycles` */
     uint32_t critical_path_count;       /* 0 if the launch had more events than are kept */
+    const char *doubt; /* a badly predicted kind of traffic that is a tenth of the critical path or more; or NULL */
+    uint64_t doubt_cycles;
 } tw_profile;
 
 /* One passage of a DeviceZoneScopedN. */

@@ -53,6 +53,8 @@ class Profile:
         self.limits = [
             Limit(text(lib.tw_bound_name(at.bound)), text(at.where), at.cycles) for at in self._handle.limits
         ]
+        self.doubt: str | None = text(self._handle.doubt) if self._handle.doubt else None
+        self.doubt_cycles: int = self._handle.doubt_cycles
 
     @property
     def times_limit(self) -> float:

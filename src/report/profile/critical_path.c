@@ -19,7 +19,7 @@ static void step_back(walk *w, uint64_t to, const char *activity) {
     }
     tw_path_step *step = TW_LIST_ADD(w->path);
     if (step) {
-        *step = (tw_path_step){to, w->cycle, w->processor, w->pc, activity};
+        *step = (tw_path_step){to, w->cycle, w->processor, w->pc, activity, 0};
     }
     w->failed |= !step;
     w->cycle = to;
@@ -42,7 +42,11 @@ static void follow_cause(walk *w, const tw_time_span *stall) {
         const tw_recorded_transfer *transfer = &w->recording->transfers.items[stall->cause_transfer - 1];
         w->processor = transfer->processor;
         w->pc = transfer->pc;
+        const size_t steps = w->path->count;
         step_back(w, tw_min64(transfer->issued, w->cycle - 1), tw_transfer_name(transfer));
+        if (w->path->count > steps) {
+            w->path->items[steps].transfer = stall->cause_transfer;
+        }
     } else if (stall->cause_processor == w->processor) {
         step_back(w, stall->start, "blocked");
     } else {

@@ -7,6 +7,7 @@ typedef struct {
     uint64_t start, end;
     uint32_t processor, pc;
     const char *activity;
+    uint32_t transfer; /* 1 + an index into the recording's, or 0 */
 } tw_path_step;
 
 typedef TW_LIST(tw_path_step) tw_path;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "report/profile/doubt.h"
 #include "report/profile/labels.h"
 
 const char *tw_bound_name(tw_bound bound) {
@@ -148,6 +149,7 @@ tw_analysis *tw_analyse(tw_recording *recording) {
         tw_analysis_destroy(analysis);
         return NULL;
     }
+    tw_find_doubt(recording, &analysis->path, &analysis->shown);
     return analysis;
 }
 

@@ -14,6 +14,10 @@ static void print_limits(FILE *out, const tw_profile *profile, uint32_t megahert
     const tw_limit *tightest = &profile->limits[0];
     fprintf(out, "Predicted time on the card: %.2f us (%" PRIu64 " cycles)\n", (double)profile->cycles / megahertz,
             profile->cycles);
+    if (profile->doubt) {
+        fprintf(out, "Distrust this time: %.0f%% of it is %s, which is predicted badly.\n",
+                percent(profile->doubt_cycles, profile->cycles), profile->doubt);
+    }
     fprintf(out, "Bound by: %s", tw_bound_name(profile->bound));
     if (tightest->cycles) {
         fprintf(out, ". The launch takes %.2f times its tightest limit",

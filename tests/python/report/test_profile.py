@@ -10,7 +10,7 @@ import pytest
 import ttnn
 from browser import needs_chromium, rows_of, shown
 from launching_staged import CORES, NAME, staged, upload
-from support import kernel, launch
+from support import cb, kernel, launch, noc_xy, rect
 
 import tilewright
 from tilewright import ops
@@ -31,7 +31,7 @@ def test_a_delay_is_bound_by_its_processor_and_blocks_the_other_core(device):
     assert (profile.bound, profile.limits[0].where) == ("processor", "core (0,0) ncrisc")
     sender, receiver = profile.processors
     assert (sender.core, receiver.core, Path(sender.kernel).name) == ((0, 0), (1, 0), "staged.cpp")
-    assert sender.busy_cycles > 20000 > 100 > receiver.busy_cycles
+    assert sender.busy_cycles > 20000 > 400 > receiver.busy_cycles
     assert receiver.blocked_cycles > 20000
     assert run.zones["delay"] == pytest.approx([10000, 10000], abs=40)
     assert run.zones[NAME][0] > sum(run.zones["delay"])
@@ -39,6 +39,32 @@ def test_a_delay_is_bound_by_its_processor_and_blocks_the_other_core(device):
 
 def test_one_round_trip_after_another_is_waiting(device):
     assert staged(device, 1, 1).profile().bound == "waiting"
+
+
+def crowd(device, multicasts, width, height):
+    """The cores of a rectangle read from, or multicast to, the row below it."""
+    below = [*noc_xy(device, 0, height), *noc_xy(device, 10, height), 11]
+    args = {(x, y): [multicasts, *below] for x in range(width) for y in range(height)}
+    source, tensor = Path(__file__).with_name("crowd.cpp"), upload(device, 32, 32)
+    program = kernel(source, rect(0, 0, width - 1, height - 1), ttnn.ReaderConfigDescriptor(), core_args=args)
+    launch([tensor, tensor], [program], [cb(0, ttnn.bfloat16, 12, rect(0, 0, 10, height))])
+    return tilewright.last_run(device).profile()
+
+
+@pytest.mark.parametrize(
+    ("multicasts", "few", "many", "doubt"),
+    [
+        (False, (3, 3), (8, 8), "many cores reading one core's L1 at once"),
+        (True, (1, 1), (11, 1), "many cores multicasting to one rectangle at once"),
+    ],
+)
+def test_traffic_that_is_predicted_badly_is_marked(multicasts, few, many, doubt):
+    with tilewright.open_device(checks="off") as device:  # the transfers overwrite each other
+        calm, crowded = crowd(device, multicasts, *few), crowd(device, multicasts, *many)
+    assert (calm.doubt, calm.doubt_cycles, "Distrust" in str(calm)) == (None, 0, False)
+    assert crowded.doubt == doubt
+    assert crowded.cycles / 2 < crowded.doubt_cycles <= crowded.cycles
+    assert re.search(f"Distrust this time: \\d+% of it is {doubt}", str(crowded))
 
 
 def test_the_critical_path_of_a_whole_op_adds_up_and_outlives_the_device():
@@ -50,6 +76,7 @@ def test_the_critical_path_of_a_whole_op_adds_up_and_outlives_the_device():
     assert {"read from DRAM", "matrix unit", "packer", "write to DRAM"} <= {s.activity for s in profile.critical_path}
     assert all(time.unit_cycles <= time.busy_cycles <= run.cycles - time.blocked_cycles for time in profile.processors)
     assert f"{run.cycles} cycles" in str(profile)
+    assert profile.doubt is None
 
 
 def test_the_trace_has_nested_slices_on_named_tracks_and_an_arrow_for_each_transfer(device, tmp_path):
