@@ -121,8 +121,10 @@ sweep: library build/python-base
 	$(BIN)/python bench/kernels/sweep_defaults.py
 
 # Compares predicted times with measurements from real cards, which are not part of the repository.
-calibrate: library build/python-base
-	PYTHONPATH=bench $(BIN)/python -m calibrate $(SILICON) $(CALIBRATE_FLAGS)
+# REAL_TTNN is a Python that has the real ttnn and Tilewright, for the whole ops.
+calibrate: library build/python-test
+	PYTHONPATH=bench $(BIN)/python -m tilewright -m calibrate $(SILICON) --plot build/timing.svg \
+		$(addprefix --real-ttnn ,$(REAL_TTNN)) $(CALIBRATE_FLAGS)
 
 # auditwheel copies the shared libraries that the wheel needs into it.
 wheel: packages build/python-release

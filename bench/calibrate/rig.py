@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from tilewright import ttnn
 
 KERNELS = Path(__file__).parent / "kernels"
 DATA_BYTES = 1 << 20
+CYCLES_PER_US = 1350
 
 Core = tuple[int, int]
 Row = dict[str, str]
@@ -28,6 +29,16 @@ class Trial:
     measured: Sequence[float]
     predict: Callable[[], Sequence[float]]
     moved_bytes: int = 0
+
+
+class Point(NamedTuple):
+    label: str
+    measured: float
+    predicted: float
+
+    @property
+    def error(self) -> float:
+        return self.predicted / self.measured - 1
 
 
 def read_rows(path: Path) -> list[Row]:

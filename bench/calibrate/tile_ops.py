@@ -39,11 +39,10 @@ CURRENT = {
     ("reduce_row_max", "math thread"): reduce("MAX", "ROW"),
 }
 REPLACED = ("before May 2026", "proposed (pull request closed)")
-# Whole fp32 tile operations at HiFi4, timed on a p150a by moritztng/tt-bio.
+# Whole fp32 tile operations at HiFi4, timed on a p150a by moritztng/tt-bio. Its row sum is a routine since replaced.
 WHOLE_FP32 = {
     "transpose": (36, ("transpose_init(0)", "transpose_tile(0, i, 0)")),
     "column sum": (83, reduce("SUM", "COL")),
-    "row sum": (130, reduce("SUM", "ROW")),
     "trunc_tile": (387, ("rounding_op_tile_init()", "trunc_tile(0)")),
 }
 
