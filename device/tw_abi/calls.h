@@ -116,7 +116,6 @@ typedef enum { TW_NOT_TRANSPOSED, TW_TRANSPOSED, TW_TRANSPOSED_AS_INIT } tw_tran
 #define TW_NOC_POSTED 0x10U
 #define TW_NOC_STATEFUL 0x20U             /* a `with_state` form, which programs fewer registers */
 #define TW_NOC_SEMAPHORE 0x40U            /* a write made by a semaphore call */
-#define TW_NOC_PAGE 0x80U                 /* a page form, which costs no loop over packets */
 #define TW_NOC_RUNTIME_LENGTH 0x800U      /* the compiler did not know the length, so that loop remains */
 #define TW_NOC_ONE_PACKET 0x10000U        /* a form that has no such loop, and counts one packet */
 #define TW_NOC_UNCOUNTED 0x20000U         /* the call counts none */
@@ -128,5 +127,9 @@ typedef enum { TW_NOT_TRANSPOSED, TW_TRANSPOSED, TW_TRANSPOSED_AS_INIT } tw_tran
 #define TW_NOC_TRANSACTION_SHIFT 12U
 #define TW_UNICAST_CHANNEL 1U
 #define TW_MULTICAST_CHANNEL 4U
+
+/* Costs as in src/spec/costs.h, but of routines that make no call. Both are from the vendor's binaries. */
+#define TW_PAGE_ADDRESS_CYCLES 5 /* beyond ours, for a bank's offset and the form of its coordinates */
+#define TW_SET_STATE_CYCLES 8
 
 #define TW_NEXT_TILE 0xFFFFFFFFU

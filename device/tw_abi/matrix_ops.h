@@ -44,7 +44,7 @@ typedef enum { TW_AXIS_NONE, TW_AXIS_ROW, TW_AXIS_COLUMN, TW_AXIS_SCALAR } tw_ax
 /* Switches of MATH alone. */
 #define TW_MATRIX_KEEP_A 0x2000U /* the operand stays for the next operation */
 #define TW_MATRIX_KEEP_B 0x4000U
-#define TW_MATRIX_IN_BLOCK 0x8000U /* a later step of one block call, which needs no new set-up */
+#define TW_MATRIX_IN_BLOCK 0x8000U /* a step of a block call, which needs no set-up of its own */
 
 typedef enum {
     TW_PACK_ACCUMULATE,  /* 0 or 1: add to what L1 holds */

@@ -69,6 +69,7 @@ typedef enum { TW_SFPI_FLOAT, TW_SFPI_FP32, TW_SFPI_BF16, TW_SFPI_INT32, TW_SFPI
 #define TW_SFPI_SCALAR(operand) (0x100U << (operand)) /* the operand is the same number in every lane */
 #define TW_SFPI_UNSIGNED 0x800U
 #define TW_SFPI_STOCHASTIC 0x1000U /* TO_FLOAT was asked to round at random, which is refused if it rounds at all */
+#define TW_SFPI_COMPUTED 0x10000U  /* the compiler does not know the vector of a load or a store */
 #define TW_SFPI_FORMAT(format) ((uint32_t)(format) << 13)
 #define TW_SFPI_FORMAT_OF(code) ((code) >> 13 & 7U)
 

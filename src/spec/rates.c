@@ -21,13 +21,13 @@ tw_rates tw_rates_of(const tw_target *target) {
                       .l1_trip = l1_trip,
                       .dram_trip = l1_trip + TW_COST_DRAM_READ,
                       .least_dram_read = TW_COST_DRAM_LEAST_READ,
-                      .read_issue = TW_COST_READ_INTERVAL,
+                      .read_issue = 2 * TW_COST_READ_ISSUE, /* the page's address takes as long again */
                       .reserve = TW_COST_RESERVE,
                       .reserve_per_hop = TW_COST_RESERVE_PER_HOP,
                       .call = TW_COST_CB_CALL,
                       .compute_start = TW_COST_COMPUTE_START,
                       .most_unpack = TW_COST_UNPACK_MOST,
-                      .matmul_phase = TW_COST_MATMUL_PHASE,
-                      .matmul_call = TW_COST_MATMUL_CALL,
+                      .matmul_phase = TW_COST_MATMUL_PHASE + TW_COST_MATMUL_TILE / 2.0, /* as at HiFi2 */
+                      .matmul_call = TW_COST_MATMUL_TILE,
                       .vector_tile = tw_vector_cycles(TW_VECTOR_WORD(TW_VECTOR_ADD, TW_VECTOR_ALL_FACES, 0), true)};
 }

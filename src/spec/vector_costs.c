@@ -31,6 +31,9 @@ static const cost costs[TW_VECTOR_OP_COUNT] = {
     [TW_VECTOR_GELU] = {2849, 2876, 223, 8},          /* 16-bit and approximate #52407 */
     [TW_VECTOR_GELU_TANH] = {2014, 1980, 1468, 16},   /* 16-bit #52407 */
 
+    /* What the vendor's binary takes in the hardware front end. The approximate form is assumed. */
+    [TW_VECTOR_RECIP] = {278, 210, 60, 30},
+
     /* Assumed: these overlap their instructions, at the rate for each vector that the routine's source states. */
     [TW_VECTOR_SIGNBIT] = {60, 60, 0, 20},                    [TW_VECTOR_MAX] = {124, 124, 0, 20},
     [TW_VECTOR_MIN] = {124, 124, 0, 20},                      [TW_VECTOR_MAX_SCALAR] = {92, 92, 0, 20},
@@ -40,7 +43,6 @@ static const cost costs[TW_VECTOR_OP_COUNT] = {
     [TW_VECTOR_MAX_SCALAR_INT] = {92, 92, 0, 20},             [TW_VECTOR_MIN_SCALAR_INT] = {92, 92, 0, 20},
     [TW_VECTOR_WHERE_INT] = {124, 124, 0, 20},                [TW_VECTOR_FLOAT_TO_BF16] = {124, 124, 0, 20},
     [TW_VECTOR_INT_TO_FLOAT] = {156, 156, 0, 20},
-    [TW_VECTOR_RECIP] = {124, 188, 60, 30},
 
     /* Derived. The reductions here are along columns. */
     [TW_VECTOR_FILL] = {100, 100, 0, 5},                      [TW_VECTOR_COPY] = {124, 124, 0, 5},

@@ -203,7 +203,7 @@ static void sums_into_one_block_of_dest_wait_for_each_other(void **state) {
         for (uint32_t i = 1; i <= 16; i++) {
             RUN(MATH, MVMUL(8 * (i % blocks)));
         }
-        assert_int_equal(done_at(MATH) - first_done_at, blocks == 1 ? 5 * 16 : 16);
+        assert_int_equal(done_at(MATH) - first_done_at, blocks == 1 ? 6 * 16 : 16);
     }
 }
 

@@ -11,7 +11,7 @@ static uint64_t cycles_of(tw_device *device, const char *init, const char *call,
     char source[1024];
     snprintf(
         source, sizeof source,
-        "#include \"api/compute/compute_kernel_api.h\"\n"
+        "#include \"api/compute/common.h\"\n#include \"api/compute/compute_kernel_api.h\"\n"
         "#include \"api/compute/eltwise_unary/exp.h\"\n#include \"api/compute/eltwise_unary/gelu.h\"\n"
         "#include \"api/compute/eltwise_unary/identity.h\"\n#include \"api/compute/eltwise_unary/trigonometry.h\"\n"
         "void kernel_main() { tile_regs_acquire(); %s; for (uint32_t i = get_common_arg_val<uint32_t>(0); i; i--) %s; "

@@ -5,6 +5,9 @@
 
 constexpr bool reads = get_compile_time_arg_val(0);
 constexpr uint32_t cycle = get_compile_time_arg_val(1);
+constexpr bool in_dram = TensorAccessorArgs<2>::is_dram;
+// The vendor's compiler drops the accessor's division where it sees that each page has a bank of its own.
+constexpr bool needs_division = cycle > (in_dram ? NUM_DRAM_BANKS : NUM_L1_BANKS);
 
 static void meet() {
     const uint64_t arrivals = get_noc_addr(arg(3), arg(4), get_semaphore(0));
@@ -20,15 +23,19 @@ static void meet() {
 void kernel_main() {
     with_constant_size([](auto bytes) {
         const auto buffer = TensorAccessor(TensorAccessorArgs<2>(), arg(0), bytes);
-        const uint32_t local = get_write_ptr(0), count = transfer_count(), first = arg(1);
+        const uint32_t local = get_write_ptr(0), count = transfer_count(), address = arg(0), first = arg(1);
+        const auto place_of = [&](uint32_t page) {
+            return needs_division ? buffer.get_noc_addr(page) : get_noc_addr_from_bank_id<in_dram>(page, address);
+        };
+        const uint64_t first_place = place_of(first);
         meet();
         time_by_zone([&] {
             for (uint32_t i = 0; i < count; ++i) {
-                const uint32_t page = cycle ? (first + i) % (cycle ? cycle : 1) : first;
+                const uint64_t remote = cycle ? place_of((first + i) % (cycle ? cycle : 1)) : first_place;
                 if constexpr (reads) {
-                    noc_async_read_page(page, buffer, local);
+                    noc_async_read(remote, local, bytes);
                 } else {
-                    noc_async_write_page(page, buffer, local);
+                    noc_async_write(local, remote, bytes);
                 }
             }
             barrier<reads>();

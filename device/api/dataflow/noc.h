@@ -52,7 +52,7 @@ public:
                               const NocOptVals& values = {}) const {
         tag_reads<options>(values);
         tw_device::read(remote_source(source, from), local_target(target, to), bytes, id_, channel<options>(values),
-                        form<Source, most>);
+                        tw_device::packet_flag(most));
     }
 
     template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, typename Source>
@@ -89,7 +89,8 @@ public:
         }
         const uint32_t flags =
             tw_device::noc_flags(id_, channel<options>(values), has_flag(options, NocOptions::POSTED));
-        tw_device::write(local_source(source, from), remote_target(target, to), bytes, id_, flags | form<Target, most>);
+        tw_device::write(local_source(source, from), remote_target(target, to), bytes, id_,
+                         flags | tw_device::packet_flag(most));
     }
 
     template <NocOptions options = NocOptions::DEFAULT, uint32_t most = NOC_MAX_BURST_SIZE + 1, bool = true,
@@ -182,10 +183,6 @@ public:
     TW_INLINE void write_zeros_dram_barrier() const { noc_async_write_barrier(id_); }
 
 private:
-    template <typename Remote, uint32_t most>
-    static constexpr uint32_t form =
-        (tw_device::GivesPageAddresses<Remote> ? TW_NOC_PAGE : 0) | tw_device::packet_flag(most);
-
     template <typename Source>
     TW_INLINE uint32_t local_source(const Source& source, const src_args_t<Source>& from) const {
         return noc_traits_t<Source>::template src_addr<AddressType::LOCAL_L1>(source, *this, from);

@@ -140,15 +140,13 @@ TW_INLINE void run_matmul_block(uint32_t dest, uint32_t columns, uint32_t rows) 
     const bool holds_left = columns >= rows;
     const uint32_t keep = holds_left ? TW_MATRIX_KEEP_B : TW_MATRIX_KEEP_A;
     const uint32_t step = holds_left ? 1 : columns;
-    uint32_t word = matmul_word;
+    constexpr uint32_t word = matmul_word | TW_MATRIX_IN_BLOCK;
     for (uint32_t held = 0; held < (holds_left ? rows : columns); ++held) {
         uint32_t tile = dest + (holds_left ? held * columns : held);
         for (uint32_t passing = 1; passing < (holds_left ? columns : rows); ++passing, tile += step) {
             run_math(word | keep, tile);
-            word = matmul_word | TW_MATRIX_IN_BLOCK;
         }
         run_math(word, tile);
-        word = matmul_word | TW_MATRIX_IN_BLOCK;
     }
 #endif
 }

@@ -60,6 +60,7 @@ TW_INLINE uint64_t interleaved_page(uint32_t base, uint32_t stride, uint32_t pag
         asm("mulhu %0, %1, %2" : "=r"(row) : "r"(page), "r"(uint32_t((1ULL << (32 + shift)) / banks + 1)));
         row >>= shift;
     }
+    asm(".rept %1; mv %0, %0; .endr" : "+r"(row) : "n"(TW_PAGE_ADDRESS_CYCLES));
     const uint32_t address = note_page(in_dram, base + row * stride, base, page);
     return get_noc_addr_from_bank_id<in_dram>(page - row * banks, address + offset, noc);
 }

@@ -57,12 +57,15 @@ TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8
             noc_flags(noc, read_channel[noc]) | form | length_flag(bytes) | ReadCommand::transaction[noc]);
 }
 
+TW_INLINE void spend_on_state() { asm volatile(".rept %0; nop; .endr" : : "n"(TW_SET_STATE_CYCLES)); }
+
 template <bool chooses_channel = false>
 TW_INLINE void set_read_state(uint64_t source, uint8_t noc, uint32_t channel = TW_UNICAST_CHANNEL) {
     if constexpr (chooses_channel || noc_mode == DM_DYNAMIC_NOC) {
         read_channel[noc] = chooses_channel ? channel : TW_UNICAST_CHANNEL;
     }
     ReadCommand::high[noc] = source >> 32;
+    spend_on_state();
     note<TW_NOTE_STATE_TARGET>(TW_NOTED_BUFFER(read_cmd_buf, noc), source >> 32);
 }
 
@@ -74,11 +77,12 @@ TW_INLINE void read_with_state(uint32_t source, uint32_t destination, uint8_t no
 TW_INLINE void leave_write_state(uint64_t destination, uint32_t bytes, uint32_t flags, uint8_t noc) {
     WriteCommand::high[noc] = destination >> 32;
     WriteCommand::bytes[noc] = bytes;
-    WriteCommand::flags[noc] = flags & ~(TW_NOC_PAGE | TW_NOC_ONE_PACKET | TW_NOC_UNCOUNTED | TW_NOC_EMULATED);
+    WriteCommand::flags[noc] = flags & ~(TW_NOC_ONE_PACKET | TW_NOC_UNCOUNTED | TW_NOC_EMULATED);
 }
 
 TW_INLINE void set_write_state(uint64_t destination, uint32_t flags, uint8_t noc) {
     leave_write_state(destination, WriteCommand::bytes[noc], flags, noc);
+    spend_on_state();
     note<TW_NOTE_STATE_TARGET>(TW_NOTED_BUFFER(write_cmd_buf, noc), destination >> 32);
 }
 

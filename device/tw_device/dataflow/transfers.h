@@ -1,5 +1,5 @@
 // Reads, writes and multicasts, and the calls that wait for them. Template arguments that only steer the vendor's
-// profiler are accepted and have no name. A page is issued as cheaply as one packet, whatever its size.
+// profiler are accepted and have no name.
 #pragma once
 
 #include "tw_device/dataflow/commands.h"
@@ -54,7 +54,7 @@ template <typename Generator, bool = true>
 TW_INLINE void noc_async_read_page(uint32_t page, const Generator& generator, uint32_t destination, uint32_t offset = 0,
                                    uint8_t noc = noc_index) {
     tw_device::read(generator.get_noc_addr(page, offset, noc), destination, tw_device::page_bytes(generator), noc,
-                    NOC_UNICAST_WRITE_VC, TW_NOC_PAGE);
+                    NOC_UNICAST_WRITE_VC, 0);
 }
 
 template <typename Generator, bool = true, bool posted = false>
@@ -62,7 +62,7 @@ TW_INLINE void noc_async_write_page(uint32_t page, const Generator& generator, u
                                     uint32_t offset = 0, uint8_t noc = noc_index) {
     tw_device::write(source, generator.get_noc_addr(page, offset, noc),
                      bytes ? bytes : tw_device::page_bytes(generator), noc,
-                     tw_device::noc_flags(noc, NOC_UNICAST_WRITE_VC, posted) | TW_NOC_PAGE);
+                     tw_device::noc_flags(noc, NOC_UNICAST_WRITE_VC, posted));
 }
 
 template <typename Generator>

@@ -29,6 +29,8 @@ constexpr sfpi::DataLayout usual_layout() {
     return Derived<Type, sfpi::vSMag> ? sfpi::DataLayout::SM32 : sfpi::DataLayout::I32;
 }
 
+TW_INLINE uint32_t index_flag(uint32_t index) { return __builtin_constant_p(index) ? 0 : TW_SFPI_COMPUTED; }
+
 TW_INLINE uint32_t lane_format(sfpi::DataLayout layout) {
     switch (layout) {
     case sfpi::DataLayout::FSrcB:
@@ -67,13 +69,15 @@ public:
 
     template <Derived<Vector> Type>
     TW_INLINE operator Type() const {
-        return Type(in_other_form<Type>({TW_ASK(SFPI, TW_SFPI_LOAD | lane_format(layout_for<Type>), index_)}));
+        return Type(in_other_form<Type>(
+            {TW_ASK(SFPI, TW_SFPI_LOAD | lane_format(layout_for<Type>) | index_flag(index_), index_)}));
     }
 
     template <Derived<Vector> Type>
     TW_INLINE void operator=(const Type& value) const {
         const Handle stored = in_other_form<Type>(value.get());
-        TW_ASK(SFPI, TW_SFPI_STORE | lane_format(layout_for<Type>), index_, stored.word, ~disabled_lanes);
+        TW_ASK(SFPI, TW_SFPI_STORE | lane_format(layout_for<Type>) | index_flag(index_), index_, stored.word,
+               ~disabled_lanes);
     }
 
     // Scalars, and the constant registers.

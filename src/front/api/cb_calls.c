@@ -120,7 +120,7 @@ static bool advance(tw_processor *p, tw_cb_end end) {
     *count = (uint16_t)(*count + step.pages);
     /* Each in a cycle of its own, so that a later count never lands first. */
     uint64_t *cycle = &tw_api_of(p)->backlog.last_cb_write_cycle;
-    *cycle = tw_max64(tw_max64(visible, tw_unit_free(p)), *cycle + 1);
+    *cycle = tw_max64(tw_max64(visible, tw_unit_free(p)) + TW_COST_CB_STORE, *cycle + 1);
     return tw_cb_schedule_write(tw_chip_of(p), p->core, counter, *count, *cycle, cause);
 }
 

@@ -151,6 +151,7 @@ static void start_processor(tw_api_core *core, uint32_t id) {
     }
     ++core->api->unfinished;
     TW_EMIT_NOW(p, KERNEL_BEGIN);
+    p->state.cycle += TW_COST_KERNEL_START;
 }
 
 static void start_core(tw_api *api, uint32_t index) {

@@ -53,18 +53,14 @@ static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
                             .issuer = &p->state};
 }
 
-static void charge_issue(tw_processor *p, tw_transfer_kind kind, uint32_t flags) {
-    const bool reads = kind == TW_TRANSFER_READ;
-    const bool is_page =
-        (flags & TW_NOC_PAGE) || ((flags & TW_NOC_ONE_PACKET) && !(flags & (TW_NOC_STATEFUL | TW_NOC_MULTICAST)));
-    const bool has_loop = (flags & TW_NOC_RUNTIME_LENGTH) && !is_page;
-    const bool is_short = reads || is_page || (flags & TW_NOC_STATEFUL);
-    p->state.cycle += (is_short ? TW_COST_ISSUE : TW_COST_WRITE_ISSUE) + (has_loop ? TW_COST_PACKET_LOOP : 0);
-    if (reads && !is_page) {
-        tw_noc_driver *driver = &tw_api_of(p)->noc;
-        p->state.cycle = tw_max64(p->state.cycle, driver->next_read_cycle);
-        driver->next_read_cycle = p->state.cycle + TW_COST_READ_INTERVAL;
+static uint32_t issue_cycles(tw_transfer_kind kind, uint32_t flags) {
+    if (flags & TW_NOC_STATEFUL) {
+        return TW_COST_ISSUE;
     }
+    const bool has_loop = (flags & TW_NOC_RUNTIME_LENGTH) && !(flags & TW_NOC_ONE_PACKET);
+    const uint32_t cycles =
+        kind == TW_TRANSFER_READ || kind == TW_TRANSFER_INCREMENT ? TW_COST_READ_ISSUE : TW_COST_WRITE_ISSUE;
+    return cycles + (has_loop ? TW_COST_PACKET_LOOP : 0);
 }
 
 static void count_expected(tw_noc_driver *driver, const tw_transfer *transfer) {
@@ -95,7 +91,7 @@ static bool issue(tw_processor *p, tw_transfer_kind kind) {
     if (!tw_noc_submit(noc, &command, (tw_transfer_tags){tags[0].origin, tags[2].origin, tags[2].taint})) {
         return false;
     }
-    charge_issue(p, kind, args[4]);
+    p->state.cycle += issue_cycles(kind, args[4]);
     count_expected(&tw_api_of(p)->noc, &command.transfer);
     return true;
 }

@@ -18,7 +18,6 @@ typedef struct {
 /* What the vendor's NoC routines keep in private RAM. */
 typedef struct {
     uint32_t expected[TW_NOCS][TW_NIU_COUNTERS]; /* a barrier ends when the NIU's counter equals this */
-    uint64_t next_read_cycle;
 } tw_noc_driver;
 
 /* A compute thread's operations that its unit has yet to start. */

@@ -5,6 +5,10 @@
 
 enum { GO = 0x80, START_JITTER_CYCLES = 8000 };
 
+/* Fast dispatch has the firmware set a launch up before its go signal, so that all kernels start together. Under slow
+ * dispatch they are held for this long, which gives the launch the same time. */
+enum { SET_UP_CYCLES = 2000 };
+
 _Static_assert(sizeof(tw_launch_message) == 144 && offsetof(tw_launch_message, enables) == 112, "as in dev_msgs.h");
 
 /* The chip only asks whether a processor has code. Listeners are shown another state, which has the real one. */
@@ -144,6 +148,9 @@ bool tw_launch_area_loaded(tw_hw_processor *own, uint32_t address) {
     }
     if (!kernel->is_about_to_go) {
         kernel->is_about_to_go = true;
+        if (own->core->launch.message.mode == TW_SLOW_DISPATCH) {
+            own->base.state.cycle = tw_max64(own->base.state.cycle, own->core->hw->launch.go_cycle + SET_UP_CYCLES);
+        }
         return false;
     }
     kernel->has_seen_go = true;
@@ -151,7 +158,7 @@ bool tw_launch_area_loaded(tw_hw_processor *own, uint32_t address) {
     if (!kernel->is_heard) {
         tw_begin_kernel(own);
     }
-    own->base.state.cycle += tw_jitter(own->base.hart.sim, START_JITTER_CYCLES);
+    own->base.state.cycle += TW_COST_KERNEL_START + tw_jitter(own->base.hart.sim, START_JITTER_CYCLES);
     return true;
 }
 

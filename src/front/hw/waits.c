@@ -55,6 +55,7 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
     tw_processor *p = &own->base;
     if (own->waiter.is_proven) { /* the dry run that woke it got out */
         own->waiter.is_proven = false;
+        p->state.cycle += p->state.cycle > p->blocked_since ? TW_COST_POLL_EXIT : 0;
         return true;
     }
     tw_word_set words;
@@ -63,7 +64,7 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
         if (end > p->state.cycle && own->kernel.is_heard) {
             tw_follow_skipped_wait(own, p->hart.x[at->rs1] + at->imm, end);
         }
-        p->state.cycle = end;
+        p->state.cycle = end + (end > p->state.cycle ? TW_COST_POLL_EXIT : 0);
         return true;
     }
     own->waiter.is_proven = true;

@@ -42,6 +42,11 @@ static inline void tw_hand_over(tw_processor *p, tw_handover *handover, uint64_t
     }
 }
 
+/* A routine that reprograms the MOP expander first waits for it, and it runs `lead_cycles` ahead of the unit. */
+static inline void tw_reprogram(tw_processor *p, uint32_t lead_cycles, uint32_t cycles) {
+    p->state.cycle = tw_max64(p->state.cycle + lead_cycles, tw_unit_free(p)) - lead_cycles + cycles;
+}
+
 /* Charges the processor for an operation that its unit will start then, and holds it back if it is too far ahead. */
 static inline void tw_issue_to_unit(tw_processor *p, uint64_t start) {
     tw_unit_backlog *backlog = &tw_api_of(p)->backlog;

@@ -45,6 +45,7 @@ bool tw_call_DEST_COMMIT(tw_processor *p) {
     tw_units *units = tw_units_of(p);
     units->math_half ^= !units->config->full_sync;
     const uint64_t done = tw_max64(p->state.cycle, units->math_free) + TW_COST_DEST_HANDOVER;
+    units->math_free = done + TW_COST_MATH_TURNOVER;
     tw_hand_over(p, &units->commits[units->committed++ % 2], done, TW_PACK, for_commit);
     p->state.cycle += TW_COST_DEST_HANDOVER;
     return emit_handover(p, TW_DEST_COMMITTED);
@@ -59,6 +60,7 @@ bool tw_call_DEST_WAIT(tw_processor *p) {
         return tw_block_on(p, for_commit);
     }
     tw_await_handover(p, for_commit, &units->commits[units->released % 2], &units->pack_free);
+    units->pack_free += TW_COST_PACK_SET_UP;
     p->state.cycle += TW_COST_DEST_HANDOVER;
     return emit_handover(p, TW_DEST_AWAITED);
 }
@@ -68,7 +70,8 @@ bool tw_call_DEST_RELEASE(tw_processor *p) {
         return false;
     }
     tw_units *units = tw_units_of(p);
-    const uint64_t done = tw_max64(p->state.cycle, units->pack_free) + TW_COST_DEST_HANDOVER;
+    const uint64_t done = tw_max64(p->state.cycle, units->pack_free) + TW_COST_PACK_DRAIN;
+    units->pack_free = done;
     tw_job clear = {.kind = TW_JOB_CLEAR,
                     .clear = {(uint8_t)(units->pack_half * units->dest_tiles), (uint8_t)units->dest_tiles}};
     if (!tw_queue_job(p, &clear, 0, 0, &(tw_job_event){.start = done, .end = done})) {

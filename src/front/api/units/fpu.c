@@ -22,7 +22,8 @@ bool tw_call_MATH_INIT(tw_processor *p) {
         return false;
     }
     tw_units_of(p)->matrix_init = tw_arguments(p)[0];
-    p->state.cycle += TW_COST_COMPUTE_INIT;
+    tw_reprogram(p, TW_COST_MATH_LEAD,
+                 TW_MATRIX_OP_OF(tw_arguments(p)[0]) == TW_MATRIX_MATMUL ? TW_COST_MATMUL_INIT : TW_COST_MATH_INIT);
     TW_EMIT_NOW(p, UNIT_SET_UP, .setup = {TW_SET_MATRIX_OP, tw_arguments(p)[0]});
     return true;
 }
@@ -55,24 +56,31 @@ static bool fits_init(const tw_processor *p, uint32_t word) {
     return true;
 }
 
-static uint32_t reduce_cycles(uint32_t word, uint32_t phases, uint32_t turn) {
-    const uint32_t pool = TW_COST_POOL_CALL + phases * TW_COST_POOL_PHASE;
-    return pool + (TW_MATRIX_AXIS_OF(word) == TW_AXIS_COLUMN ? 0 : turn);
+/* Each phase but the first adds to rows that the one before has only just written. */
+static uint32_t phased_cycles(uint32_t word) {
+    return TW_COST_TILE_PASS + (tw_max(TW_MATRIX_PHASES_OF(word), 1) - 1) * TW_COST_FURTHER_PHASE;
+}
+
+static uint32_t reduce_cycles(uint32_t word, uint32_t along_columns, uint32_t along_rows) {
+    if (TW_MATRIX_AXIS_OF(word) == TW_AXIS_ROW) {
+        return along_rows;
+    }
+    return along_columns + (TW_MATRIX_AXIS_OF(word) == TW_AXIS_SCALAR ? TW_COST_SCALAR_TURN : 0);
 }
 
 static uint32_t matrix_cycles(uint32_t word) {
     const uint32_t phases = TW_MATRIX_PHASES_OF(word);
-    const uint32_t elementwise =
-        TW_COST_ELEMENTWISE_CALL + (word & (from_dest[0] | from_dest[1]) ? TW_COST_DEST_TO_SRC : 0);
+    const uint32_t fetching = word & (from_dest[0] | from_dest[1]) ? TW_COST_DEST_TO_SRC : 0;
     switch ((tw_matrix_op)TW_MATRIX_OP_OF(word)) {
     case TW_MATRIX_MATMUL:
-        return phases * TW_COST_MATMUL_PHASE + (word & TW_MATRIX_IN_BLOCK ? 0 : TW_COST_MATMUL_CALL);
+        return phases * TW_COST_MATMUL_PHASE + TW_COST_MATMUL_TILE +
+               (word & TW_MATRIX_IN_BLOCK ? 0 : TW_COST_MATMUL_CALL);
     case TW_MATRIX_MULTIPLY:
-        return elementwise + phases * TW_COST_ELEMENTWISE_PHASE;
+        return fetching + phased_cycles(word);
     case TW_MATRIX_SUM:
-        return reduce_cycles(word, phases, TW_COST_ROW_SUM_TURN);
+        return reduce_cycles(word, phased_cycles(word), phases * TW_COST_ROW_SUM_PHASE);
     case TW_MATRIX_MAX:
-        return reduce_cycles(word, 1, TW_COST_ROW_MAX_TURN);
+        return reduce_cycles(word, TW_COST_TILE_PASS, TW_COST_ROW_MAX);
     case TW_MATRIX_TRANSPOSE:
         return TW_COST_TRANSPOSE;
     case TW_MATRIX_TRANSPOSE_DEST:
@@ -87,11 +95,20 @@ static uint32_t matrix_cycles(uint32_t word) {
     case TW_MATRIX_OP_COUNT:
         break;
     }
-    return elementwise + TW_COST_ELEMENTWISE_PHASE;
+    return fetching + TW_COST_TILE_PASS;
 }
 
 static bool needs(uint32_t word, tw_src src) {
     return ops[TW_MATRIX_OP_OF(word)].uses[src] && !(word & from_dest[src]);
+}
+
+/* A tile that goes straight to Dest is turned there. */
+static uint32_t operation_cycles(const tw_units *units, const tw_matrix_job *job) {
+    const tw_src src = needs(job->word, TW_SRC_A) ? TW_SRC_A : TW_SRC_B;
+    if (!needs(job->word, src) || !units->src[src].is_direct[job->bank[src]]) {
+        return matrix_cycles(job->word);
+    }
+    return TW_COST_UNPACK_TO_DEST + (TW_MATRIX_OP_OF(job->word) == TW_MATRIX_COPY ? 0 : TW_COST_TRANSPOSE_DEST);
 }
 
 static bool await_operand(tw_processor *p, tw_src src, tw_matrix_job *job) {
@@ -126,7 +143,7 @@ bool tw_call_MATH(tw_processor *p) {
         }
     }
     const uint64_t start = tw_max64(p->state.cycle, units->math_free);
-    units->math_free = start + matrix_cycles(word);
+    units->math_free = start + operation_cycles(units, &job.matrix);
     if (!tw_queue_job(p, &job, 0, 0, &(tw_job_event){.intent = asked, .start = start, .end = units->math_free})) {
         return false;
     }

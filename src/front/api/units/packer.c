@@ -1,5 +1,6 @@
 /* The pack thread's calls. */
 #include "front/api/units/common.h"
+#include "spec/tensix_costs.h"
 
 bool tw_call_PACK_FORMAT(tw_processor *p) {
     if (!tw_on_thread(p, TW_PACK)) {
@@ -13,8 +14,7 @@ bool tw_call_PACK_FORMAT(tw_processor *p) {
         units->packer = (tw_pack_job){.precise = units->config->bfp8_pack_precise};
     }
     units->packer.dtype = tw_cb_format_code(p, tw_arguments(p)[0]);
-    p->state.cycle += starts ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_INIT;
-    units->pack_free = tw_max64(p->state.cycle, units->pack_free + TW_COST_COMPUTE_FORMAT);
+    tw_reprogram(p, TW_COST_PACK_LEAD, starts ? TW_COST_COMPUTE_START : TW_COST_PACK_FORMAT);
     TW_EMIT_NOW(p, UNIT_SET_UP, .setup = {TW_SET_PACK_FORMAT, starts});
     return true;
 }
@@ -39,7 +39,7 @@ bool tw_call_PACK_SETTING(tw_processor *p) {
     } else {
         return TW_RAISE(p, NOT_MODELLED, "packer setting %u with value %u is not modelled", setting, value);
     }
-    p->state.cycle += TW_COST_COMPUTE_INIT;
+    p->state.cycle += TW_COST_PACK_SETTING;
     return true;
 }
 
@@ -61,7 +61,8 @@ static bool pack(tw_processor *p, uint32_t tile, uint64_t address, uint64_t row_
     job.pack.address = (uint32_t)address;
     job.pack.row_bytes = (uint32_t)row_bytes;
     const uint64_t start = tw_max64(p->state.cycle, units->pack_free);
-    units->pack_free = start + TW_COST_PACK + (job.pack.accumulate ? TW_COST_PACK_ACCUMULATE : 0);
+    const uint32_t summed_bytes = job.pack.accumulate ? tw_tile_bytes((tw_dtype)job.pack.dtype) : 0;
+    units->pack_free = start + tw_max(TW_COST_PACK, summed_bytes / TW_TENSIX_PACK_ACCUMULATED_BYTES);
     const tw_job_event event = {.cb = tw_arguments(p)[1], .tile = tile, .start = start, .end = units->pack_free};
     if (!tw_dest_index(p, tw_arguments(p)[0], 1, &job.pack.dest) ||
         !tw_queue_job(p, &job, address, tw_tile_span((tw_dtype)job.pack.dtype, row_bytes), &event)) {

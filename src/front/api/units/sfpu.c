@@ -4,6 +4,7 @@
 #include "spec/vector_costs.h"
 #include "tile/diagnostics.h"
 #include "tile/vector/vector.h"
+#include "tw_abi/sfpi_ops.h"
 
 enum { FREE_CALLS_PER_CYCLE = 64 };
 
@@ -87,6 +88,7 @@ bool tw_continue_sfpi(tw_processor *p) {
     if (tw_work_is_pending(p->core->work)) {
         tw_work_finish(&tw_chip_of(p)->threads, p->core->work);
     }
+    const uint32_t code = tw_arguments(p)[0];
     const tw_sfpi_result result = tw_sfpi_run(own->sfpi_values, &own->sfpi.context, tw_arguments(p));
     if (result.fault) {
         return TW_RAISE(p, DEST_RANGE, "%s", result.fault);
@@ -111,7 +113,7 @@ bool tw_continue_sfpi(tw_processor *p) {
     p->hart.x[TW_A0] = result.value;
     p->hart.tags[TW_A0] = (tw_tag){0};
     if (result.cycles) {
-        occupy(p, result.cycles);
+        occupy(p, result.cycles + (code & TW_SFPI_COMPUTED ? TW_COST_COMPUTED_ADDRESS : 0));
     }
     p->last_contact_cycle = p->state.cycle;
     TW_EMIT_NOW(p, SFPI, .sfpi = event_of(own->sfpi_values, &result));

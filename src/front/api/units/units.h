@@ -21,6 +21,7 @@ typedef struct {
     uint32_t unpacked, consumed;
     uint64_t last_start, unpacker_free;
     tw_handover filled[TW_SRC_BANKS], emptied[TW_SRC_BANKS];
+    bool is_direct[TW_SRC_BANKS];    /* on the card the tile went straight to Dest */
     uint8_t dtypes[TW_SRC_BANKS][2]; /* what both registers were set up for when the bank was filled */
 } tw_src_queue;
 

@@ -17,20 +17,25 @@ bool tw_call_UNPACK_FORMATS(tw_processor *p) {
         TW_EMIT_NOW(p, BLOCK, .block = {.kind = TW_BLOCK_TILIZE, .step = TW_BLOCK_UNINIT, .is_fast = true});
     }
     units->unpack_started |= args[2] != 0;
-    p->state.cycle += args[2] ? TW_COST_COMPUTE_START : TW_COST_COMPUTE_INIT;
-    const uint64_t done = tw_max64(p->state.cycle, tw_unit_free(p) + TW_COST_COMPUTE_FORMAT);
+    const uint32_t changes = (args[TW_SRC_A] != TW_NO_CB) + (args[TW_SRC_B] != TW_NO_CB);
+    p->state.cycle += args[2] ? TW_COST_COMPUTE_START : changes * TW_COST_UNPACK_FORMAT;
+    const uint64_t done = tw_max64(p->state.cycle, tw_unit_free(p) + TW_COST_UNPACK_FORMAT);
     units->src[TW_SRC_A].unpacker_free = units->src[TW_SRC_B].unpacker_free = done;
     return true;
-}
-
-bool tw_call_UNPACK_INIT(tw_processor *p) {
-    p->state.cycle += TW_COST_COMPUTE_INIT;
-    return tw_on_thread(p, TW_UNPACK);
 }
 
 static bool only_moves(uint32_t word) {
     const uint32_t op = TW_MATRIX_OP_OF(word);
     return op >= TW_MATRIX_COPY && op <= TW_MATRIX_BROADCAST;
+}
+
+bool tw_call_UNPACK_INIT(tw_processor *p) {
+    if (!tw_on_thread(p, TW_UNPACK)) {
+        return false;
+    }
+    tw_reprogram(p, TW_COST_UNPACK_LEAD,
+                 only_moves(tw_arguments(p)[0]) ? TW_COST_UNPACK_INIT_ONE : TW_COST_UNPACK_INIT_TWO);
+    return true;
 }
 
 /* Older releases set up a row sum with its operands in the other registers, so either order is right. */
@@ -43,11 +48,7 @@ static void choose_formats(const tw_processor *p, uint32_t word, const uint32_t 
     dtypes[TW_SRC_B] = set[swapped ? TW_SRC_A : TW_SRC_B];
 }
 
-static uint32_t unpack_cycles(uint32_t word, tw_dtype dtype) {
-    const uint32_t op = TW_MATRIX_OP_OF(word);
-    if (op == TW_MATRIX_SUM || op == TW_MATRIX_MAX) {
-        return TW_COST_UNPACK_REDUCE;
-    }
+static uint32_t unpack_cycles(tw_dtype dtype) {
     const uint32_t streamed = tw_tile_bytes(dtype) / TW_COST_UNPACK_BYTES_PER_CYCLE;
     return tw_min(tw_max(streamed, TW_COST_UNPACK_LEAST), TW_COST_UNPACK_MOST);
 }
@@ -80,8 +81,8 @@ static bool unpack_tile(tw_processor *p, tw_src src, const uint8_t dtypes[2]) {
         address = ((uint64_t)own->fifo_rd_ptr << TW_COMPUTE_CB_SHIFT) + tile / row_tiles * row_bytes * TW_TILE +
                   tile % row_tiles * piece_bytes;
     }
-    const uint64_t start = tw_max64(p->state.cycle, queue->unpacker_free);
-    const uint64_t end = start + unpack_cycles(word, dtype);
+    const uint64_t start = tw_max64(p->state.cycle + TW_COST_UNPACK_DELAY, queue->unpacker_free);
+    const uint64_t end = start + unpack_cycles(dtype);
     tw_job job = {.kind = TW_JOB_UNPACK,
                   .unpack = {(uint32_t)address, (uint32_t)row_bytes, (uint8_t)dtype, (uint8_t)src, (uint8_t)bank,
                              direct && only_moves(word), narrow, repeats_row ? (uint8_t)tw_min(args[5], TW_TILE) : 0}};
@@ -93,6 +94,7 @@ static bool unpack_tile(tw_processor *p, tw_src src, const uint8_t dtypes[2]) {
     queue->last_start = start;
     queue->dtypes[bank][TW_SRC_A] = dtypes[TW_SRC_A];
     queue->dtypes[bank][TW_SRC_B] = dtypes[TW_SRC_B];
+    queue->is_direct[bank] = direct && only_moves(word);
     ++queue->unpacked;
     tw_hand_over(p, &queue->filled[bank], end, TW_MATH, (tw_wait){.kind = TW_WAITS_FOR_OPERAND, .object = src});
     return true;
@@ -108,6 +110,14 @@ static bool await_bank(tw_processor *p, tw_src src) {
     return true;
 }
 
+/* The later tiles of a block's row need no call of their own on the card. */
+static uint32_t call_cycles(uint32_t word, const uint32_t cbs[2]) {
+    if (cbs[TW_SRC_A] != TW_NO_CB && cbs[TW_SRC_B] != TW_NO_CB) {
+        return TW_COST_UNPACK_CALL_TWO;
+    }
+    return TW_MATRIX_OP_OF(word) == TW_MATRIX_MATMUL ? 0 : TW_COST_UNPACK_CALL_ONE;
+}
+
 bool tw_call_UNPACK(tw_processor *p) {
     if (!tw_on_thread(p, TW_UNPACK)) {
         return false;
@@ -117,6 +127,7 @@ bool tw_call_UNPACK(tw_processor *p) {
     }
     const uint32_t *args = tw_arguments(p);
     const uint32_t cbs[2] = {args[1], args[3]};
+    p->state.cycle += tw_is_first_attempt(p) ? call_cycles(args[0], cbs) : 0;
     for (tw_src src = TW_SRC_A; src <= TW_SRC_B; ++src) {
         if (cbs[src] != TW_NO_CB && !(tw_has_cb(p, cbs[src]) && await_bank(p, src))) {
             return false;

@@ -26,7 +26,7 @@ static inline bool issue_arithmetic(tw_coprocessor *c, tw_thread *thread, uint32
         await_dest(c, thread, dest_row);
     }
     occupy(thread, 0, TW_TENSIX_MATRIX_LATENCY);
-    c->block_readable_at[dest_row / BLOCK] = thread->cycle + TW_TENSIX_MATRIX_LATENCY;
+    c->block_readable_at[dest_row / BLOCK] = thread->cycle + TW_TENSIX_DEST_HAZARD;
     add_step(c, form, 0, (tw_matrix_step){dest_row, phase, matrix_row(c, TW_A, a_row), matrix_row(c, TW_B, b_row)});
     modify_rows(thread, bits_at(instruction, form.rows == BLOCK ? 14 : 15, 3), true);
     flip_banks(c, thread, instruction);
@@ -94,7 +94,7 @@ const uint32_t *tw_repeat_matrix(tw_coprocessor *c, tw_thread *thread, const uin
         }
         uint64_t *readable_at = &c->block_readable_at[step.dest_row / BLOCK];
         cycle = form.mode & TW_MODE_ACCUMULATE ? tw_max64(cycle, *readable_at) : cycle;
-        *readable_at = cycle + TW_TENSIX_MATRIX_LATENCY;
+        *readable_at = cycle + TW_TENSIX_DEST_HAZARD;
         if (record->count == TW_MATRIX_STEPS) {
             open_steps(c, form, 0);
         }

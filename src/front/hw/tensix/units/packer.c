@@ -71,9 +71,11 @@ static inline void advance_position(tw_packer *packer, uint32_t rows) {
 }
 
 static inline void occupy(tw_packer *packer, tw_thread *thread, uint32_t rows) {
-    delay_until(&thread->cycle, packer->free_at);
-    packer->free_at = thread->cycle + tw_divide_up(rows, TW_TENSIX_PACK_ROWS) +
-                      (packer->plan.form.accumulates ? rows / TW_TENSIX_PACK_ACCUMULATE_ROWS : 0);
+    const uint32_t summed_bits = packer->plan.form.accumulates ? tw_format_table[packer->plan.output_format].bits : 0;
+    const uint32_t cycles = tw_max(tw_divide_up(rows, TW_TENSIX_PACK_ROWS),
+                                   rows * ROW * summed_bits / (8 * TW_TENSIX_PACK_ACCUMULATED_BYTES));
+    thread->cycle = tw_max64(thread->cycle + TW_TENSIX_PACK_QUEUE, packer->free_at) - TW_TENSIX_PACK_QUEUE;
+    packer->free_at = tw_max64(thread->cycle, packer->free_at) + cycles;
     thread->done_at[TW_UNIT_PACKER] = packer->free_at + TW_TENSIX_PACK_LATENCY;
 }
 

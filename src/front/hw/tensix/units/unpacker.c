@@ -28,17 +28,17 @@ static const uint32_t *section_of(const tw_thread *thread, uint32_t unpacker) {
     return thread->config + unpacker * TW_SECTION_WORDS;
 }
 
-/* Returns the cycle at which the bank has the data. */
+/* Returns the cycle at which the bank has the data. The first reads of L1 do not wait for the bank. */
 static uint64_t occupy(tw_coprocessor *c, tw_thread *thread, uint32_t unpacker, uint64_t bank_free_at, uint32_t cycles,
                        uint32_t latency_cycles) {
     tw_source *source = &c->sources[unpacker];
-    const uint64_t start =
-        tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS, tw_max64(source->unpacker_free_at, bank_free_at));
+    const uint64_t start = tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS + latency_cycles,
+                                    tw_max64(source->unpacker_free_at, bank_free_at));
     thread->cycle = tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS - 1, source->unpacker_started_at);
-    source->unpacker_started_at = start;
+    source->unpacker_started_at = start - latency_cycles;
     source->unpacker_free_at = start + cycles;
     uint64_t *done_at = &thread->done_at[TW_UNIT_UNPACKER_0 + unpacker];
-    delay_until(done_at, start + cycles + latency_cycles);
+    delay_until(done_at, start + cycles);
     return *done_at;
 }
 
