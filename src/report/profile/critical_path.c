@@ -4,6 +4,7 @@
 
 #include "base/numbers.h"
 #include "report/profile/labels.h"
+#include "spec/costs.h"
 
 typedef struct {
     const tw_recording *recording;
@@ -71,8 +72,10 @@ bool tw_find_critical_path(const tw_recording *recording, tw_path *path) {
     step_back(&w, last_end, "transfers in flight");
     while (w.cycle && !w.failed) {
         const tw_time_span *span = span_before(&w);
-        step_back(&w, span ? span->end : 0, "instructions");
-        if (span) {
+        step_back(&w, span ? span->end : TW_COST_KERNEL_START, "instructions");
+        if (!span) {
+            step_back(&w, 0, "kernel start");
+        } else {
             w.pc = span->pc;
             if (span->kind == TW_SPAN_STALL) {
                 follow_cause(&w, span);

@@ -5,6 +5,7 @@
 
 #include "report/profile/doubt.h"
 #include "report/profile/labels.h"
+#include "spec/costs.h"
 
 const char *tw_bound_name(tw_bound bound) {
     static const char *const names[] = {"DRAM", "NoC link", "unpack", "math", "pack", "processor", "waiting"};
@@ -33,7 +34,8 @@ static void time_processors(const tw_recording *recording, tw_analysis *analysis
         const uint64_t busy = processor->end - processor->blocked;
         times[profile->processors_count++] = (tw_processor_time){core, tw_processor_name(kind), processor->kernel,
                                                                  busy, processor->blocked,      processor->unit};
-        if (tighten(analysis, TW_BOUND_PROCESSOR, busy - processor->unit)) {
+        const uint64_t running = tw_max64(busy - processor->unit, TW_COST_KERNEL_START) - TW_COST_KERNEL_START;
+        if (tighten(analysis, TW_BOUND_PROCESSOR, running)) {
             profile->limits[TW_BOUND_PROCESSOR].where =
                 tw_arena_format(&analysis->arena, "%s", tw_processor_label(recording, id).text);
         }

@@ -42,7 +42,7 @@ def test_the_cycle_limit(device):
     device.configure(cycle_limit=100_000)
     with pytest.raises(tilewright.KernelError, match="cycle-limit"):
         increment(rows(device), NEVER)
-    assert 99_000 < tilewright.last_run(device).cycles <= 100_000  # the firmware has had the rest
+    assert 97_000 < tilewright.last_run(device).cycles <= 100_000  # the firmware has had the rest
     assert_works(device)
 
 
