@@ -14,7 +14,7 @@ from tilewright.ttnn._descriptors import CBDescriptor, KernelConfig, KernelDescr
 
 def _config_identity(config: KernelConfig) -> Hashable:
     fields = (getattr(config, name) for name in config.__slots__)
-    return type(config), *(tuple(field) if isinstance(field, list) else field for field in fields)
+    return type(config).__name__, tuple(tuple(field) if isinstance(field, list) else field for field in fields)
 
 
 def _kernel_identity(kernel: KernelDescriptor) -> Hashable:
