@@ -118,13 +118,13 @@ tw_label tw_processor_label(const tw_recording *recording, uint32_t id) {
 }
 
 static uint32_t add_line(tw_line_table *table, tw_source_lines *lines, uint32_t pc) {
-    const tw_source_place place = tw_source_lines_author(lines, pc);
+    const tw_source_place place = lines ? tw_source_lines_author(lines, pc) : (tw_source_place){.file = "(unknown)"};
     for (uint32_t i = 0; i < table->lines.count; ++i) {
         if (table->lines.items[i].line == place.line && strcmp(table->lines.items[i].file, place.file) == 0) {
             return i;
         }
     }
-    const char *text = tw_source_lines_text(lines, place.file, place.line);
+    const char *text = lines ? tw_source_lines_text(lines, place.file, place.line) : NULL;
     table->lines.items[table->lines.count] = (tw_line){place.file, text ? text + strspn(text, " \t") : "", place.line};
     return (uint32_t)table->lines.count++;
 }
