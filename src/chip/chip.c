@@ -20,7 +20,8 @@ static void before_access(void *context, uint32_t core, uint32_t address, uint32
 static void after_write(void *context, uint32_t core, uint32_t address, uint32_t bytes, const tw_cause *cause) {
     tw_chip *chip = context;
     if (address < chip->cores[core].system_end) {
-        chip->front->system_written(&chip->cores[core], address, bytes, chip->sim.queue.now);
+        chip->front->system_written(&chip->cores[core], address, bytes,
+                                    (tw_cause){.processor = cause->processor, .cycle = chip->sim.queue.now});
     }
     if (chip->cores[core].watchers) {
         tw_wake_watchers(chip, &chip->cores[core], address, bytes, chip->sim.queue.now, *cause);

@@ -26,7 +26,7 @@ typedef struct {
     /* A CB's counter has changed on a core that has `cb_waiters`. */
     void (*cb_changed)(tw_tensix_core *core, uint32_t cb, uint64_t cycle, tw_cause cause);
     void (*niu_counted)(tw_chip *chip, const tw_noc_command *command);
-    void (*system_written)(tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle);
+    void (*system_written)(tw_tensix_core *core, uint32_t address, uint32_t bytes, tw_cause cause);
     /* What a parked processor polls is written at `cycle`. Gives the cycle at which to wake it, or TW_NEVER if its loop
      * would only go round again. May be NULL. */
     uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);

@@ -57,6 +57,27 @@ static void a_core_recovers_from_a_program_that_writes_over_its_firmware(void **
     assert_int_equal(card_word(CORE(0), INPUT + 8), 99);
 }
 
+/* The host would take the launch for done while it runs, or would wait for ever. */
+static void a_program_cannot_end_or_start_a_launch(void **state) {
+    (void)state;
+    card_refuses(ONLY(NCRISC), CODE(BYTE(GO_BYTE) = 0; AWAIT(in[1] == 5);), "go byte");
+    card_refuses(ONLY(BRISC), CODE(write_to(HERE, 0, OUTPUT + 0x1000, 1344);), "1344 B at 0x0 in L1 of core (0,0)");
+    card_refuses(ONLY(BRISC), CODE(out[8] = GO_RUN << 24; write_to(CORE(1), GO_BYTE - 3, OUTPUT + 32, 4);),
+                 "core (1,0)");
+    card_refuses(ONLY(TRISC0), CODE(WORD(SOFT_RESET) = BRISC_HELD;), "reset BRISC");
+}
+
+static void a_core_whose_firmware_fails_between_launches_fails_the_next_and_boots_again(void **state) {
+    (void)state;
+    card_set(CORE(0), 0xFFB12238, L1_END); /* where NCRISC starts */
+    card_set(CORE(0), SOFT_RESET, 1 << 18);
+    card_set(CORE(0), SOFT_RESET, 0);
+    card_word(CORE(0), 0);
+    card_start(1, ONLY(BRISC), CODE(out[0] = 1;));
+    assert_int_equal(card_wait(NULL), TW_ERROR_KERNEL);
+    card_still_works();
+}
+
 static void a_failure_ends_the_cores_that_wait_for_the_one_that_failed(void **state) {
     (void)state;
     tw_error error;
@@ -122,6 +143,8 @@ int main(void) {
         CARD_TEST(a_wild_access_is_refused),
         CARD_TEST(what_is_not_modelled_is_refused_by_name),
         CARD_TEST(a_core_recovers_from_a_program_that_writes_over_its_firmware),
+        CARD_TEST(a_program_cannot_end_or_start_a_launch),
+        CARD_TEST(a_core_whose_firmware_fails_between_launches_fails_the_next_and_boots_again),
         CARD_TEST(a_failure_ends_the_cores_that_wait_for_the_one_that_failed),
         CARD_TEST(the_cycle_limit_ends_a_launch),
         CARD_TEST(ctrl_c_ends_a_launch_and_reaches_the_programs_handler),

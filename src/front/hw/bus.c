@@ -175,7 +175,7 @@ static tw_step_result store_l1(tw_hw_processor *own, const tw_instruction *at, u
     finish_records_near(own, store.address);
     tw_store_l1(p, &store);
     if (is_system) {
-        tw_system_written(own->core, store.address, bytes, p->state.cycle);
+        tw_system_written(own->core, store.address, bytes, tw_cause_of(p));
     }
     return TW_STEP_DONE;
 }
@@ -251,7 +251,7 @@ static tw_step_result atomic(tw_hart *hart, const tw_instruction *at) {
     const uint32_t address = hart->x[at->rs1];
     const tw_step_result result = tw_run_atomic(hart, at);
     if (result == TW_STEP_DONE && address < own->base.core->system_end) {
-        tw_system_written(own->core, address, 4, hart->state.cycle);
+        tw_system_written(own->core, address, 4, tw_cause_of(&own->base));
     }
     return result;
 }

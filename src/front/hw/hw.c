@@ -6,24 +6,24 @@
 #include "front/hw/events/events.h"
 #include "front/hw/waits.h"
 
-void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
+void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause) {
     core->written |= tw_granules_of(address, bytes);
     if (address < TW_LAUNCH_AREA_END) {
-        tw_launch_area_written(core, address, bytes, cycle);
+        tw_launch_area_written(core, address, bytes, cause);
     }
 }
 
 void tw_l1_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause) {
     if (address < core->base->system_end) {
-        tw_system_written(core, address, bytes, cause.cycle);
+        tw_system_written(core, address, bytes, cause);
     }
     if (core->base->watchers) {
         tw_wake_watchers(core->hw->chip, core->base, address, bytes, cause.cycle, cause);
     }
 }
 
-static void system_written(tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
-    tw_system_written(tw_hw_core_of(core), address, bytes, cycle);
+static void system_written(tw_tensix_core *core, uint32_t address, uint32_t bytes, tw_cause cause) {
+    tw_system_written(tw_hw_core_of(core), address, bytes, cause);
 }
 
 static void niu_counted(tw_chip *chip, const tw_noc_command *command) {

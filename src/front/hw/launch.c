@@ -131,11 +131,42 @@ static void follow_go(tw_hw_core *core, bool goes, uint64_t cycle) {
     }
 }
 
-void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle) {
-    const uint32_t go = go_address(core) + 3;
-    if (go - address < bytes && core->processors[TW_BRISC].is_running) {
-        follow_go(core, core->base->l1[go] == GO, cycle);
+/* One that the launch message names, and that is not just taken for a kernel. */
+static bool runs_named_kernel(const tw_hw_core *core) {
+    const tw_launch_message *message = &core->launch.message;
+    bool runs = false;
+    for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
+        const tw_hw_processor *own = &core->processors[kind];
+        runs |= tw_is_in_kernel(own) && own->kernel.text == message->config_base + message->text_offsets[kind];
     }
+    return runs;
+}
+
+/* On the chip, only the dispatcher sets a go byte, and the firmware clears it once its kernels have returned. */
+static bool is_stray(const tw_hw_core *core, uint8_t go_byte) {
+    if (!core->hw->is_running || tw_is_dispatch_core(core)) {
+        return false;
+    }
+    if (!core->launch.is_busy) {
+        return go_byte && !core->hw->launch.dispatch_cores;
+    }
+    return go_byte != GO && (go_byte || core->hw->is_recovering || runs_named_kernel(core));
+}
+
+void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause) {
+    const uint32_t go = go_address(core) + 3;
+    if (go - address >= bytes || tw_is_held_in_reset(core)) {
+        return;
+    }
+    if (!is_stray(core, core->base->l1[go])) {
+        follow_go(core, core->base->l1[go] == GO, cause.cycle);
+        return;
+    }
+    const uint32_t columns = core->hw->chip->spec->grid_x;
+    core->base->l1[go] = core->launch.is_busy ? GO : 0; /* or the host would take the launch for done, or never */
+    tw_sim_fault(tw_sim_of(core->hw), cause.processor, TW_FAULT_BUS_ERROR,
+                 "a write of %u B at 0x%X in L1 of core (%u,%u) changes the firmware's go byte", bytes, address,
+                 core->index % columns, core->index / columns);
 }
 
 /* The new turn puts the kernels' beginnings in order of time, and runs the checked interpreter if there is a checker.

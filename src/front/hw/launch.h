@@ -69,7 +69,7 @@ typedef struct {
     uint8_t *bytes; /* of the granules that are kept */
 } tw_boot_image;
 
-void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle);
+void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause);
 /* Before a load from it. False if the processor is to try again, in a new turn. */
 bool tw_launch_area_loaded(tw_hw_processor *own, uint32_t address);
 /* Of a jump out of the present code. */

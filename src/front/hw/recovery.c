@@ -102,8 +102,7 @@ static void relaunch(tw_hw_core *core) {
 
 /* Gives the room for a core's stash, or NULL if the core need not or cannot boot again. */
 static uint8_t *prepare_reboot(tw_hw_core *core) {
-    const tw_hw_processor *brisc = &core->processors[TW_BRISC];
-    if (brisc->is_running || core->registers.control[TW_SOFT_RESET / 4] & TW_BRISC_HELD) {
+    if (core->processors[TW_BRISC].is_running || tw_is_held_in_reset(core)) {
         return NULL;
     }
     bool has_launch = core->launch.is_busy;

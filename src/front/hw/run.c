@@ -13,7 +13,9 @@ tw_chip_status tw_run_to_idle(tw_hw *hw) {
     for (uint32_t naps = 1, quiet_naps = 0;; ++naps) {
         const uint64_t progress = hw->progress;
         const uint64_t end = (hw->dozers || queue->earliest == TW_NEVER ? queue->now : queue->earliest) + NAP_CYCLES;
+        hw->is_running = true;
         const tw_chip_status status = tw_chip_run_until(hw->chip, end);
+        hw->is_running = false;
         const bool is_idle = status == TW_CHIP_IDLE;
         quiet_naps = hw->progress == progress ? quiet_naps + is_idle : 0;
         if (status == TW_CHIP_FAULTED ||

@@ -59,6 +59,7 @@ struct tw_hw {
     uint32_t dozers;
     uint64_t progress;     /* counts NoC writes and kernels' starts and ends */
     uint64_t latest_cycle; /* at which any processor has parked */
+    bool is_running;       /* so what happens is not the host's doing */
     bool is_recovering, is_lost;
     tw_launch_state launch;
     tw_code_cache code;
@@ -90,6 +91,6 @@ extern const tw_hart_env tw_hw_env;
 tw_chip_status tw_run_to_idle(tw_hw *hw);
 
 /* Code, launch messages and semaphores lie below `system_end`. Every write there is told to this, after it is made. */
-void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, uint64_t cycle);
+void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause);
 /* The same for any bytes of L1 that no processor and no transfer wrote. It also wakes those that poll them. */
 void tw_l1_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause);

@@ -103,7 +103,9 @@ bool tw_read_register(tw_hw_core *core, uint32_t address, uint64_t cycle, uint32
 }
 
 static bool write_control(tw_hw_core *core, uint32_t offset, uint32_t value, uint64_t cycle) {
-    if ((offset == TW_FEATURE_DISABLE && value) || (offset == TW_SOFT_RESET && (value & TW_UNMODELLED_RESETS))) {
+    const uint32_t refused_resets = TW_UNMODELLED_RESETS | (core->hw->is_running ? TW_BRISC_HELD : 0);
+    if ((offset == TW_FEATURE_DISABLE && value) ||
+        (offset == TW_SOFT_RESET && (value ^ core->registers.control[offset / 4]) & refused_resets)) {
         return false;
     }
     if (offset == TW_SOFT_RESET) {
@@ -173,7 +175,7 @@ const char *tw_register_name(uint32_t address) {
         const char *name;
     } names[] = {{MOVER_BASE, 0x1000, "a register of the mover (TDMA)"},
                  {TW_CONTROL_BASE + TW_FEATURE_DISABLE, 4, "DBG_FEATURE_DISABLE, with this value,"},
-                 {TW_CONTROL_BASE + TW_SOFT_RESET, 4, "SOFT_RESET_0, to reset a unit of the coprocessor,"},
+                 {TW_CONTROL_BASE + TW_SOFT_RESET, 4, "SOFT_RESET_0, to reset BRISC or a unit of the coprocessor,"},
                  {TW_CONTROL_BASE, 0x1000, "a debug register or performance counter"},
                  {INTERRUPTS_BASE, 0x1000, "a register of the interrupt controller"},
                  {TW_NIU_BASE, TW_NOCS * TW_NIU_BYTES, "an NIU register"},

@@ -59,6 +59,8 @@ const char *tw_register_name(uint32_t address);
 /* ---- reset.c ---- */
 
 void tw_set_soft_reset(tw_hw_core *core, uint32_t value, uint64_t cycle);
+/* Of its BRISC. */
+bool tw_is_held_in_reset(const tw_hw_core *core);
 /* Stops a processor until it is next released from reset. */
 void tw_halt(tw_hw_processor *own);
 

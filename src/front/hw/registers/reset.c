@@ -16,6 +16,8 @@ static const struct {
     [TW_MATH] = {1 << 13, 1 << 2, 0xA000, TW_TRISC_RESET_PCS + 4, TW_TRISC_RESET_OVERRIDES, 2},
     [TW_PACK] = {1 << 14, 1 << 4, 0xE000, TW_TRISC_RESET_PCS + 8, TW_TRISC_RESET_OVERRIDES, 4}};
 
+bool tw_is_held_in_reset(const tw_hw_core *core) { return core->registers.control[TW_SOFT_RESET / 4] & TW_BRISC_HELD; }
+
 void tw_halt(tw_hw_processor *own) {
     if (own->is_running) {
         own->core->hw->dozers -= own->waiter.dozes;
