@@ -19,7 +19,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 if(TILEWRIGHT_SANITIZE)
-    add_compile_options(-fsanitize=${TILEWRIGHT_SANITIZE} -fno-sanitize-recover=all)
+    # Their reports need only line tables, which are quicker to build.
+    add_compile_options(-fsanitize=${TILEWRIGHT_SANITIZE} -fno-sanitize-recover=all -g1)
     add_link_options(-fsanitize=${TILEWRIGHT_SANITIZE})
 endif()
 

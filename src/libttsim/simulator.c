@@ -22,6 +22,13 @@ tw_simulator *tw_simulator_lock(void) {
 
 void tw_simulator_unlock(void) { pthread_mutex_unlock(&the_lock); }
 
+static void before_fork(void) { tw_simulator_lock(); }
+
+/* A child would otherwise get half a launch, and a lock that one of tt-metal's threads holds. */
+__attribute__((constructor)) static void make_forks_wait(void) {
+    pthread_atfork(before_fork, tw_simulator_unlock, tw_simulator_unlock);
+}
+
 static tw_status replace_settings(tw_simulator *simulator, tw_options options, tw_error *error) {
     tw_settings settings = {0};
     if (options.arithmetic != TW_ARITHMETIC_CARD) {
