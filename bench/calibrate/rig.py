@@ -67,6 +67,7 @@ class Kernel:
 class Rig:
     def __init__(self, chip: str) -> None:
         self.device = tilewright.open_device(chip=chip, checks="off", seed=0)
+        self.device.disable_and_clear_program_cache()  # a kernel is given argument lists of many lengths
         grid = self.device.compute_with_storage_grid_size()
         self.cores = [(x, y) for y in range(grid.y) for x in range(grid.x)]
         self.banks = self.device.dram_grid_size().x
