@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { ALIGNMENT = 16, BLOCK_BYTES = 60 * 1024 };
+enum { ALIGNMENT = 16, BLOCK_BYTES = 60 * 1024, HUGE_PAGE_BYTES = 2 << 20 };
 
 struct tw_arena_block {
     tw_arena_block *older;
@@ -13,13 +14,28 @@ struct tw_arena_block {
     alignas(ALIGNMENT) unsigned char bytes[];
 };
 
+/* What a large arena holds is read all over, and would miss the TLB at every turn. */
+enum { HUGE_CAPACITY = HUGE_PAGE_BYTES - sizeof(tw_arena_block) };
+
+static tw_arena_block *allocate_block(size_t capacity) {
+    if (capacity != HUGE_CAPACITY) {
+        return malloc(sizeof(tw_arena_block) + capacity);
+    }
+    void *block = aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
+    if (block) {
+        madvise(block, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+    }
+    return block;
+}
+
 void *tw_arena_take(tw_arena *arena, size_t bytes) {
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     tw_arena_block *block = arena->newest;
     if (!block || block->capacity - block->used < bytes) {
-        const size_t capacity = bytes > BLOCK_BYTES ? bytes : BLOCK_BYTES;
+        const size_t usual = arena->held_bytes < HUGE_PAGE_BYTES / 2 ? BLOCK_BYTES : HUGE_CAPACITY;
+        const size_t capacity = bytes > usual ? bytes : usual;
         arena->is_full |= arena->most_bytes && arena->held_bytes + capacity > arena->most_bytes;
-        block = arena->is_full ? NULL : malloc(sizeof *block + capacity);
+        block = arena->is_full ? NULL : allocate_block(capacity);
         if (!block) {
             arena->failed = true;
             return NULL;

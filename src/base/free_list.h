@@ -14,6 +14,7 @@ static inline void *tw_free_list_take(tw_arena *arena, tw_free_block **list, siz
         return tw_arena_take(arena, bytes);
     }
     *list = block->next;
+    __builtin_prefetch(block->next);
     return block;
 }
 

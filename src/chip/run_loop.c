@@ -36,12 +36,19 @@ static bool is_solitary(const tw_processor *p) {
 /* What a turn reads lies far apart, and has left the cache since the last. Asked for at once, the misses overlap. */
 static inline __attribute__((always_inline)) void prefetch_turn(const tw_processor *p) {
     const tw_private_ram *ram = &p->hart.ram;
+    const uint32_t stack = tw_min(p->hart.x[TW_SP] - ram->window.first, ram->window.bytes);
     __builtin_prefetch(p->hart.code);
     __builtin_prefetch(p->core);
     __builtin_prefetch(p + 1); /* the front end's own part */
-    __builtin_prefetch(ram->bytes + tw_min(p->hart.x[TW_SP] - ram->window.first, ram->window.bytes));
+    __builtin_prefetch(ram->bytes + stack);
     for (size_t reg = 0; reg < TW_REGISTER_SLOTS; reg += TW_CACHE_LINE / sizeof *p->hart.ready) {
         __builtin_prefetch(&p->hart.ready[reg]);
+    }
+    if (p->hart.sim->watcher) {
+        __builtin_prefetch(&ram->tags[stack / 4]);
+        for (size_t reg = 0; reg < TW_REGISTER_SLOTS; reg += TW_CACHE_LINE / sizeof *p->hart.tags) {
+            __builtin_prefetch(&p->hart.tags[reg]);
+        }
     }
 }
 

@@ -20,12 +20,23 @@ tw_order *tw_order_create(tw_check *check) {
     return order;
 }
 
+/* The arena alone would not align them. */
+static bool add_free_accesses(tw_check *check) {
+    enum { COUNT = 32 };
+    uint8_t *slab = tw_arena_take(&check->arena, COUNT * sizeof(tw_access) + alignof(tw_access));
+    for (size_t i = COUNT; slab && i--;) {
+        tw_free_list_give(&check->order->free_accesses,
+                          slab + -(uintptr_t)slab % alignof(tw_access) + i * sizeof(tw_access));
+    }
+    return slab != NULL;
+}
+
 tw_access *tw_access_create(tw_check *check, const tw_processor_state *processor, tw_access_kind kind) {
     const tw_call_site site = tw_call_site_of(check, processor);
-    tw_access *access = tw_free_list_take(&check->arena, &check->order->free_accesses, sizeof *access);
-    if (!access) {
+    if (!check->order->free_accesses && !add_free_accesses(check)) {
         return NULL;
     }
+    tw_access *access = tw_free_list_take(&check->arena, &check->order->free_accesses, sizeof *access);
     *access = (tw_access){
         .site = site, .references = 1, .time = tw_now(tw_clock_of(check, processor->id)), .kind = (uint8_t)kind};
     return access;

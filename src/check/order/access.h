@@ -4,6 +4,9 @@
  * processor's observation of a flag does that was written by the same transfer or a later one on the same route. */
 #pragma once
 
+#include <stdalign.h>
+
+#include "base/pool.h"
 #include "check/check.h"
 #include "check/order/vector_clock.h"
 
@@ -53,14 +56,12 @@ typedef struct {
     uint8_t dtype;
 } tw_data_format;
 
-/* One access, a run of them by one instruction, or a transfer with both its ends. */
+/* One access, a run of them by one instruction, or a transfer with both its ends. All that later accesses are checked
+ * against lies in one cache line. */
 typedef struct tw_access {
-    tw_vector_clock
-        clock; /* of a store, a write to L1 or a short one to DRAM, in case its word turns out to be a flag */
-    tw_channel_history *channel;
+    alignas(TW_CACHE_LINE) tw_channel_history *channel;
     struct tw_access *next; /* that waits for the same barrier */
     tw_call_site site;
-    tw_data_format format;
     uint32_t references;
     uint32_t time;
     uint32_t sent, done; /* the issuer's times after the barriers for its source and its destination, or 0 */
@@ -71,6 +72,9 @@ typedef struct tw_access {
     bool polls_dram;
     bool is_blamed; /* a finding has named it, so what follows from it is not reported */
     bool is_atomic; /* a store by an atomic instruction */
+    tw_data_format format;
+    /* Of a store, a write to L1 or a short one to DRAM, in case its word turns out to be a flag. */
+    tw_vector_clock clock;
 } tw_access;
 
 /* An access at one address. A transfer has one at its source and one at each destination. */

@@ -198,11 +198,11 @@ void tw_transfers_completed(tw_check *check, const tw_processor_state *processor
     finish_list(check, &open[barrier->counter], barrier->counter, barrier->transaction, now);
 }
 
-bool tw_has_transfers_open(const tw_check *check, uint32_t processor) {
+bool tw_has_transfers_open(const tw_check *check, uint32_t processor, bool counts_writes) {
     const tw_issuer *issuer = check->issuers[processor];
     for (uint32_t noc = 0; issuer && noc < TW_NOCS; noc++) {
         tw_access *const *open = issuer->open[noc];
-        if (open[TW_READS_LANDED] || open[TW_WRITES_SENT] || open[TW_POSTED_WRITES_SENT]) {
+        if (open[TW_READS_LANDED] || (counts_writes && (open[TW_WRITES_SENT] || open[TW_POSTED_WRITES_SENT]))) {
             return true;
         }
     }

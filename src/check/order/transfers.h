@@ -21,5 +21,5 @@ void tw_transfer_retired(tw_check *check, const tw_transfer *transfer);
 /* A barrier or a flush is over. */
 void tw_transfers_completed(tw_check *check, const tw_processor_state *processor, const tw_noc_event *barrier);
 
-/* Whether any of a processor's transfers may still be reading or filling its L1. */
-bool tw_has_transfers_open(const tw_check *check, uint32_t processor);
+/* Whether any of a processor's transfers may still be filling its L1, or reading it. */
+bool tw_has_transfers_open(const tw_check *check, uint32_t processor, bool counts_writes);

@@ -99,7 +99,7 @@ void tw_check_moved_pages(tw_check *check, const tw_processor_state *processor, 
             .help = "the steps of each lap must add up to the CB's size exactly");
         return;
     }
-    if (tw_has_transfers_open(check, processor->id) && limit <= TW_L1_BYTES) {
+    if (tw_has_transfers_open(check, processor->id, end == TW_FRONT) && limit <= TW_L1_BYTES) {
         check_in_flight(check, processor, end, cb, start, (uint32_t)limit);
     }
     if (end == TW_BACK) {
