@@ -1,4 +1,4 @@
-"""The call that made a launch, whichever ttnn it went to. Only a report needs it, so until then none is described."""
+"""The call that made a launch, whichever ttnn it went to. None is described until a report or summary wants it."""
 
 from __future__ import annotations
 

@@ -32,7 +32,10 @@ def _summarise(run: Run, kernels: tuple[str, ...]) -> Step:
     if has_started:
         call(lib.tw_run_bound, run.handle, bound)
     findings = tuple(f"{finding.severity}: {finding.rule}" for finding in run.findings)
-    return Step(kernels, run.cycles, run.microseconds, _BOUNDS[bound[0]] if has_started else "", findings, op=run.op)
+    inputs = run.made_by.inputs if run.made_by and run.op not in ("", "ttnn.generic_op") else []
+    operands = ", ".join(f"{list(operand.shape)} {operand.names[0]}" for operand in inputs)
+    limit = _BOUNDS[bound[0]] if has_started else ""
+    return Step(kernels, run.cycles, run.microseconds, limit, findings, op=run.op, operands=operands)
 
 
 class LaunchHistory:

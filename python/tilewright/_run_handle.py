@@ -11,7 +11,7 @@ from tilewright.errors import UsageError
 
 
 class RunHandle:
-    made_by: Call | None = None  # while a report is being made
+    made_by: Call | None = None  # while a report or a summary is being made
 
     def __init__(self, handle: Any, device_lock: RLock, grid: tuple[int, int]) -> None:
         self.device_lock, self.grid = device_lock, grid

@@ -7,7 +7,7 @@ import itertools
 import json
 import os
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -88,6 +88,23 @@ def _changes(old: Step, new: Step) -> str:
     return "; ".join(f"{what}: {was or 'none'} -> {now or 'none'}" for what, was, now in pairs if was != now)
 
 
+def _key(step: Step) -> str:
+    """The order of a program's kernels means nothing."""
+    return step._replace(kernels=tuple(sorted(step.kernels))).name
+
+
+def _pairs(old: Sequence[Step], new: Sequence[Step]) -> Iterator[tuple[int | None, int | None]]:
+    """Steps with the same operands match first, so that a model's many ops of one name are not taken for each other."""
+    exact = align(*([f"{_key(step)} {step.operands}" for step in steps] for steps in (old, new)))
+    for is_gap, run in itertools.groupby(exact, key=lambda pair: None in pair):
+        if is_gap:
+            olds, news = ([i for i in side if i is not None] for side in zip(*run, strict=True))
+            for i, j in align([_key(old[k]) for k in olds], [_key(new[k]) for k in news]):
+                yield None if i is None else olds[i], None if j is None else news[j]
+        else:
+            yield from run
+
+
 def _had_error(step: Step) -> bool:
     return any(finding.startswith("error") for finding in step.findings)
 
@@ -160,7 +177,7 @@ class Summary:
         # Work may have moved between a launch and a step that has no time, so then no launch gets a percentage either.
         comparable = self._untimed() == newer._untimed() and not self.failed and not newer.failed
         rows = [("step", "what", "old us", "new us", "", "")]
-        for i, j in align([step.name for step in self.steps], [step.name for step in newer.steps]):
+        for i, j in _pairs(self.steps, newer.steps):
             if i is not None and j is not None:
                 old, new = self.steps[i], newer.steps[j]
                 if old.cycles != new.cycles or _changes(old, new):

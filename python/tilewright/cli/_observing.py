@@ -11,6 +11,7 @@ import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from tilewright import _calls
 from tilewright._files import check_targets
 from tilewright._launches import launch_observers, step_observers
 from tilewright._report import Report
@@ -70,6 +71,7 @@ def observing(args: argparse.Namespace, title: str = "") -> Iterator[None]:
     summary, process = Summary([]), os.getpid()
     savers = _savers(args, summary, title or shlex.join(["tilewright", *sys.argv[1:]]))
     if args.summary or savers:
+        _calls.are_wanted = True
         step_observers.append(summary.steps.append)
     if args.summary:
         atexit.register(_print_summary, summary)

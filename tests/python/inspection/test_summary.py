@@ -162,6 +162,13 @@ def test_steps_are_matched_as_well_as_can_be(seed):
     assert [old[i] == new[j] for i, j in pairs if None not in (i, j)] == [True] * common_length(old, new)
 
 
+def test_ops_of_one_name_are_told_apart_by_their_operands():
+    narrow, wide = (Step((), width, width, op="ttnn.linear", operands=f"[32, {width}]") for width in (32, 64))
+    lines = Summary([narrow, wide]).diff(Summary([wide])).splitlines()
+    assert lines[1].split() == ["1", "ttnn.linear", "32.00", "removed"] and len(lines) == 3
+    assert "+100.0%  operands: [32, 32] -> [32, 64]" in Summary([narrow]).diff(Summary([wide]))
+
+
 def test_a_step_dropped_from_every_layer_is_all_that_differs():
     old = list("abcbdbe") * 1000
     assert [old[i] for i, j in align(old, list("abcdbe") * 1000) if None in (i, j)] == ["b"] * 1000
