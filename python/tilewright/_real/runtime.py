@@ -20,6 +20,7 @@ _DEFAULTS = {
     "TT_METAL_DISPATCH_TELEMETRY_DISABLE": "1",  # its kernel never waits, so the chip would never be idle
     "TT_METAL_INSPECTOR_RPC": "0",  # processes would compete for its port
     "TT_METAL_RISCV_DEBUG_INFO": "1",  # source lines for findings and profiles
+    "TT_LOGGER_LEVEL": "warn",  # slow dispatch logs a line for each core of each launch
 }
 
 
