@@ -15,6 +15,7 @@
 #include "check/rules/noc_state.h"
 #include "check/rules/results.h"
 #include "check/tiles/jobs.h"
+#include "check/tiles/sections.h"
 #include "check/tiles/work.h"
 
 static void dispatch(tw_check *check, const tw_event *event) {
@@ -77,6 +78,7 @@ static void dispatch(tw_check *check, const tw_event *event) {
     case TW_EVENT_SIGNALLED:
     case TW_EVENT_SIGNAL_AWAITED:
         tw_follow_signal(check, processor, &event->signal, event->kind == TW_EVENT_SIGNAL_AWAITED);
+        tw_section_signals(check, processor, &event->signal, event->kind == TW_EVENT_SIGNAL_AWAITED);
         break;
     case TW_EVENT_KERNEL_BEGIN:
     case TW_EVENT_STALL:

@@ -9,9 +9,6 @@
 #include "run/settings.h"
 #include "tilewright/tensor.h"
 
-/* Where ttnn 0.81 starts the area for code, arguments, semaphores and the CB table. It ends at the first CB. */
-#define TW_CONFIG_AREA_BASE 0xA080U
-
 struct tw_device {
     tw_settings settings;
     uint32_t most_check_mebibytes;

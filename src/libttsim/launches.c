@@ -31,7 +31,8 @@ void tw_begin_launch(void *owner, tw_launch_info *info, const tw_code_info *cons
     const tw_simulator_op *op = next_op(&simulator->launches);
     tw_run *run = tw_run_begin(&simulator->runner);
     tw_error error;
-    tw_status status = run && tw_list_tensors(simulator, op) ? TW_OK : tw_out_of_memory(&error);
+    tw_status status =
+        run && tw_list_tensors(simulator, op, &run->l1) && tw_map_cbs(run, info) ? TW_OK : tw_out_of_memory(&error);
     info->known |= op->lists_all_tensors ? TW_KNOWS_TENSORS : 0;
     if (status == TW_OK) {
         const tw_check_options checks = name_op(&simulator->settings, op, run);

@@ -29,7 +29,7 @@ static void describe_opaque(const tw_simulator_tensor *tensor, uint32_t room, co
 }
 
 /* `room` is the distance to the next buffer. */
-static bool add(tw_simulator *simulator, const tw_simulator_tensor *tensor, uint32_t room) {
+static bool add(tw_simulator *simulator, const tw_simulator_tensor *tensor, uint32_t room, tw_l1_map *map) {
     const tw_chip_spec *grid = simulator->settings.spec;
     const tw_target target = {.grid_x = grid->grid_x, .grid_y = grid->grid_y, .dram_banks = grid->dram_banks};
     uint8_t banks[TW_MAX_TENSIX_CORES];
@@ -50,7 +50,7 @@ static bool add(tw_simulator *simulator, const tw_simulator_tensor *tensor, uint
     }
     const bool is_added = tw_checker_add_tensor(simulator->runner.checker, &checked);
     tw_checker_host_wrote(simulator->runner.checker, tensor->buffer, tensor->address);
-    return is_added;
+    return is_added && (tensor->buffer != TW_L1 || tw_map_tensor(map, &checked));
 }
 
 static uint64_t place_of(const tw_simulator_tensor *tensor) { return (uint64_t)tensor->buffer << 32 | tensor->address; }
@@ -60,7 +60,7 @@ static int compare_places(const void *first, const void *second) {
 }
 
 /* The checker keeps them in order of address, so in that order none has to be moved. */
-bool tw_list_tensors(tw_simulator *simulator, const tw_simulator_op *op) {
+bool tw_list_tensors(tw_simulator *simulator, const tw_simulator_op *op, tw_l1_map *map) {
     tw_checker_remove_all_tensors(simulator->runner.checker);
     tw_simulator_tensor *sorted = calloc(op->tensors_count + 1, sizeof *sorted);
     bool is_listed = sorted != NULL;
@@ -74,8 +74,8 @@ bool tw_list_tensors(tw_simulator *simulator, const tw_simulator_op *op) {
         const tw_simulator_tensor *tensor = &sorted[i];
         const bool is_last = i + 1 == op->tensors_count || tensor[1].buffer != tensor->buffer;
         const uint64_t end = !is_last ? tensor[1].address : tensor->buffer == TW_L1 ? TW_L1_BYTES : TW_DRAM_BANK_BYTES;
-        is_listed =
-            !tensor->bank_bytes || end <= tensor->address || add(simulator, tensor, (uint32_t)(end - tensor->address));
+        is_listed = !tensor->bank_bytes || end <= tensor->address ||
+                    add(simulator, tensor, (uint32_t)(end - tensor->address), map);
     }
     free(sorted);
     return is_listed;

@@ -5,6 +5,9 @@
 #include "spec/chips.h"
 #include "tilewright/l1_map.h"
 
+/* Where ttnn 0.81 starts the area for code, arguments, semaphores and the CB table. It ends at the first CB. */
+#define TW_CONFIG_AREA_BASE 0xA080U
+
 typedef struct {
     tw_region_kind kind; /* a CB of either kind, or a tensor */
     uint32_t number, bytes;

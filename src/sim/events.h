@@ -174,14 +174,19 @@ typedef enum { TW_UNPACKER, TW_MATRIX_UNIT, TW_VECTOR_UNIT, TW_PACKER } tw_compu
 
 typedef struct {
     tw_compute_unit unit;
-    uint32_t word; /* the matrix or vector word that the call names, or TW_UNKNOWN_WORD */
+    uint32_t word;   /* the matrix or vector word that the call names, or TW_UNKNOWN_WORD */
+    uint8_t reduced; /* the tw_axis of a reduction, whose word has none */
+    bool is_unnamed; /* instructions of no known call, which need not use Dest */
 } tw_operation_event;
 
 typedef struct {
     tw_compute_unit unit;
-    bool is_whole_tile;      /* as its call says; or else it may be rows */
-    uint8_t src;             /* that an unpacker fills */
-    bool accumulates;        /* a packer adds to what L1 holds */
+    bool is_whole_tile; /* as its call says; or else it may be rows */
+    uint8_t src;        /* that an unpacker fills */
+    bool accumulates;   /* a packer adds to what L1 holds */
+    bool is_rearranged; /* an unpacker turns the faces, or writes to Dest */
+    bool is_masked;     /* a packer drops some elements */
+    bool has_fp32_dest;
     tw_dtype dtype;          /* of the bytes; it may be none that has a name */
     uint32_t address, bytes; /* of L1, from the first byte that an unpacker or the packer touches to the last */
     uint64_t start, end;

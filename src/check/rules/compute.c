@@ -62,6 +62,7 @@ void tw_follow_setup(tw_check *check, const tw_processor_state *processor, const
         compute->block_inits.cb_site = tw_call_site_of(check, processor);
         break;
     case TW_SET_PACK_MASK:
+        compute->pack_mask = (uint8_t)setup->value;
         compute->pack_mask_site = tw_call_site_of(check, processor);
         break;
     case TW_SET_MATRIX_OP:

@@ -29,7 +29,7 @@
     X(COMPUTE_STATE, "compute-state", TW_KNOWS_CBS | TW_KNOWS_INTENT, TW_KNOWS_SOURCE)      \
     X(DEST, "dest", TW_KNOWS_INTENT, 0)                                                     \
     X(STACK, "stack", 0, 0)                                                                 \
-    X(PRECISION, "precision", TW_KNOWS_SOURCE, 0)                                           \
+    X(PRECISION, "precision", TW_KNOWS_TENSORS, TW_KNOWS_SOURCE)                            \
     X(NOC_SHARED, "noc-shared", TW_KNOWS_INTENT, 0)                                         \
     X(DROPPED_API, "dropped-api", 0, 0)                                                     \
     X(NOC_STATE, "noc-state", 0, 0)                                                         \

@@ -93,7 +93,7 @@ static void add_what_l1_holds(tw_check *check, tile_access tile, tw_tile_taint *
 
 static void follow_pack(tw_check *check, const tw_processor_state *processor, const tw_job_event *event) {
     const tw_pack_job *job = &event->job->pack;
-    const tw_job_context context = {check, processor};
+    const tw_job_context context = {check, processor, NULL};
     tw_register_taint *registers = &check->cores[processor->core].compute->registers;
     const tw_tile_state *dest = &registers->dest[job->dest];
     tw_access *access = tw_access_create(check, processor, TW_BY_PACK);
@@ -142,7 +142,7 @@ void tw_follow_sfpi(tw_check *check, const tw_processor_state *processor, const 
         tw_check_dest_is_held(check, processor);
         const tw_tile_state *dest = &compute->registers.dest[event->tile];
         if (dest->awaits_settling) {
-            tw_settle_nonfinite(&(tw_job_context){check, processor}, &compute->registers, event->tile);
+            tw_settle_nonfinite(&(tw_job_context){check, processor, NULL}, &compute->registers, event->tile);
         }
         tw_follow_sfpi_access(&compute->registers, event);
     }
@@ -150,7 +150,7 @@ void tw_follow_sfpi(tw_check *check, const tw_processor_state *processor, const 
 
 void tw_follow_job(tw_check *check, const tw_processor_state *processor, const tw_job_event *event) {
     const tw_job *job = event->job;
-    const tw_job_context context = {check, processor};
+    const tw_job_context context = {check, processor, NULL};
     tw_core_compute *compute = tw_compute_of(check, processor->core);
     if (!compute) {
         return;

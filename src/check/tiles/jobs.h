@@ -8,6 +8,7 @@
 
 typedef struct tw_core_compute {
     tw_register_taint registers;
+    struct tw_sections *sections;
     tw_vector_clock unpacked[2][TW_SRC_BANKS];
     uint32_t last_unpack; /* the time of unpack's last job */
 
@@ -15,6 +16,7 @@ typedef struct tw_core_compute {
     tw_vector_state vector_state;
     tw_block_inits block_inits;
     tw_call_site math_init_site, format_sites[2], pack_format_site, pack_mask_site;
+    uint8_t pack_mask;            /* the tw_axis that was set last */
     tw_call_site pack_order_site; /* the init of a tilize or an untilize that has had no uninit */
     bool packs_rows;              /* and it is an untilize */
 } tw_core_compute;

@@ -36,8 +36,12 @@ void tw_operand_broadcast(tw_tainted_operand *operand, tw_axis axis) {
 
 static void fetch(const tw_job_context *context, tw_tainted_operand *operand) {
     tw_chip_view *chip = context->check->chip;
-    chip->find_nonzero(chip, context->processor->core, (tw_register_file)operand->source, operand->index,
-                       operand->nonzero.rows);
+    if (context->values) {
+        operand->nonzero = context->values[operand->source];
+    } else {
+        chip->find_nonzero(chip, context->processor->core, (tw_register_file)operand->source, operand->index,
+                           operand->nonzero.rows);
+    }
     if (operand->is_transposed) {
         tw_transpose_mask(&operand->nonzero, operand->faces_stay);
     }

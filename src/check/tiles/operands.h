@@ -27,6 +27,7 @@ typedef struct tw_tainted_operand {
 typedef struct {
     tw_check *check;
     const tw_processor_state *processor;
+    const tw_mask *values; /* which elements are not zero, by tw_register_file; NULL if the chip can tell */
 } tw_job_context;
 
 void tw_operand_init(tw_tainted_operand *operand, const tw_tile_taint *elements, tw_value_source source,

@@ -9,9 +9,11 @@
 #include "check/rules/formats.h"
 #include "check/rules/packer_modes.h"
 #include "check/tiles/jobs.h"
+#include "check/tiles/sections.h"
 
 void tw_follow_operation(tw_check *check, const tw_processor_state *processor, const tw_operation_event *operation) {
-    if (!tw_compute_of(check, processor->core)) {
+    tw_section_operates(check, processor, operation);
+    if (operation->is_unnamed || !tw_compute_of(check, processor->core)) {
         return;
     }
     if (processor->kind == TW_MATH && !tw_has_started_up(check, processor->core)) {
@@ -90,15 +92,21 @@ void tw_follow_work(tw_check *check, const tw_processor_state *processor, const 
     }
     const tw_access_point point = {access, processor->core, work->address, packs};
     const uint32_t cb = sole_cb_at(&check->info->cores[processor->core], work->address);
-    const bool is_sound = is_plain(check, processor, cb) ? check_in_cb(check, processor, &point, work, cb)
-                                                         : tw_check_bounds(check, &point, work->bytes, 0);
+    const bool is_in_cb = is_plain(check, processor, cb);
+    const bool is_sound =
+        is_in_cb ? check_in_cb(check, processor, &point, work, cb) : tw_check_bounds(check, &point, work->bytes, 0);
+    const uint32_t sound_cb = is_in_cb && is_sound ? cb : TW_NO_CB;
+    const tw_taint_label label = packs ? tw_section_packs(check, &point, work, sound_cb) : (tw_taint_label){0};
     if (is_sound && packs) {
         access->format =
             (tw_data_format){.site = access->site, .is_packed = tw_tile_bytes(work->dtype), .dtype = work->dtype};
-        tw_record_write(check, &point, work->bytes, (tw_taint_label){0});
+        tw_record_write(check, &point, work->bytes, label);
     } else if (is_sound) {
         tw_record_read(check, &point, work->bytes);
         compute->last_unpack = access->time;
+    }
+    if (!packs) {
+        tw_section_unpacks(check, &point, work, sound_cb);
     }
     tw_access_drop(check, access);
 }

@@ -1,6 +1,6 @@
 """Small launches of the library's ops that between them take every path of its kernels."""
 
-import numpy as np
+import torch
 import ttnn
 
 from tilewright import ops
@@ -19,8 +19,8 @@ def workloads(device):
     """Functions that each make one or two launches, the cheapest of each op first."""
 
     def ones(*shape, dtype=ttnn.bfloat16, memory=ttnn.DRAM_MEMORY_CONFIG):
-        values = np.ones(shape, np.float32)
-        return ttnn.from_numpy(values, dtype, layout=ttnn.TILE_LAYOUT, device=device, memory_config=memory)
+        on_host = ttnn.from_torch(torch.ones(shape), dtype, layout=ttnn.TILE_LAYOUT)
+        return ttnn.to_device(on_host, device, memory_config=memory)
 
     def norm(shape, dtype=ttnn.float32, memory=ttnn.DRAM_MEMORY_CONFIG, fused=True, **options):
         x, residual = (ones(*shape, dtype=dtype, memory=memory) for _ in range(2))

@@ -126,6 +126,7 @@ def test_inspection(device):
     increment(rows(device))
     core = tilewright.last_run(device).core(1, 0)
     assert core.l1(core.cbs[0].address, 64) == counting(1)[1].numpy().tobytes()
+    assert "CB 0: 1 x 64 B of int32" in str(tilewright.last_run(device).l1_map())
 
 
 def test_what_needs_the_stand_in_is_refused_by_name(device):

@@ -24,7 +24,7 @@ static void set_up(tw_follower *f, tw_setup_kind kind, uint32_t value) {
 }
 
 static void operate(tw_follower *f, tw_compute_unit unit, uint32_t word) {
-    TW_TELL_IN_TURN(f, OPERATION, .operation = {unit, word});
+    TW_TELL_IN_TURN(f, OPERATION, .operation = {.unit = unit, .word = word});
 }
 
 static void set_matrix_op(tw_follower *f, uint32_t word) {
@@ -38,14 +38,18 @@ static bool is_elementwise(uint32_t word) {
 
 static void follow_matrix_call(tw_follower *f, const tw_api_call *call) {
     const uint32_t init = f->matrix_init;
-    const uint32_t word = call->value & ~TW_OR_ITS_LIKE;
+    const bool reduces = TW_MATRIX_OP_OF(call->value) >= TW_MATRIX_SUM;
+    const uint32_t word = reduces ? TW_MATRIX_OP_OF(call->value) : call->value & ~TW_OR_ITS_LIKE;
     const bool are_alike = is_elementwise(init)
                                ? is_elementwise(word)
                                : init >= TW_MATRIX_SUM && word >= TW_MATRIX_SUM && !is_elementwise(word);
     const bool may_agree = init == TW_UNKNOWN_WORD ||
                            (are_alike && init != word &&
                             (word != call->value || may_be_merged(f->binary, TW_CALLS_MATRIX_INIT, init, call)));
-    operate(f, TW_MATRIX_UNIT, word && !may_agree ? word : TW_UNKNOWN_WORD);
+    TW_TELL_IN_TURN(f, OPERATION,
+                    .operation = {.unit = TW_MATRIX_UNIT,
+                                  .word = word && !may_agree ? word : TW_UNKNOWN_WORD,
+                                  .reduced = reduces ? TW_MATRIX_AXIS_OF(call->value) : TW_AXIS_NONE});
 }
 
 static void follow_block(tw_follower *f, tw_block_kind kind, tw_block_step step, uint32_t shape) {
@@ -80,6 +84,8 @@ static void begin_call(tw_follower *f, const tw_api_call *call) {
         set_up(f, TW_SET_PACK_ORDER, f->untilize_init ? TW_PACKS_ROWS : TW_PACKS_TILES);
     } else if (kind == TW_CALLS_PACK_FORMAT) {
         set_up(f, TW_SET_PACK_FORMAT, 0);
+    } else if (kind == TW_CALLS_PACK_MASK) {
+        set_up(f, TW_SET_PACK_MASK, call->value);
     } else if (kind == TW_CALLS_TILIZE_INIT || kind == TW_CALLS_TILIZE_UNINIT) {
         follow_block(f, TW_BLOCK_TILIZE, kind == TW_CALLS_TILIZE_INIT ? TW_BLOCK_INIT : TW_BLOCK_UNINIT, 0);
     }
@@ -106,6 +112,7 @@ static void hand_over_dest(tw_follower *f, uint32_t instruction) {
                                   : instruction & WHILE_ZERO ? TW_DEST_AWAITED
                                                              : TW_DEST_ACQUIRED;
     f->last_call = NULL;
+    f->has_told_unnamed = false;
     TW_TELL_IN_TURN(f, HANDOVER, .handover.kind = kind);
 }
 
@@ -117,6 +124,11 @@ static void follow_counter(tw_follower *f, uint32_t instruction) {
     }
 }
 
+static bool may_change_dest(uint32_t opcode) {
+    return tw_sfpu_has_opcode(opcode) || opcode == TW_OP_MOP || opcode == TW_OP_REPLAY ||
+           (opcode >= TW_OP_MOVD2A && opcode <= TW_OP_GAPOOL);
+}
+
 void tw_follow_push(tw_hw_processor *own, uint32_t instruction) {
     tw_follower *f = tw_follower_of(own);
     const uint32_t opcode = instruction >> 24;
@@ -124,6 +136,9 @@ void tw_follow_push(tw_hw_processor *own, uint32_t instruction) {
     if (call != f->last_call && may_begin(call, opcode)) {
         f->last_call = call;
         begin_call(f, call);
+    } else if (!call->kind && !f->has_told_unnamed && f->shown.kind > TW_UNPACK && may_change_dest(opcode)) {
+        f->has_told_unnamed = true;
+        TW_TELL_IN_TURN(f, OPERATION, .operation.is_unnamed = true);
     }
     if (opcode == TW_OP_SETDMAREG) {
         f->register_half = (uint16_t)(instruction >> 8);
@@ -140,8 +155,9 @@ void tw_follow_push(tw_hw_processor *own, uint32_t instruction) {
 uint32_t tw_pushes_of_no_interest(const tw_hw_processor *own, const uint32_t *words, uint32_t count) {
     const tw_follower *f = tw_follower_of(own);
     const uint32_t call = tw_mark_at(f, own->base.state.pc).call;
+    const bool is_told = call || f->has_told_unnamed || tw_call_now(f)->kind;
     uint32_t same = 0;
-    while (same < count && tw_mark_at(f, own->base.state.pc + 4 + 4 * same).call == call &&
+    while (is_told && same < count && tw_mark_at(f, own->base.state.pc + 4 + 4 * same).call == call &&
            words[same] >> 24 != TW_SFPCONFIG) {
         same++;
     }

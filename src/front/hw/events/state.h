@@ -70,6 +70,7 @@ typedef struct {
     uint64_t end_cycle;
     const tw_api_call *last_call;        /* of a compute thread, that listeners were told of */
     uint32_t matrix_init, untilize_init; /* the values of those calls, or 0 before any */
+    bool has_told_unnamed;               /* since Dest last changed hands */
     uint16_t register_half;              /* that it last pushed a SETDMAREG for */
     tw_followed_buffer buffers[TW_NOCS][TW_COMMAND_BUFFERS];
     /* A kernel's beginning clears all that is above. */

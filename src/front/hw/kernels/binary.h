@@ -33,6 +33,7 @@ typedef enum {
     TW_CALLS_VECTOR,      /* the same */
     TW_CALLS_PACK,        /* of whole tiles */
     TW_CALLS_PACK_FORMAT,
+    TW_CALLS_PACK_MASK,     /* value: the tw_axis of a reduction */
     TW_CALLS_UNTILIZE_INIT, /* value: the tiles of a row << 16 | those of a block */
     TW_CALLS_UNTILIZE,      /* the same */
     TW_CALLS_TILIZE_INIT,

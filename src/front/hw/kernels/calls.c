@@ -31,6 +31,7 @@ static const struct {
                    {"_llk_unpack_A_", TW_CALLS_UNPACK},
                    {"_llk_unpack_AB_", TW_CALLS_UNPACK},
                    {"_llk_unpack_AB_matmul_", TW_CALLS_UNPACK},
+                   {"_llk_unpack_AB_reduce_", TW_CALLS_UNPACK},
                    {"_llk_unpack_tilize_init_", TW_CALLS_TILIZE_INIT},
                    {"_llk_unpack_*tilize_uninit_", TW_CALLS_TILIZE_UNINIT},
                    {"_llk_unpack_tilizeA_B_uninit_", TW_CALLS_TILIZE_UNINIT},

@@ -37,6 +37,11 @@ static bool find_elementwise_call(const tw_function *function, tw_api_call *call
     return false;
 }
 
+static tw_axis reduced_axis(const tw_function *function) {
+    const uint32_t dimension = constant_or(function, "dim", UINT32_MAX);
+    return dimension < TW_AXIS_SCALAR ? (tw_axis)(TW_AXIS_ROW + dimension) : TW_AXIS_NONE;
+}
+
 static bool find_matrix_call(const tw_function *function, tw_api_call *call) {
     static const struct {
         const char *name, *init;
@@ -55,6 +60,8 @@ static bool find_matrix_call(const tw_function *function, tw_api_call *call) {
                                                                                 : known[i].op ? known[i].op
                                                                                               : binary_word(function)};
             call->value |= call->value && !is_init ? TW_OR_ITS_LIKE : 0;
+            call->value |=
+                known[i].op == TW_MATRIX_SUM && !is_init ? TW_MATRIX_WORD(0, reduced_axis(function), 0, 0) : 0;
             return true;
         }
     }
@@ -101,6 +108,10 @@ static bool find_vector_call(const tw_kernel_binary *binary, const tw_function *
 }
 
 bool tw_find_compute_call(const tw_kernel_binary *binary, const tw_function *function, tw_api_call *call) {
+    if (tw_is_named(function, "_llk_pack_reduce_mask_config_")) {
+        *call = (tw_api_call){TW_CALLS_PACK_MASK, reduced_axis(function)};
+        return true;
+    }
     return find_elementwise_call(function, call) || find_matrix_call(function, call) ||
            find_untilize_call(function, call) || find_vector_call(binary, function, call);
 }

@@ -59,6 +59,7 @@ typedef struct {
     uint8_t kind, thread, subject;
     uint8_t format; /* of the bytes in L1: the low four bits of the vendor's code */
     bool accumulates;
+    bool alters; /* an unpack does not simply fill its Src, or a pack has an edge mask */
     tw_tensix_origin origin;
     uint32_t address, bytes, number;
     uint64_t push;       /* how many of the thread's pushes came before this one */

@@ -40,7 +40,7 @@ static inline tw_thread *thread_of(tw_coprocessor *c, tw_tensix_client client) {
 /* ---- notes.c ---- */
 
 /* One of these follows the opening of each record that uses L1, and tw_note_record goes with its closing. */
-void tw_note_unpack(tw_coprocessor *c, const tw_thread *thread, uint32_t unpacker, uint32_t format);
+void tw_note_unpack(tw_coprocessor *c, const tw_thread *thread, uint32_t unpacker, const tw_unpack_plan *plan);
 void tw_note_pack(tw_coprocessor *c, const tw_thread *thread);
 void tw_note_record(tw_coprocessor *c);
 

@@ -10,10 +10,11 @@ static tw_tensix_note note_of(const tw_coprocessor *c, const tw_thread *thread, 
                             .start = thread->cycle};
 }
 
-void tw_note_unpack(tw_coprocessor *c, const tw_thread *thread, uint32_t unpacker, uint32_t format) {
+void tw_note_unpack(tw_coprocessor *c, const tw_thread *thread, uint32_t unpacker, const tw_unpack_plan *plan) {
     c->open_note = note_of(c, thread, TW_NOTE_UNPACK);
     c->open_note.subject = (uint8_t)unpacker;
-    c->open_note.format = (uint8_t)format;
+    c->open_note.format = plan->input_format;
+    c->open_note.alters = plan->record.target != TW_TO_SRC;
 }
 
 void tw_note_pack(tw_coprocessor *c, const tw_thread *thread) {
@@ -21,6 +22,7 @@ void tw_note_pack(tw_coprocessor *c, const tw_thread *thread) {
     c->open_note.start = tw_max64(thread->cycle, c->packer.free_at);
     c->open_note.format = (uint8_t)c->packer.plan.output_format;
     c->open_note.accumulates = c->packer.plan.form.accumulates;
+    c->open_note.alters = c->packer.plan.masks_edges;
 }
 
 void tw_note_record(tw_coprocessor *c) {

@@ -145,7 +145,7 @@ static bool add_record(tw_coprocessor *c, const tw_thread *thread, uint32_t inst
         return false;
     }
     open_record(c, work)->unpack = record;
-    tw_note_unpack(c, thread, unpacker, plan->input_format);
+    tw_note_unpack(c, thread, unpacker, plan);
     unpack_bank(c, unpacker)->is_blank = false;
     return true;
 }
