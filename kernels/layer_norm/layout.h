@@ -38,7 +38,7 @@ typedef struct {
     uint32_t used;       // an absent tensor's CB is not
     uint32_t narrow;     // bf16; the others are fp32
     uint32_t local;      // no transfer fills or empties it: it is the tensor's own shard
-    uint32_t fused;      // the residual, if the compute kernel has made it and pushed it itself
+    uint32_t fused;      // x, if the compute kernel has made it and pushed it itself
     uint32_t per_batch;  // a vector that differs from one entity to the next
 } tw_norm_settings;
 
@@ -52,7 +52,7 @@ typedef struct {
     uint32_t streaming;     // a row does not fit L1, and is read once for each pass
     uint32_t members;       // cores that share a row
     uint32_t width, inverse_width_bits, eps_bits;
-    tw_column_order order;  // in which a core's tiles count, with a fused residual
+    tw_column_order order;  // in which a core's tiles count, with a fused x
 } tw_norm_shape;
 
 // One core's. The reader's is followed by the members' coordinates, as tw::Exchange takes them.

@@ -28,11 +28,13 @@ public:
     template <typename Prefetcher>
     void run(uint32_t first_row, uint32_t rows, Prefetcher& prefetcher) {
         for (uint32_t row = first_row; row < first_row + rows; ++row) {
-            read_row(row);
+            if constexpr (!settings.fused) {
+                read_row(row);
+            }
             if (J::normalises && shape.members > 1) {
                 exchange_.run([&] { return prefetcher.step(); });
             }
-            if (shape.streaming) {
+            if (!settings.fused && shape.streaming) {
                 read_row(row);
             }
         }

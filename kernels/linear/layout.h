@@ -77,7 +77,7 @@ typedef struct {
     tw_column_order order;
 } linear_output;
 
-// The CB in which a group's product waits for its LayerNorm, row by row.
+// The CB in which a group's result waits for its LayerNorm, row by row.
 typedef struct {
     uint32_t rows, row_pages;
 } linear_kept_product;

@@ -1,15 +1,16 @@
 // The kernels of linear_layer_norm take turns: the product of a group of rows, then the LayerNorm of those rows.
-// To the LayerNorm, the op's residual is x and the product is the residual, which it multiplies by the gate.
+// The first is linear with a residual, whose result is h. To the LayerNorm, a copy of that in fp32 is x.
 #pragma once
 
 #include "common/arguments.h"
 #include "common/strips.h"
-#include "layer_norm/layout.h"
-#include "linear/layout.h"
+#include "linear_layer_norm/layout.h"
 
 namespace linear {
 
-inline constexpr auto norm_settings = tw::settings<tw_norm_settings>();
+inline constexpr auto norm_settings = tw::settings<linear_norm_settings>().norm;
+// Of the compute kernel and the writer.
+constexpr uint32_t linear_common_words = tw::words_in<linear_schedule> + tw::words_in<linear_output>;
 
 // Calls `visit(first_strip, rows)` for each group. The rows count within the core's part, and may be none.
 template <typename Visit>

@@ -1,4 +1,4 @@
-// Produces the weight's strips, the bias and the residual, exchanges the moments, and fills a Prefetch.
+// Produces the weight's strips and the bias, exchanges the moments, and fills a Prefetch.
 // Tensors: the weight, its room, the bias, those to prefetch, then those of LayerNorm's reader.
 #include "layer_norm/reader.h"
 

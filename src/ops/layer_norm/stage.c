@@ -26,6 +26,9 @@ static uint32_t widest_share(const tw_norm_stage *stage) {
 }
 
 static const tw_operand *tensor_of(const tw_norm_stage *stage, uint32_t cb) {
+    if (cb == TW_NORM_CB_X && stage->fused_x) {
+        return &tw_no_operand;
+    }
     const tw_operand *tensors[CB_COUNT] = {
         [TW_NORM_CB_X] = stage->x,         [TW_NORM_CB_RESIDUAL] = stage->residual, [TW_NORM_CB_GATE] = stage->gate,
         [TW_NORM_CB_GAMMA] = stage->gamma, [TW_NORM_CB_BETA] = stage->beta,         [TW_NORM_CB_Y] = stage->y,
@@ -47,9 +50,9 @@ bool tw_norm_is_local(const tw_norm_stage *stage, const tw_operand *tensor) {
 
 static bool is_local(const tw_norm_stage *stage, uint32_t cb) { return tw_norm_is_local(stage, tensor_of(stage, cb)); }
 
-/* A CB with no tiles is not used. A fused residual's is the caller's, and so has none here. */
+/* A CB with no tiles is not used. A fused x's is the caller's, and so has none here. */
 static void count_tiles(const tw_norm_stage *stage, buffering how, uint32_t tiles[CB_COUNT]) {
-    const bool makes_h = stage->residual->present || stage->fused_residual || stage->sum->present;
+    const bool makes_h = stage->residual->present || stage->sum->present;
     const uint32_t normalises = stage->kind != TW_NORM_NONE;
     const uint32_t widest = widest_share(stage);
     const uint32_t kept = how.streaming || !normalises ? how.block : tw_round_up(widest, how.block);
@@ -58,7 +61,8 @@ static void count_tiles(const tw_norm_stage *stage, buffering how, uint32_t tile
     const uint32_t vector = tw_divide_up(widest, TW_NORM_VECTOR_PARTS);
     const uint32_t output = how.depth > 1 ? tw_min(OUTPUT_TILES, widest * stage->places[0].rows.count) : 1;
     const uint32_t exchanges = normalises && stage->members > 1;
-    tiles[TW_NORM_CB_X] = makes_h ? passing : kept * spans;
+    const uint32_t x_tiles = makes_h ? passing : kept * spans;
+    tiles[TW_NORM_CB_X] = stage->fused_x ? 0 : x_tiles;
     tiles[TW_NORM_CB_RESIDUAL] = stage->residual->present ? passing : 0;
     tiles[TW_NORM_CB_GATE] = stage->gate->present ? vector : 0;
     tiles[TW_NORM_CB_GAMMA] = stage->gamma->present ? vector : 0;
@@ -98,7 +102,7 @@ static buffering choose_buffering(const tw_norm_stage *stage, uint64_t room) {
     const buffering choices[] = {{block, false, 2}, {block, false, 1}, {STREAMING_BLOCK, twice, 2},
                                  {2, twice, 2},     {1, false, 1},     {1, twice, 1}};
     /* What is not read from a tensor passes only once, in blocks that are not this planner's to choose. */
-    const uint32_t count = stage->on_shards || stage->fused_residual ? 2 : TW_COUNT_OF(choices);
+    const uint32_t count = stage->on_shards || stage->fused_x ? 2 : TW_COUNT_OF(choices);
     uint32_t i = 0;
     while (i + 1 < count && bytes_for(stage, choices[i]) > room) {
         ++i;
@@ -154,7 +158,7 @@ void tw_norm_add_buffers(tw_builder *builder, tw_norm_stage *stage) {
     stage->cores = tw_core_set_of(cores, stage->places_count);
     const buffering how = choose_buffering(stage, tw_l1_left(builder));
     tw_require_l1(builder, bytes_for(stage, how), "the buffers for x");
-    const uint32_t fused = (uint32_t)stage->fused_residual << TW_NORM_CB_RESIDUAL;
+    const uint32_t fused = (uint32_t)stage->fused_x << TW_NORM_CB_X;
     stage->shape = shape_of(stage, how);
     stage->settings = (tw_norm_settings){
         .kind = stage->kind, .residual_transposed = stage->residual_transposed, .used = fused, .fused = fused};

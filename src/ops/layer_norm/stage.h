@@ -16,10 +16,10 @@ typedef struct {
     float eps;
     const tw_operand *x, *residual, *gate, *gamma, *beta, *y, *sum; /* tw_no_operand where there is none */
     bool residual_transposed, kcat;
-    /* The compute kernel makes the residual itself, in fp32: the caller adds TW_NORM_CB_RESIDUAL, and pushes
+    /* The compute kernel makes x itself, in fp32: the caller adds TW_NORM_CB_X, and pushes
      * blocks * block pages for each row. Those after a core's own tiles are not read. */
-    bool fused_residual;
-    tw_column_order order; /* of that residual, and so of the tiles of `places` */
+    bool fused_x;
+    tw_column_order order; /* of that x, and so of the tiles of `places` */
     /* Each place is its core's shard of x. Then tensors that are sharded like x are not moved. */
     bool on_shards;
 

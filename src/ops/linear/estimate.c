@@ -6,20 +6,21 @@
 #include "spec/rates.h"
 
 /* How much of each hardware rate the kernels use or reach, fitted to a sweep of splits. In calls: */
-static const double block_calls = 23, chunk_calls = 18, multicast_calls = 4.9, take_calls = 0.49, tile_calls = 2.3;
+static const double block_calls = 28, held_tile_calls = 2, take_calls = 3.2, tile_calls = 3.9;
+static const double chunk_calls = 15, multicast_calls = 6.4;
 /* In round trips to DRAM: */
-static const double end_trips = 0.59, loaded_trip = 0.56;
+static const double starving_trips = 21, end_trips = 1.3, loaded_trip = 0.86;
 /* Of a link's rate: one stream, and replies that merge from all over the chip. */
 static const double link_share = 1, merging_share = 1;
 /* The links that all cores together can keep busy with transfers to and from tensors in L1. */
-static const double l1_read_links = 8.5, l1_write_links = 20;
+static const double l1_read_links = 17, l1_write_links = 14;
 /* Of a bank's rate. NoC 0 suits reads, best if each core keeps to one bank, and NoC 1 suits writes. */
-static const double own_bank_share = 0.93, team_bank_share = 0.75, straddling_loss = 0.016, read_share = 0.69,
-                    write_share = 1, wrong_noc_share = 0.4;
-/* How much of a sender's reading holds up its multicasts, if they run along the same links and if not. */
-static const double same_links = 0.64, other_links = 1.9;
-/* Of the time of a read's issue and of a matmul's call; of the first chunks' queue; and of stages that overlap. */
-static const double issue_share = 0.96, call_share = 0.83, queue_share = 2.7, friction = 0.0077;
+static const double own_bank_share = 1, team_bank_share = 0.81, straddling_loss = 0.33;
+static const double read_share = 0.77, write_share = 0.73, wrong_noc_share = 0.44;
+/* How much of a sender's reading holds up its multicasts, on the links that they share. */
+static const double shared_links = 0.29;
+/* Of the time of a read's issue, of the first chunks' queue, and of stages that overlap. */
+static const double issue_share = 1.5, queue_share = 2.3, friction = 0.0074;
 
 static double pow8(double a) { return (a * a * a * a) * (a * a * a * a); }
 
@@ -93,15 +94,11 @@ static double first_chunk_cycles(const stream *s) {
     return issue_cycles(s) + fmax(issue_cycles(s), read_trip(s->rates) + share_cycles(s)) + multicast_cycles(s);
 }
 
-/* Replies end their way along the sender's column on NoC 0, and along its row on NoC 1. */
-static bool multicast_meets_replies(const stream *s) { return (s->noc == 0 ? s->height : s->width) > 1; }
-
 /* A sender reads two chunks ahead. */
 static double send_cycles(const stream *s) {
     const double reading = fmax(issue_cycles(s) + chunk_calls * s->rates->call,
                                 (issue_cycles(s) + read_trip(s->rates) + share_cycles(s)) / 2);
-    const double sending =
-        multicast_cycles(s) + (multicast_meets_replies(s) ? same_links : other_links) * s->senders * share_cycles(s);
+    const double sending = multicast_cycles(s) + shared_links * s->senders * share_cycles(s);
     return first_chunk_cycles(s) + (s->strips * s->ring->strip_chunks - 1) * overlapped(reading, sending);
 }
 
@@ -168,8 +165,9 @@ static double step_cycles(const tw_rates *rates, const tw_matmul *matmul, bool s
     const double x = unpack_cycles(rates, matmul->x_tile_bytes),
                  weight = unpack_cycles(rates, matmul->weight_tile_bytes);
     const double unpack = width >= rows ? fmax(rows * x, tiles * weight) : fmax(width * weight, tiles * x);
-    const double math = tiles * rates->matmul_phase * matmul->phases + call_share * rates->matmul_call;
-    return tiles == 0 ? 0 : fmax(math, unpack) * height / rows;
+    const double math = tiles * rates->matmul_phase * matmul->phases + rates->matmul_call;
+    const double issue = tw_min(rows, width) * held_tile_calls * rates->call;
+    return tiles == 0 ? 0 : overlapped(fmax(math, unpack), issue) * height / rows;
 }
 
 /* Lines are dealt evenly, so blocks have up to two heights and two widths. */
@@ -203,19 +201,23 @@ static double compute_cycles(const tw_rates *rates, const tw_matmul *matmul, con
 /* When the first and the last chunk of a group's operands have come. */
 typedef struct {
     double first, last_x, last_weight;
+    double starved; /* the share of its work that the unluckiest core has left by then */
 } arrivals;
 
 static arrivals arrivals_of(const tw_matmul *matmul, const linear_schedule *schedule, const stream *x,
                             const stream *weight, traffic busy) {
-    const double queue =
-        busy.weight / weight->strips / weight->ring->strip_chunks + busy.x / x->strips / x->ring->strip_chunks;
+    /* Each merge in the NoC halves a flow's share, so the longer the queues at the banks, the longer some cores starve.
+     */
+    const double weight_queue = busy.weight / weight->strips / weight->ring->strip_chunks;
+    const double queue = weight_queue + busy.x / x->strips / x->ring->strip_chunks;
     const double x_sends = tw_x_sends(schedule), trip = read_trip(x->rates);
     /* On two NoCs, the operands share only the banks, where each delays the other by its time at their full rate. */
     const double x_delay = matmul->x_in_dram * busy.x * (x->noc == 1 ? wrong_noc_share : read_share);
     const double weight_delay = matmul->x_in_dram * busy.weight * (x->noc == 0 ? wrong_noc_share : read_share);
     return (arrivals){fmax(first_chunk_cycles(x), first_chunk_cycles(weight)) + queue_share * queue,
                       fmax(x_sends * send_cycles(x), trip + x_sends * busy.x + weight_delay / weight->strips),
-                      fmax(send_cycles(weight), trip + busy.weight + x_sends * x_delay)};
+                      fmax(send_cycles(weight), trip + busy.weight + x_sends * x_delay),
+                      fmin(weight_queue / (starving_trips * x->rates->dram_trip), 1)};
 }
 
 /* A group cannot end before each operand has come, and then the work that needs its last chunk. */
@@ -223,7 +225,7 @@ static double first_group_cycles(const linear_schedule *schedule, arrivals come,
     const double strip = work / schedule->weight_strips, block = strip / schedule->group_strips;
     const double sums = block - block_finish;
     const double after_x = (schedule->x_is_held ? work - strip : 0) + sums / schedule->x_ring.strip_chunks;
-    const double after_weight = strip - block + sums / schedule->weight_ring.strip_chunks;
+    const double after_weight = fmax(strip - block + sums / schedule->weight_ring.strip_chunks, come.starved * work);
     const double after_first_strip = work - block + sums / schedule->weight_ring.strip_chunks;
     const double first_strip = come.last_weight / schedule->weight_strips;
     const double last =
