@@ -31,6 +31,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--weights", choices=[*_FORMATS, *_FORMATS.values()], default="bf16", help="their format (default: bf16)"
     )
+    parser.add_argument(
+        "--image-size",
+        type=int,
+        nargs=2,
+        metavar=("HEIGHT", "WIDTH"),
+        help="resize the whole photograph to this (default: as the model was trained)",
+    )
     parser.add_argument("--features", type=Path, metavar="FILE.npy", help="save every token's features")
     add_settings(parser)
 
@@ -71,7 +78,9 @@ def run(args: argparse.Namespace) -> int:
     with open_device(args) as device, Progress(console=Console(stderr=True)) as bars:
         weights = _FORMATS.get(args.weights, args.weights)
         try:
-            model = models.VisionTransformer(checkpoint, device, weights, _task(bars, "weights"))
+            model = models.VisionTransformer(
+                checkpoint, device, weights, _task(bars, "weights"), image_size=args.image_size
+            )
             prediction = model(image, _task(bars, "launches"))
         except ValueError as refusal:
             raise UsageError(f"{args.model} cannot run: {refusal}") from refusal

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ import tilewright
 from tilewright import ops, ttnn
 from tilewright.errors import UsageError
 from tilewright.models._checkpoint import Affine, Branch, Checkpoint
-from tilewright.models._images import Array, Size
+from tilewright.models._images import Array, Size, width_and_height
 
 Tensor = Any
 Progress = Callable[[int, int], None]
@@ -22,6 +22,7 @@ Progress = Callable[[int, int], None]
 WEIGHT_FORMATS = ("bfloat16", "bfloat8_b", "bfloat4_b")
 # Of bf16 operands the fourth phase multiplies only the last three bits by the last one.
 _FIDELITY = ttnn.MathFidelity.HiFi3
+_PREFETCH_BYTES = 32768  # of each core: about what DRAM can give it during a LayerNorm
 
 
 class Launch(NamedTuple):
@@ -91,20 +92,42 @@ class _Run:
         return result
 
 
+def _whole_patches(image_size: int | tuple[int, int], patch_size: int) -> Size:
+    width, height = width_and_height("image_size", list(image_size) if isinstance(image_size, tuple) else image_size)
+    if width % patch_size or height % patch_size:
+        raise UsageError(
+            f"image_size is {height} x {width}, and each side must be a multiple of a patch's {patch_size}"
+        )
+    return width, height
+
+
 class VisionTransformer:
-    """Weights are in DRAM and activations in L1. `weights` is the format of the blocks' matrices."""
+    """Weights are in DRAM and activations in L1. `weights` is the format of the blocks' matrices.
+
+    `image_size` is one side or (height, width), in pixels. Each image is then resized to it whole, with no crop.
+    """
 
     def __init__(
-        self, checkpoint: Checkpoint, device: Any, weights: str = "bfloat16", progress: Progress | None = None
+        self,
+        checkpoint: Checkpoint,
+        device: Any,
+        weights: str = "bfloat16",
+        progress: Progress | None = None,
+        *,
+        image_size: int | tuple[int, int] | None = None,
     ) -> None:
         if weights not in WEIGHT_FORMATS:
             raise UsageError(f"weights is {weights!r} and must be one of {', '.join(WEIGHT_FORMATS)}")
         self.checkpoint, self.device = checkpoint, device
+        self._preprocessing = checkpoint.preprocessing
+        if image_size is not None:
+            size = _whole_patches(image_size, checkpoint.patch_size)
+            self._preprocessing = replace(checkpoint.preprocessing, resize=size, crop=None, pad=None)
         classifier, projection = checkpoint.classifier(), checkpoint.patch_projection()
         self._classifier = self._layer(classifier) if classifier else None
         self._projection = self._layer(projection)
         self._projection_bias = projection.bias
-        self._size = checkpoint.preprocessing.final_size or checkpoint.image_size
+        self._size = self._preprocessing.final_size or checkpoint.image_size
         self._positions = self._positions_for(self._size)
         self._final_norm = [self._upload(vector) for vector in checkpoint.final_norm()]
         self._branches: list[_Branch] = []
@@ -128,7 +151,7 @@ class VisionTransformer:
     def _add_branch(self, branch: Branch, dtype: Any) -> None:
         weight, bias = self._layer(Affine(*ops.fold_affine(*branch.norm, *branch.inner)), dtype)
         if len(self._branches) < 2:
-            prefetch = ops.Prefetch(weight, rows=self._positions.shape[0])
+            prefetch = ops.Prefetch(weight, _PREFETCH_BYTES, rows=self._positions.shape[0])
         else:
             prefetch = self._branches[-2].inner.weight.for_weight(weight)  # all blocks share the first one's rooms
         gate = None if branch.gate is None else self._upload(branch.gate)
@@ -161,7 +184,7 @@ class VisionTransformer:
     def __call__(self, image: Image.Image, progress: Progress | None = None) -> Prediction:
         """`progress` is called after each launch, with the number done and the number in all."""
         run = _Run(self.device, 1 + 7 * self.checkpoint.blocks + (self._classifier is not None), progress)
-        pixels = self.checkpoint.preprocessing.pixels(image)
+        pixels = self._preprocessing.pixels(image)
         size, patches = (pixels.shape[1], pixels.shape[0]), self._patches(pixels)
         positions = self._positions if size == self._size else self._positions_for(size)
         normed, h = self._join(run, "patches", patches, self._projection, positions, None, 0)
@@ -182,7 +205,12 @@ class VisionTransformer:
 
 
 def load(
-    source: str | os.PathLike[str], device: Any, weights: str = "bfloat16", progress: Progress | None = None
+    source: str | os.PathLike[str],
+    device: Any,
+    weights: str = "bfloat16",
+    progress: Progress | None = None,
+    *,
+    image_size: int | tuple[int, int] | None = None,
 ) -> VisionTransformer:
     """Puts a model on the device, from a folder or by its name on Hugging Face."""
-    return VisionTransformer(Checkpoint(source), device, weights, progress)
+    return VisionTransformer(Checkpoint(source), device, weights, progress, image_size=image_size)

@@ -81,6 +81,23 @@ def test_fewer_bits_cost_accuracy(strict_device, tiny_vit):
     assert errors[1] < 0.06 < errors[2] < 1
 
 
+def test_an_image_size_of_ones_own(strict_device, tiny_vit):
+    image = Image.fromarray(skimage.data.astronaut())
+    prediction = models.load(tiny_vit, strict_device, image_size=(40, 72))(image)
+    processor = transformers.ViTImageProcessorPil.from_pretrained(tiny_vit)
+    pixels = processor(image, size={"height": 40, "width": 72}, return_tensors="pt")
+    model = transformers.ViTForImageClassification.from_pretrained(tiny_vit, dtype=torch.float32)
+    with torch.no_grad():
+        expected = model.vit(**pixels, interpolate_pos_encoding=True).last_hidden_state[0].numpy()
+    np.testing.assert_allclose(prediction.features, expected, atol=0.08)
+
+
+@pytest.mark.parametrize("size", [0, (40, 70), (40,), "40", (40.0, 72)], ids=str)
+def test_an_image_size_that_is_no_whole_patches_is_refused(device, tiny_vit, size):
+    with pytest.raises(tilewright.UsageError, match="image_size is"):
+        models.load(tiny_vit, device, image_size=size)
+
+
 def test_photographs_as_they_are_saved(tmp_path):
     colour, grey = Image.fromarray(skimage.data.chelsea()), skimage.data.camera()
     turned = Image.Exif()
