@@ -17,7 +17,8 @@ LINT_PACKAGES := clang-format clang-tidy git
 
 .PHONY: sanitized-programs sanitize-packages fuzz \
 	library programs demo test test-c test-python test-real-ttnn sanitize sanitize-threads lint clang-format clang-tidy ruff mypy \
-	format bench bench-kernels sweep calibrate conformance mutants wheel clean packages test-packages lint-packages
+	format bench bench-real-ttnn bench-kernels sweep calibrate conformance mutants wheel clean \
+	packages test-packages lint-packages
 
 library: packages
 	$(CONFIGURE)
@@ -109,6 +110,13 @@ bench: programs build/python-$(if $(PEER),test,base)
 	@set -e; for script in $(filter-out %/bench_ops.py,$(wildcard bench/bench_*.py)); do \
 		echo "== $$script"; $(BIN)/python -m tilewright $$script; done
 	$(BIN)/python bench/bench_ops.py $(PEER_FLAGS) $(BENCH_FLAGS)
+	$(if $(PEER),$(MAKE) bench-real-ttnn BENCH_FLAGS=)
+
+# The peer's Python runs our package too, so it is lent what that needs beyond ttnn's own packages.
+bench-real-ttnn: library build/python-base
+	$(PEER) -m pip install -q --disable-pip-version-check --upgrade --target build/peer-packages cffi rich
+	PYTHONPATH=build/peer-packages $(BIN)/python bench/real_ttnn.py --peer $(PEER) \
+		$(addprefix --conformance ,$(wildcard $(CONFORMANCE))) $(BENCH_FLAGS)
 
 # With PEER, the library and the stock ops both run through the real ttnn. CASES picks some of that comparison.
 bench-kernels: library build/python-test

@@ -1,25 +1,14 @@
 """Times one op on whichever ttnn runs it, for bench_ops.py. The argument and the last result line are JSON."""
 
 import json
-import resource
 import sys
 import time
 
 import ttnn
 from op_cases import Calls
+from timers import peak_megabytes, timed
 
 WARM_SECONDS, MOST_REPEATS = 1.0, 30
-
-
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
-def timed(device, call):
-    start = time.perf_counter()
-    result = call()
-    ttnn.synchronize_device(device)
-    return time.perf_counter() - start, result
 
 
 def main(op, sizes, through_torch, download):
