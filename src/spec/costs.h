@@ -74,7 +74,7 @@
     X(DRAM_WRITE_BUFFER, 400, "noc.csv: four large writes to one bank against many")                         \
     /* Compute, for one tile. */                                                                             \
     X(COMPUTE_ISSUE, 6, "the vendor's binaries")                                                             \
-    X(UNPACK_CALL_ONE, 24, "the vendor's binaries: with one operand")                                        \
+    X(UNPACK_CALL_ONE, 16, "the vendor's binaries: with one operand")                                        \
     X(UNPACK_CALL_TWO, 10, "the vendor's binaries: with two")                                                \
     X(UNPACK_DELAY, 8, "the vendor's binaries: from the call to the unpacker")                               \
     X(UNPACK_INIT_ONE, 33, "the vendor's binaries")                                                          \

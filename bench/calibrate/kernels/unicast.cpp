@@ -12,23 +12,24 @@ FORCE_INLINE void transfer(uint64_t remote, uint32_t local, uint32_t count) {
     } else if constexpr (with_state) {
         noc_async_write_one_packet_set_state(remote, bytes);
     }
-    for (;;) {
-        if constexpr (with_state && reads) {
-            noc_async_read_one_packet_with_state(remote, local);
-        } else if constexpr (with_state) {
+    for (uint32_t i = 0; !reads && i < count; ++i) {
+        if constexpr (with_state) {
             noc_async_write_one_packet_with_state(local, remote);
-        } else if constexpr (reads) {
-            noc_async_read(remote, local, bytes);
         } else {
             noc_async_write(local, remote, bytes);
+        }
+    }
+    while (reads) {
+        if constexpr (with_state) {
+            noc_async_read_one_packet_with_state(remote, local);
+        } else {
+            noc_async_read(remote, local, bytes);
         }
         if (--count == 0) {
             break;
         }
         // The measured loop took 34 cycles a read in either form, which is more than the calls take.
-        if constexpr (reads) {
-            asm volatile(".rept %0; nop; .endr" : : "n"(with_state ? 16 : 12));
-        }
+        asm volatile(".rept %0; nop; .endr" : : "n"(with_state ? 15 : 13));
     }
 }
 
