@@ -26,13 +26,24 @@ static tw_check_options name_op(const tw_settings *settings, const tw_simulator_
                               .stock_op = op->is_stock ? run->op_name : NULL};
 }
 
+static tw_status check_tensors(const tw_simulator_op *op, tw_error *error) {
+    for (uint32_t i = 0; i < op->tensors_count; i++) {
+        if (op->tensors[i].buffer != TW_DRAM && op->tensors[i].buffer != TW_L1) {
+            return tw_fail(error, TW_ERROR_ARGUMENT, "tensor %u of an expected op is in neither DRAM nor L1", i);
+        }
+    }
+    return TW_OK;
+}
+
 void tw_begin_launch(void *owner, tw_launch_info *info, const tw_code_info *const *codes, uint32_t codes_count) {
     tw_simulator *simulator = owner;
     const tw_simulator_op *op = next_op(&simulator->launches);
     tw_run *run = tw_run_begin(&simulator->runner);
     tw_error error;
-    tw_status status =
-        run && tw_list_tensors(simulator, op, &run->l1) && tw_map_cbs(run, info) ? TW_OK : tw_out_of_memory(&error);
+    tw_status status = check_tensors(op, &error);
+    if (status == TW_OK && !(run && tw_list_tensors(simulator, op, &run->l1) && tw_map_cbs(run, info))) {
+        status = tw_out_of_memory(&error);
+    }
     info->known |= op->lists_all_tensors ? TW_KNOWS_TENSORS : 0;
     if (status == TW_OK) {
         const tw_check_options checks = name_op(&simulator->settings, op, run);

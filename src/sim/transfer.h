@@ -47,6 +47,8 @@ static inline bool tw_moves_bytes(const tw_transfer *transfer) {
 
 /* Both ends of a transfer must be equal modulo this. */
 static inline uint32_t tw_transfer_alignment(const tw_transfer *transfer) {
-    const bool is_l1 = !transfer->remotes->is_dram && !transfer->remotes->is_host;
-    return transfer->kind == TW_TRANSFER_READ && !is_l1 ? TW_DRAM_ALIGNMENT : TW_L1_ALIGNMENT;
+    if (transfer->kind != TW_TRANSFER_READ) { /* a multicast may have no receiver to look at */
+        return TW_L1_ALIGNMENT;
+    }
+    return transfer->remotes->is_dram || transfer->remotes->is_host ? TW_DRAM_ALIGNMENT : TW_L1_ALIGNMENT;
 }

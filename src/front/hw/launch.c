@@ -76,6 +76,7 @@ static void hand_over(tw_hw *hw) {
     sim->outcome.instructions -= hw->launch.instructions;
     tw_relay_close(hw);
     hw->host->launch_ends(hw->host->owner);
+    tw_sim_detach_all(sim); /* an owner that could make no run has left the relay attached */
     sim->outcome.instructions = instructions;
     sim->seed = 0;
     hw->chip->interrupted = NULL;
