@@ -87,6 +87,8 @@ static void test_cbs_may_fill_l1_up_to_a_tensor_and_no_further(void **state) {
     fresh(&p)->cbs[1].bytes = 1461120 - 128;
     assert_int_equal(tw_device_launch(*state, &p.program, NULL), TW_OK);
     p.cbs[1].bytes = 0xFFFFFFC0;
+    expect(*state, &p, TW_ERROR_ARGUMENT, "the limit is 65535");
+    p.cbs[1].bytes = 65535 * 64;
     expect(*state, &p, TW_ERROR_KERNEL, "has 1461120 B for them");
 
     tw_tensor *tile = NULL;

@@ -93,7 +93,10 @@ static void rules_that_lack_their_facts_are_listed_and_the_rest_apply(void **sta
     assert_string_equal(tw_run_unchecked(run, 0), "out-of-bounds");
     assert_string_equal(tw_run_unchecked(run, 1), "uninitialised");
     assert_string_equal(tw_run_unchecked(run, 2), "argument");
-    assert_null(tw_run_unchecked(run, 3));
+    assert_string_equal(tw_run_unchecked(run, 3), "precision");
+    assert_string_equal(tw_run_unchecked(run, 4), "tensor-format");
+    assert_string_equal(tw_run_unchecked(run, 5), "non-finite");
+    assert_null(tw_run_unchecked(run, 6));
 }
 
 int main(void) {
