@@ -52,7 +52,7 @@ sanitize: sanitized-programs
 	ctest --test-dir build-sanitize --output-on-failure --parallel $$(nproc)
 
 # With FUZZ_RUNS, that many inputs from one seed. Otherwise each target goes on from the corpus that it left.
-FUZZ_TARGETS ?= instructions binaries descriptors
+FUZZ_TARGETS ?= instructions binaries descriptors tensix registers simulator
 FUZZ_SECONDS ?= 600
 FUZZ_FLAGS = $(if $(FUZZ_RUNS),-runs=$(FUZZ_RUNS) -seed=1,-max_total_time=$(FUZZ_SECONDS) corpus/$$target)
 
@@ -66,8 +66,9 @@ fuzz: sanitized-programs
 
 sanitize-threads: test-packages
 	cmake -S . -B build-threads -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON -DTILEWRIGHT_SANITIZE=thread
-	cmake --build build-threads --target test_threads
+	cmake --build build-threads --target test_threads test_hw_threads
 	setarch -R build-threads/test_threads
+	setarch -R build-threads/test_hw_threads
 
 # The suite is not part of the repository. FOLDERS picks some of it. Only parity may compute stock arithmetic.
 FOLDERS ?= $(shell grep '^[a-z]' .ci/conformance-folders)

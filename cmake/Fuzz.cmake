@@ -6,15 +6,15 @@ if(TILEWRIGHT_FUZZ)
     endforeach()
 endif()
 
-file(GLOB fuzz_support CONFIGURE_DEPENDS tests/fuzz/support/*.c)
+file(GLOB fuzz_support CONFIGURE_DEPENDS tests/fuzz/support/*.c tests/fuzz/hw/*.c)
 add_library(fuzz_support STATIC EXCLUDE_FROM_ALL ${fuzz_support})
 target_include_directories(fuzz_support PUBLIC tests/fuzz)
-target_link_libraries(fuzz_support PUBLIC tilewright_static)
+target_link_libraries(fuzz_support PUBLIC test_support)
 target_link_options(fuzz_support INTERFACE -fsanitize=fuzzer
     LINKER:--wrap=mmap,--wrap=munmap,--wrap=mremap,--wrap=madvise)
 add_custom_target(fuzz_targets)
 
-# `replaced` is the library's function that a stand-in of tests/fuzz/support takes over, since g++ is too slow to fuzz.
+# `replaced` is the library's function that a stand-in of tests/fuzz takes over, since g++ is too slow to fuzz.
 function(add_fuzz_target name replaced)
     add_executable(fuzz_${name} EXCLUDE_FROM_ALL tests/fuzz/fuzz_${name}.c)
     target_link_libraries(fuzz_${name} PRIVATE fuzz_support)
@@ -26,3 +26,6 @@ endfunction()
 add_fuzz_target(instructions tw_compiler_build)
 add_fuzz_target(binaries tw_processes_run)
 add_fuzz_target(descriptors tw_processes_run)
+add_fuzz_target(tensix tw_find_binary)
+add_fuzz_target(registers tw_find_binary)
+add_fuzz_target(simulator tw_find_binary)

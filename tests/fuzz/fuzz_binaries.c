@@ -75,7 +75,7 @@ static tw_status launch(input *in, tw_device *device) {
         tw_device_launch(device, &(tw_program){.kernels = &kernel, .kernels_count = 1, &cb, 1}, &said);
     REQUIRE(status == TW_ERROR_SYSTEM ? strstr(said.message, "cannot be read as a kernel") != NULL
                                       : succeeds(status) || status != TW_ERROR_ARGUMENT);
-    examine_run(in, device, status);
+    examine_run(in, tw_device_last_run(device), status);
     return status;
 }
 

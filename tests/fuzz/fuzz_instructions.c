@@ -43,12 +43,13 @@ static void draw_program(scene *where, parts *p) {
     static const tw_core_args own = {.args = {words, TW_COUNT_OF(words)}};
     input *in = where->in;
     const tw_core_set cores = draw_workers(in, &where->target);
+    const bool is_dynamic = maybe(in);
     for (uint32_t i = 0; i < TW_COUNT_OF(p->kernels); i++) {
         const uint32_t bits = pick(in, 256);
         p->kernels[i] = (tw_kernel){.source = "listing",
                                     .kind = (tw_kernel_kind)i,
                                     .noc = (i ^ (bits & bits >> 1)) & 1,
-                                    .dynamic_noc = bits & 4,
+                                    .dynamic_noc = is_dynamic,
                                     .compute = {TW_HIFI4, bits & 1, bits & 2, bits & 4, bits & 8, bits >> 4},
                                     .cores = cores,
                                     .common_args = own.args,
@@ -90,7 +91,7 @@ void try_input(input *in) {
         write_steps(&where, 1 + pick(in, MOST_STEPS));
         const tw_status status = tw_device_launch(device, &p.program, &said);
         REQUIRE(succeeds(status) || status == TW_ERROR_KERNEL);
-        examine_run(in, device, status);
+        examine_run(in, tw_device_last_run(device), status);
         tw_position writer;
         succeeds(tw_run_tensor_writer(tw_device_last_run(device), tensor, usually_below(in, 256), &writer, &said));
         for (uint32_t i = 0; i < TW_PROCESSORS_PER_CORE; i++) {

@@ -68,8 +68,7 @@ static void examine_core(input *in, tw_run *run) {
     succeeds(tw_run_l1_writer(run, core, hostile_word(in), &writer, &said));
 }
 
-void examine_run(input *in, tw_device *device, tw_status status) {
-    tw_run *run = tw_device_last_run(device);
+void examine_run(input *in, tw_run *run, tw_status status) {
     REQUIRE((run != NULL) == (status == TW_OK || status == TW_ERROR_KERNEL));
     if (!run) {
         return;

@@ -30,6 +30,8 @@ tw_status __wrap_tw_processes_run(tw_process *const *processes, size_t count, co
     }
     for (size_t i = 0; i < count; i++) {
         REQUIRE(tw_write_file(output_of(processes[i]), compiler_output.bytes, compiler_output.count));
+        REQUIRE(TW_LIST_RESERVE(&processes[i]->output, 1));
+        processes[i]->output.items[0] = '\0';
         processes[i]->end = TW_PROCESS_SUCCEEDED;
     }
     return TW_OK;

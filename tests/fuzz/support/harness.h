@@ -25,5 +25,5 @@ tw_device *open_device(input *in);
 /* Draws the settings that can change between launches. */
 void change_settings(input *in, tw_device *device);
 
-/* Asks the last run for what it can show. `status` is that of its launch. */
-void examine_run(input *in, tw_device *device, tw_status status);
+/* Asks a run for what it can show. `status` is that of its launch, which has no run if it was refused. */
+void examine_run(input *in, tw_run *run, tw_status status);

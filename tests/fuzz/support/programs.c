@@ -153,7 +153,7 @@ void try_program(input *in, tw_device *device) {
         free(d.blocks.items[--d.blocks.count]);
     }
     free(d.blocks.items);
-    examine_run(in, device, status);
+    examine_run(in, tw_device_last_run(device), status);
     if (maybe(in)) {
         tw_tensor_destroy(tensor);
     }
