@@ -162,7 +162,7 @@ void tw_section_operates(tw_check *check, const tw_processor_state *processor, c
                (TW_MATRIX_OP_OF(operation->word) >= TW_MATRIX_SUM && !operation->reduced)) {
         sections->is_in_doubt = true;
     } else {
-        sections->word = operation->word | TW_MATRIX_WORD(0, operation->reduced, 0, 0);
+        sections->word = TW_MATRIX_WORD(operation->word, operation->reduced, 0, 0);
         sections->site = tw_call_site_of(check, processor);
     }
 }

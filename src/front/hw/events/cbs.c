@@ -22,7 +22,7 @@ static void look_at_interface(tw_follower *f, uint32_t cb, const tw_cb_info *inf
     memcpy(entry, hart->ram.bytes + offset, sizeof entry);
     for (uint32_t word = READ_AT; word <= WRITE_AT; word++) {
         if (f->shown.kind != (word == READ_AT ? TW_PACK : TW_UNPACK)) {
-            f->cbs.moved |= (uint64_t)(entry[word] != info->address / unit_of(f)) << cb;
+            f->cbs.moved |= (uint64_t)(entry[word] != info->address / unit_of(f)) << cb % TW_CBS;
             tw_tag_private(hart, offset + 4 * word, (tw_tag){.origin = 1 + cb});
         }
     }

@@ -103,7 +103,12 @@ void tw_follow_command_store(tw_follower *f, uint32_t address, uint32_t value, t
     const uint32_t field = address % TW_COMMAND_STRIDE / 4;
     tw_followed_buffer *buffer = &f->buffers[address / TW_NIU_BYTES % TW_NOCS][index];
     if (field == TARGET || field == BACK) {
-        *(field == TARGET ? &buffer->target_origin : &buffer->back_origin) = tw_allocation_of(tag);
+        /* The register is the core's: a command has the address that any processor stored last. */
+        tw_follower *all = f->own->core->events.followers;
+        for (tw_follower *user = all; user <= all + tw_max(TW_NCRISC, f->shown.kind); user++) {
+            tw_followed_buffer *same = &user->buffers[address / TW_NIU_BYTES % TW_NOCS][index];
+            *(field == TARGET ? &same->target_origin : &same->back_origin) = user == f ? tw_allocation_of(tag) : 0;
+        }
     } else if (field == DATA) {
         buffer->data_taint = tag.taint;
     } else if (field == TAG) {
