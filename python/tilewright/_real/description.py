@@ -23,6 +23,11 @@ def _device_tensors(values: Iterable[Any]) -> Iterator[Any]:
             yield value
 
 
+def uses_device(arguments: Sequence[Any]) -> bool:
+    devices = (value for value in arguments if isinstance(value, sys.modules["ttnn"].MeshDevice))
+    return bool([*devices, *_device_tensors(arguments)])
+
+
 def _spec(tensor: Any) -> Any:
     """NULL for what a `tw_tensor_spec` cannot say, such as small tiles or sharding in many dimensions."""
     if tuple(tensor.tile.tile_shape) != (lib.TW_TILE, lib.TW_TILE):

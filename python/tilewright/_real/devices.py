@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import atexit
 import contextlib
+import ctypes
 import functools
 import math
+import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
@@ -25,7 +27,16 @@ class OpenDevice:
         self.device, self.history = device, simulator.History((grid.x, grid.y))
         self.traces: dict[str, Any] = {}
         self.capture: Any = None
+        self.is_inherited = False
         device._tilewright_history = self.history
+
+    def require_own(self) -> None:
+        """tt-metal would wait for ever for threads that only the parent has."""
+        if self.is_inherited:
+            raise UsageError(
+                "the real ttnn's device was open when this process was forked, and only the parent can use it: "
+                "fork before it is opened, or start the process with multiprocessing's method 'spawn'"
+            )
 
 
 current: OpenDevice | None = None
@@ -58,6 +69,8 @@ def _open(original: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str,
     if current is None:
         wants_queues = bool(arguments.get("trace_region_size")) or arguments.get("num_command_queues", 1) > 1
         runtime.prepare_for_device(_settings, wants_queues)
+    else:
+        current.require_own()
     for name in ("l1_small_size", "worker_l1_size"):
         if (size := getattr(simulator.options(), name)) and not arguments.get(name):
             (given if name in given else kwargs)[name] = size
@@ -92,6 +105,8 @@ def _closer(original: Callable[..., Any]) -> Callable[..., Any]:
             targets = target.values() if isinstance(target, dict) else [target]
             if current is None or not any(each is current.device for each in targets):
                 return original(target)
+            if current.is_inherited:
+                return None
             closing, current = current, None
             try:
                 closing.history.finish()
@@ -102,6 +117,15 @@ def _closer(original: Callable[..., Any]) -> Callable[..., Any]:
             return closing.history.finish()
 
     return close_device
+
+
+def _synchronizer(original: Callable[..., Any]) -> Callable[..., Any]:
+    @functools.wraps(original)
+    def synchronize_device(*args: Any, **kwargs: Any) -> Any:
+        """A fork has sent nothing, and gets here as it leaves a `with` block."""
+        return None if current and current.is_inherited else original(*args, **kwargs)
+
+    return synchronize_device
 
 
 @contextlib.contextmanager
@@ -155,6 +179,16 @@ def extend(device_class: Any) -> None:
     device_class.seed = property(lambda _: int(simulator.options().seed))
     device_class.steps = property(lambda device: _history_of(device).steps)
     atexit.register(_let_go)
+    os.register_at_fork(after_in_child=_leave_to_parent)
+
+
+def _leave_to_parent() -> None:
+    """tt-metal's destructors join the parent's threads, so the child must run none of them, even as it exits."""
+    if current:
+        current.is_inherited = True
+        ctypes.pythonapi.Py_IncRef(ctypes.py_object(current.device))
+        libc = ctypes.CDLL(None)
+        libc.on_exit(libc._exit, None)
 
 
 def _let_go() -> None:
@@ -170,6 +204,7 @@ WRAPPERS = {
     "_ttnn.device.CreateDevice": _opener,
     "_ttnn.device.CreateDevices": _opener,
     "_ttnn.multi_device.open_mesh_device": _opener,
+    "_ttnn.device.synchronize_device": _synchronizer,
     "_ttnn.device.close_device": _closer,
     "_ttnn.device.CloseDevice": _closer,
     "_ttnn.device.CloseDevices": _closer,

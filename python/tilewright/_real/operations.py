@@ -9,7 +9,7 @@ from collections.abc import Callable
 from typing import Any
 
 from tilewright._real import devices, simulator
-from tilewright._real.description import describe, describe_result
+from tilewright._real.description import describe, describe_result, uses_device
 from tilewright._real.simulator import OWN_OP, Op
 from tilewright.errors import CompileError
 
@@ -26,6 +26,7 @@ _thread = _Thread()
 
 
 def _launch(state: devices.OpenDevice, op: Op, call: Callable[[], Any]) -> Any:
+    state.require_own()
     outer, _thread.op = _thread.op, op
     try:
         with state.capture.recording(op, outer) if state.capture else state.history.expecting([op], outer):
@@ -49,6 +50,8 @@ def _operation(original: Callable[..., Any]) -> Callable[..., Any]:
             return bound()
         with simulator.lock:
             state = devices.current
+            if state and state.is_inherited and not uses_device([*args, *kwargs.values()]):
+                return bound()
             return _launch(state, describe(name, state.device, args, kwargs), bound) if state else bound()
 
     return call

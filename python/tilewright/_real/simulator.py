@@ -6,19 +6,19 @@ import contextlib
 import hashlib
 import itertools
 import os
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from tilewright._calls import Call
+from tilewright._forking import lock_that_forks_wait_for
 from tilewright._launches import LaunchHistory
 from tilewright._native import call, encoded_settings, exception, ffi, lib, library_path, owned_text, text
 from tilewright.errors import KernelError, NotModelledError, TilewrightError
 from tilewright.run import Run
 
 # Held from naming an op until its launches are reported, and while a run reads the chip.
-lock = threading.RLock()
+lock = lock_that_forks_wait_for()
 
 
 OWN_OP = "ttnn.generic_op"

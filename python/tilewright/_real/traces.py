@@ -51,7 +51,10 @@ def _with_open_device(body: Callable[..., Any]) -> Callable[[Any], Any]:
                 functools.partial(original, *args, **kwargs),
             )
             with simulator.lock:
-                return body(devices.current, repr(trace), bound) if devices.current else bound()
+                if not devices.current:
+                    return bound()
+                devices.current.require_own()
+                return body(devices.current, repr(trace), bound)
 
         return call
 

@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import textwrap
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import ttnn
@@ -50,6 +51,51 @@ def test_a_script_with_a_summary_profiles_and_dprint(tmp_path):
     assert "2 launches" in ended.stderr and ended.stderr.count("Critical path") == 2
     assert ended.stderr.count("Run.unchecked") == 1
     assert [step.op for step in tilewright.Summary.load(tmp_path / "saved.json").steps] == ["ttnn.generic_op"] * 2
+
+
+def test_two_scripts_in_one_folder_that_fork_with_their_devices_open(tmp_path):
+    script = write(
+        tmp_path / "script.py",
+        """
+        import os, signal, sys, time, torch, ttnn, tilewright
+        from increment import *
+        def meet(step):
+            Path(f"{step}-{sys.argv[1]}").touch()
+            deadline = time.monotonic() + 600
+            while len([*Path().glob(f"{step}-*")]) < 2 and time.monotonic() < deadline:
+                time.sleep(0.05)
+        with ttnn.manage_device(0) as device:
+            if sys.argv[1] == "fast":  # so that the two number their kernels differently
+                assert is_filled_with(ttnn.add(filled(device, 1), filled(device, 2)), 3)
+            source = rows(device, 40)
+            assert holds(increment(source), 41)
+            meet("listed")
+            if not (child := os.fork()):
+                signal.alarm(60)
+                on_host = ttnn.from_torch(torch.ones(2))
+                try:
+                    ttnn.to_torch(source)
+                except tilewright.UsageError as error:
+                    print("child:", error, ttnn.to_torch(on_host).tolist())
+                sys.exit(7)
+            print("status", os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
+            try:
+                increment(source, DEADLOCK)
+            except tilewright.KernelError as error:
+                print(error)
+            assert holds(increment(source), 41) and "data-race" not in tilewright.last_run(device).unchecked
+        """,
+    )
+
+    def run(dispatch):
+        return python("-m", "tilewright", "--ttnn", "real", "--dispatch", dispatch, script, dispatch, cwd=tmp_path)
+
+    with ThreadPoolExecutor() as pool:
+        for ended in pool.map(run, ["slow", "fast"]):
+            assert ended.returncode == 0, ended.stderr
+            assert "only the parent can use it" in ended.stdout and "[1.0, 1.0]" in ended.stdout
+            assert "status 7" in ended.stdout and "increment.cpp:" in ended.stdout
+    assert (tmp_path / "generated" / "process-2").exists()
 
 
 def test_under_pytest_the_next_test_runs(tmp_path):

@@ -34,7 +34,7 @@ open_mesh_device, close_device, begin_trace_capture = (
     _function(),
     _function(0),
 )
-_others = "CreateDevice", "CreateDevices", "CloseDevice", "CloseDevices"
+_others = "CreateDevice", "CreateDevices", "CloseDevice", "CloseDevices", "synchronize_device"
 _traces = "end_trace_capture", "execute_trace", "release_trace"
 _ttnn = SimpleNamespace(
     __file__=None,  # the process itself, which cannot restart tt-metal
