@@ -6,21 +6,21 @@
 #include "spec/rates.h"
 
 /* How much of each hardware rate the kernels use or reach, fitted to a sweep of splits. In calls: */
-static const double block_calls = 28, held_tile_calls = 2, take_calls = 3.2, tile_calls = 3.9;
-static const double chunk_calls = 15, multicast_calls = 6.4;
+static const double block_calls = 19, held_tile_calls = 1.2, take_calls = 2.2, tile_calls = 3.7;
+static const double chunk_calls = 16, multicast_calls = 10;
 /* In round trips to DRAM: */
-static const double starving_trips = 21, end_trips = 1.3, loaded_trip = 0.86;
+static const double starving_trips = 13, end_trips = 1.1, loaded_trip = 0.45;
 /* Of a link's rate: one stream, and replies that merge from all over the chip. */
-static const double link_share = 1, merging_share = 1;
+static const double link_share = 1, merging_share = 0.92;
 /* The links that all cores together can keep busy with transfers to and from tensors in L1. */
-static const double l1_read_links = 17, l1_write_links = 14;
+static const double l1_read_links = 17, l1_write_links = 17;
 /* Of a bank's rate. NoC 0 suits reads, best if each core keeps to one bank, and NoC 1 suits writes. */
-static const double own_bank_share = 1, team_bank_share = 0.81, straddling_loss = 0.33;
-static const double read_share = 0.77, write_share = 0.73, wrong_noc_share = 0.44;
+static const double own_bank_share = 0.94, team_bank_share = 0.72, straddling_loss = 0.3;
+static const double read_share = 0.81, write_share = 0.84, wrong_noc_share = 0.43;
 /* How much of a sender's reading holds up its multicasts, on the links that they share. */
-static const double shared_links = 0.29;
+static const double shared_links = 0.24;
 /* Of the time of a read's issue, of the first chunks' queue, and of stages that overlap. */
-static const double issue_share = 1.5, queue_share = 2.3, friction = 0.0074;
+static const double issue_share = 1.4, queue_share = 2.7, friction = 0.0057;
 
 static double pow8(double a) { return (a * a * a * a) * (a * a * a * a); }
 
