@@ -12,7 +12,7 @@ import math
 import torch
 from chip import Chip, Tensor, exact, open_chip, print_error, print_times
 from layers import Linear, Mlp, Norm, Table, attend, random_affine
-from planner_encoder import FP32, HEADS, KINDS, MLP, PLACE, TOKENS, WIDTH, Encoder, Scene, cross_attention
+from planner_encoder import FP32, HEADS, KINDS, MLP, PLACE, TOKENS, WIDTH, CrossAttention, Encoder, Scene
 from torch.nn import functional
 
 from tilewright import ops
@@ -52,7 +52,7 @@ class DitBlock:
         self.norm1, self.norm2 = AdaptiveNorm(chip), AdaptiveNorm(chip)
         self.norm3, self.norm4 = Norm(chip, WIDTH, FP32), Norm(chip, WIDTH, FP32)
         self.qkv, self.out = Linear(chip, WIDTH, 3 * WIDTH, FP32), Linear(chip, WIDTH, WIDTH, FP32)
-        self.cross = cross_attention(chip)
+        self.cross = CrossAttention(chip)
         self.mlp1, self.mlp2 = (Mlp(chip, WIDTH, MLP, WIDTH, FP32, tanh=True) for _ in range(2))
 
     def run(self, chip: Chip, h: Tensor, scene: Tensor, condition: Tensor) -> Tensor:

@@ -13,19 +13,20 @@ from typing import Any
 import torch
 import ttnn
 from chip import Chip, Tensor, exact, open_chip, print_error, print_times
-from layers import CrossAttention, Linear, Mlp, Norm, Table, attend, patches
+from layers import Linear, Mlp, Norm, Table, attend, patches
 from torch.nn import functional
 
 from tilewright import ops
 
 IMAGE, PATCH, IMAGE_PADDING, TOKENS = (3, 256, 192), 16, 2, 192
 BLOCKS, WIDTH, HEADS, HEAD_SIZE, PADDED_HEAD, MLP, EPS = 32, 1280, 16, 80, 96, 5120, 1e-6
-DECODER_BLOCKS, DECODER_WIDTH, DECODER_HEADS, DECODER_HEAD_SIZE = 6, 1024, 8, 64
+DECODER_BLOCKS, DECODER_WIDTH, DECODER_HEADS, DECODER_INNER = 6, 1024, 8, 8 * 64
+BLOCKS_PER_CONTEXT = 3  # whose keys and values come from one launch
 PARAMETERS = 16 * 6 + 10 + 3  # the joints' rotations, the shape and the camera
 BF16, BFP8, BFP4 = ttnn.bfloat16, ttnn.bfloat8_b, ttnn.bfloat4_b
 LOFI = {"fidelity": ttnn.MathFidelity.LoFi}
 HIFI2 = {"fidelity": ttnn.MathFidelity.HiFi2}  # for attention, where LoFi would keep 5 bits of k and v
-ROOM_KIB = 64, 112, 64, 256  # of a core's L1 for each matrix of a block
+ROOM_KIB = 56, 112, 64, 256  # of a core's L1 for each matrix of a block
 
 
 def plain_norm(h: torch.Tensor, eps: float = 1e-5) -> torch.Tensor:
@@ -94,30 +95,30 @@ class Backbone:
 
 class DecoderBlock:
     def __init__(self, chip: Chip) -> None:
-        width, inner = DECODER_WIDTH, DECODER_HEADS * DECODER_HEAD_SIZE
-        self.q, self.k, self.v, cross_q = (
+        width, inner = DECODER_WIDTH, DECODER_INNER
+        self.q, self.k, self.v, self.cross_q = (
             Linear(chip, width, inner, BFP4, biased=False, after_norm=True) for _ in range(4)
         )
-        self.out, cross_out = (Linear(chip, inner, width, BFP4) for _ in range(2))
-        cross_kv = Linear(chip, WIDTH, 2 * inner, BFP4, biased=False)
-        self.cross = CrossAttention(chip, DECODER_HEADS, cross_q, cross_kv, cross_out)
+        self.out, self.cross_out = (Linear(chip, inner, width, BFP4) for _ in range(2))
         self.mlp = Mlp(chip, width, width, width, BFP4, after_norm=True)
 
-    def run(self, chip: Chip, y: Tensor, h: Tensor, features: Tensor) -> tuple[Tensor, Tensor]:
+    def run(self, chip: Chip, y: Tensor, h: Tensor, k: Tensor, v: Tensor) -> tuple[Tensor, Tensor]:
         layer = "decoder: self-attention"
         x = chip(layer, ops.linear, y, *self.v, dtype=BFP8, **LOFI)  # over one token, any softmax is 1
         y, h = chip(layer, ops.linear_layer_norm, x, *self.out, h, **LOFI)
         layer = "decoder: cross-attention"
-        x = self.cross.attended(layer, y, features, HIFI2, dtype=BFP8, **LOFI)
-        y, h = chip(layer, ops.linear_layer_norm, x, *self.cross.out, h, **LOFI)
+        x = chip(layer, ops.linear, y, *self.cross_q, dtype=BFP8, **LOFI)
+        q = chip(layer, ops.split_heads, x, DECODER_HEADS, parts=1)
+        x = chip(layer, ops.merge_heads, chip(layer, ops.attention, q, k, v, **HIFI2))
+        y, h = chip(layer, ops.linear_layer_norm, x, *self.cross_out, h, **LOFI)
         layer = "decoder: MLP"
         x = self.mlp.hidden(layer, y, dtype=BFP8, **LOFI)
         return chip(layer, ops.linear_layer_norm, x, *self.mlp.second, h, **LOFI)
 
-    def __call__(self, h: torch.Tensor, features: torch.Tensor) -> torch.Tensor:
+    def __call__(self, h: torch.Tensor, k: torch.Tensor, v: torch.Tensor) -> torch.Tensor:
         y = plain_norm(h)
         h = h + self.out(attend(self.q(y), self.k(y), self.v(y), DECODER_HEADS))
-        h = h + self.cross(plain_norm(h), features)
+        h = h + self.cross_out(attend(self.cross_q(plain_norm(h)), k, v, DECODER_HEADS))
         return h + self.mlp(plain_norm(h))
 
 
@@ -127,20 +128,27 @@ class Decoder:
     def __init__(self, chip: Chip, depth: int) -> None:
         self.token = Table(chip, chip.normal(1, DECODER_WIDTH), BF16)
         self.blocks = [DecoderBlock(chip) for _ in range(depth)]
+        self._parts = [2 * min(BLOCKS_PER_CONTEXT, depth - first) for first in range(0, depth, BLOCKS_PER_CONTEXT)]
+        self.contexts = [Linear(chip, WIDTH, parts * DECODER_INNER, BFP4, biased=False) for parts in self._parts]
         self.head = Linear(chip, DECODER_WIDTH, PARAMETERS, BFP4)
         self.mean_hand = Table(chip, chip.normal(1, PARAMETERS, deviation=0.1), BF16)
 
     def run(self, chip: Chip, features: Tensor) -> Tensor:
         h = self.token.tensor
         y = chip("decoder: token", ops.layer_norm, h, memory_config=ttnn.L1_MEMORY_CONFIG)
-        for block in self.blocks:
-            y, h = block.run(chip, y, h, features)
+        kv: list[Tensor] = []
+        for context, parts in zip(self.contexts, self._parts, strict=True):
+            x = chip("decoder: keys and values", ops.linear, features, *context, dtype=BFP8, **LOFI)
+            kv += chip("decoder: keys and values", ops.split_heads, x, DECODER_HEADS, parts=parts)
+        for block, k, v in zip(self.blocks, kv[::2], kv[1::2], strict=True):
+            y, h = block.run(chip, y, h, k, v)
         return chip("decoder: head", ops.linear, h, *self.head, residual=self.mean_hand.tensor, **LOFI)
 
     def __call__(self, features: torch.Tensor) -> torch.Tensor:
         h = self.token.values
-        for block in self.blocks:
-            h = block(h, features)
+        kv = torch.hstack([context(features) for context in self.contexts]).split(DECODER_INNER, -1)
+        for block, k, v in zip(self.blocks, kv[::2], kv[1::2], strict=True):
+            h = block(h, k, v)
         return self.head(h) + self.mean_hand.values
 
 

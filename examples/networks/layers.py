@@ -119,23 +119,6 @@ def attend(q: torch.Tensor, k: torch.Tensor, v: torch.Tensor, heads: int, scale:
     return torch.hstack([torch.softmax(q[head] @ k[head].T * scale, -1) @ v[head] for head in range(heads)])
 
 
-class CrossAttention:
-    def __init__(self, chip: Chip, heads: int, q: Linear, kv: Linear, out: Linear) -> None:
-        self._chip, self._heads, self.q, self.kv, self.out = chip, heads, q, kv, out
-
-    def attended(
-        self, layer: str, x: Tensor, context: Tensor, attention: dict[str, Any] | None = None, **options: Any
-    ) -> Tensor:
-        """On the chip, as far as `out`. `attention` has that op's options, and `options` the two projections'."""
-        chip, heads = self._chip, self._heads
-        q = chip(layer, ops.split_heads, chip(layer, ops.linear, x, *self.q, **options), heads, parts=1)
-        k, v = chip(layer, ops.split_heads, chip(layer, ops.linear, context, *self.kv, **options), heads, parts=2)
-        return chip(layer, ops.merge_heads, chip(layer, ops.attention, q, k, v, **attention or {}))
-
-    def __call__(self, x: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
-        return self.out(attend(self.q(x), *self.kv(context).chunk(2, -1), self._heads))
-
-
 def patches(image: torch.Tensor, size: int) -> torch.Tensor:
     """[3, H, W] to a row for each patch, so that the convolution which embeds them is a linear layer."""
     return functional.unfold(image, size, stride=size).T.contiguous()

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import torch
 import ttnn
 from chip import Chip, Tensor
-from layers import CrossAttention, Linear, Mlp, Norm
+from layers import Linear, Mlp, Norm, attend
 
 from tilewright import ops
 
@@ -119,8 +119,20 @@ class EntityEncoder:
         return self.token(self.norm(x))
 
 
-def cross_attention(chip: Chip) -> CrossAttention:
-    return CrossAttention(chip, HEADS, *(Linear(chip, WIDTH, parts * WIDTH, FP32) for parts in (1, 2, 1)))
+class CrossAttention:
+    def __init__(self, chip: Chip) -> None:
+        self.q, self.kv, self.out = (Linear(chip, WIDTH, parts * WIDTH, FP32) for parts in (1, 2, 1))
+        self._chip = chip
+
+    def attended(self, layer: str, x: Tensor, context: Tensor) -> Tensor:
+        """On the chip, as far as `out`."""
+        chip = self._chip
+        q = chip(layer, ops.split_heads, chip(layer, ops.linear, x, *self.q), HEADS, parts=1)
+        k, v = chip(layer, ops.split_heads, chip(layer, ops.linear, context, *self.kv), HEADS, parts=2)
+        return chip(layer, ops.merge_heads, chip(layer, ops.attention, q, k, v))
+
+    def __call__(self, x: torch.Tensor, context: torch.Tensor) -> torch.Tensor:
+        return self.out(attend(self.q(x), *self.kv(context).chunk(2, -1), HEADS))
 
 
 class FusionBlock:
@@ -128,7 +140,7 @@ class FusionBlock:
 
     def __init__(self, chip: Chip) -> None:
         self.norm1, self.norm2 = Norm(chip, WIDTH, FP32), Norm(chip, WIDTH, FP32)
-        self.attention = cross_attention(chip)
+        self.attention = CrossAttention(chip)
         self.mlp = Mlp(chip, WIDTH, MLP, WIDTH, FP32)
 
     def run(self, chip: Chip, y: Tensor, h: Tensor, following: Norm) -> tuple[Tensor, Tensor]:
