@@ -5,7 +5,8 @@
 #include "base/numbers.h"
 #include "spec/rates.h"
 
-/* How much of each hardware rate the kernels use or reach, fitted to a sweep of splits. In calls: */
+/* Factors on the hardware rates. They are fitted together, to rank the splits of a sweep of shapes, so one alone is
+ * no measurement. In calls: */
 static const double block_calls = 19, held_tile_calls = 1.2, take_calls = 2.2, tile_calls = 3.7;
 static const double chunk_calls = 16, multicast_calls = 10;
 /* In round trips to DRAM: */

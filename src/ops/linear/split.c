@@ -130,6 +130,9 @@ static void try_blocks(search *found, const tw_weight_split *weight, uint32_t de
 static void try_weight_split(search *found, const tw_weight_split *weight) {
     try_blocks(found, weight, LINEAR_HALF_DEST);
     try_blocks(found, weight, LINEAR_WHOLE_DEST);
+    if (found->share_bytes < TW_PACKET_BYTES) {
+        try_blocks(found, weight, 1); /* slow, and only for a crowded L1 */
+    }
 }
 
 static void try_strips(search *found, tw_weight_split weight) {

@@ -71,6 +71,12 @@ def test_streaming_through_a_crowded_l1(tester, shape, outputs):
         fused.run()
 
 
+def test_fp32_in_the_least_l1(tester):
+    fused = Fused(tester, (14100, 64), 64, FP32, FP32)
+    with crowded_l1(tester, 256 * 1024):
+        fused.run()
+
+
 def test_it_reads_one_prefetch_and_fills_another(tester):
     fused, following = Fused(tester, (70, 100), 300), Layer(tester, (70, 300), 700)
     own, next_one = ops.Prefetch(fused.layer.weight), ops.Prefetch(following.weight)
