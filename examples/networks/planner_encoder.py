@@ -47,7 +47,7 @@ class Scene(NamedTuple):
 
 
 class MixerBlock:
-    """Its launches take the stream with its first norm."""
+    """Its launches take the stream with its first norm, and overwrite both, as they fill much of L1."""
 
     def __init__(self, chip: Chip) -> None:
         self.norm1, self.norm2 = Norm(chip, MIXER_CHANNELS, FP32), Norm(chip, MIXER_CHANNELS, FP32)
@@ -57,11 +57,21 @@ class MixerBlock:
     def run(self, chip: Chip, y: Tensor, h: Tensor, following: Norm | None) -> tuple[Tensor, Tensor]:
         layer = "mixer: tokens"
         x = self.tokens.run(layer, chip(layer, ops.transpose, y))
-        y, h = chip(layer, ops.layer_norm, h, *self.norm2, residual=x, residual_transposed=True, return_sum=True)
+        y, h = chip(
+            layer, ops.layer_norm, h, *self.norm2, residual=x, residual_transposed=True, return_sum=True, out=(y, h)
+        )
         layer = "mixer: channels"
         if following is None:
             return None, self.channels.run(layer, y, residual=h)
-        return chip(layer, ops.linear_layer_norm, self.channels.hidden(layer, y), *self.channels.second, h, *following)
+        return chip(
+            layer,
+            ops.linear_layer_norm,
+            self.channels.hidden(layer, y),
+            *self.channels.second,
+            h,
+            *following,
+            out=(y, h),
+        )
 
     def __call__(self, h: torch.Tensor) -> torch.Tensor:
         h = h + self.tokens(self.norm1(h).mT).mT
