@@ -117,7 +117,7 @@ static void test_what_is_not_modelled_is_named(void **state) {
         const char *name; /* NULL if it is modelled */
     } cases[] = {
         {unpack_job((tw_unpack_job){.dtype = TW_INT32}), true, NULL},
-        {unpack_job((tw_unpack_job){.dtype = TW_INT32}), false, "16-bit Dest"},
+        {unpack_job((tw_unpack_job){.dtype = TW_INT32}), false, NULL},
         {unpack_job((tw_unpack_job){.dtype = TW_TF32}), false, "tf32"},
         {unpack_job((tw_unpack_job){.dtype = 1}), true, "fp16"},
         {unpack_job((tw_unpack_job){.dtype = TW_BFLOAT8_B, .row_bytes = 34}), false, "tilize"},

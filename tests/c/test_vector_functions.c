@@ -29,7 +29,7 @@ static const function_case cases[] = {
     {TW_VECTOR_RSQRT, rsqrt, 0, 1000, 1.2e-7, 0},
     {TW_VECTOR_CBRT, cbrt, -1000, 1000, 1.2e-7, 0},
     {TW_VECTOR_LOG, log, 0, 10, 1.2e-7, 0},
-    {TW_VECTOR_LOG2, log2, 0, 10, 1.2e-7, 0},
+    {TW_VECTOR_LOG2, log2, 0, 10, 2.4e-7, 0}, /* the card scales a natural logarithm, and so rounds twice more */
     {TW_VECTOR_LOG1P, log1p, -1, 3, 1.2e-7, 0},
     {TW_VECTOR_SIN, sin, -1000, 1000, 1.2e-7, 0},
     {TW_VECTOR_COS, cos, -1000, 1000, 1.2e-7, 0},
@@ -45,7 +45,8 @@ static const function_case cases[] = {
 };
 
 static void check_function(const function_case *test, uint64_t *seed) {
-    static const uint32_t unit_scale[3] = {0x3F800000};
+    /* A logarithm to another base is given 1 / log(base). */
+    const uint32_t scale[3] = {test->op == TW_VECTOR_LOG2 ? 0x3FB8AA3B : 0x3F800000};
     float x[1024];
     float y[1024];
     for (uint32_t i = 0; i < 1024; i++) {
@@ -53,7 +54,7 @@ static void check_function(const function_case *test, uint64_t *seed) {
     }
     tw_tile tiles[3] = {0};
     memcpy(tiles[0].at, x, sizeof x);
-    tiles[0] = run_in_every_form(TW_VECTOR_WORD(test->op, TW_VECTOR_ALL_FACES, 0), unit_scale, tiles, true);
+    tiles[0] = run_in_every_form(TW_VECTOR_WORD(test->op, TW_VECTOR_ALL_FACES, 0), scale, tiles, true);
     memcpy(y, tiles[0].at, sizeof y);
     for (uint32_t i = 0; i < 1024; i++) {
         const double want = test->reference(x[i]);

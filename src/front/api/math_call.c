@@ -80,7 +80,7 @@ static void compute(tw_math_function function, registers r) {
     case TW_MATH_##name:        \
         shape(host);            \
         break;
-        TW_MATH_FUNCTIONS(CASE) // NOLINT(bugprone-branch-clone): ldexp and scalbn are one function
+        TW_MATH_FUNCTIONS(CASE)  // NOLINT(bugprone-branch-clone): ldexp and scalbn are one function
 #undef CASE
     case TW_MATH_FUNCTION_COUNT:
         break;
