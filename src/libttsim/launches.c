@@ -90,7 +90,7 @@ void tw_end_launch(void *owner) {
     } else if (status != TW_OK) {
         tw_report_failure(simulator, &error);
     } else if (!simulator->collects) {
-        print_findings(runner->last_run);
+        print_findings(run);
     }
 }
 
