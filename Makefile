@@ -114,16 +114,23 @@ bench: programs build/python-$(if $(PEER),test,base)
 	$(if $(PEER),$(MAKE) bench-real-ttnn BENCH_FLAGS=)
 
 # The peer's Python runs our package too, so it is lent what that needs beyond ttnn's own packages.
-bench-real-ttnn: library build/python-base
+# What the package needs and the peer may lack.
+peer-packages:
 	$(PEER) -m pip install -q --disable-pip-version-check --upgrade --target build/peer-packages cffi rich
+
+bench-real-ttnn: library build/python-base peer-packages
 	PYTHONPATH=build/peer-packages $(BIN)/python bench/real_ttnn.py --peer $(PEER) \
 		$(addprefix --conformance ,$(wildcard $(CONFORMANCE))) $(BENCH_FLAGS)
 
-# With PEER, the library and the stock ops both run through the real ttnn. CASES picks some of that comparison.
-bench-kernels: library build/python-test
-	$(if $(CASES),,$(BIN)/python -m tilewright bench/kernels/main.py)
-	$(if $(PEER),PYTHONPATH=python $(PEER) -m tilewright --ttnn real,$(BIN)/python -m tilewright) --checks off \
-		bench/kernels/against_stock.py $(CASES) $(addprefix --silicon ,$(wildcard $(SILICON)))
+# With PEER, the networks and the comparison with stock ops run through the real ttnn. CASES picks some of that comparison.
+EITHER_TTNN = $(if $(PEER),PYTHONPATH=python:build/peer-packages $(PEER) -m tilewright --ttnn real,$(BIN)/python -m tilewright)
+
+bench-kernels: library build/python-test $(if $(PEER),peer-packages)
+ifndef CASES
+	$(BIN)/python -m tilewright bench/kernels/main.py
+	@set -e; for network in hamer diffusion_planner moge2; do $(EITHER_TTNN) examples/networks/$$network.py; done
+endif
+	$(EITHER_TTNN) --checks off bench/kernels/against_stock.py $(CASES) $(addprefix --silicon ,$(wildcard $(SILICON)))
 
 # Checks the planners' defaults against every choice that they offer.
 sweep: library build/python-base

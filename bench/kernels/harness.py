@@ -57,14 +57,6 @@ class Fusion:
     unfused: list[int]
 
 
-@dataclass(frozen=True)
-class Goal:
-    """A line with figures and their goals."""
-
-    text: str
-    met: bool
-
-
 def table(*headings: str) -> Table:
     """A heading that starts with ">" is that of numbers."""
     columns = (Column(name.lstrip(">"), justify="right" if name[0] == ">" else "left") for name in headings)

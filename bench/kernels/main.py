@@ -2,7 +2,7 @@
 
     python -m tilewright bench/kernels/main.py [family ...]
 
-A family is a module `bench_<family>.py` here, with a generator `rows(bench)` of Comparison, Fusion and Goal.
+A family is a module `bench_<family>.py` here, with a generator `rows(bench)` of Comparison and Fusion.
 """
 
 from __future__ import annotations
@@ -13,7 +13,7 @@ import statistics
 from pathlib import Path
 
 import ttnn
-from harness import CYCLES_PER_MICROSECOND, HAS_REFERENCES, LAUNCH_GAP_CYCLES, Bench, Comparison, Fusion, Goal, table
+from harness import CYCLES_PER_MICROSECOND, HAS_REFERENCES, LAUNCH_GAP_CYCLES, Bench, Comparison, Fusion, table
 from rich.console import Console
 from rich.markup import escape
 from rich.table import Table
@@ -86,10 +86,7 @@ def main() -> int:
     console.print(comparison_table(comparisons))
     console.print(f"With a gap of {LAUNCH_GAP_CYCLES} cycles for each launch:")
     console.print(fusion_table([row for row in rows if isinstance(row, Fusion)]))
-    goals = [row for row in rows if isinstance(row, Goal)]
-    for goal in goals:
-        console.print(escape(goal.text + ("" if goal.met else ": missed")))
-    return 0 if verdict(comparisons, console) and all(goal.met for goal in goals) else 1
+    return 0 if verdict(comparisons, console) else 1
 
 
 if __name__ == "__main__":

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import sys
 from collections.abc import Callable
 
@@ -38,6 +39,12 @@ def _summarise(run: Run, kernels: tuple[str, ...]) -> Step:
     return Step(kernels, run.cycles, run.microseconds, limit, findings, op=run.op, operands=operands)
 
 
+@functools.lru_cache(maxsize=4096)
+def _shared(step: Step) -> Step:
+    """A model repeats its launches, and each repeat then costs a history one pointer."""
+    return step
+
+
 class LaunchHistory:
     """Of one device."""
 
@@ -55,6 +62,7 @@ class LaunchHistory:
             observer(run)
 
     def add_step(self, step: Step) -> None:
+        step = _shared(step)
         self.steps.append(step)
         for observer in step_observers:
             observer(step)
