@@ -94,7 +94,8 @@ double tw_estimate_attention(const tw_builder *builder, const tw_attention_work 
     const double steps = shape->causal ? fmax(mean_steps + 0.5, fmin(2, shape->unit_steps)) : split->team_steps;
     /* A run that does not end with its unit begins another pass in the next. */
     const uint32_t run = tw_min(split->team_steps, shape->unit_steps);
-    const bool straddles = work->units > 1 && (shape->causal || shape->unit_steps % run + split->team_steps % run > 0);
+    const bool straddles = work->units > 1 && !split->keeps_to_units &&
+                           (shape->causal || shape->unit_steps % run + split->team_steps % run > 0);
     const double passes = fmin(steps, ceil(steps / fmin(shape->pass_rows, shape->unit_steps)) + straddles);
     const double later_chunks = (split->ring_chunks - 1) * chunk_cycles(&p, shape->depth.tiles) / 2;
     return chunk_cycles(&p, shape->depth.tiles) + later_chunks + passes * pass_cycles(&p, steps / passes);

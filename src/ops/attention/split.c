@@ -103,6 +103,8 @@ static tw_attention_split with_teams(const tw_target *target, const tw_attention
     shape->pass_rows = shape->chunk_keys = 1;
     const uint32_t steps = work->units * shape->unit_steps;
     split.teams = upright_teams(target, width, height) + turned_teams(target, width, height);
+    split.keeps_to_units = shape->causal && split.teams >= work->units;
+    split.teams -= split.keeps_to_units ? split.teams % work->units : 0;
     split.team_steps = tw_divide_up(steps, split.teams);
     split.teams = work->shape.causal ? tw_min(split.teams, steps) : tw_divide_up(steps, split.team_steps);
     size_block(work, &split, 1);
@@ -159,7 +161,8 @@ static uint32_t deal_within(const tw_attention_work *work, const tw_attention_sp
     uint32_t step = 0;
     for (uint32_t team = 0; team < split->teams; ++team) {
         runs[team].first = step;
-        for (uint64_t cost = 0; step < steps && (cost += step_cost(work, &split->shape, step)) <= limit;) {
+        const uint32_t end = split->keeps_to_units ? tw_round_up(step + 1, split->shape.unit_steps) : steps;
+        for (uint64_t cost = 0; step < end && (cost += step_cost(work, &split->shape, step)) <= limit;) {
             ++step;
         }
         runs[team].count = step - runs[team].first;

@@ -131,7 +131,7 @@ def test_causal_rows_that_end_in_different_blocks(tester):
 
 @pytest.mark.skipif(not ON_MODEL, reason="needs predicted cycles")
 def test_causal_skips_the_closed_keys(tester):
-    qkv, cycles = [tester.upload(x, BF16, L1) for x in operands(tester, BF16, [8], 1024, 1024, 32)], {}
+    qkv, cycles = [tester.upload(x, BF16, L1) for x in operands(tester, BF16, [20], 1024, 1024, 32)], {}
     for causal in (False, True):
         ops.attention(*qkv, causal=causal, fidelity=HIFI2)
         cycles[causal] = tilewright.last_run(tester.device).cycles
