@@ -101,7 +101,7 @@ def _describe(call: _Call, name: str, tensor: Tensor | None) -> Hashable:
     if not tensor.is_allocated():
         if stack.is_stand_in:
             tensor.require_allocated(f"{call.op}: {name}")
-        raise UsageError(f"{call.op}: {name} has been deallocated")
+        raise UsageError(f"{call.op}: {name} is not allocated: its memory was deallocated")
     if stack is not call.stack or call.device is None or tensor.device() is not call.device:
         raise UsageError(f"{call.op}: {name} must be on a device, the same for all tensors")
     return tuple(tensor.shape), tensor.dtype, tensor.layout, tensor.memory_config()

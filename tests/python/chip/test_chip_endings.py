@@ -16,7 +16,7 @@ FAULTS = [
     ("illegal-instruction", "trap", "__builtin_trap();"),
     ("not-modelled", "0xFFB20000", "words[0] = *Words(0xFFB20000 + arg(1));"),
     ("stack", "private RAM", "Words(__builtin_alloca(9000 + arg(1)))[0] = 1;"),
-    ("misaligned", "(8,2)", "noc_async_read(on(8, 2, words), uint32_t(words), 64);"),
+    ("out-of-bounds", "(8,2)", "noc_async_read(on(8, 2, words), uint32_t(words), 64);"),
     ("out-of-bounds", "past the end of L1", "noc_async_read(on(1, 2, words), uint32_t(words), 1 << 20);"),
     ("out-of-bounds", "private RAM", "noc_async_write(uint32_t(__builtin_frame_address(0)), on(1, 2, words), 4);"),
     ("cb-count", "CB 64", "cb_push_back(64 + arg(1), 1);"),

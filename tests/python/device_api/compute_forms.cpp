@@ -169,8 +169,10 @@ bool change_layout(Case chosen) {
     case tilized:
         tilize_init(a, 3, out);
         tilize_block(a, 3, out);
-        fast_tilize_block(a, 3, out, 3, 3);
         tilize_uninit(a, out);
+        fast_tilize_init(a, 3, out);
+        fast_tilize_block(a, 3, out, 3, 3);
+        fast_tilize_uninit(a, out, 3);
         break;
     case untilized:
         untilize_init(a);

@@ -91,6 +91,7 @@ void kernel_main() {
             noc_async_write_one_packet_with_trid_with_state(here + half, target + half, half, 6);
             noc_async_write_barrier_with_trid(5);
             noc_async_write_barrier_with_trid(6);
+            noc_async_write_set_trid(0);
             continue;
         case polled_transaction_ids:
             noc.async_read<NocOptions::TXN_ID>(in, buffer, bytes, {.page_id = page}, {}, {.trid = 2});
@@ -98,6 +99,7 @@ void kernel_main() {
             }
             noc.async_write<NocOptions::TXN_ID>(at_back, out, bytes, {}, {.page_id = page}, {.trid = 1});
             noc.async_write_barrier<NocOptions::TXN_ID>({.trid = 1});
+            noc_async_write_set_trid(0);
             continue;
         case posted_writes:
             noc_async_read(source, here, bytes);

@@ -1,11 +1,15 @@
-"""Each form of the data-movement API moves the right bytes, and gives the checker no cause to speak."""
+"""Each form of the data-movement API moves the right bytes, and each safe one gives the checker no cause to speak."""
 
 import numpy as np
 import pytest
 import ttnn
 from launching import cases, cb, kernel, launch, upload
 
+import tilewright
+
 FORMS = cases("copy_forms.cpp")
+# These move the right bytes too, but only by luck on a card.
+UNSAFE = {"state_left_by_a_plain_read": "replaced its target", "inline_writes": "inline write is aimed at memory"}
 
 
 def integers(*shape):
@@ -17,10 +21,15 @@ def rectangle(columns, rows):
 
 
 @pytest.mark.parametrize("form", FORMS)
-def test_a_copy_in_every_form(device, form):
+def test_a_copy_in_every_form(device, form, request):
     values = integers(64, 160)
     tensors = [upload(device, values), upload(device, np.zeros_like(values))]
     copier = kernel("copy_forms.cpp", ttnn.ReaderConfigDescriptor(), tensors, [FORMS[form], 10])
+    if form in UNSAFE:
+        with pytest.raises(tilewright.KernelError, match=UNSAFE[form]):
+            launch(device, tensors, [copier], [cb(0, 2)])
+        request.addfinalizer(lambda: device.configure(checks_off=""))
+        device.configure(checks_off="noc-state")
     np.testing.assert_array_equal(launch(device, tensors, [copier], [cb(0, 2)]), values)
 
 

@@ -44,9 +44,11 @@ def play(device, rounds):
         x = ttnn.from_numpy(np.eye(32, dtype=np.float32), layout=ttnn.TILE_LAYOUT, device=device)
         assert ttnn.to_numpy(ops.layer_norm(x))[0, 0] > 5
         assert launch(device, ENDINGS, [0]).profile().cycles > 0
-        for args, error in ([1], tilewright.KernelError), ([2], tilewright.KernelError), ([0] * 4097, ValueError):
-            with pytest.raises(error):
-                launch(device, ENDINGS, args)
+        for ending in (1, 2):
+            with pytest.raises(tilewright.KernelError):
+                launch(device, ENDINGS, [ending])
+        with pytest.raises(tilewright.UsageError):
+            launch(device, "void kernel_main() {}", [0] * 4097)
 
 
 def test_a_thousand_launches_leak_nothing():

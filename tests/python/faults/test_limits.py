@@ -64,9 +64,9 @@ def test_code_size(own):
 
 
 def test_argument_counts(own):
-    launch(own, LOOPS, [0] * 4096)
-    with pytest.raises(tilewright.UsageError, match="4097 runtime arguments; the limit is 4096"):
-        launch(own, LOOPS, [0] * 4097)
+    launch(own, LOOPS, [0] * 4094)
+    with pytest.raises(tilewright.UsageError, match=r"4095 runtime arguments.*; the limit is 4094"):
+        launch(own, "void kernel_main() {}", [0] * 4095)
     with pytest.raises(tilewright.UsageError, match="65537 compile-time arguments; the limit is 65536"):
         launch(own, LOOPS, compile_time_args=[0] * 65537)
 

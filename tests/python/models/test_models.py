@@ -167,7 +167,7 @@ def test_classify_names_a_file_that_is_no_image(tmp_path, capsys):
     [
         ({"model_type": "bert"}, None, "type 'bert'"),
         ({"num_attention_heads": 4}, None, "heads of size 16"),
-        ({"hidden_size": "64"}, None, "malformed"),
+        ({"hidden_size": "64"}, None, 'hidden_size is "64"; it must be a whole number'),
         ({"hidden_act": "relu"}, None, "GELU"),
         ({"num_hidden_layers": 3}, None, "lack encoder.layer.2"),
         ({}, b"cut short", "model.safetensors cannot be read"),
