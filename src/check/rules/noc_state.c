@@ -153,7 +153,8 @@ bool tw_check_command(tw_check *check, const tw_transfer *transfer, const tw_acc
     if (!transfer->is_stateful) {
         buffer->used_at = site;
         buffer->used_for = transfer->kind;
-    } else if (tw_moves_bytes(transfer) && !check_state(check, buffer, transfer, site)) {
+    } else if (tw_moves_bytes(transfer) && !check_state(check, buffer, transfer, site) &&
+               !(check->options.rules_off >> TW_RULE_NOC_STATE & 1)) {
         return false;
     }
     return check_length(check, transfer, site);
