@@ -87,10 +87,12 @@ static tw_step_result load_register(tw_hw_processor *own, const tw_instruction *
     const uint32_t word = address & ~3U;
     uint64_t changes_at = TW_NEVER;
     uint32_t value = 0;
-    if (tw_is_command_buffer(word)) { /* which only the processor changes, as a command never has to wait there */
-        value = *tw_command_field(&own->core->registers, word);
-    } else if (at->flags & TW_ACCESS_MAY_SPIN && !tw_skip_spinning(own, at)) {
+    const bool is_command = tw_is_command_buffer(word);
+    if (!is_command && at->flags & TW_ACCESS_MAY_SPIN && !tw_skip_spinning(own, at)) {
         return TW_STEP_HALTS;
+    }
+    if (is_command) { /* which only the processor changes, as a command never has to wait there */
+        value = *tw_command_field(&own->core->registers, word);
     } else if (tw_peek_register(own->core, word, p->state.cycle, &value, &changes_at)) {
         tw_scalar_access load = {.processor = &p->state, .address = address, .bytes = bytes, .value = value};
         if (changes_at != TW_NEVER) { /* nothing would wake it */

@@ -5,9 +5,9 @@
 #include "tile/vector/instructions.h"
 
 #if TW_WIDTH == 4
-#define FOR_LANES(lane) for (uint32_t lane = 0; lane < TW_SFPU_LANES; lane += TW_WIDTH)
+#define FOR_LANES(lane) for (uint32_t lane = 0; (lane) < TW_SFPU_LANES; (lane) += TW_WIDTH)
 #else
-#define FOR_LANES(lane) TW_UNROLL for (uint32_t lane = 0; lane < TW_SFPU_LANES; lane += TW_WIDTH)
+#define FOR_LANES(lane) TW_UNROLL for (uint32_t lane = 0; (lane) < TW_SFPU_LANES; (lane) += TW_WIDTH)
 #endif
 
 TW_INLINE vbits get(const tw_sfpu_registers *r, uint32_t lreg, uint32_t lane) { return v_load(r->lregs[lreg] + lane); }
