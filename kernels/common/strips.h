@@ -3,12 +3,10 @@
 
 #include <cstdint>
 
+#include "common/numbers.h"
 #include "common/strips_layout.h"
 
 namespace tw {
-
-// <algorithm> would triple the time to compile a kernel.
-constexpr uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
 
 struct Lines {
     uint32_t first, count;
