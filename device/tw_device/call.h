@@ -128,16 +128,6 @@ TW_INLINE uint32_t ask(uint32_t word0, uint32_t word1, uint32_t word2) {
     return a0;
 }
 
-template <tw_call number>
-TW_INLINE uint32_t ask(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3) {
-    TW_REGISTER(0);
-    TW_REGISTER(1);
-    TW_REGISTER(2);
-    TW_REGISTER(3);
-    TW_ASK_WITH("r"(a1), "r"(a2), "r"(a3));
-    return a0;
-}
-
 // Returns `address`, having told the checker that it is that of a page of the tensor at `base`.
 TW_INLINE uint32_t note_page(bool is_dram, uint32_t address, uint32_t base, uint32_t page) {
     if (is_dram) {

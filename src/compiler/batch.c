@@ -31,7 +31,7 @@ static tw_status prepare(const tw_batch *self, size_t index, tw_error *error) {
         .rules = tw_arena_format(arena, "%s/%zu.d", self->directory, index),
         .elf = tw_arena_format(arena, "%s/%zu.elf", self->directory, index),
     };
-    build->process.command = tw_toolchain_command(self->toolchain, request, &build->files, arena);
+    build->process.command = tw_toolchain_command(self->toolchain, request, build->thread, &build->files, arena);
     if (arena->failed) {
         return tw_out_of_memory(error);
     }

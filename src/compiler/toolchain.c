@@ -15,8 +15,8 @@
 #define DEFAULT_COMPILER "riscv64-unknown-elf-g++"
 #define STANDARD_HEADER "tw_device/standard.h"
 
-/* Raise this when the prelude or the form of a cache entry changes. */
-enum { BUILD_VERSION = 3, MAX_OTHER_ARGUMENTS = 32 };
+/* Raise this when the prelude, the rest of the command or the form of a cache entry changes. */
+enum { BUILD_VERSION = 4, MAX_OTHER_ARGUMENTS = 32 };
 
 #define WRAP(name, ...) ",--wrap=" #name ",--wrap=" #name "f"
 
@@ -113,14 +113,19 @@ char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char
     return (char **)command;
 }
 
-char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, const tw_build_files *files,
-                            tw_arena *arena) {
+char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, tw_processor_kind thread,
+                            const tw_build_files *files, tw_arena *arena) {
     const char **command =
         TW_ARENA_NEW(arena, const char *, TW_COUNT_OF(OPTIONS) + request->folders_count + MAX_OTHER_ARGUMENTS);
     if (!command) {
         return NULL;
     }
     const char **next = begin_command(toolchain, command, arena);
+    /* Scheduling before register allocation takes time by the square of the length of unrolled vector code, and can
+     * move nothing across its calls. */
+    if (thread == TW_MATH || thread == TW_PACK) {
+        *next++ = "-fno-schedule-insns";
+    }
     /* GCC takes the precompiled form from here if it made it with these options, and else reads the header itself. */
     *next++ = tw_arena_format(arena, "-I%s/precompiled", tw_data_directory());
     for (uint32_t i = 0; i < request->folders_count; i++) {

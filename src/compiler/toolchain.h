@@ -27,7 +27,7 @@ typedef struct {
 /* `cxx` is a path, a name on PATH, or NULL for the default. Runs nothing. */
 tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *toolchain, tw_error *error);
 /* An argument vector that ends in NULL. Check `arena->failed`. */
-char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, const tw_build_files *files,
-                            tw_arena *arena);
+char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, tw_processor_kind thread,
+                            const tw_build_files *files, tw_arena *arena);
 /* The same for precompiling the standard headers that every kernel sees. */
 char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *output, tw_arena *arena);

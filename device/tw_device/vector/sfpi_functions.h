@@ -177,10 +177,10 @@ template <tw_device::Derived<tw_device::Vector> Type>
 TW_INLINE void subvec_transp(Type& first, Type& second, Type& third, Type& fourth) {
     TW_LANES(STAGE, first, second, third);
     const uint32_t last = fourth.get().word;
-    first = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 0)});
-    second = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 1)});
-    third = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 2)});
-    fourth = Type(tw_device::Handle{TW_ASK(SFPI, TW_SFPI_TRANSPOSED, last, 3)});
+    first = Type(tw_device::Handle{tw_device::sfpi_call(TW_SFPI_TRANSPOSED, last, 0)});
+    second = Type(tw_device::Handle{tw_device::sfpi_call(TW_SFPI_TRANSPOSED, last, 1)});
+    third = Type(tw_device::Handle{tw_device::sfpi_call(TW_SFPI_TRANSPOSED, last, 2)});
+    fourth = Type(tw_device::Handle{tw_device::sfpi_call(TW_SFPI_TRANSPOSED, last, 3)});
 }
 
 TW_INLINE tw_device::Handle subvec_shflror1(const tw_device::Vector& x) { return TW_LANES(ROTATE, x, 0); }

@@ -29,7 +29,7 @@ constexpr sfpi::DataLayout usual_layout() {
     return Derived<Type, sfpi::vSMag> ? sfpi::DataLayout::SM32 : sfpi::DataLayout::I32;
 }
 
-TW_INLINE uint32_t index_flag(uint32_t index) { return __builtin_constant_p(index) ? 0 : TW_SFPI_COMPUTED; }
+TW_INLINE uint32_t index_flag(uint32_t index) { return (__builtin_constant_p(index) ^ 1) * TW_SFPI_COMPUTED; }
 
 TW_INLINE uint32_t lane_format(sfpi::DataLayout layout) {
     switch (layout) {
@@ -56,7 +56,7 @@ TW_INLINE uint32_t lane_format(sfpi::DataLayout layout) {
 template <sfpi::DataLayout named = sfpi::DataLayout::Default>
 class DestVector : sfpi::FindsOperators {
 public:
-    constexpr explicit DestVector(int index) : index_(index) {}
+    TW_INLINE constexpr explicit DestVector(int index) : index_(index) {}
     DestVector(const DestVector&) = default;
 
     template <sfpi::DataLayout layout = sfpi::DataLayout::Default>
@@ -70,14 +70,14 @@ public:
     template <Derived<Vector> Type>
     TW_INLINE operator Type() const {
         return Type(in_other_form<Type>(
-            {TW_ASK(SFPI, TW_SFPI_LOAD | lane_format(layout_for<Type>) | index_flag(index_), index_)}));
+            {sfpi_call(TW_SFPI_LOAD | lane_format(layout_for<Type>) | index_flag(index_), index_)}));
     }
 
     template <Derived<Vector> Type>
     TW_INLINE void operator=(const Type& value) const {
         const Handle stored = in_other_form<Type>(value.get());
-        TW_ASK(SFPI, TW_SFPI_STORE | lane_format(layout_for<Type>) | index_flag(index_), index_, stored.word,
-               ~disabled_lanes);
+        sfpi_call(TW_SFPI_STORE | lane_format(layout_for<Type>) | index_flag(index_), index_, stored.word,
+                  ~disabled_lanes);
     }
 
     // Scalars, and the constant registers.
@@ -110,13 +110,13 @@ private:
 };
 
 struct DestVectors {
-    constexpr DestVector<> operator[](int index) const { return DestVector<>(index); }
+    TW_INLINE constexpr DestVector<> operator[](int index) const { return DestVector<>(index); }
     // The step is doubled into four bits, which the compiler of ttnn 0.81 takes as signed.
     TW_INLINE void operator+=(int vectors) const {
         if (__builtin_constant_p(vectors) && (vectors < -4 || vectors > 7)) {
             TW_REFUSE("dst_reg += a step that does not fit the instruction");
         }
-        TW_ASK(SFPI, TW_SFPI_ADVANCE, vectors);
+        sfpi_call(TW_SFPI_ADVANCE, vectors);
     }
     TW_INLINE void operator++() const { *this += 1; }
     TW_INLINE void operator++(int) const { *this += 1; }

@@ -1,8 +1,10 @@
 // SFPI's vectors, and the conditions that decide which of their lanes an assignment changes.
+//
+// Even the constexpr functions are TW_INLINE. GCC puts no other kind into an always-inline function before it optimises
+// that, so it would repeat the work at each of a kernel's operators.
 #pragma once
 
-#include "tw_abi/sfpi_ops.h"
-#include "tw_device/call.h"
+#include "tw_device/vector/sfpi_call.h"
 
 #define sfpi_inline TW_INLINE
 
@@ -23,15 +25,14 @@ class Vector {
 public:
     constexpr Vector() = default;
     constexpr Vector(const Vector&) = default;
-    constexpr Vector(Handle handle) : handle_(handle) {}
+    TW_INLINE constexpr Vector(Handle handle) : handle_(handle) {}
 
     TW_INLINE Vector& operator=(const Vector& other) {
-        handle_.word = disabled_lanes ? TW_ASK(SFPI, TW_SFPI_MERGE, handle_.word, other.handle_.word, ~disabled_lanes)
-                                      : other.handle_.word;
+        handle_.word = sfpi_assign(handle_.word, other.handle_.word, disabled_lanes);
         return *this;
     }
 
-    constexpr Handle get() const { return handle_; }
+    TW_INLINE constexpr Handle get() const { return handle_; }
 
 private:
     Handle handle_{TW_NO_VALUE};
@@ -46,25 +47,25 @@ concept Integer = !__is_class(Type) && requires(Type n) {
 };
 
 struct Operand {
-    constexpr Operand(const Vector& vector) : word(vector.get().word), is_scalar(false) {}
-    constexpr Operand(Handle handle) : word(handle.word), is_scalar(false) {}
-    constexpr Operand(float scalar) : word(__builtin_bit_cast(uint32_t, scalar)), is_scalar(true) {}
-    constexpr Operand(Integer auto scalar) : word(static_cast<uint32_t>(scalar)), is_scalar(true) {}
+    TW_INLINE constexpr Operand(const Vector& vector) : word(vector.get().word), is_scalar(false) {}
+    TW_INLINE constexpr Operand(Handle handle) : word(handle.word), is_scalar(false) {}
+    TW_INLINE constexpr Operand(float scalar) : word(__builtin_bit_cast(uint32_t, scalar)), is_scalar(true) {}
+    TW_INLINE constexpr Operand(Integer auto scalar) : word(static_cast<uint32_t>(scalar)), is_scalar(true) {}
 
-    constexpr uint32_t flag(uint32_t index) const { return is_scalar ? TW_SFPI_SCALAR(index) : 0; }
+    TW_INLINE constexpr uint32_t flag(uint32_t index) const { return is_scalar ? TW_SFPI_SCALAR(index) : 0; }
 
     uint32_t word;
     bool is_scalar;
 };
 
-TW_INLINE Handle lanes(uint32_t code, Operand first) { return {TW_ASK(SFPI, code | first.flag(0), first.word)}; }
+TW_INLINE Handle lanes(uint32_t code, Operand first) { return {sfpi_call(code | first.flag(0), first.word)}; }
 
 TW_INLINE Handle lanes(uint32_t code, Operand first, Operand second) {
-    return {TW_ASK(SFPI, code | first.flag(0) | second.flag(1), first.word, second.word)};
+    return {sfpi_call(code | first.flag(0) | second.flag(1), first.word, second.word)};
 }
 
 TW_INLINE Handle lanes(uint32_t code, Operand first, Operand second, Operand third) {
-    return {TW_ASK(SFPI, code | first.flag(0) | second.flag(1) | third.flag(2), first.word, second.word, third.word)};
+    return {sfpi_call(code | first.flag(0) | second.flag(1) | third.flag(2), first.word, second.word, third.word)};
 }
 
 // A vector that is known to fit a narrower format.
@@ -72,7 +73,7 @@ template <typename Base, int format>
 class Narrow : public Base {
 public:
     Narrow() = default;
-    constexpr explicit Narrow(Handle handle) : Base(handle) {}
+    TW_INLINE constexpr explicit Narrow(Handle handle) : Base(handle) {}
     template <typename Scalar>
     requires(!Derived<Scalar, Vector> && !__is_class(Scalar)) TW_INLINE explicit Narrow(Scalar scalar) : Base(scalar) {}
 };
@@ -84,10 +85,11 @@ namespace sfpi {
 // Scalars of 16 bits. An integer argument is the bit pattern.
 class sFloat16b {
 public:
-    constexpr explicit sFloat16b(tw_device::Integer auto pattern) : pattern_(static_cast<uint16_t>(pattern)) {}
-    constexpr explicit sFloat16b(float value) : pattern_(__builtin_bit_cast(uint32_t, value) >> 16) {}
-    constexpr uint32_t get() const { return pattern_; }
-    constexpr uint32_t widened() const { return get() << 16; }
+    TW_INLINE constexpr explicit sFloat16b(tw_device::Integer auto pattern)
+        : pattern_(static_cast<uint16_t>(pattern)) {}
+    TW_INLINE constexpr explicit sFloat16b(float value) : pattern_(__builtin_bit_cast(uint32_t, value) >> 16) {}
+    TW_INLINE constexpr uint32_t get() const { return pattern_; }
+    TW_INLINE constexpr uint32_t widened() const { return get() << 16; }
 
 private:
     uint16_t pattern_;
@@ -95,10 +97,13 @@ private:
 
 class sFloat16a {
 public:
-    constexpr explicit sFloat16a(tw_device::Integer auto pattern) : pattern_(static_cast<uint16_t>(pattern)) {}
-    constexpr uint32_t get() const { return pattern_; }
+    TW_INLINE constexpr explicit sFloat16a(tw_device::Integer auto pattern)
+        : pattern_(static_cast<uint16_t>(pattern)) {}
+    TW_INLINE constexpr uint32_t get() const { return pattern_; }
     // The card only rebiases the exponent, so no pattern is zero or infinite.
-    constexpr uint32_t widened() const { return (get() & 0x8000) << 16 | (((get() & 0x7FFF) << 13) + (112 << 23)); }
+    TW_INLINE constexpr uint32_t widened() const {
+        return (get() & 0x8000) << 16 | (((get() & 0x7FFF) << 13) + (112 << 23));
+    }
 
 private:
     uint16_t pattern_;
@@ -107,7 +112,7 @@ private:
 class vFloat : public tw_device::Vector {
 public:
     vFloat() = default;
-    constexpr vFloat(tw_device::Handle handle) : Vector(handle) {}
+    TW_INLINE constexpr vFloat(tw_device::Handle handle) : Vector(handle) {}
     TW_INLINE vFloat(float scalar) : Vector(TW_LANES(CONSTANT, scalar)) {}
     TW_INLINE vFloat(sFloat16a scalar) : Vector(TW_LANES(CONSTANT, scalar.widened())) {}
     TW_INLINE vFloat(sFloat16b scalar) : Vector(TW_LANES(CONSTANT, scalar.widened())) {}
@@ -119,16 +124,16 @@ class vUInt;
 class vInt : public tw_device::Vector {
 public:
     vInt() = default;
-    constexpr vInt(tw_device::Handle handle) : Vector(handle) {}
-    constexpr vInt(const tw_device::Derived<vUInt> auto& other) : Vector(other.get()) {}
+    TW_INLINE constexpr vInt(tw_device::Handle handle) : Vector(handle) {}
+    TW_INLINE constexpr vInt(const tw_device::Derived<vUInt> auto& other) : Vector(other.get()) {}
     TW_INLINE vInt(tw_device::Integer auto scalar) : Vector(TW_LANES(CONSTANT, scalar)) {}
 };
 
 class vUInt : public tw_device::Vector {
 public:
     vUInt() = default;
-    constexpr vUInt(tw_device::Handle handle) : Vector(handle) {}
-    constexpr vUInt(const tw_device::Derived<vInt> auto& other) : Vector(other.get()) {}
+    TW_INLINE constexpr vUInt(tw_device::Handle handle) : Vector(handle) {}
+    TW_INLINE constexpr vUInt(const tw_device::Derived<vInt> auto& other) : Vector(other.get()) {}
     TW_INLINE vUInt(tw_device::Integer auto scalar) : Vector(TW_LANES(CONSTANT, scalar)) {}
 };
 
@@ -142,8 +147,8 @@ using vUInt8 = tw_device::Narrow<vUInt16, 8>;
 class vSMag : public tw_device::Vector {
 public:
     vSMag() = default;
-    constexpr explicit vSMag(tw_device::Handle handle) : Vector(handle) {}
-    constexpr vSMag(const tw_device::Derived<vMag> auto& other) : Vector(other.get()) {}
+    TW_INLINE constexpr explicit vSMag(tw_device::Handle handle) : Vector(handle) {}
+    TW_INLINE constexpr vSMag(const tw_device::Derived<vMag> auto& other) : Vector(other.get()) {}
     TW_INLINE explicit vSMag(tw_device::Integer auto pattern) : Vector(TW_LANES(CONSTANT, pattern)) {}
 };
 
@@ -151,23 +156,23 @@ using vSMag16 = tw_device::Narrow<vSMag, 16>;
 using vSMag8 = tw_device::Narrow<vSMag16, 8>;
 
 template <tw_device::Derived<tw_device::Vector> Type>
-constexpr Type as(const tw_device::Vector& vector) {
+TW_INLINE constexpr Type as(const tw_device::Vector& vector) {
     return Type(vector.get());
 }
 
 template <typename Type>
-constexpr Type reinterpret(const tw_device::Vector& vector) {
+TW_INLINE constexpr Type reinterpret(const tw_device::Vector& vector) {
     return as<Type>(vector);
 }
 
 // The lanes in which a condition holds.
 class vBool {
 public:
-    constexpr explicit vBool(tw_device::Handle test) : lanes_(test.word) {}
+    TW_INLINE constexpr explicit vBool(tw_device::Handle test) : lanes_(test.word) {}
     template <tw_device::Derived<tw_device::Vector> Type>
     requires(!tw_device::Derived<Type, vFloat>) TW_INLINE vBool(const Type& integers)
         : lanes_(~TW_LANES(SAME, integers, 0).word) {}
-    constexpr uint32_t lanes() const { return lanes_; }
+    TW_INLINE constexpr uint32_t lanes() const { return lanes_; }
 
     // Older releases let a function return a condition as a vInt.
     template <typename Type>
@@ -179,10 +184,14 @@ private:
     uint32_t lanes_;
 };
 
-constexpr vBool operator!(vBool condition) { return vBool(tw_device::Handle{~condition.lanes()}); }
-constexpr vBool operator&&(vBool left, vBool right) { return vBool(tw_device::Handle{left.lanes() & right.lanes()}); }
-constexpr vBool operator||(vBool left, vBool right) { return vBool(tw_device::Handle{left.lanes() | right.lanes()}); }
-constexpr vBool nearby(vBool condition) { return condition; }
+TW_INLINE constexpr vBool operator!(vBool condition) { return vBool(tw_device::Handle{~condition.lanes()}); }
+TW_INLINE constexpr vBool operator&&(vBool left, vBool right) {
+    return vBool(tw_device::Handle{left.lanes() & right.lanes()});
+}
+TW_INLINE constexpr vBool operator||(vBool left, vBool right) {
+    return vBool(tw_device::Handle{left.lanes() | right.lanes()});
+}
+TW_INLINE constexpr vBool nearby(vBool condition) { return condition; }
 
 }  // namespace sfpi
 

@@ -29,15 +29,15 @@ TW_INLINE void set_dst_write_addr(uint32_t tile) {
     if constexpr ((is_partial(first) || ... || is_partial(others))) {
         TW_REFUSE("tiles other than 32 x 32");
     }
-    TW_ASK(SFPI, TW_SFPI_POINT, tile);
+    tw_device::sfpi_call(TW_SFPI_POINT, tile);
 }
 
-TW_INLINE void clear_dst_reg_addr() { TW_ASK(SFPI, TW_SFPI_REWIND, 0); }
+TW_INLINE void clear_dst_reg_addr() { tw_device::sfpi_call(TW_SFPI_REWIND, 0); }
 
 // A vector covers two rows of Dest, which are half as long as a tile's.
 template <uint32_t rows>
 TW_INLINE void inc_dst_addr() {
-    TW_ASK(SFPI, TW_SFPI_NEXT_FACE, rows / 2);
+    tw_device::sfpi_call(TW_SFPI_NEXT_FACE, rows / 2);
 }
 
 }  // namespace math
@@ -57,13 +57,13 @@ constexpr uint32_t vectors_in_a_face = 8;
 
 // Each face starts where it should, however far the function moved dst_reg.
 TW_INLINE void run_on_faces(uint32_t tile, int vector_mode, auto&& function, auto&&... arguments) {
-    TW_ASK(SFPI, TW_SFPI_POINT, tile);
+    tw_device::sfpi_call(TW_SFPI_POINT, tile);
     const uint32_t faces = faces_of(vector_mode);
     const uint32_t stride = vector_mode == VectorMode::C ? 2 : 1;
 #pragma GCC unroll 1
     for (uint32_t face = 0; faces >> face; face += stride) {
         function(arguments...);
-        TW_ASK(SFPI, TW_SFPI_NEXT_FACE, stride * vectors_in_a_face);
+        tw_device::sfpi_call(TW_SFPI_NEXT_FACE, stride * vectors_in_a_face);
     }
     ckernel::math::clear_dst_reg_addr();
 }
@@ -91,12 +91,12 @@ TW_INLINE void _llk_math_eltwise_ternary_sfpu_params_(auto&& function, uint32_t 
 
 template <auto...>
 TW_INLINE void _llk_math_eltwise_sfpu_start_(uint32_t tile) {
-    TW_ASK(SFPI, TW_SFPI_POINT, tile);
+    tw_device::sfpi_call(TW_SFPI_POINT, tile);
 }
 
 TW_INLINE void _llk_math_eltwise_sfpu_done_() { ckernel::math::clear_dst_reg_addr(); }
 TW_INLINE void _llk_math_eltwise_sfpu_inc_dst_face_addr_() {
-    TW_ASK(SFPI, TW_SFPI_NEXT_FACE, tw_device::vectors_in_a_face);
+    tw_device::sfpi_call(TW_SFPI_NEXT_FACE, tw_device::vectors_in_a_face);
 }
 
 #define TW_SFPU_FAMILY(family)                                                      \
