@@ -5,7 +5,6 @@ from __future__ import annotations
 import contextlib
 import os
 import shutil
-import uuid
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -31,7 +30,7 @@ def check_targets(paths: Sequence[Path]) -> None:
 def write_whole(contents: Mapping[Path, bytes]) -> None:
     """No file is replaced until all have been written. A link stays a link, and a file keeps its permissions."""
     check_targets(list(contents))
-    drafts = {path: path.resolve().with_name(f".tilewright-{uuid.uuid4().hex}") for path in contents}
+    drafts = {path: path.resolve().with_name(f".tilewright-{os.urandom(16).hex()}") for path in contents}
     try:
         for path, draft in drafts.items():
             draft.write_bytes(contents[path])

@@ -12,6 +12,7 @@ from tilewright._native import call, lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
+from tilewright.ttnn._host_cast import cast_in_vectors, cast_rows
 from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import refuse_options
 from tilewright.ttnn._spec import BLOCK_FLOATS, TensorSpec, Tile, make_spec, with_rank
@@ -23,7 +24,6 @@ from tilewright.ttnn._tensor import (
     check_type,
     read,
     read_bfloat16_bits,
-    saturated,
     write,
     write_elements,
 )
@@ -60,12 +60,12 @@ def _rounded_to_odd(wide: Array) -> Array:
 
 
 def _fill_from_numpy(tensor: Tensor, source: Array, pad_value: float | None, was_bfloat16: bool = False) -> None:
-    """As in ttnn, floats saturate on their way into narrow integers, but for rows of UINT8 or from bfloat16."""
-    narrow = (DataType.UINT8, DataType.UINT16) if was_bfloat16 else (DataType.UINT8,)
     if source.dtype == np.float64 and tensor.dtype is DataType.BFLOAT16:
         source = _rounded_to_odd(source)
-    elif tensor.layout is Layout.TILE or tensor.dtype not in narrow:
-        source = saturated(source, tensor.dtype)
+    elif tensor.layout is Layout.TILE:
+        source = cast_in_vectors(source, tensor.dtype)
+    else:
+        source = cast_rows(source, tensor.dtype, was_bfloat16)
     write(tensor, source, pad_value)
 
 

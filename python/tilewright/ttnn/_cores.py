@@ -18,14 +18,16 @@ _ROW_BITS = 256
 class CoreCoord(RefusesCopies):
     """As in ttnn, it is no sequence and has no order, though a pair of numbers may stand for one."""
 
-    __slots__ = ("_xy",)
+    __slots__ = ("_x", "_xy", "_y")
+    _x: int
+    _y: int
     _xy: tuple[int, int]
 
     def __new__(cls, x: int | Sequence[int], y: int | None = None, /) -> CoreCoord:
         return _core_at(*x) if y is None else _core_at(x, y)  # type: ignore[misc]
 
-    x = property(lambda self: self._xy[0])
-    y = property(lambda self: self._xy[1])
+    x = property(operator.attrgetter("_x"))
+    y = property(operator.attrgetter("_y"))
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, (tuple, list)):
@@ -54,7 +56,7 @@ def _core_at(x: int, y: int) -> CoreCoord:
     if x < 0 or y < 0:
         raise TypeError(f"a core cannot be at ({x}, {y})")
     core = object.__new__(CoreCoord)
-    core._xy = x, y
+    core._x, core._y = core._xy = x, y
     return core
 
 
@@ -157,10 +159,22 @@ def cores_in(cores: CoreRange, row_wise: bool) -> list[CoreCoord]:
     return [CoreCoord(x, y) for x in columns for y in rows]
 
 
+@functools.lru_cache(maxsize=1024)
+def _checked_set(ranges: tuple[_Corners, ...]) -> tuple[tuple[_Corners, ...], int, int]:
+    """The corners, mask and hash. Equal sets get the same tuple, and so compare quickly."""
+    whole = 0
+    for corners in ranges:
+        mask = _corners_mask(corners)
+        if mask & whole:
+            raise UsageError(f"the core range {CoreRange(*corners)} overlaps an earlier one of its set")
+        whole |= mask
+    return ranges, whole, hash(ranges)
+
+
 class CoreRangeSet(RefusesCopies):
     """Ranges that do not overlap. Those of a list keep their order, which is that of a tensor's shards."""
 
-    __slots__ = ("_corners", "_mask", "_ranges")
+    __slots__ = ("_corners", "_hash", "_mask", "_ranges")
 
     def __init__(self, core_ranges: Iterable[CoreRange]) -> None:
         ranges = list(core_ranges)
@@ -169,12 +183,8 @@ class CoreRangeSet(RefusesCopies):
                 raise TypeError(f"a CoreRangeSet is made of CoreRanges, not of {type(cores).__name__}")
         if isinstance(core_ranges, (set, frozenset)):
             ranges.sort(key=lambda cores: cores._corners)
-        self._ranges, self._corners, self._mask = tuple(ranges), tuple([cores._corners for cores in ranges]), 0
-        for cores in ranges:
-            mask = _corners_mask(cores._corners)
-            if mask & self._mask:
-                raise UsageError(f"the core range {cores} overlaps an earlier one of its set")
-            self._mask |= mask
+        self._ranges = tuple(ranges)
+        self._corners, self._mask, self._hash = _checked_set(tuple([cores._corners for cores in ranges]))
 
     def ranges(self) -> list[CoreRange]:
         return list(self._ranges)
@@ -211,7 +221,7 @@ class CoreRangeSet(RefusesCopies):
         return isinstance(other, CoreRangeSet) and self._corners == other._corners
 
     def __hash__(self) -> int:
-        return hash(self._corners)
+        return self._hash
 
     def __repr__(self) -> str:
         return "{" + ", ".join(map(repr, self._ranges)) + "}"
@@ -233,7 +243,8 @@ def _around(cores: CoreRange, hole: CoreRange) -> list[CoreRange]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _native_ranges(ranges: tuple[_Corners, ...]) -> Any:
+def _native_ranges(cores: CoreRangeSet) -> Any:
+    ranges = cores._corners
     if len(ranges) > lib.TW_MAX_CORES:
         raise UsageError(f"a set of {len(ranges)} core ranges is larger than any chip's grid")
     return ffi.new("tw_core_set *", (len(ranges), ranges))[0]
@@ -243,4 +254,4 @@ def native_cores(cores: CoreRangeSet) -> Any:
     """A `tw_core_set` that nobody may change."""
     if not isinstance(cores, CoreRangeSet):
         raise TypeError(f"cores must be a ttnn.CoreRangeSet, not a {type(cores).__name__}")
-    return _native_ranges(cores._corners)
+    return _native_ranges(cores)

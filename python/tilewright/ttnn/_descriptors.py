@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import numbers
+import operator
 import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
@@ -28,13 +29,6 @@ from tilewright.ttnn._spec import TileDescriptor
 from tilewright.ttnn._tensor import Tensor
 
 _NO_CORES = CoreRangeSet([])
-# ttnn converts nothing here: a Path is no str, and 1 is no bool. An int is far quicker to tell than an Integral.
-_FIELD_TYPES: dict[str, tuple[type, ...]] = {
-    "kernel_source": (str,),
-    "core_ranges": (CoreRangeSet,),
-    **dict.fromkeys(("total_size", "page_size", "buffer_index", "initial_value"), (int, numbers.Integral)),
-    **dict.fromkeys(("math_approx_mode", "fp32_dest_acc_en", "dst_full_sync_en", "bfp8_pack_precise"), (bool,)),
-}
 _Self = TypeVar("_Self", bound="_Descriptor")
 
 
@@ -43,24 +37,17 @@ class _Descriptor(RefusesUnknownNames):
 
     __slots__: tuple[str, ...] = ()
 
-    def __setattr__(self, name: str, value: object) -> None:
-        if name in _FIELD_TYPES and not isinstance(value, _FIELD_TYPES[name]):
-            kind = _FIELD_TYPES[name][-1].__name__
-            raise TypeError(f"{name} of a {type(self).__name__} must be {kind}, not {type(value).__name__}")
-        object.__setattr__(self, name, value)
-
     def _require(self, **arguments: object) -> None:
-        for name, value in arguments.items():
-            if value is None and any(other is not None for other in arguments.values()):
-                raise TypeError(
-                    f"a {type(self).__name__} takes no arguments, or {', '.join(arguments)}; {name} is missing"
-                )
+        missing = [name for name, value in arguments.items() if value is None]
+        if 0 < len(missing) < len(arguments):
+            kind = type(self).__name__
+            raise TypeError(f"a {kind} takes no arguments, or {', '.join(arguments)}; {missing[0]} is missing")
 
     def __copy__(self: _Self) -> _Self:
         """A launch copies every descriptor, so the fields are not checked again."""
         made = object.__new__(type(self))
         for name in self.__slots__:
-            object.__setattr__(made, name, getattr(self, name))
+            setattr(made, name, getattr(self, name))
         return made
 
     def __repr__(self) -> str:
@@ -72,15 +59,34 @@ def _copies(descriptors: Iterable[_Self]) -> list[_Self]:
     return [descriptor.__copy__() for descriptor in descriptors]
 
 
-def _copied_field(name: str, copy: Callable[[Any], Any], view: Callable[[Any], Any] = lambda kept: kept) -> Any:
+def _checked_field(name: str, *kinds: type) -> Any:
+    """A property over the slot `_name`. ttnn converts nothing here: a Path is no str, and 1 is no bool."""
+    slot = "_" + name
+
+    def store(self: _Descriptor, value: object) -> None:
+        if not isinstance(value, kinds):
+            kind = kinds[-1].__name__
+            raise TypeError(f"{name} of a {type(self).__name__} must be {kind}, not {type(value).__name__}")
+        setattr(self, slot, value)
+
+    return property(operator.attrgetter(slot), store)
+
+
+def _integer_field(name: str) -> Any:
+    """An int is far quicker to tell than an Integral."""
+    return _checked_field(name, int, numbers.Integral)
+
+
+def _copied_field(name: str, copy: Callable[[Any], Any]) -> Any:
     """A property over the slot `_name` that stores `copy(value)`."""
     slot = "_" + name
-    return property(lambda self: view(getattr(self, slot)), lambda self, value: setattr(self, slot, copy(value)))
+    return property(operator.attrgetter(slot), lambda self, value: setattr(self, slot, copy(value)))
 
 
 def _list_field(name: str, copy: Callable[[Any], Any]) -> Any:
     """As in ttnn, reading it gives a new list of the same items, so appending to that changes nothing."""
-    return _copied_field(name, copy, list)
+    slot = "_" + name
+    return _copied_field(name, copy).getter(lambda self: list(getattr(self, slot)))
 
 
 class DataMovementConfigDescriptor(_Descriptor):
@@ -107,13 +113,17 @@ class WriterConfigDescriptor(_Descriptor):
 
 class ComputeConfigDescriptor(_Descriptor):
     __slots__ = (
+        "_bfp8_pack_precise",
+        "_dst_full_sync_en",
+        "_fp32_dest_acc_en",
+        "_math_approx_mode",
         "_unpack_to_dest_mode",
-        "bfp8_pack_precise",
-        "dst_full_sync_en",
-        "fp32_dest_acc_en",
-        "math_approx_mode",
         "math_fidelity",
     )
+    bfp8_pack_precise = _checked_field("bfp8_pack_precise", bool)
+    dst_full_sync_en = _checked_field("dst_full_sync_en", bool)
+    fp32_dest_acc_en = _checked_field("fp32_dest_acc_en", bool)
+    math_approx_mode = _checked_field("math_approx_mode", bool)
     unpack_to_dest_mode = _copied_field("unpack_to_dest_mode", list)
 
     def __init__(
@@ -164,13 +174,15 @@ class KernelDescriptor(_Descriptor):
         "_compile_time_args",
         "_compiler_include_paths",
         "_config",
+        "_core_ranges",
         "_defines",
+        "_kernel_source",
         "_named_compile_time_args",
         "_runtime_args",
-        "core_ranges",
-        "kernel_source",
         "source_type",
     )
+    kernel_source = _checked_field("kernel_source", str)
+    core_ranges = _checked_field("core_ranges", CoreRangeSet)
     compile_time_args = _copied_field("compile_time_args", as_words)
     named_compile_time_args = _list_field("named_compile_time_args", _as_named_args)
     defines = _list_field("defines", _as_defines)
@@ -207,7 +219,8 @@ class KernelDescriptor(_Descriptor):
     def __copy__(self) -> KernelDescriptor:
         """The lists of pairs and of paths are never changed in place, so they are shared."""
         made = super().__copy__()
-        made._compile_time_args, made._common_runtime_args = self._compile_time_args[:], self._common_runtime_args[:]
+        made._compile_time_args = as_words(self._compile_time_args)
+        made._common_runtime_args = as_words(self._common_runtime_args)
         made._runtime_args, made._config = as_runtime_args(self._runtime_args), self._config.__copy__()
         return made
 
@@ -223,7 +236,9 @@ class KernelDescriptor(_Descriptor):
 
 
 class CBFormatDescriptor(_Descriptor):
-    __slots__ = ("buffer_index", "data_format", "page_size", "tile")
+    __slots__ = ("_buffer_index", "_page_size", "data_format", "tile")
+    buffer_index = _integer_field("buffer_index")
+    page_size = _integer_field("page_size")
 
     def __init__(
         self,
@@ -240,7 +255,9 @@ class CBFormatDescriptor(_Descriptor):
 class CBDescriptor(_Descriptor):
     """One that a tensor backs holds the tensor's address, and does not keep it allocated."""
 
-    __slots__ = ("_format_descriptors", "address_offset", "core_ranges", "tensor_address", "total_size")
+    __slots__ = ("_core_ranges", "_format_descriptors", "_total_size", "address_offset", "tensor_address")
+    total_size = _integer_field("total_size")
+    core_ranges = _checked_field("core_ranges", CoreRangeSet)
     format_descriptors = _list_field("format_descriptors", _copies)
 
     def __init__(
@@ -288,7 +305,9 @@ def get_cb_address(descriptor: CBDescriptor) -> int:
 
 
 class SemaphoreDescriptor(_Descriptor):
-    __slots__ = ("_id", "core_ranges", "core_type", "initial_value")
+    __slots__ = ("_core_ranges", "_id", "_initial_value", "core_type")
+    core_ranges = _checked_field("core_ranges", CoreRangeSet)
+    initial_value = _integer_field("initial_value")
 
     def __init__(
         self,

@@ -5,50 +5,51 @@ from __future__ import annotations
 import math
 import operator
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from tilewright._native import lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._cores import CoreGrid, CoreRange, CoreRangeSet, native_cores
 from tilewright.ttnn._enums import BufferType, ShardOrientation, ShardStrategy, TensorMemoryLayout
+from tilewright.ttnn._value import Value, field
 
 
-class ShardSpec:
-    __slots__ = ("_fields",)
+class ShardSpec(Value):
+    __slots__ = ()
+    grid: CoreRangeSet = field(0)
+    orientation: ShardOrientation = field(2)
 
     def __init__(self, grid: CoreRangeSet, shard_shape: Sequence[int], shard_orientation: ShardOrientation) -> None:
         height, width = map(operator.index, shard_shape)
         self._fields = grid, (height, width), ShardOrientation(shard_orientation)
 
     @property
-    def grid(self) -> CoreRangeSet:
-        return self._fields[0]
-
-    @property
     def shape(self) -> list[int]:
         return list(self._fields[1])
 
-    @property
-    def orientation(self) -> ShardOrientation:
-        return self._fields[2]
-
     def num_cores(self) -> int:
         return self.grid.num_cores()
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, ShardSpec) and self._fields == other._fields
-
-    def __hash__(self) -> int:
-        return hash(self._fields)
 
     def __repr__(self) -> str:
         return f"ShardSpec(grid={self.grid}, shape={self.shape}, orientation={self.orientation})"
 
 
-class MemoryConfig(NamedTuple):
-    memory_layout: TensorMemoryLayout = TensorMemoryLayout.INTERLEAVED
-    buffer_type: BufferType = BufferType.DRAM
-    shard_spec: ShardSpec | None = None
+class MemoryConfig(Value):
+    __slots__ = ()
+    memory_layout: TensorMemoryLayout = field(0)
+    buffer_type: BufferType = field(1)
+    shard_spec: ShardSpec | None = field(2)
+
+    def __init__(
+        self,
+        memory_layout: TensorMemoryLayout = TensorMemoryLayout.INTERLEAVED,
+        buffer_type: BufferType = BufferType.DRAM,
+        shard_spec: ShardSpec | None = None,
+    ) -> None:
+        self._fields = memory_layout, buffer_type, shard_spec
+
+    def __repr__(self) -> str:
+        return "MemoryConfig(memory_layout={}, buffer_type={}, shard_spec={})".format(*self._fields)
 
     def is_sharded(self) -> bool:
         return self.memory_layout is not TensorMemoryLayout.INTERLEAVED

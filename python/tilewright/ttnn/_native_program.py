@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from array import array
 from itertools import chain
@@ -26,6 +27,11 @@ _Fields = dict[str, Any]
 _CBS = 64
 
 
+@functools.lru_cache(maxsize=256)
+def _exact_cbs(modes: tuple[UnpackToDestMode, ...]) -> int:
+    return sum(1 << cb for cb, mode in enumerate(modes) if mode is UnpackToDestMode.UnpackToDestFp32)
+
+
 def _config_fields(config: KernelConfig) -> _Fields:
     if not isinstance(config, ComputeConfigDescriptor):
         kind = getattr(lib, f"TW_KERNEL_{config.processor.name}")
@@ -34,14 +40,13 @@ def _config_fields(config: KernelConfig) -> _Fields:
         raise UsageError("a compute kernel's math_fidelity is Invalid")
     if 0 < len(config.unpack_to_dest_mode) < _CBS:
         raise UsageError(f"unpack_to_dest_mode has {len(config.unpack_to_dest_mode)} entries; it needs {_CBS}, or none")
-    exact = UnpackToDestMode.UnpackToDestFp32
     compute = {
         "fidelity": getattr(lib, f"TW_{config.math_fidelity.name.upper()}"),
         "fp32_dest": bool(config.fp32_dest_acc_en),
         "full_sync": bool(config.dst_full_sync_en),
         "approximate": bool(config.math_approx_mode),
         "bfp8_pack_precise": bool(config.bfp8_pack_precise),
-        "unpack_to_dest": sum(1 << cb for cb, mode in enumerate(config.unpack_to_dest_mode[:_CBS]) if mode is exact),
+        "unpack_to_dest": _exact_cbs(tuple(config.unpack_to_dest_mode[:_CBS])),
     }
     return {"kind": lib.TW_KERNEL_COMPUTE, "compute": compute}
 
@@ -95,10 +100,10 @@ class NativeProgram:
         return self._own(ffi.new("char[]", encoded))
 
     def _words(self, words: Words) -> tuple[Any, int]:
-        return self._own(ffi.from_buffer("uint32_t[]", words[:])), len(words)
+        return self._own(ffi.from_buffer("uint32_t[]", words.tobytes())), len(words)
 
     def _core_args(self, args: RuntimeArgs) -> tuple[Any, int]:
-        by_core = args.by_core
+        by_core = args.table.by_core
         try:
             cores = ffi.from_buffer("tw_core[]", bytes(chain.from_iterable(by_core)))
         except ValueError:

@@ -19,13 +19,18 @@ def _config_identity(config: KernelConfig) -> Hashable:
 
 def _kernel_identity(kernel: KernelDescriptor) -> Hashable:
     source = str(kernel.kernel_source), kernel.source_type, tuple(map(str, kernel.compiler_include_paths))
-    constants = tuple(kernel.compile_time_args), repr(kernel.named_compile_time_args), repr(kernel.defines)
+    constants = kernel.compile_time_args.tobytes(), repr(kernel.named_compile_time_args), repr(kernel.defines)
     return source, constants, kernel.core_ranges, _config_identity(kernel.config)
 
 
 def _cb_identity(cb: CBDescriptor) -> Hashable:
     formats = tuple((each.buffer_index, each.data_format, each.page_size) for each in cb.format_descriptors)
     return cb.total_size, cb.core_ranges, formats, cb.has_buffer()
+
+
+def _own_counts(kernel: KernelDescriptor) -> dict[tuple[int, int], int]:
+    by_core = kernel.runtime_args.table.by_core
+    return dict(zip(by_core, map(len, by_core.values()), strict=True))
 
 
 class CachedProgram(NamedTuple):
@@ -44,7 +49,7 @@ class CachedProgram(NamedTuple):
             program.custom_program_hash,
             (tuple(map(_kernel_identity, kernels)), tuple(map(_cb_identity, program.cbs)), semaphores),
             tuple(len(kernel.common_runtime_args) for kernel in kernels),
-            tuple({core: len(words) for core, words in kernel.runtime_args.by_core.items()} for kernel in kernels),
+            tuple(map(_own_counts, kernels)),
         )
 
     @property

@@ -5,13 +5,14 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 from tilewright._native import ffi, lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._enums import BufferType, DataType, Layout, TensorMemoryLayout
 from tilewright.ttnn._memory import MemoryConfig, native_memory
 from tilewright.ttnn._missing import RefusesCopies
+from tilewright.ttnn._value import Value, field
 
 TILE_SIZE = 32
 NATIVE_DTYPES: dict[DataType, int] = {dtype: getattr(lib, f"TW_{dtype.name}") for dtype in DataType}
@@ -122,27 +123,20 @@ class TileDescriptor(Tile):
         super().__init__(height.tile_shape if isinstance(height, Tile) else (height, width), transpose)
 
 
-class _SpecFields(NamedTuple):
-    dims: Dims
-    dtype: DataType
-    layout: Layout
-    memory_config: MemoryConfig
-
-
-class TensorSpec(_SpecFields):
+class TensorSpec(Value):
     __slots__ = ()
+    dims: Dims = field(0)
+    dtype: DataType = field(1)
+    layout: Layout = field(2)
+    memory_config: MemoryConfig = field(3)
 
-    def __new__(cls, shape: Iterable[int], dtype: DataType, layout: Layout, *memory: Any, **named: Any) -> TensorSpec:
+    def __init__(self, shape: Iterable[int], dtype: DataType, layout: Layout, *memory: Any, **named: Any) -> None:
         """The memory is a config, (buffer_type, tile) or (memory_layout, shard_spec, buffer_type, tile)."""
-        if len(memory) == 1 and isinstance(memory[0], MemoryConfig):
-            return make_spec(shape, dtype, layout, memory[0])
-        sharded = memory and isinstance(memory[0], TensorMemoryLayout)
-        names = ("memory_layout", "shard_spec", "buffer_type", "tile") if sharded else ("buffer_type", "tile")
-        fields = dict(zip(names, memory, strict=False)) | named
-        fields.pop("tile", None)
-        if not isinstance(fields.get("buffer_type", BufferType.DRAM), BufferType):
-            raise TypeError("a TensorSpec takes a BufferType, or a TensorMemoryLayout, a ShardSpec and a BufferType")
-        return make_spec(shape, dtype, layout, MemoryConfig(**fields))
+        config = memory[0] if len(memory) == 1 and isinstance(memory[0], MemoryConfig) else _memory_of(memory, named)
+        self._fields = make_spec(shape, dtype, layout, config)._fields
+
+    def __repr__(self) -> str:
+        return f"TensorSpec({self.shape}, {self.dtype}, {self.layout}, {self.memory_config})"
 
     @property
     def shape(self) -> Shape:
@@ -153,11 +147,23 @@ class TensorSpec(_SpecFields):
         return Tile()
 
 
+def _memory_of(given: tuple[Any, ...], named: dict[str, Any]) -> MemoryConfig:
+    sharded = given and isinstance(given[0], TensorMemoryLayout)
+    names = ("memory_layout", "shard_spec", "buffer_type", "tile") if sharded else ("buffer_type", "tile")
+    fields = dict(zip(names, given, strict=False)) | named
+    fields.pop("tile", None)
+    if not isinstance(fields.get("buffer_type", BufferType.DRAM), BufferType):
+        raise TypeError("a TensorSpec takes a BufferType, or a TensorMemoryLayout, a ShardSpec and a BufferType")
+    return MemoryConfig(**fields)
+
+
 def make_spec(shape: Iterable[int], dtype: DataType, layout: Layout, memory: MemoryConfig) -> TensorSpec:
     for value, kind in ((dtype, DataType), (layout, Layout), (memory, MemoryConfig)):
         if type(value) is not kind:
             raise TypeError(f"expected a ttnn.{kind.__name__}, not {value!r}")
-    return tuple.__new__(TensorSpec, (dims_of(shape), dtype, layout, memory))
+    spec = object.__new__(TensorSpec)
+    spec._fields = dims_of(shape), dtype, layout, memory
+    return spec
 
 
 def padded_dims(spec: TensorSpec) -> Dims:

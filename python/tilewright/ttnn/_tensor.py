@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import inspect
 import math
+import sys
 import weakref
 from collections.abc import Callable, Iterable
 from typing import Any
@@ -32,10 +32,10 @@ INTEGER_TYPES: dict[DataType, type[np.integer[Any]]] = {
 
 def caller() -> tuple[int, str]:
     """How many frames lie between the function that asks and the script, and the script's line as "file:line"."""
-    level, frame = 0, inspect.currentframe()
-    while frame and frame.f_back and frame.f_globals.get("__name__", "").startswith("tilewright.ttnn"):
+    level, frame = 0, sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").startswith("tilewright.ttnn"):
         level, frame = level + 1, frame.f_back
-    return level, f"{frame.f_code.co_filename}:{frame.f_lineno}" if frame else ""
+    return level, f"{frame.f_code.co_filename}:{frame.f_lineno}"
 
 
 class Tensor(RefusesUnknownNames):
@@ -48,7 +48,7 @@ class Tensor(RefusesUnknownNames):
 
     def __init__(self, spec: TensorSpec, buffer: Buffer, lease: Lease | None, origin: str = "") -> None:
         self.spec, self.buffer, self._lease, self._origin = spec, buffer, lease, origin
-        self.dims, self.dtype, self.layout, _ = spec
+        self.dims, self.dtype, self.layout = spec.dims, spec.dtype, spec.layout
 
     def view(self, op: str, shape: Iterable[int] | None = None) -> Tensor:
         """What `op` returns where ttnn's returns its input's memory."""
@@ -228,11 +228,3 @@ def read(tensor: Tensor) -> Array:
 def copy_contents(target: Tensor, source: Tensor) -> None:
     with target.buffer.lock, source.buffer.lock:
         call(lib.tw_tensor_copy, target.buffer.handle, source.buffer.handle)
-
-
-def saturated(values: Array, dtype: DataType) -> Array:
-    """How ttnn's host code takes float32 to integers: by way of an int32, whose lowest value stands for an overflow."""
-    if values.dtype != np.float32 or dtype not in (DataType.UINT8, DataType.UINT16, DataType.INT32):
-        return values
-    limits = np.iinfo(INTEGER_TYPES[dtype])
-    return np.where(np.abs(values) < 2**31, values, np.float32(-(2**31))).clip(limits.min, limits.max)

@@ -67,3 +67,34 @@ def test_a_cb_starts_at_a_multiple_of_16_bytes_into_its_tensor(device):
     backed = ttnn.cb_descriptor_from_sharded_tensor(0, shards, address_offset=8, total_size=64)
     with pytest.raises(tilewright.UsageError, match="starts 8 B into its tensor"):
         ttnn.generic_op([x, x], program(x, x, cbs=[backed]))
+
+
+def kernel_with(**arguments):
+    return ttnn.KernelDescriptor(**KERNEL, **arguments)
+
+
+def test_arguments_equal_lists_of_the_same_numbers():
+    kernel = kernel_with(compile_time_args=[1, 2], runtime_args=[((0, 0), [1, 2])], common_runtime_args=[1, 2])
+    for words in (kernel.compile_time_args, kernel.runtime_args[0][0], kernel.common_runtime_args):
+        assert (words == [1, 2], words != [1, 2], words == [1, 3], words[:1] == [1]) == (True, False, False, True)
+
+
+def test_a_change_to_runtime_arguments_reaches_no_copy():
+    args = ttnn.RuntimeArgs()
+    args[0][0] = [1]
+    before = kernel_with(runtime_args=args)
+    held = args[0][0]
+    held[0] = 2
+    between = kernel_with(runtime_args=args)
+    held.append(3)
+    program = ttnn.ProgramDescriptor([before])
+    before.extend_runtime_args_uniform([4])
+    seen = [each[0][0] for each in (args, before.runtime_args, between.runtime_args, program.kernels[0].runtime_args)]
+    assert seen == [[2, 3], [1, 4], [2], [1]]
+
+
+def test_configs_and_specs_are_no_tuples():
+    spec = ttnn.TensorSpec([32, 32], ttnn.float32, ttnn.TILE_LAYOUT, ttnn.BufferType.L1)
+    assert not isinstance(spec, tuple)
+    assert not isinstance(spec.memory_config, tuple)
+    assert {ttnn.L1_MEMORY_CONFIG: "L1", ttnn.DRAM_MEMORY_CONFIG: "DRAM"}[spec.memory_config] == "L1"

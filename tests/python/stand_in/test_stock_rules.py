@@ -205,6 +205,26 @@ def test_floats_beyond_an_integer_type_on_the_host():
     assert ttnn.from_numpy(values, ttnn.int32).to_list() == [-2, 70000, -(2**31)]
 
 
+@pytest.mark.parametrize(
+    ("source", "dtype", "value", "expected"),
+    [
+        (torch.float32, ttnn.uint8, 300, [255] * 8 + [44] * 7),
+        (torch.float32, ttnn.uint16, 7e4, [65535] * 12 + [4464] * 3),
+        (torch.bfloat16, ttnn.uint16, -2.5, [0] * 8 + [65534] * 7),
+        (torch.float32, ttnn.uint32, 5e9, [2**31] * 8 + [705032704] * 7),
+        (torch.float32, ttnn.uint32, 3e9, [3_000_000_000] * 15),
+        (torch.float64, ttnn.uint16, 5e9, [0] * 15),
+        (torch.float64, ttnn.uint32, -3e9, [2**31] * 12 + [1294967296] * 3),
+        (torch.float64, ttnn.int32, 3e9, [-(2**31)] * 15),
+    ],
+)
+def test_the_last_floats_of_rows_overflow_in_another_way_than_the_rest(source, dtype, value, expected):
+    """The expected values are those of ttnn 0.81.1."""
+    values = torch.full((3, 5), value, dtype=source)
+    assert ttnn.to_numpy(ttnn.from_torch(values, dtype)).ravel().tolist() == expected
+    assert ttnn.to_numpy(ttnn.from_torch(values, dtype, layout=ttnn.TILE_LAYOUT)).ravel().tolist() == expected[:1] * 15
+
+
 def test_float64_is_rounded_to_bfloat16_once():
     tie, little = 1 + 2**-8, 2**-30
     values = np.array([tie + little, tie, tie - little, -tie - little, tie + 2**-7 - little, 1e40, np.nan])

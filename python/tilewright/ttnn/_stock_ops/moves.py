@@ -10,6 +10,7 @@ import numpy as np
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
+from tilewright.ttnn._host_cast import cast_in_vectors
 from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import refuse_options
 from tilewright.ttnn._spec import BLOCK_FLOATS, TILE_SIZE, make_spec, padded_dims
@@ -31,7 +32,6 @@ from tilewright.ttnn._tensor import (
     copy_contents,
     enqueue,
     read,
-    saturated,
     write,
 )
 
@@ -82,7 +82,8 @@ def _check_conversion(op: str, source: Tensor, dtype: DataType) -> None:
 def _copy_into(op: str, target: Tensor, source: Tensor, conversion: _Conversion = _cut) -> Tensor:
     require(op, target.dims == source.dims, f"an output of shape {list(source.dims)}, not {list(target.dims)}")
     _check_conversion(op, source, target.dtype)
-    enqueue(source.device(), functools.partial(_convert, conversion if source.device() else saturated), target, source)
+    conversion = conversion if source.device() else cast_in_vectors
+    enqueue(source.device(), functools.partial(_convert, conversion), target, source)
     add_untimed_step(op, [target], [source])
     return target
 

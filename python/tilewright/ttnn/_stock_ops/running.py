@@ -80,7 +80,7 @@ def memory_for(op: str, first: Tensor, dims: Dims, asked: MemoryConfig | None) -
     given = first.memory_config()
     if asked is not None and (asked.shard_spec is not None or not asked.is_sharded()):
         return asked
-    memory = given if asked is None else asked._replace(shard_spec=given.shard_spec)
+    memory = given if asked is None else MemoryConfig(asked.memory_layout, asked.buffer_type, given.shard_spec)
     same_matrices = dims[-2:] == first.dims[-2:] and np.prod(dims) == first.logical_volume()
     if memory.is_sharded() and not (same_matrices and memory.memory_layout is given.memory_layout):
         advice = "give an interleaved memory_config or one with a ShardSpec, or an interleaved input"
