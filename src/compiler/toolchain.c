@@ -113,6 +113,15 @@ char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char
     return (char **)command;
 }
 
+static bool has_odd_path(const tw_request *request) {
+    static const char ODD[] = "\"\\";
+    bool found = strpbrk(request->path, ODD);
+    for (uint32_t i = 0; i < request->folders_count; i++) {
+        found = found || strpbrk(request->folders[i], ODD);
+    }
+    return found;
+}
+
 char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, tw_processor_kind thread,
                             const tw_build_files *files, tw_arena *arena) {
     const char **command =
@@ -125,6 +134,10 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
      * move nothing across its calls. */
     if (thread == TW_MATH || thread == TW_PACK) {
         *next++ = "-fno-schedule-insns";
+    }
+    /* GCC names the file of each asm statement to the assembler, and escapes nothing. */
+    if (has_odd_path(request)) {
+        *next++ = tw_arena_format(arena, "-specs=%s/tw_device/no_line_marks.specs", tw_device_directory());
     }
     /* GCC takes the precompiled form from here if it made it with these options, and else reads the header itself. */
     *next++ = tw_arena_format(arena, "-I%s/precompiled", tw_data_directory());

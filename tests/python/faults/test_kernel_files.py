@@ -14,6 +14,7 @@ void kernel_main() {
     noc_inline_dw_write(get_noc_addr(get_common_arg_val<uint32_t>(0)), VALUE + sizeof(TEXT));
     noc_async_write_barrier();
     if (get_common_arg_val<uint32_t>(1)) cb_wait_front(0, 1);  // café
+    asm volatile("nop");
 }
 """
 TEXT = "$(exit 1) 'a' `b`"
