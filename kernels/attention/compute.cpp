@@ -41,6 +41,7 @@ void kernel_main() {
             average_values(pass, block);
         });
         cb_pop_front(maxima, shape.pass_rows);
-        cb_pop_front(sums, shape.pass_rows * row_sums(shape));
+        cb_wait_front(sums, pass_sums(shape));  // a core without rows has not waited yet
+        cb_pop_front(sums, pass_sums(shape));
     });
 }

@@ -14,9 +14,10 @@ enum {
     ATTENTION_CB_MASK,     // one row of a chunk
     ATTENTION_CB_OUT,
     // The rest have Dest's format.
-    ATTENTION_CB_SCORES,   // a block: [chunk][row][key]
+    ATTENTION_CB_SCORES,   // a block: [chunk][row][key that the row sees]
     ATTENTION_CB_PEAKS,    // a block: [row][group], the largest scores of each group that Dest held at once
-    ATTENTION_CB_MAXIMA,   // a pass: each query's largest score so far, and what its earlier sums must be scaled by
+    ATTENTION_CB_MAXIMA,   // a pass: each query's largest score so far
+    ATTENTION_CB_FACTORS,  // a pass: what each query's sums of the earlier blocks must be scaled by
     ATTENTION_CB_WEIGHTS,  // one row of a chunk
     ATTENTION_CB_SUMS,     // a pass: [row][value depth, then the weights' own sum]
     ATTENTION_CB_ONES,     // only if precise

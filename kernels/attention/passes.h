@@ -42,12 +42,17 @@ struct Pass {
     }
 };
 
+// Passes are of about one size, as a short one would wait for its keys.
+inline uint32_t even_part(uint32_t steps, uint32_t most) {
+    return steps <= most ? steps : tw::divide_up(steps, tw::divide_up(steps, most));
+}
+
 template <typename Work>
 inline void for_each_pass(const attention_shape& shape, Work work) {
     attention_share left = tw::core_args<attention_share>();
     const uint32_t unit_rows = shape.queries.tiles * shape.head_group;
     while (left.steps > 0) {
-        const uint32_t steps = tw::least(tw::least(left.steps, shape.pass_rows), shape.unit_steps - left.step);
+        const uint32_t steps = even_part(tw::least(left.steps, shape.unit_steps - left.step), shape.pass_rows);
         const uint32_t end = (left.step + steps) * shape.team_size;
         const uint32_t rows = steps - (end - shape.team_size + left.member >= unit_rows);
         const uint32_t reach = shape.causal ? (tw::least(end, unit_rows) - 1) / shape.head_group + 1 : ~0U;

@@ -13,27 +13,9 @@ namespace attention::softmax {
 using namespace tw::lanes;
 
 constexpr uint32_t dest_tiles = ATTENTION_DEST_TILES(precise);
-// In a tile of maxima, the quarters that hold a band's maximum and the factor for its earlier sums.
-constexpr uint32_t maximum_at = quarter_at(0), factor_at = quarter_at(1);
 // A maximum starts above a closed key's score, so that such keys get no weight even if there is no other. Approximate
 // scores pass through the matrix unit, which has no infinity: they are halved with their mask, to leave room below.
 constexpr uint32_t lowest_bits = precise ? 0xFF7FFFFF : 0xFF000000, closed_bits = precise ? 0xFF800000 : 0xFF7F0000;
-
-// Runs `step` with dst_reg[0] at the start of each band, so that one copy of its code serves all.
-template <typename Step>
-sfpi_inline void on_each_band(Step step) {
-#pragma GCC unroll 1
-    for (uint32_t band = 0; band < bands; ++band) {
-        step();
-        dst_reg += 2;
-        if (band == bands / 2 - 1) {
-            dst_reg += 3;  // the most that one instruction can
-            dst_reg += 3;
-            dst_reg += 2;
-        }
-    }
-    ckernel::math::clear_dst_reg_addr();
-}
 
 // A store to a 16-bit Dest would cut the value.
 sfpi_inline vFloat rounded(vFloat value) {
@@ -42,6 +24,11 @@ sfpi_inline vFloat rounded(vFloat value) {
     } else {
         return sfpi::convert<sfpi::vFloat16b>(value, sfpi::RoundMode::Nearest);
     }
+}
+
+// The matrix unit would cut the rest off at HiFi2.
+sfpi_inline vFloat rounded_to_7_bits(vFloat value) {
+    return sfpi::as<vFloat>((sfpi::as<vInt>(value) + (1 << 16)) & -(1 << 17));
 }
 
 // Scales a tile of scores, and adds the mask that lies half of Dest further on.
@@ -135,19 +122,20 @@ sfpi_inline void exponentials(vFloat (&x)[count], vFloat rounder) {
 #undef TW_FOR_EACH
 }
 
-// Makes the first tile's maxima from the peaks in the second, and from the maxima that it holds unless `is_first`.
+// Makes the first tile's maxima from the peaks in the second. Unless `is_first`, the maxima that it holds count too,
+// and the second tile gets the factors for the earlier sums. Each band has these in its first vector.
 [[gnu::noinline]] inline void raise_maxima(bool is_first) {
     const vFloat rounder = rounding_term;
     on_each_band([&] {
         const vFloat peak = fold_sub_rows(dst_reg[tile_vectors], [](vFloat a, vFloat b) { return sfpi::max(a, b); });
         if (is_first) {
-            dst_reg[maximum_at] = sfpi::max(peak, from_bits(lowest_bits));
+            dst_reg[0] = sfpi::max(peak, from_bits(lowest_bits));
         } else {
-            const vFloat earlier = dst_reg[maximum_at], maximum = sfpi::max(peak, earlier);
-            dst_reg[maximum_at] = maximum;
+            const vFloat earlier = dst_reg[0], maximum = sfpi::max(peak, earlier);
+            dst_reg[0] = maximum;
             vFloat factor[] = {earlier - maximum};
             exponentials(factor, rounder);
-            dst_reg[factor_at] = rounded(factor[0]);
+            dst_reg[tile_vectors] = precise ? factor[0] : rounded_to_7_bits(factor[0]);
         }
     });
 }
@@ -155,7 +143,7 @@ sfpi_inline void exponentials(vFloat (&x)[count], vFloat rounder) {
 // Turns `tiles` of scores into weights, by the maxima in the last tile of Dest.
 [[gnu::noinline]] inline void make_weights(uint32_t tile) {
     const vFloat rounder = rounding_term;
-    const uint32_t maxima = (dest_tiles - 1 - tile) * tile_vectors + maximum_at;
+    const uint32_t maxima = (dest_tiles - 1 - tile) * tile_vectors;
     on_each_band([&] {
         const vFloat maximum = dst_reg[maxima];
         TW_UNROLL
@@ -190,7 +178,7 @@ sfpi_inline void scale_rows(uint32_t tiles, Factor factor) {
 }
 
 [[gnu::noinline]] inline void rescale(uint32_t tiles) {
-    scale_rows(tiles, [](uint32_t maxima) { return vFloat(dst_reg[maxima + factor_at]); });
+    scale_rows(tiles, [](uint32_t factors) { return vFloat(dst_reg[factors]); });
 }
 
 // The matrix unit leaves a row's whole sum in every column; the packer has added up each column by itself.

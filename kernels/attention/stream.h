@@ -2,6 +2,7 @@
 #pragma once
 
 #include "attention/operand.h"
+#include "common/broadcast.h"
 
 namespace attention {
 
@@ -28,7 +29,7 @@ public:
         } else {
             noc_semaphore_inc(get_noc_addr(team_.sender_x, team_.sender_y, get_semaphore(first_semaphore)), 1);
             meanwhile();
-            noc_semaphore_wait_min(word(first_semaphore + 1), chunks_);
+            noc_semaphore_wait_min(tw::semaphore_word(first_semaphore + 1), chunks_);
         }
         cb_push_back(cb, chunk_tiles_);
     }
@@ -39,16 +40,12 @@ public:
     }
 
 private:
-    static auto word(uint32_t semaphore) {
-        return reinterpret_cast<volatile tt_l1_ptr uint32_t*>(get_semaphore(semaphore));
-    }
-
     // One count serves all members: none can report room for the next chunk before it has this one.
     void multicast(uint32_t address, uint32_t bytes) const {
         const uint64_t team = get_noc_multicast_addr(team_.sender_x, team_.sender_y, team_.far_x, team_.far_y, 0);
         const uint32_t sent = get_semaphore(first_semaphore + 1);
-        noc_semaphore_set(word(first_semaphore + 1), chunks_);
-        noc_semaphore_wait_min(word(first_semaphore), chunks_ * others_);
+        noc_semaphore_set(tw::semaphore_word(first_semaphore + 1), chunks_);
+        noc_semaphore_wait_min(tw::semaphore_word(first_semaphore), chunks_ * others_);
         noc_async_write_multicast(address, team | address, bytes, others_);
         noc_semaphore_set_multicast(sent, team | sent, others_);
         noc_async_writes_flushed();

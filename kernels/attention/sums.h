@@ -1,81 +1,16 @@
-// The second phase of a block: weights from its scores, their sums with the values, and the rows that are then whole.
+// The second phase of a block: the sums of its weights with the values, and the rows that are then whole.
 //
 // The packer adds up a block's sums in L1, and then adds the rescaled sums of the earlier blocks. Two short runs of
 // additions lose less than one long one.
 #pragma once
 
-#include "attention/units.h"
+#include "attention/weights.h"
 
 namespace attention {
-
-// One row of one chunk.
-struct Strip {
-    uint32_t row;
-    Keys keys;
-};
-
-inline uint32_t row_sums(const attention_shape& shape) { return shape.value_depth.tiles + 1; }
-
-inline void make_precise_weights(Strip strip) {
-    for (uint32_t key = 0; key < strip.keys.count; key += last_slot) {
-        const uint32_t tiles = tw::least(strip.keys.count - key, last_slot);
-        tile_regs_acquire();
-        prepare_copies(scores);
-        copy_tiles(scores, key, 0, tiles);
-        copy_tile(maxima, strip.row, last_slot);
-        hand_to_packer();
-        for (uint32_t i = 0; i < tiles; ++i) {
-            TW_ON_PACKED_TILE(i, softmax::make_weights(i));
-        }
-        finish_vector_work();
-        pack_tiles(weights, key, tiles);
-        tile_regs_release();
-    }
-}
-
-// The exponential gives a negative number where it underflows, which the packer makes zero.
-inline void make_approximate_weights(const attention_shape& shape, Strip strip, bool starts_sums) {
-    tile_regs_acquire();
-    unpack_from(scores, maxima);
-    sub_bcast_cols_init(scores, maxima);
-    for (uint32_t i = 0; i < strip.keys.count; ++i) {
-        sub_tiles_bcast_cols(scores, maxima, i, strip.row, i);
-    }
-    hand_to_packer();
-    pack_relu_config(ReluConfig::zero());
-    for (uint32_t i = 0; i < strip.keys.count; ++i) {
-        exp_packthread_tile<true, false, InputClamping::None, 32>(i, VectorMode::None);
-    }
-    finish_vector_work();
-    pack_tiles(weights, 0, strip.keys.count);
-    const uint32_t sum = strip.row * row_sums(shape) + shape.value_depth.tiles;
-    for (uint32_t i = 0; i < strip.keys.count; ++i) {
-        if (i == starts_sums) {
-            pack_reconfig_l1_acc(true);
-        }
-        pack_tile<true>(i, sums, sum);
-    }
-    pack_relu_config(ReluConfig::none());
-    tile_regs_release();
-}
-
-inline void make_weights(const attention_shape& shape, Strip strip, Keys block) {
-    cb_wait_front(scores, shape.chunk_keys);
-    cb_reserve_back(weights, shape.chunk_keys);
-    pack_reconfig_l1_acc(false);
-    if constexpr (precise) {
-        make_precise_weights(strip);
-    } else {
-        make_approximate_weights(shape, strip, strip.keys.first == block.first);
-    }
-    cb_pop_front(scores, shape.chunk_keys);
-    cb_push_back(weights, shape.chunk_keys);
-}
 
 // A precise sum of weights is of those that the matrix unit has cut, so that the cut leaves no bias.
 inline void weigh_values(const attention_shape& shape, Strip strip, Keys block) {
     const uint32_t depth = shape.value_depth.tiles, columns = depth + precise;
-    cb_wait_front(weights, shape.chunk_keys);
     pack_reconfig_l1_acc(strip.keys.first != block.first);
     for (uint32_t column = 0; column < columns; column += dest_tiles) {
         const uint32_t tiles = tw::least(columns - column, dest_tiles), of_values = tw::least(depth - column, tiles);
@@ -116,9 +51,20 @@ inline void sum_block(const Pass& pass, Keys block) {
         }
     };
     Strip due = {};
-    const auto weigh_due = [&] {
+    // Waits between the subtraction and the product would leave the matrix unit idle. A precise strip takes so long
+    // that the next must not wait for it.
+    const auto weigh_due_after = [&](auto work) {
+        if constexpr (precise) {
+            work();
+        }
         if (due.keys.count > 0) {
             advance_values_to(due.keys.first);
+            cb_wait_front(weights, shape.chunk_keys);
+        }
+        if constexpr (!precise) {
+            work();
+        }
+        if (due.keys.count > 0) {
             weigh_values(shape, due, block);
         }
     };
@@ -128,14 +74,16 @@ inline void sum_block(const Pass& pass, Keys block) {
     } else {
         exp_packthread_tile_init<true, settings.exp_scale, InputClamping::None>();
     }
+    cb_wait_front(scores, block_scores(shape));
     for_each_part(block, shape.chunk_keys, [&](Keys chunk) {
         pass.for_each_row(chunk, [&](uint32_t row, Keys seen) {
-            make_weights(shape, {row, seen}, block);
-            weigh_due();
-            due = {row, seen};
+            const Strip strip = {row, seen, due.first_score + due.keys.count};
+            weigh_due_after([&] { make_weights(shape, strip, block); });
+            due = strip;
         });
     });
-    weigh_due();
+    cb_pop_front(scores, block_scores(shape));
+    weigh_due_after([] {});
     advance_values_to(block.end() - 1);
     cb_pop_front(values, value_tiles);
 }
@@ -155,17 +103,54 @@ inline void for_each_group_of_sums(uint32_t first_sum, uint32_t count, uint32_t 
     }
 }
 
-inline void add_earlier_sums(const attention_shape& shape, uint32_t row) {
+inline void add_precise_sums(const attention_shape& shape, uint32_t row) {
     const uint32_t first_sum = row * row_sums(shape);
-    for_each_group_of_sums(first_sum, row_sums(shape), maxima, row, [&](uint32_t first, uint32_t tiles) {
+    for_each_group_of_sums(first_sum, row_sums(shape), factors, row, [&](uint32_t first, uint32_t tiles) {
         TW_ON_TILE(0, softmax::rescale(tiles));
         hand_to_packer();
         pack_tiles(sums, first_sum + first, tiles);
     });
 }
 
+// mul_tiles_bcast_cols, but at HiFi2 whatever the kernel's fidelity: that is the least that takes all of a sum's bits.
+inline void add_approximate_sums(const attention_shape& shape, uint32_t row) {
+    constexpr auto product = EltwiseBinaryType::ELWMUL;
+    constexpr auto by_row = BroadcastType::COL;
+    unpack_from(sums, factors);
+    UNPACK(llk_unpack_AB_init<by_row>(sums, factors));
+    MATH((llk_math_eltwise_binary_init<product, by_row, MathFidelity::HiFi2>(sums, factors)));
+    for (uint32_t first = row * row_sums(shape), end = first + row_sums(shape); first < end; first += dest_tiles) {
+        const uint32_t tiles = tw::least(end - first, dest_tiles);
+        tile_regs_acquire();
+        for (uint32_t i = 0; i < tiles; ++i) {
+            UNPACK(llk_unpack_AB<by_row>(sums, factors, first + i, row));
+            MATH((llk_math_eltwise_binary<product, by_row, false, MathFidelity::HiFi2>(sums, factors, i, true)));
+        }
+        hand_to_packer();
+        pack_tiles(sums, first, tiles);
+        tile_regs_release();
+    }
+}
+
+inline void add_earlier_sums(const Pass& pass, Keys block) {
+    const attention_shape& shape = pass.shape;
+    cb_wait_front(sums, pass_sums(shape));
+    cb_wait_front(factors, shape.pass_rows);
+    pack_reconfig_l1_acc(true);
+    pass.for_each_row(block, [&](uint32_t row, Keys) {
+        if constexpr (precise) {
+            add_precise_sums(shape, row);
+        } else {
+            add_approximate_sums(shape, row);
+        }
+    });
+    cb_pop_front(factors, shape.pass_rows);
+    cb_pop_front(sums, pass_sums(shape));
+}
+
 inline void emit(const attention_shape& shape, uint32_t row) {
     const uint32_t depth = shape.value_depth.tiles, first_sum = row * row_sums(shape);
+    cb_wait_front(sums, pass_sums(shape));
     pack_to(out);
     for_each_group_of_sums(first_sum, depth, sums, first_sum + depth, [&](uint32_t, uint32_t tiles) {
         TW_ON_TILE(0, softmax::normalise(tiles));
@@ -179,17 +164,13 @@ inline void emit(const attention_shape& shape, uint32_t row) {
 
 inline void average_values(const Pass& pass, Keys block) {
     const attention_shape& shape = pass.shape;
-    const uint32_t tiles = shape.pass_rows * row_sums(shape);
-    cb_reserve_back(sums, tiles);
+    cb_reserve_back(sums, pass_sums(shape));
     sum_block(pass, block);
     if (block.first > 0) {
-        pack_reconfig_l1_acc(true);
-        pass.for_each_row(block, [&](uint32_t row, Keys) { add_earlier_sums(shape, row); });
-        cb_pop_front(sums, tiles);
+        add_earlier_sums(pass, block);
     }
     pack_reconfig_l1_acc(false);
-    cb_push_back(sums, tiles);
-    cb_wait_front(sums, tiles);
+    cb_push_back(sums, pass_sums(shape));
     pass.for_each_row(block, [&](uint32_t row, Keys) {
         if (pass.ends_in(row, block)) {
             emit(shape, row);

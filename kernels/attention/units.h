@@ -20,10 +20,15 @@ namespace attention {
 
 constexpr uint32_t queries = ATTENTION_CB_QUERIES, keys = ATTENTION_CB_KEYS, values = ATTENTION_CB_VALUES,
                    mask = ATTENTION_CB_MASK, out = ATTENTION_CB_OUT, scores = ATTENTION_CB_SCORES,
-                   peaks = ATTENTION_CB_PEAKS, maxima = ATTENTION_CB_MAXIMA, weights = ATTENTION_CB_WEIGHTS,
-                   sums = ATTENTION_CB_SUMS, ones = ATTENTION_CB_ONES;
+                   peaks = ATTENTION_CB_PEAKS, maxima = ATTENTION_CB_MAXIMA, factors = ATTENTION_CB_FACTORS,
+                   weights = ATTENTION_CB_WEIGHTS, sums = ATTENTION_CB_SUMS, ones = ATTENTION_CB_ONES;
 
 constexpr uint32_t dest_tiles = ATTENTION_DEST_TILES(precise), last_slot = dest_tiles - 1;
+
+// A block's scores are pushed and popped at once, which keeps those calls out of the loops over them.
+inline uint32_t block_scores(const attention_shape& shape) { return shape.pass_rows * shape.block_keys; }
+inline uint32_t row_sums(const attention_shape& shape) { return shape.value_depth.tiles + 1; }
+inline uint32_t pass_sums(const attention_shape& shape) { return shape.pass_rows * row_sums(shape); }
 
 inline void unpack_from(uint32_t src_a, uint32_t src_b) {
     if constexpr (!settings.one_format) {

@@ -11,11 +11,11 @@
 
 namespace tw {
 
-namespace detail {
-
 inline volatile tt_l1_ptr uint32_t* semaphore_word(uint32_t id) {
     return reinterpret_cast<volatile tt_l1_ptr uint32_t*>(get_semaphore(id));
 }
+
+namespace detail {
 
 inline uint64_t rectangle_address(const tw_turn& turn, uint32_t address) {
     return noc_index == 0 ? get_noc_multicast_addr(turn.low_x, turn.low_y, turn.high_x, turn.high_y, address)
@@ -57,7 +57,7 @@ inline void send_in_turn(const tw_turn& turn, uint32_t first_semaphore, Send sen
         return;
     }
     if (turn.turn > 0) {
-        noc_semaphore_wait(detail::semaphore_word(first_semaphore), 1);
+        noc_semaphore_wait(semaphore_word(first_semaphore), 1);
     }
     send();
     if (turn.turn + 1 < turn.senders) {
@@ -69,7 +69,7 @@ inline void send_in_turn(const tw_turn& turn, uint32_t first_semaphore, Send sen
 // Uses semaphore `first_semaphore + 1`: senders report to the last one, whose signal follows its own data.
 inline void wait_for_senders(const tw_turn& turn, uint32_t first_semaphore) {
     const uint32_t address = get_semaphore(first_semaphore + 1);
-    volatile tt_l1_ptr uint32_t* landed = detail::semaphore_word(first_semaphore + 1);
+    volatile tt_l1_ptr uint32_t* landed = semaphore_word(first_semaphore + 1);
     if (turn.turn + 1 == turn.senders) {
         noc_semaphore_wait(landed, turn.senders - 1);
         if (turn.cores > 1) {

@@ -37,6 +37,12 @@ inline void on_tile(uint32_t tile, Step step) {
     _llk_math_eltwise_sfpu_done_();
 }
 
+sfpi_inline void skip_face() {
+    dst_reg += 3;  // the most that one instruction can
+    dst_reg += 3;
+    dst_reg += 2;
+}
+
 // Runs `step(face)` with dst_reg[0] at the start of the left face and then of the right, so that one copy of its code
 // serves both.
 template <typename Step>
@@ -44,9 +50,21 @@ sfpi_inline void on_left_and_right(Step step) {
 #pragma GCC unroll 1
     for (uint32_t face = 0; face <= quarter_at(2); face += quarter_at(2)) {
         step(face);
-        dst_reg += 3;  // the most that one instruction can
-        dst_reg += 3;
+        skip_face();
+    }
+    ckernel::math::clear_dst_reg_addr();
+}
+
+// Runs `step` with dst_reg[0] at the start of each band, so that one copy of its code serves all.
+template <typename Step>
+sfpi_inline void on_each_band(Step step) {
+#pragma GCC unroll 1
+    for (uint32_t band = 0; band < bands; ++band) {
+        step();
         dst_reg += 2;
+        if (band == bands / 2 - 1) {
+            skip_face();
+        }
     }
     ckernel::math::clear_dst_reg_addr();
 }

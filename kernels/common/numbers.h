@@ -6,5 +6,6 @@
 namespace tw {
 
 constexpr uint32_t least(uint32_t a, uint32_t b) { return a < b ? a : b; }
+constexpr uint32_t divide_up(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 
 }  // namespace tw

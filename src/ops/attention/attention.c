@@ -46,7 +46,7 @@ static attention_pages pages_by_row(const tw_operand *tensor, const attention_sh
 static tw_compute_config compute_config(const problem *p) {
     const tw_attention_work *work = &p->work;
     const uint32_t exact = 1U << ATTENTION_CB_SCORES | 1U << ATTENTION_CB_PEAKS | 1U << ATTENTION_CB_MAXIMA |
-                           1U << ATTENTION_CB_SUMS |
+                           1U << ATTENTION_CB_FACTORS | 1U << ATTENTION_CB_SUMS |
                            (work->settings.mask && work->mask_dtype == TW_FLOAT32 ? 1U << ATTENTION_CB_MASK : 0);
     return (tw_compute_config){.fidelity = (tw_fidelity)work->phases,
                                .fp32_dest = work->settings.precise,

@@ -6,7 +6,8 @@
 
 /* What the kernels do, counted from their code. Vector instructions for a tile: */
 static const double fold_instructions = 96, scale_instructions = 130, approximate_instructions = 68,
-                    precise_instructions = 480, maxima_instructions = 450, rescale_instructions = 110;
+                    precise_instructions = 480, maxima_instructions = 450, peak_instructions = 28,
+                    rescale_instructions = 130;
 /* Calls for a row of a chunk, for a phase of a block, for a chunk's trip, and to find and read a tile: */
 static const double strip_calls = 16, phase_calls = 12, chunk_calls = 25, read_calls = 4;
 /* How much of a rate they reach, read off their traces: of the DRAM banks, and of a link on each core of the grid. */
@@ -66,6 +67,17 @@ static double mean_reach(const attention_shape *shape, double rows) {
     return shape->causal ? fmin((shape->queries.tiles + spanned) / 2, shape->keys.tiles) : shape->keys.tiles;
 }
 
+/* What a row costs between the phases: its maxima, the rescaling after each later block, and the division. */
+static double row_cycles(const problem *p, double blocks, double chunks) {
+    const attention_shape *shape = &p->split->shape;
+    const double move = p->rates->most_unpack;
+    const double peaks = chunks * shape->chunk_keys * shape->row_peaks / shape->block_keys;
+    const double maxima = maxima_instructions + peaks * (move + peak_instructions);
+    const double by_vectors = move + rescale_instructions;
+    const double rescaling = p->work->settings.precise ? by_vectors : 1.5 * move;
+    return blocks * maxima + (shape->value_depth.tiles + 1) * ((blocks - 1) * rescaling + by_vectors);
+}
+
 static double pass_cycles(const problem *p, double rows) {
     const attention_shape *shape = &p->split->shape;
     const double keys = mean_reach(shape, rows);
@@ -79,8 +91,7 @@ static double pass_cycles(const problem *p, double rows) {
     const double half = strips * strip_cycles(p, rows * chunks) / 2;
     const double scoring = phase_cycles(p, half, chunk_cycles(p, shape->depth.tiles) + masks, chunks);
     const double summing = phase_cycles(p, half, chunk_cycles(p, shape->value_depth.tiles), chunks);
-    const double between = maxima_instructions + (shape->value_depth.tiles + 1) * rescale_instructions;
-    return blocks * (scoring + summing + rows * between + 4 * phase_calls * p->rates->call);
+    return blocks * (scoring + summing + 4 * phase_calls * p->rates->call) + rows * row_cycles(p, blocks, chunks);
 }
 
 double tw_estimate_attention(const tw_builder *builder, const tw_attention_work *work,

@@ -8,6 +8,9 @@
 /* Beyond these, larger passes save little. A chunk's weights fill a 16-bit Dest. */
 enum { MOST_PASS_ROWS = 16, MOST_CHUNK_KEYS = ATTENTION_DEST_TILES(false) };
 
+/* The packer adds up a block's approximate weights in bf16, where a longer run would lose the small ones. */
+enum { MOST_APPROXIMATE_BLOCK_KEYS = 104 };
+
 /* What a step costs besides its keys, in keys. */
 enum { STEP_KEYS = 8 };
 
@@ -35,6 +38,7 @@ uint64_t tw_attention_buffers(const tw_attention_work *work, const tw_attention_
         [ATTENTION_CB_SCORES] = {dest, rows * shape->block_keys},
         [ATTENTION_CB_PEAKS] = {dest, rows * shape->row_peaks},
         [ATTENTION_CB_MAXIMA] = {dest, generations * rows},
+        [ATTENTION_CB_FACTORS] = {dest, (generations - 1) * rows},
         [ATTENTION_CB_WEIGHTS] = {dest, 2 * chunk},
         [ATTENTION_CB_SUMS] = {dest, generations * rows * (shape->value_depth.tiles + 1ULL)},
         [ATTENTION_CB_ONES] = {dest, precise},
@@ -80,7 +84,8 @@ static uint64_t size_block(const tw_attention_work *work, tw_attention_split *sp
 /* Gives the split as few blocks as `room` allows. Returns whether any size fits. */
 static bool fit_block(const tw_attention_work *work, tw_attention_split *split, uint64_t room) {
     const uint32_t chunks = tw_divide_up(split->shape.keys.tiles, split->shape.chunk_keys);
-    if (size_block(work, split, chunks) <= room) {
+    const uint32_t most = work->settings.precise ? chunks : MOST_APPROXIMATE_BLOCK_KEYS / split->shape.chunk_keys;
+    if (chunks <= most && size_block(work, split, chunks) <= room) {
         return true;
     }
     const uint64_t least = size_block(work, split, 1);
@@ -89,7 +94,8 @@ static bool fit_block(const tw_attention_work *work, tw_attention_split *split, 
     }
     if (chunks > 2) {
         const uint64_t each = size_block(work, split, 2) - least;
-        size_block(work, split, even_part(chunks, (uint32_t)tw_min64(1 + (room - least) / each, chunks - 1)));
+        size_block(work, split,
+                   even_part(chunks, (uint32_t)tw_min64(1 + (room - least) / each, tw_min(most, chunks - 1))));
     }
     return true;
 }

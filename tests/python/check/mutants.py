@@ -21,7 +21,7 @@ import tilewright
 from tilewright.ops import KERNELS
 
 # The senders of a broadcast take turns only for speed, so the program is still correct without this wait.
-EQUIVALENT = ("common/broadcast.h", "noc_semaphore_wait(detail::semaphore_word(first_semaphore), 1);")
+EQUIVALENT = ("common/broadcast.h", "noc_semaphore_wait(semaphore_word(first_semaphore), 1);")
 CALL = re.compile(
     r"\b(noc_async_\w*(barrier|flushed)\w*|noc_semaphore_wait\w*|cb_wait_front|cb_reserve_back|tile_regs_wait)\(.*?\);"
 )

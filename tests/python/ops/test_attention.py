@@ -107,6 +107,28 @@ def test_maximum_that_moves_from_block_to_block(tester, fidelity, trend):
         check(tester, BF16, (q, k, v), memory=DRAM, fidelity=fidelity)
 
 
+@pytest.mark.parametrize("scale", [0.02, 0.18], ids=["flat", "usual"])
+def test_long_sum_of_approximate_weights_keeps_the_small_ones(tester, scale):
+    """With values of one the result is one, unless the weights' own sum has drifted."""
+    q, k, v = operands(tester, BF16, [1], 32, 9000, 32)
+    check(tester, BF16, (q, k, np.ones_like(v)), scale=scale, fidelity=HIFI2, memory=DRAM)
+
+
+def test_lofi_keeps_the_sums_of_earlier_blocks_whole(tester):
+    """The first key outweighs all others, so its value passes through every block's rescaling."""
+    q, k, v = operands(tester, BF16, [1], 32, 4000, 32)
+    q[..., 0], k[:, 0, 0], v[:, 0] = 8, 30, np.arange(32) / 16  # five bits, which a product at LoFi keeps
+    y = ops.attention(*[tester.upload(x, BF16, DRAM) for x in (q, k, v)], fidelity=ttnn.MathFidelity.LoFi)
+    tester.check(y, reference(q, k, v), 0.02)
+
+
+@both_modes
+def test_passes_of_unequal_size(tester, fidelity):
+    qkv = operands(tester, BF16, [110], 7 * 32, 70, 32)
+    with l1_taken(tester.device, 1330):
+        check(tester, BF16, qkv, fidelity=fidelity, memory=DRAM)
+
+
 def test_random_shapes_at_a_low_fidelity(tester):
     for _ in range(4):
         sizes = tester.size(100), tester.size(700), tester.size(160), tester.size(300)
