@@ -23,7 +23,8 @@ enum {
     TW_NORM_CB_SUM  // h as an output
 };
 
-enum { TW_NORM_SEMAPHORES = 2, TW_NORM_VECTOR_PARTS = 8 };
+enum { TW_NORM_SEMAPHORE_VECTORS = 2, TW_NORM_SEMAPHORES };  // the first two are the exchange's
+enum { TW_NORM_VECTOR_PARTS = 8, TW_NORM_MOST_FOLLOWERS = 7 };
 
 // The tensors of the reader and of the writer, counted from their first.
 enum { TW_NORM_X, TW_NORM_RESIDUAL, TW_NORM_READER_TENSORS };
@@ -50,6 +51,7 @@ typedef struct {
     uint32_t block, blocks;
     uint32_t vector_tiles;  // in each vector's CB
     uint32_t streaming;     // a row does not fit L1, and is read once for each pass
+    uint32_t paces_writes;  // a core has one write in flight
     uint32_t members;       // cores that share a row
     uint32_t width, inverse_width_bits, eps_bits;
     tw_column_order order;  // in which a core's tiles count, with a fused x
@@ -62,5 +64,11 @@ typedef struct {
     uint32_t columns, inverse_columns_bits;  // elements of a row, without the padding
 } tw_norm_work;
 
-// The words of those coordinates. The count is a compile-time argument, and fewer counts mean fewer builds.
+// Follows the writer's work. The cores of a team have the same columns, and its leader reads their vectors for all.
+typedef struct {
+    uint32_t follows, followers;
+    uint32_t follower[TW_NORM_MOST_FOLLOWERS];  // as x << 8 | y
+} tw_norm_team;
+
+// The words of the members' coordinates. The count is a compile-time argument, and fewer counts mean fewer builds.
 static inline uint32_t tw_norm_peer_words(uint32_t members) { return (members + 31) / 32 * 16; }

@@ -6,5 +6,5 @@ constexpr auto settings = tw::settings<tw_norm_settings>();
 
 void kernel_main() {
     tw::norm::Writer<settings>().run();
-    tw::prefetch<TW_NORM_WRITER_TENSORS>(tw::words_in<tw_norm_work>);
+    tw::prefetch<TW_NORM_WRITER_TENSORS>(tw::norm::Writer<settings>::core_words);
 }

@@ -62,7 +62,8 @@ static bool moves_rows(const tw_norm_settings *settings) {
 static void add_program(tw_builder *builder, tw_norm_stage *stage, const tw_prefetch_job *prefetch) {
     tw_norm_add_buffers(builder, stage);
     const tw_words settings = TW_WORDS(stage->settings);
-    const tw_compute_config config = {.fp32_dest = true, .unpack_to_dest = stage->unpack_to_dest};
+    /* Each batch of tiles loads the statistics and the vectors again, so it takes all of Dest. */
+    const tw_compute_config config = {.fp32_dest = true, .full_sync = true, .unpack_to_dest = stage->unpack_to_dest};
     /* NoC 0 is the better one for reading DRAM. If no row is moved, the kernel that reads the vectors takes it, and
      * goes on to the prefetch while the other has the exchange to itself. */
     const bool swapped = !moves_rows(&stage->settings);

@@ -10,6 +10,8 @@ enum {
     STREAMING_BLOCK = 8, /* larger, as the moments leave Dest between blocks */
     OUTPUT_TILES = 16,   /* so that packing seldom waits for the writer */
 };
+/* For how many round trips the banks must be busy before it pays to share the vectors, and to pace the writes. */
+enum { SHARING_TRIPS = 6, PACING_TRIPS = 16 };
 
 typedef struct {
     uint32_t block;
@@ -116,7 +118,14 @@ uint64_t tw_norm_resident_bytes(const tw_norm_stage *stage) {
 
 uint64_t tw_norm_least_bytes(const tw_norm_stage *stage) { return bytes_for(stage, choose_buffering(stage, 0)); }
 
-static tw_norm_shape shape_of(const tw_norm_stage *stage, buffering how) {
+/* Writes that wait for a bank stay in the routers, where they hold up those to the other banks. */
+static bool paces_writes(const tw_builder *builder, const tw_norm_stage *stage) {
+    const tw_operand *y = stage->y;
+    return y->spec.memory.buffer == TW_DRAM &&
+           (double)y->paging.bank_bytes / builder->rates.dram_bank_rate > PACING_TRIPS * builder->rates.dram_trip;
+}
+
+static tw_norm_shape shape_of(const tw_builder *builder, const tw_norm_stage *stage, buffering how) {
     const uint32_t height = tw_dimension(stage->x, 1);
     const uint32_t width = tw_dimension(stage->x, 0);
     return (tw_norm_shape){.row_tiles = stage->x->paging.page_columns,
@@ -127,6 +136,7 @@ static tw_norm_shape shape_of(const tw_norm_stage *stage, buffering how) {
                            .blocks = tw_divide_up(widest_share(stage), how.block),
                            .vector_tiles = tw_divide_up(widest_share(stage), TW_NORM_VECTOR_PARTS),
                            .streaming = how.streaming,
+                           .paces_writes = paces_writes(builder, stage),
                            .members = stage->members,
                            .width = width,
                            .inverse_width_bits = tw_float_bits(1.0F / (float)width),
@@ -159,7 +169,7 @@ void tw_norm_add_buffers(tw_builder *builder, tw_norm_stage *stage) {
     const buffering how = choose_buffering(stage, tw_l1_left(builder));
     tw_require_l1(builder, bytes_for(stage, how), "the buffers for x");
     const uint32_t fused = (uint32_t)stage->fused_x << TW_NORM_CB_X;
-    stage->shape = shape_of(stage, how);
+    stage->shape = shape_of(builder, stage, how);
     stage->settings = (tw_norm_settings){
         .kind = stage->kind, .residual_transposed = stage->residual_transposed, .used = fused, .fused = fused};
     add_cbs(builder, stage, how);
@@ -185,12 +195,36 @@ static tw_norm_work work_of(const tw_norm_stage *stage, uint32_t index) {
                           .inverse_columns_bits = tw_float_bits(1.0F / (float)columns)};
 }
 
+static uint32_t noc_place(const tw_target *target, tw_core core) {
+    return (uint32_t)target->noc_x[core.x] << 8 | target->noc_y[core.y];
+}
+
+/* Passing the vectors on takes two more trips, so it pays only where all cores' reads would queue for longer. */
+static bool shares_vectors(const tw_builder *builder, const tw_norm_stage *stage) {
+    const uint32_t vectors = stage->gate->present + stage->gamma->present + stage->beta->present;
+    const uint32_t groups = stage->places_count / stage->members;
+    const double reads = 2.0 * vectors * stage->shape.row_tiles * groups;
+    return !stage->settings.per_batch && reads * builder->rates.least_dram_read / builder->target->dram_banks >
+                                             SHARING_TRIPS * builder->rates.dram_trip;
+}
+
+static tw_norm_team team_of(const tw_builder *builder, const tw_norm_stage *stage, uint32_t index) {
+    const uint32_t groups = stage->places_count / stage->members;
+    const uint32_t teams = tw_divide_up(groups, shares_vectors(builder, stage) ? 1 + TW_NORM_MOST_FOLLOWERS : 1);
+    const uint32_t size = tw_divide_up(groups, teams), group = index / stage->members;
+    tw_norm_team team = {.follows = group % size != 0};
+    team.followers = team.follows ? 0 : tw_min(size, groups - group) - 1;
+    for (uint32_t i = 0; i < team.followers; ++i) {
+        team.follower[i] = noc_place(builder->target, stage->places[index + (i + 1) * stage->members].core);
+    }
+    return team;
+}
+
 static void pass_peers(tw_builder *builder, const tw_norm_stage *stage, uint32_t index, tw_kernel_draft *kernel) {
     const tw_norm_place *group = &stage->places[index - index % stage->members];
     uint32_t words[TW_MAX_CORES] = {0};
     for (uint32_t i = 0; i < stage->members; ++i) {
-        const uint32_t noc_x = builder->target->noc_x[group[i].core.x];
-        words[i / 2] |= (noc_x << 8 | builder->target->noc_y[group[i].core.y]) << i % 2 * 16;
+        words[i / 2] |= noc_place(builder->target, group[i].core) << i % 2 * 16;
     }
     tw_pass_to_core(builder, kernel, stage->places[index].core, (tw_words){words, tw_norm_peer_words(stage->members)});
 }
@@ -213,6 +247,8 @@ void tw_norm_pass_arguments(tw_builder *builder, const tw_norm_stage *stage, tw_
         }
     }
     for (uint32_t i = 0; i < stage->places_count; ++i) {
+        const tw_norm_team team = team_of(builder, stage, i);
+        tw_pass_to_core(builder, writer, stage->places[i].core, TW_WORDS(team));
         pass_peers(builder, stage, i, reader);
     }
 }

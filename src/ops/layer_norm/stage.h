@@ -43,10 +43,11 @@ bool tw_norm_is_local(const tw_norm_stage *stage, const tw_operand *tensor);
 uint64_t tw_norm_resident_bytes(const tw_norm_stage *stage);
 uint64_t tw_norm_least_bytes(const tw_norm_stage *stage);
 
-/* Takes CBs below 32 and semaphores 0 and 1. Call it after the caller's own CBs: it fits itself to the L1 left. */
+/* Takes CBs below 32 and semaphores 0 to 2. Call it after the caller's own CBs: it fits itself to the L1 left. */
 void tw_norm_add_buffers(tw_builder *builder, tw_norm_stage *stage);
 
-/* Appends to each kernel its tensors, a tw_norm_shape for all cores and a tw_norm_work for each. The reader has
- * Reader::core_words() for each core. The caller puts `settings` among the compile-time arguments. */
+/* Appends to each kernel its tensors, a tw_norm_shape for all cores and a tw_norm_work for each. The reader and the
+ * writer have more words, which their classes' core_words count. The caller puts `settings` among the compile-time
+ * arguments. */
 void tw_norm_pass_arguments(tw_builder *builder, const tw_norm_stage *stage, tw_kernel_draft *reader,
                             tw_kernel_draft *compute, tw_kernel_draft *writer);

@@ -46,6 +46,12 @@ def test_more_rows_than_cores(tester, options):
     Case((141, 20, 70)).check(tester, return_sum=True, **options)
 
 
+@pytest.mark.parametrize("dtype", [ttnn.float32, BF16], ids=["fp32", "bf16"])
+def test_many_rows_share_their_vectors_and_pace_their_writes(tester, dtype):
+    """The last team is short, and only the first core of each row has a second tile of each vector."""
+    Case((32 * 51 - 3, 32 * 17 - 5), dtype=dtype).check(tester, strategy="columns", cores_per_row=2, return_sum=True)
+
+
 @pytest.mark.parametrize("cores", [8, 9, 33, 110])
 def test_large_groups_take_several_rows(tester, cores):
     """Eight partials fill a tile, and a third row uses the first one's mailbox again."""
