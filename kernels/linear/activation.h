@@ -65,6 +65,17 @@ inline void short_gelu_init() {
     sfpi::vConstFloatPrgm2 = tail.c5;
 }
 
+// The packer rounds to nearest, so half of the dropped bits' range is added here, and it adds the other half.
+inline void round_outward_face(uint32_t dropped_bits) {
+    using namespace sfpi;
+    const vInt nearly_half = static_cast<int>(dropped_bits / 2);
+#pragma GCC unroll 8
+    for (uint32_t vector = 0; vector < 8; ++vector) {
+        dst_reg[0] = as<vFloat>(as<vInt>(vFloat(dst_reg[0])) + nearly_half);
+        dst_reg++;
+    }
+}
+
 }  // namespace ckernel::sfpu
 #endif
 
@@ -88,6 +99,16 @@ inline void on_tiles(uint32_t tiles, Init init, Apply apply) {
     for (uint32_t tile = 0; tile < tiles; ++tile) {
         apply(tile);
     }
+}
+
+// Makes the pack that follows round away from zero. A value that has none of `dropped_bits` stays as it is.
+inline void round_outward([[maybe_unused]] uint32_t dropped_bits, uint32_t tiles) {
+    on_tiles(
+        tiles, [] { MATH((SFPU_UNARY_INIT(unused))); },
+        [=]([[maybe_unused]] uint32_t tile) {
+            MATH((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, round_outward_face, tile,
+                                                   VectorMode::RC, dropped_bits)));
+        });
 }
 
 inline void activate(uint32_t activation, uint32_t tiles) {

@@ -14,6 +14,9 @@ void kernel_main() {
     for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
         product.group(first, [&](const linear::Block& block) {
             linear::activate(schedule.activation, block.tiles());
+            if (schedule.dropped_bits != 0) {
+                linear::round_outward(schedule.dropped_bits, block.tiles());
+            }
             finisher.finish(block, [](uint32_t, uint32_t) {});
         });
     }

@@ -54,7 +54,8 @@ typedef struct {
     uint32_t weight_is_held;  // all strips stay in L1 for all groups
     linear_ring x_ring, weight_ring;
     uint32_t has_bias, activation;
-    uint32_t spares_x;  // a tile of x takes longer to unpack than a product, and than a tile of the weight
+    uint32_t dropped_bits;  // a mask of those that the result's type has no room for, if it is rounded outward
+    uint32_t spares_x;      // a tile of x takes longer to unpack than a product, and than a tile of the weight
 } linear_schedule;
 
 // A rectangle of cores that need the same strips. The first `senders` of them in the NoC's order fetch.

@@ -33,6 +33,18 @@ static uint32_t residual_form(const tw_epilogue *end) {
     return end->residual->spec.dtype == TW_FLOAT32 ? LINEAR_VECTOR_ADD : LINEAR_MATRIX_ADD;
 }
 
+/* LoFi cuts the weight to 5 bits, always towards zero, so a sum comes out short by 1.7% on average. Rounding it away
+ * from zero gives some of that back, and leaves exact results exact. A bfp4_b weight loses nothing, and a residual
+ * hides the product's sign. */
+static uint32_t dropped_bits(const tw_product *product, const tw_epilogue *end) {
+    const tw_dtype dtype = end->y->spec.dtype;
+    if (product->fidelity != TW_LOFI || product->weight->spec.dtype == TW_BFLOAT4_B || end->residual->present ||
+        dtype == TW_FLOAT32) {
+        return 0;
+    }
+    return dtype == TW_BFLOAT16 ? 0xFFFF : 0x1FFFF;
+}
+
 linear_settings tw_epilogue_settings(const tw_epilogue *end) { return (linear_settings){residual_form(end)}; }
 
 tw_matmul tw_epilogue_costs(const tw_rates *rates, const tw_epilogue *end) {
@@ -67,6 +79,7 @@ static uint64_t add_epilogue_cbs(tw_builder *builder, const tw_product *product,
 
 tw_compute_config tw_add_epilogue(tw_builder *builder, tw_product *product, const tw_epilogue *end) {
     product->split.schedule.activation = form_of(end->activation, end->y->spec.dtype).code;
+    product->split.schedule.dropped_bits = dropped_bits(product, end);
     tw_compute_config config = tw_product_config(product);
     config.unpack_to_dest |= add_epilogue_cbs(builder, product, end);
     config.bfp8_pack_precise = end->y->spec.dtype == TW_BFLOAT8_B;

@@ -128,6 +128,16 @@ def test_fidelity_trades_accuracy(tester):
     assert 0.01 < np.sqrt(np.mean((coarse - layer.exact) ** 2)) < 0.04
 
 
+@pytest.mark.parametrize(("dtype", "most_loss"), [(BF16, 0.0155), (BFP8, 0.0135)], ids=["bf16", "bfp8"])
+def test_lofi_rounds_against_what_it_cuts_and_keeps_exact_results(tester, dtype, most_loss):
+    lofi = {"fidelity": ttnn.MathFidelity.LoFi}
+    layer = Layer(tester, (64, 256), 256, weight=BFP8, bias=None)
+    y = tester.download(ops.linear(layer.x, layer.weight, dtype=dtype, **lofi))
+    assert 0 < 1 - (y * layer.exact).sum() / (layer.exact**2).sum() < most_loss
+    x, weight = tester.rng.integers(-3, 4, (50, 14)), tester.rng.integers(-3, 4, (14, 70))
+    tester.check(ops.linear(tester.upload(x, BF16), tester.upload(weight, BFP8), dtype=dtype, **lofi), x @ weight)
+
+
 def test_a_weight_sharded_over_dram_banks_and_x_in_l1(tester):
     banks = tester.device.dram_grid_size().x
     by_bank = sharded("width", rectangle(0, 0, banks, 1), (96, 96), buffer=ttnn.BufferType.DRAM)
