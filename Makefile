@@ -128,7 +128,7 @@ EITHER_TTNN = $(if $(PEER),PYTHONPATH=python:build/peer-packages $(PEER) -m tile
 bench-kernels: library build/python-test $(if $(PEER),peer-packages)
 ifndef CASES
 	$(BIN)/python -m tilewright bench/kernels/main.py
-	@set -e; for network in hamer diffusion_planner moge2; do $(EITHER_TTNN) examples/networks/$$network.py; done
+	$(BIN)/python bench/kernels/networks.py env $(EITHER_TTNN)
 endif
 	$(EITHER_TTNN) --checks off bench/kernels/against_stock.py $(CASES) $(addprefix --silicon ,$(wildcard $(SILICON)))
 
