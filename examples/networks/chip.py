@@ -42,9 +42,10 @@ class Chip:
         """Runs an op, and counts its launches towards `layer`."""
         before = len(tilewright.runs(self.device))
         result = op(*args, **options)
-        name = getattr(op, "python_fully_qualified_name", None) or op.__name__
         for step in tilewright.runs(self.device)[before:]:
-            self.launches.append(Launch(layer, name, step.microseconds + LAUNCH_GAP_MICROSECONDS, len(step.findings)))
+            self.launches.append(
+                Launch(layer, op.__name__, step.microseconds + LAUNCH_GAP_MICROSECONDS, len(step.findings))
+            )
         return result
 
     def microseconds(self, prefix: str) -> float:

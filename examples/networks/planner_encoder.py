@@ -175,9 +175,7 @@ class Encoder:
 
     def run(self, chip: Chip, scene: Scene) -> Tensor:
         layer, inputs = "fusion: tokens", zip(self.entities, scene.points, scene.attributes, strict=True)
-        # These two stock ops compute nothing: they put the entities' tokens into one matrix.
-        h = chip(layer, ttnn.concat, [encoder.run(chip, *tensors) for encoder, *tensors in inputs], 0)
-        h = chip(layer, ttnn.reshape, h, (TOKENS, WIDTH))
+        h = chip(layer, ops.concat_rows, [encoder.run(chip, *tensors) for encoder, *tensors in inputs])
         first, *following = [block.norm1 for block in self.blocks] + [self.norm]
         y, h = chip(layer, ops.linear_layer_norm, scene.places, *self.places, h, *first)
         for block, norm in zip(self.blocks, following, strict=True):

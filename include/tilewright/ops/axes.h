@@ -1,5 +1,5 @@
 /* Ops along the last two dimensions, in fp32 or bf16.
- * y is placed as x is, or interleaved in the same memory if x is sharded. */
+ * y is placed as the first input is, or interleaved in the same memory if that is sharded. */
 #pragma once
 
 #include "tilewright/ops/destination.h"
@@ -21,9 +21,19 @@ typedef struct {
     tw_destination y;
 } tw_mean_args;
 
+enum { TW_MAX_CONCAT_PARTS = 12 };
+
+/* Inputs: the parts, each [..., W] and all of one type. Output: y [R, W], with all their rows in order. */
+typedef struct {
+    const tw_tensor_spec *parts[TW_MAX_CONCAT_PARTS]; /* NULL after the last */
+    tw_destination y;
+} tw_concat_rows_args;
+
 TW_API tw_status tw_op_transpose(const tw_transpose_args *args, const tw_target *target, tw_plan **plan,
                                  tw_error *error);
 TW_API tw_status tw_op_mean(const tw_mean_args *args, const tw_target *target, tw_plan **plan, tw_error *error);
+TW_API tw_status tw_op_concat_rows(const tw_concat_rows_args *args, const tw_target *target, tw_plan **plan,
+                                   tw_error *error);
 
 #ifdef __cplusplus
 }

@@ -2,7 +2,7 @@
 
 from tilewright.ops._all_gather import all_gather
 from tilewright.ops._attention import attention, merge_heads, self_attention, split_heads
-from tilewright.ops._axes import mean, transpose
+from tilewright.ops._axes import concat_rows, mean, transpose
 from tilewright.ops._descriptor import KERNELS
 from tilewright.ops._layer_norm import layer_norm, rms_norm, split_kcat
 from tilewright.ops._linear import linear, linear_layer_norm
@@ -14,6 +14,7 @@ __all__ = [
     "Prefetch",
     "all_gather",
     "attention",
+    "concat_rows",
     "fold_affine",
     "layer_norm",
     "linear",

@@ -85,12 +85,17 @@ def _argument_fields(call: _Call) -> Fields:
     memory = ffi.NULL
     if call.memory_config is not None:
         memory = ffi.new("tw_memory_config *", call.stack.memory_fields(call.memory_config, "memory_config"))
-    fields = {name: spec(name, tensor) for name, tensor in call.inputs.items()}
+    fields: Fields = {}
+
+    def put(name: str, value: Any) -> None:
+        array, is_element, _ = name.partition("[")
+        fields[array] = [*fields.get(array, []), value] if is_element else value
+
+    for name, tensor in call.inputs.items():
+        put(name, spec(name, tensor))
     fields |= {name: value.value if isinstance(value, Keyed) else value for name, value in call.options.items()}
     for name, out in call.outputs.items():
-        destination = {"memory": memory, "existing": spec("out", out)}
-        array, is_element, _ = name.partition("[")
-        fields[array] = [*fields.get(array, []), destination] if is_element else destination
+        put(name, {"memory": memory, "existing": spec("out", out)})
     return fields
 
 

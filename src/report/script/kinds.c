@@ -17,6 +17,7 @@ static const tw_op_kind library_kinds[] = {
     {"ops.rms_norm", "normalisation", "LayerNorm"},
     {"ops.mean", "reduction", "Reduce"},
     {"ops.transpose", "data movement", "Transpose"},
+    {"ops.concat_rows", "data movement", "Concat"},
     {"ops.split_heads", "data movement", "NlpCreateHeads"},
     {"ops.merge_heads", "data movement", "NLPConcatHeads"},
     {"ops.split_kcat", "data movement", NULL},

@@ -197,6 +197,14 @@ static tw_status plan_axes(draft *d, const uint32_t *n, tw_plan **plan) {
     return tw_op_mean(&args, &d->target, plan, &said);
 }
 
+static tw_status plan_concat(draft *d, const uint32_t *n, tw_plan **plan) {
+    tw_concat_rows_args args = {0};
+    args.parts[0] = SHAPED(d, n[0], n[1], n[2]);
+    args.parts[pick(d->in, 8) == 1 ? 2 : 1] = SHAPED(d, n[1], n[2]);
+    args.y = destination(d, SHAPED(d, (n[0] + 1) * n[1], n[2]));
+    return tw_op_concat_rows(&args, &d->target, plan, &said);
+}
+
 static tw_status plan_all_gather(draft *d, const uint32_t *n, tw_plan **plan) {
     tw_tensor_spec *x = SHAPED(d, n[1], n[2]);
     draw_memory(d->in, x);
@@ -238,7 +246,8 @@ static void require_launch(input *in, tw_device *device, const tw_target *target
 
 void try_plan(input *in, tw_device *device) {
     static tw_status (*const planners[])(draft *, const uint32_t *, tw_plan **) = {
-        plan_norm, plan_norm, plan_linear, plan_linear, plan_attention, plan_heads, plan_axes, plan_all_gather};
+        plan_norm,  plan_norm, plan_linear,     plan_linear, plan_attention,
+        plan_heads, plan_axes, plan_all_gather, plan_concat};
     draft d = {.in = in, .dtype = maybe(in) ? TW_FLOAT32 : TW_BFLOAT16};
     tw_device_target(device, &d.target);
     const bool is_for_device = pick(in, 8) != 1;

@@ -106,6 +106,7 @@ def workloads(device):
             lambda: crowded(60, lambda: attention(12, 700, 700, 32, causal=True, fidelity=ttnn.MathFidelity.HiFi2)),
         ],
         "axes": [lambda: ops.mean(ones(40, 800), -1), lambda: ops.transpose(ones(2000, 1000))],
+        "concat": [lambda: ops.concat_rows([ones(700, 1, 100), ones(40, 100)])],
         "heads": [
             lambda: ops.split_heads(ones(12000, 384), 2),
             lambda: ops.split_heads(ones(200, 384, memory=ttnn.L1_MEMORY_CONFIG), 2),

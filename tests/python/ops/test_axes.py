@@ -33,6 +33,32 @@ def test_mean(tester, dtype, dim):
         tester.check(y, expected, 1e-6 + HALF_ULP[dtype] * np.abs(expected))
 
 
+def check_concat(tester, arrays, dtype, memories):
+    *places, result = memories
+    expected = np.vstack([array.reshape(-1, array.shape[-1]) for array in arrays])
+    parts = [tester.upload(array, dtype, place) for array, place in zip(arrays, places, strict=True)]
+    tester.check(ops.concat_rows(parts, out=tester.blank(expected.shape, dtype, result)), expected)
+
+
+@both_types
+def test_concat_rows(tester, dtype):
+    """The first has more tiles than all stages hold, and the second ends on a whole tile."""
+    cases = [([(700, 1), (), (3, 50)], 100), ([(32,), (15,), (17,)], 64)]
+    cases += [([(tester.size(5), tester.size(80)) for _ in range(3)], tester.size(200)) for _ in range(5)]
+    for leading, width in cases:
+        arrays = [tester.normal((*rows, width), dtype) for rows in leading]
+        check_concat(tester, arrays, dtype, [DRAM, L1, DRAM, DRAM if dtype == BF16 else L1])
+
+
+def test_concat_rows_of_the_most_parts_and_of_shards(tester):
+    shards = sharded("width", rectangle(1, 1, 2, 1), (96, 32))
+    arrays = [tester.normal((3, 7, 64)), *(tester.normal((rows, 64)) for rows in range(1, 12))]
+    check_concat(tester, arrays, FP32, [shards, *[DRAM] * 11, shards])
+    y = ops.concat_rows([tester.upload(arrays[0], FP32, shards)])
+    tester.check(y, arrays[0].reshape(21, 64))
+    assert y.memory_config() == L1
+
+
 def test_dim_may_count_from_the_front(tester):
     x = np.arange(24.0).reshape(3, 2, 4)
     tester.check(ops.mean(tester.upload(x), 1), x.mean(1, keepdims=True))
@@ -58,6 +84,13 @@ def test_the_results_of_a_sharded_x_are_interleaved(tester):
         (lambda x: ops.mean(x, 3), (2, 32, 32), FP32, "dim is 3"),
         (lambda x: ops.mean(x, -2), (32,), FP32, "dim is -2"),
         (lambda x: ops.mean(x, None), (32,), FP32, "dim is None"),
+        (ops.concat_rows, (32,), FP32, "parts is a Tensor and must be a list"),
+        (lambda x: ops.concat_rows([]), (32,), FP32, "parts has 0 tensors"),
+        (lambda x: ops.concat_rows([x] * 13), (32,), FP32, "parts has 13 tensors and must have 1 to 12"),
+        (lambda x: ops.concat_rows([x, None]), (32,), FP32, r"parts\[1\] is a NoneType"),
+        (lambda x: ops.concat_rows([x]), (32, 32), BFP8, "part 0 is bfloat8_b"),
+        (lambda x: ops.concat_rows([x, ops.transpose(x)]), (3, 5), FP32, "part 1 is 3 wide and must be 5"),
+        (lambda x: ops.concat_rows([x, ops.linear(x, x, dtype=BF16)]), (5, 5), FP32, "part 1 is bfloat16"),
     ],
 )
 def test_refusals(tester, call, shape, dtype, message):

@@ -61,6 +61,12 @@ def test_transpose_and_mean():
     assert np.array_equal(np.load("y.npy"), x.mean(1, keepdims=True))
 
 
+def test_concat_rows():
+    files, first, second = saved(first=(2, 3, 40), second=(33, 40))
+    assert run(f"concat_rows {files} --output y.npy") == 0
+    assert np.array_equal(np.load("y.npy"), np.vstack([*first, second]))
+
+
 def test_split_heads_has_an_output_for_each_part(capsys):
     files, x = saved(qkv=(5, 192))
     assert run(f"split_heads {files} --heads 1 --parts 2 --q q.npy --k k.npy") == 0

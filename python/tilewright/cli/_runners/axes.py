@@ -1,4 +1,4 @@
-"""transpose and mean."""
+"""transpose, mean and concat_rows."""
 
 from __future__ import annotations
 
@@ -24,6 +24,12 @@ def _mean(job: Job) -> list[Any]:
     return [ops.mean(job.tensor("input"), job.args.dim)]
 
 
+def _concat_rows(job: Job) -> list[Any]:
+    from tilewright import ops
+
+    return [ops.concat_rows([job.tensor("first"), job.tensor("second")])]
+
+
 _INPUT = {"input": "[..., T, W]"}
 
 RUNNERS = [
@@ -35,5 +41,12 @@ RUNNERS = [
         _INPUT,
         {"output": "[..., T, 1] or [..., 1, W]"},
         add_options=_add_dim,
+    ),
+    Runner(
+        "concat_rows",
+        "Put the rows of two arrays into one matrix.",
+        _concat_rows,
+        {"first": "[..., W]", "second": "[..., W]"},
+        {"output": "[R, W]"},
     ),
 ]
