@@ -41,7 +41,6 @@ static tw_status set_up(tw_device *device, tw_options options, tw_error *error) 
     TW_TRY(tw_compiler_create(device->spec, options.cxx, &device->compiler, error));
     tw_compiler_watch(device->compiler, &device->interrupted);
     device->api = tw_api_create(device->runner.chip);
-    device->most_check_mebibytes = TW_MOST_CHECK_MEBIBYTES;
     device->programs = calloc(tw_chip_cores(device->spec), sizeof *device->programs);
     device->info.cores = calloc(tw_chip_cores(device->spec), sizeof *device->info.cores);
     return device->api && device->programs && device->info.cores ? TW_OK : tw_out_of_memory(error);

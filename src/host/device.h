@@ -11,8 +11,6 @@
 
 struct tw_device {
     tw_settings settings;
-    uint32_t most_check_mebibytes;
-
     const tw_chip_spec *spec;
     tw_runner runner;
     tw_api *api;

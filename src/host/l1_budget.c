@@ -1,25 +1,16 @@
 #include "host/l1_budget.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/error.h"
 #include "host/tensor.h"
 #include "run/inspect.h"
 #include "run/run.h"
 
-static void claim_tensor(tw_l1_claim *claim, const tw_tensor *tensor) {
+static bool claim_tensor(tw_l1_map *map, const tw_tensor *tensor) {
     const tw_block *block = tw_allocator_find(&tensor->device->memories[TW_L1], tensor->address);
-    *claim = (tw_l1_claim){.kind = TW_REGION_TENSOR,
-                           .number = tensor->number,
-                           .address = block->start,
-                           .bytes = block->end - block->start,
-                           .dtype = tensor->spec.dtype,
-                           .rank = tensor->spec.rank};
-    memcpy(claim->shape, tensor->spec.shape, sizeof claim->shape);
-    for (uint32_t i = 0; i < tensor->paging.banks; i++) {
-        tw_claim_core(claim, tensor->banks[i]);
-    }
+    return tw_l1_map_add_tensor(map, tensor->number, &tensor->spec, block->start, block->end - block->start,
+                                tensor->banks, tensor->paging.banks);
 }
 
 tw_status tw_l1_map_begin(tw_l1_map *map, const tw_device *device, tw_error *error) {
@@ -31,12 +22,8 @@ tw_status tw_l1_map_begin(tw_l1_map *map, const tw_device *device, tw_error *err
                        .cbs_limit = tw_allocator_lowest(l1)};
     for (const tw_tensor *tensor = device->newest_tensor; tensor && map->claims.count < l1->taken.count;
          tensor = tensor->older) {
-        if (tensor->spec.memory.buffer == TW_L1) {
-            tw_l1_claim *claim = TW_LIST_ADD(&map->claims);
-            if (!claim) {
-                return tw_out_of_memory(error);
-            }
-            claim_tensor(claim, tensor);
+        if (tensor->spec.memory.buffer == TW_L1 && !claim_tensor(map, tensor)) {
+            return tw_out_of_memory(error);
         }
     }
     return TW_OK;

@@ -43,10 +43,7 @@ static tw_status attach(tw_device *device, tw_run *run, const tw_built_kernel *b
             binaries[count++] = &built[kernel].binaries[i]->info;
         }
     }
-    const tw_check_options checks = {.mode = device->settings.options.checks,
-                                     .rules_off = device->settings.rules_off,
-                                     .suppressions = device->settings.suppressions,
-                                     .most_bytes = (size_t)device->most_check_mebibytes << 20};
+    const tw_check_options checks = tw_settings_checks(&device->settings);
     return tw_run_attach(&device->runner, run, &device->info, binaries, count, &checks, error);
 }
 

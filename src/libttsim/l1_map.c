@@ -1,26 +1,6 @@
 /* A run's map of L1, from the CBs that the cores were given and the tensors that the host has listed. */
-#include <string.h>
-
 #include "base/numbers.h"
 #include "libttsim/simulator.h"
-
-bool tw_map_tensor(tw_l1_map *map, const tw_checked_tensor *tensor) {
-    tw_l1_claim *claim = TW_LIST_ADD(&map->claims);
-    if (!claim) {
-        return false;
-    }
-    *claim = (tw_l1_claim){.kind = TW_REGION_TENSOR,
-                           .number = (uint32_t)map->claims.count,
-                           .address = tensor->address,
-                           .bytes = tensor->paging.bank_bytes,
-                           .dtype = tensor->spec->dtype,
-                           .rank = tensor->spec->rank};
-    memcpy(claim->shape, tensor->spec->shape, sizeof claim->shape);
-    for (uint32_t i = 0; i < tensor->paging.banks; i++) {
-        tw_claim_core(claim, tensor->banks[i]);
-    }
-    return true;
-}
 
 /* The tensors' claims come first. NULL if there is no memory. */
 static tw_l1_claim *claim_of(tw_l1_map *map, uint32_t number, const tw_cb_info *cb) {

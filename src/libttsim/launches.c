@@ -19,11 +19,9 @@ static const tw_simulator_op *next_op(tw_launches *launches) {
 /* An op that nobody has named counts as the user's own. */
 static tw_check_options name_op(const tw_settings *settings, const tw_simulator_op *op, tw_run *run) {
     snprintf(run->op_name, sizeof run->op_name, "%s", op->name ? op->name : "");
-    return (tw_check_options){.mode = settings->options.checks,
-                              .rules_off = settings->rules_off,
-                              .suppressions = settings->suppressions,
-                              .most_bytes = (size_t)TW_MOST_CHECK_MEBIBYTES << 20,
-                              .stock_op = op->is_stock ? run->op_name : NULL};
+    tw_check_options checks = tw_settings_checks(settings);
+    checks.stock_op = op->is_stock ? run->op_name : NULL;
+    return checks;
 }
 
 static tw_status check_tensors(const tw_simulator_op *op, tw_error *error) {

@@ -58,7 +58,6 @@ void tw_abandon_launch(tw_simulator *simulator);
 /* Replaces the tensors that the checker knows by the op's, and maps those in L1. Each is false if there is no memory.
  */
 bool tw_list_tensors(tw_simulator *simulator, const tw_simulator_op *op, tw_l1_map *map);
-bool tw_map_tensor(tw_l1_map *map, const tw_checked_tensor *tensor);
 bool tw_map_cbs(tw_run *run, const tw_launch_info *info);
 
 /* ---- failure.c ---- */

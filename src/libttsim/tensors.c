@@ -50,7 +50,9 @@ static bool add(tw_simulator *simulator, const tw_simulator_tensor *tensor, uint
     }
     const bool is_added = tw_checker_add_tensor(simulator->runner.checker, &checked);
     tw_checker_host_wrote(simulator->runner.checker, tensor->buffer, tensor->address);
-    return is_added && (tensor->buffer != TW_L1 || tw_map_tensor(map, &checked));
+    return is_added && (tensor->buffer != TW_L1 ||
+                        tw_l1_map_add_tensor(map, (uint32_t)map->claims.count + 1, checked.spec, checked.address,
+                                             checked.paging.bank_bytes, banks, checked.paging.banks));
 }
 
 static uint64_t place_of(const tw_simulator_tensor *tensor) { return (uint64_t)tensor->buffer << 32 | tensor->address; }

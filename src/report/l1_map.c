@@ -10,6 +10,25 @@
 
 enum { FIXED_REGIONS = 4 }; /* firmware, kernels, the small region and the last gap */
 
+bool tw_l1_map_add_tensor(tw_l1_map *map, uint32_t number, const tw_tensor_spec *spec, uint32_t address, uint32_t bytes,
+                          const uint8_t *cores, uint32_t cores_count) {
+    tw_l1_claim *claim = TW_LIST_ADD(&map->claims);
+    if (!claim) {
+        return false;
+    }
+    *claim = (tw_l1_claim){.kind = TW_REGION_TENSOR,
+                           .number = number,
+                           .address = address,
+                           .bytes = bytes,
+                           .dtype = spec->dtype,
+                           .rank = spec->rank};
+    memcpy(claim->shape, spec->shape, sizeof claim->shape);
+    for (uint32_t i = 0; i < cores_count; i++) {
+        tw_claim_core(claim, cores[i]);
+    }
+    return true;
+}
+
 const char *tw_region_kind_name(tw_region_kind kind) {
     static const char *const names[] = {"firmware",         "kernels",      "CB",    "tensor",
                                         "tensor elsewhere", "CB in tensor", "small", "free"};

@@ -32,6 +32,10 @@ static inline bool tw_claims_core(const tw_l1_claim *claim, uint32_t core) {
     return claim->cores[core / 64] >> core % 64 & 1;
 }
 
+/* `cores` are the `cores_count` that hold its pages, in `bytes` each. False if there is no memory. */
+bool tw_l1_map_add_tensor(tw_l1_map *map, uint32_t number, const tw_tensor_spec *spec, uint32_t address, uint32_t bytes,
+                          const uint8_t *cores, uint32_t cores_count);
+
 /* Each is for `free`, or NULL if there is no memory. */
 tw_region *tw_l1_regions(const tw_l1_map *map, uint32_t core, size_t *count);
 char *tw_l1_map_text(const tw_l1_map *map);

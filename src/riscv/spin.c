@@ -113,38 +113,45 @@ static inline bool read(const tw_hart *hart, uint32_t address, uint32_t bytes, t
 }
 
 /* clang-format off */
-#define MULTIPLY(name, result) case TW_OP_##name: set(&r, at->rd, result); break;
+#define MULTIPLY(name, result) case TW_OP_##name: set(r, at->rd, result); return next;
 #define ARITHMETIC(name, result) case TW_OP_##name##_I: b = at->imm; __attribute__((fallthrough)); MULTIPLY(name, result)
-#define BRANCH(name, taken) case TW_OP_##name: next = (taken) ? code + at->imm : next; break;
+#define BRANCH(name, taken) case TW_OP_##name: return (taken) ? code + at->imm : next;
 #define LOAD(name, type) \
     case TW_OP_##name: \
-        if (!read(hart, a + at->imm, sizeof(type), peek, context, &b)) { return false; } \
-        set(&r, at->rd, (uint32_t)(int32_t)(type)b); \
-        break;
+        if (!read(r->hart, a + at->imm, sizeof(type), peek, context, &b)) { return NULL; } \
+        set(r, at->rd, (uint32_t)(int32_t)(type)b); \
+        return next;
 /* clang-format on */
 
+/* Runs a pure instruction, and passes over any other. Returns the next, or NULL after a load that cannot be read. */
+static inline __attribute__((always_inline)) const tw_instruction *step(registers *r, const tw_instruction *at,
+                                                                        tw_peek *peek, void *context) {
+    const tw_instruction *code = r->hart->code->instructions;
+    const tw_instruction *next = at + 1;
+    const uint32_t a = get(r, at->rs1);
+    uint32_t b = get(r, at->rs2);
+    switch (at->opcode) {
+        TW_ARITHMETIC(ARITHMETIC)
+        TW_MULTIPLIES(MULTIPLY)
+        TW_BRANCHES(BRANCH)
+        TW_LOADS(LOAD)
+    case TW_OP_JUMP:
+        return code + at->imm;
+    default:
+        return next;
+    }
+}
+
 bool tw_loop_spins(const tw_hart *hart, const tw_instruction *load, tw_peek *peek, void *context) {
-    const tw_instruction *code = hart->code->instructions;
     const tw_instruction *at = load;
     registers r;
     r.hart = hart;
     r.written = r.inputs = 0;
-    for (uint32_t steps = 0; steps < TW_LONGEST_SPIN && may_spin(at); ++steps) {
-        const uint32_t a = get(&r, at->rs1);
-        uint32_t b = get(&r, at->rs2);
-        const tw_instruction *next = at->opcode == TW_OP_JUMP ? code + at->imm : at + 1;
-        switch (at->opcode) {
-            TW_ARITHMETIC(ARITHMETIC)
-            TW_MULTIPLIES(MULTIPLY)
-            TW_BRANCHES(BRANCH)
-            TW_LOADS(LOAD)
-        default:
-            break;
-        }
-        if (next == load) {
+    for (uint32_t steps = 0; at && steps < TW_LONGEST_SPIN && may_spin(at); ++steps) {
+        at = step(&r, at, peek, context);
+        if (at == load) {
             return repeats(&r);
         }
-        at = next;
     }
     return false;
 }
@@ -159,7 +166,6 @@ static const tw_instruction *follow_jump(registers *r, const tw_instruction *at,
 
 bool tw_decide(const tw_hart *hart, const tw_instruction *load, uint32_t value, tw_peek *peek, void *context,
                tw_decision *decision) {
-    const tw_instruction *code = hart->code->instructions;
     const tw_instruction *at = load + 1;
     uint64_t dependent = 1ULL << load->rd;
     registers r;
@@ -168,25 +174,15 @@ bool tw_decide(const tw_hart *hart, const tw_instruction *load, uint32_t value, 
     set(&r, load->rd, load->opcode == TW_OP_LW ? value : load->opcode == TW_OP_LHU ? (uint16_t)value : (uint8_t)value);
     for (uint32_t steps = 0; at && steps < TW_LONGEST_SPIN; ++steps) {
         const uint32_t a = get(&r, at->rs1);
-        uint32_t b = get(&r, at->rs2);
+        const uint32_t b = get(&r, at->rs2);
         const bool depends = (dependent >> at->rs1 | dependent >> at->rs2) & 1;
-        const tw_instruction *next = at->opcode == TW_OP_JUMP ? code + at->imm : at + 1;
-        switch (at->opcode) {
-            TW_ARITHMETIC(ARITHMETIC)
-            TW_MULTIPLIES(MULTIPLY)
-            TW_BRANCHES(BRANCH)
-            TW_LOADS(LOAD)
-        case TW_OP_JAL:
-        case TW_OP_JALR:
+        const tw_instruction *next = step(&r, at, peek, context);
+        if (at->opcode == TW_OP_JAL || at->opcode == TW_OP_JALR) {
             next = follow_jump(&r, at, a);
-            break;
-        case TW_OP_MOVE_SP:
+        } else if (at->opcode == TW_OP_MOVE_SP) {
             set(&r, TW_SP, a + b + at->imm);
-            break;
-        default:
-            if (depends || !(is_pure(at->opcode) || tw_is_store(at->opcode) || at->opcode == TW_OP_COPROCESSOR)) {
-                return false;
-            }
+        } else if (!is_pure(at->opcode) && (depends || !(tw_is_store(at->opcode) || at->opcode == TW_OP_COPROCESSOR))) {
+            return false;
         }
         if (depends && tw_is_branch(at->opcode)) {
             *decision = (tw_decision){next != at + 1, dependent >> at->rs1 & 1 ? b - a : a - b};

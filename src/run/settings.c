@@ -7,6 +7,8 @@
 #include "base/error.h"
 
 enum { DEFAULT_CYCLE_LIMIT = 500000000, MAX_DEFAULT_THREADS = 16, MAX_THREADS = 256 };
+/* Transfers that no barrier follows would otherwise fill this computer. */
+enum { MOST_CHECK_MEBIBYTES = 4096 };
 
 tw_status tw_find_chip(const char *name, const tw_chip_spec **spec, tw_error *error) {
     *spec = name ? tw_chip_spec_named(name) : tw_chip_spec_at(0);
@@ -81,6 +83,7 @@ static tw_status adopt_options(tw_settings *settings, tw_options options, tw_err
 
 tw_status tw_settings_init(tw_settings *settings, tw_options options, tw_error *error) {
     TW_TRY(tw_find_chip(options.chip, &settings->spec, error));
+    settings->most_check_mebibytes = MOST_CHECK_MEBIBYTES;
     TW_TRY(choose_threads(&options, error));
     TW_TRY(choose_simd(&options, &settings->simd, error));
     return adopt_options(settings, options, error);
@@ -93,6 +96,13 @@ tw_status tw_settings_change(tw_settings *settings, const char *name, const char
     tw_options options = settings->options;
     TW_TRY(tw_options_set(&options, name, value, error));
     return adopt_options(settings, options, error);
+}
+
+tw_check_options tw_settings_checks(const tw_settings *settings) {
+    return (tw_check_options){.mode = settings->options.checks,
+                              .rules_off = settings->rules_off,
+                              .suppressions = settings->suppressions,
+                              .most_bytes = (size_t)settings->most_check_mebibytes << 20};
 }
 
 void tw_settings_free(tw_settings *settings) {

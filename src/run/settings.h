@@ -6,14 +6,11 @@
 #include "tile/simd/backend.h"
 #include "tilewright/options.h"
 
-/* Transfers that no barrier follows would otherwise fill this computer. */
-enum { TW_MOST_CHECK_MEBIBYTES = 4096 };
-
 typedef struct {
     tw_options options;
     const tw_chip_spec *spec;
     tw_simd simd;
-    uint32_t rules_off;
+    uint32_t rules_off, most_check_mebibytes;
     tw_suppressions *suppressions;
     tw_arena text;
 } tw_settings;
@@ -22,6 +19,7 @@ typedef struct {
 tw_status tw_settings_init(tw_settings *settings, tw_options options, tw_error *error);
 /* Changes one that can change between launches, or nothing. */
 tw_status tw_settings_change(tw_settings *settings, const char *name, const char *value, tw_error *error);
+tw_check_options tw_settings_checks(const tw_settings *settings);
 void tw_settings_free(tw_settings *settings);
 
 /* Whether a setting exists and holds for as long as its device is open. */

@@ -48,8 +48,8 @@ static void transfers_with_no_barrier_do_not_fill_this_computer(void **state) {
         .cores.count = 1};
     const tw_program program = {&kernel, 1, .semaphores = &(tw_semaphore){.cores.count = 1}, .semaphores_count = 1};
     tw_error error;
-    assert_int_equal(device->most_check_mebibytes, 4096);
-    device->most_check_mebibytes = 2;
+    assert_int_equal(device->settings.most_check_mebibytes, 4096);
+    device->settings.most_check_mebibytes = 2;
     assert_refused(tw_device_launch(device, &program, &error), &error, TW_ERROR_ARGUMENT, "their limit of 2 MiB");
     assert_int_equal(tw_device_set_option(device, "checks", "off", NULL), TW_OK);
     assert_int_equal(tw_device_launch(device, &program, &error), TW_OK);

@@ -31,13 +31,6 @@ static void open_windows(const tw_hw_processor *own, tw_windows *windows) {
     windows->l1_stores = tw_window_between(tw_max(p->core->system_end, tw_watched_limit(p->core)), end);
 }
 
-/* All of them, since one access is seldom alone and the windows then open. */
-static void finish_records_near(const tw_hw_processor *own, uint32_t address) {
-    if (address + 4 > own->core->work_floor && tw_work_is_pending(own->base.core->work)) {
-        tw_work_finish(&tw_chip_of(&own->base)->threads, own->base.core->work);
-    }
-}
-
 static tw_step_result refuse(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes) {
     if (address % bytes == 0 && address >= TW_REGISTERS_BASE) {
         TW_RAISE(p, NOT_MODELLED, "a %u-byte %s %s at 0x%X is not modelled", bytes, what, tw_register_name(address),
@@ -68,7 +61,7 @@ static tw_step_result load_l1(tw_hw_processor *own, const tw_instruction *at, ui
     if (load.address < TW_LAUNCH_AREA_END && !tw_launch_area_loaded(own, load.address)) {
         return TW_STEP_EARLY;
     }
-    finish_records_near(own, load.address);
+    tw_finish_work_near(p, load.address, own->core->work_floor);
     memcpy(&load.value, p->core->l1 + (load.address & ~3U), sizeof load.value);
     load.value = tw_bits(load.value, load.address % 4 * 8, 8 * bytes);
     const bool probes = p->hart.is_watched ? p->state.pc == p->poller.anchor_pc
@@ -174,7 +167,7 @@ static tw_step_result store_l1(tw_hw_processor *own, const tw_instruction *at, u
     if (is_system && !tw_catch_up(p)) {
         return TW_STEP_EARLY;
     }
-    finish_records_near(own, store.address);
+    tw_finish_work_near(p, store.address, own->core->work_floor);
     tw_store_l1(p, &store);
     if (is_system) {
         tw_system_written(own->core, store.address, bytes, tw_cause_of(p));

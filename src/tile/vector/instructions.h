@@ -1,6 +1,8 @@
 /* What single SFPU instructions compute in a lane, beyond the arithmetic of arithmetic.h and integers.h. */
 #pragma once
 
+#include <string.h>
+
 #include "tile/vector/integers.h"
 
 /* x, with the bits of `field` taken from `source`. */
@@ -79,6 +81,14 @@ TW_INLINE vbits half_of_piece(vbits x, vbits pair, float last_start) {
     const vbits middle =
         piece_of_3(x, (vbits)v_splat_float(0.5F), (vbits)v_splat_float(1.5F), (vbits)v_splat_float(last_start));
     return coefficient_of_16_bits(v_where(v_magnitude(x) < (vint)middle, pair, pair >> 16));
+}
+
+/* In a whole register, each row of eight lanes moves up by one. Its first gets its last if it `wraps`, or else 0. */
+TW_INLINE void rotate_rows(uint32_t to[32], const uint32_t from[32], bool wraps) {
+    memmove(to + 1, from, 31 * sizeof *to);
+    for (size_t first = 0; first < 32; first += 8) {
+        to[first] = wraps ? from[first + 7] : 0;
+    }
 }
 
 TW_INLINE vbits with_sign_bit(vbits x, vbits sign) { return with_field(x, sign, v_splat(TW_SIGN)); }

@@ -7,14 +7,8 @@
 
 #define FOR_LANES(lane) TW_UNROLL for (uint32_t lane = 0; (lane) < TW_LANES; (lane) += TW_WIDTH)
 
-/* Written as a table so that a mask becomes a comparison. */
-#define EIGHT_BITS(first)                                                                                       \
-    1U << (first), 2U << (first), 4U << (first), 8U << (first), 16U << (first), 32U << (first), 64U << (first), \
-        128U << (first)
-static const uint32_t lane_bits[TW_LANES] = {EIGHT_BITS(0), EIGHT_BITS(8), EIGHT_BITS(16), EIGHT_BITS(24)};
-
 TW_INLINE vbits lanes_of(const tw_sfpi_value *value, uint32_t lane) { return v_load(value->at + lane); }
-TW_INLINE vint enabled(uint32_t mask, uint32_t lane) { return (v_load(lane_bits + lane) & mask) != 0; }
+TW_INLINE vint enabled(uint32_t mask, uint32_t lane) { return v_lanes_of(mask >> lane); }
 
 typedef struct {
     tw_sfpi *sfpi;

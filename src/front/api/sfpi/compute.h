@@ -97,9 +97,7 @@ TW_INLINE tw_sfpi_value *sum(const call *now, uint32_t right_sign) {
 
 TW_INLINE uint32_t mask_of(const tw_sfpi_value *truths) {
     uint32_t mask = 0;
-    for (uint32_t lane = 0; lane < TW_LANES; lane++) {
-        mask |= lane_bits[lane] & -(uint32_t)(truths->at[lane] != 0);
-    }
+    FOR_LANES(lane) { mask |= v_lane_bits(lanes_of(truths, lane) != 0) << lane; }
     return mask;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "front/api/sfpi/call.h"
+#include "tile/vector/instructions.h"
 
 enum { ROW_LANES = 8, ROWS = 4, VECTORS_IN_A_TILE = 32 };
 
@@ -32,10 +33,7 @@ TW_INLINE tw_sfpi_value *rotate(const call *now) {
     const tw_sfpi_value *value = read_value(now, operand(now, 0, false));
     const bool wraps = !now->operands[1];
     tw_sfpi_value *result = fresh_value(now);
-    memmove(result->at + 1, value->at, (TW_LANES - 1) * sizeof(uint32_t)); /* a stale handle may name the result */
-    for (uint32_t lane = 0; lane < TW_LANES; lane += ROW_LANES) {
-        result->at[lane] = wraps ? value->at[lane + ROW_LANES - 1] : 0;
-    }
+    rotate_rows(result->at, value->at, wraps);
     result->taint = rotated_mask(value->taint, wraps);
     charge(now, 2);
     return result;

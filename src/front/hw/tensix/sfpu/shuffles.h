@@ -65,11 +65,7 @@ OUT_OF_LINE void shift_lanes(tw_sfpu_registers *r, tw_sfpu_op op) {
     if (op.mode == ROWS_UP_IN) {
         memcpy(moved, r->lregs[0] + TW_SFPU_COLUMNS, (TW_SFPU_LANES - TW_SFPU_COLUMNS) * sizeof *moved);
     } else if (op.mode != ZEROS_IN) {
-        const uint32_t *from = r->lregs[op.c];
-        memcpy(moved + 1, from, (TW_SFPU_LANES - 1) * sizeof *moved);
-        for (uint32_t first = 0; first < TW_SFPU_LANES; first += TW_SFPU_COLUMNS) {
-            moved[first] = op.mode == SHIFT_LANES ? 0 : from[first + TW_SFPU_COLUMNS - 1];
-        }
+        rotate_rows(moved, r->lregs[op.c], op.mode != SHIFT_LANES);
     }
     if (op.mode <= ROTATE_IN) {
         for (op.d = 0; op.d < 3; op.d++) {
