@@ -9,6 +9,13 @@ from typing import Any, NamedTuple
 
 from tilewright._native import lib
 
+OWN_OP = "ttnn.generic_op"
+
+
+def is_stock(op: str) -> bool:
+    """An op that has no name counts as the user's own."""
+    return op not in ("", OWN_OP)
+
 
 class Operand(NamedTuple):
     """A `tw_operand`."""

@@ -6,6 +6,7 @@ import functools
 import sys
 from collections.abc import Callable
 
+from tilewright._calls import is_stock
 from tilewright._native import call, ffi, lib, text
 from tilewright.errors import UsageError
 from tilewright.run import Run
@@ -33,7 +34,7 @@ def _summarise(run: Run, kernels: tuple[str, ...]) -> Step:
     if has_started:
         call(lib.tw_run_bound, run.handle, bound)
     findings = tuple(f"{finding.severity}: {finding.rule}" for finding in run.findings)
-    inputs = run.made_by.inputs if run.made_by and run.op not in ("", "ttnn.generic_op") else []
+    inputs = run.made_by.inputs if run.made_by and is_stock(run.op) else []
     operands = ", ".join(f"{list(operand.shape)} {operand.names[0]}" for operand in inputs)
     limit = _BOUNDS[bound[0]] if has_started else ""
     return Step(kernels, run.cycles, run.microseconds, limit, findings, op=run.op, operands=operands)
@@ -51,12 +52,12 @@ class LaunchHistory:
     def __init__(self) -> None:
         self.last_run: Run | None = None
         self.steps: list[Step] = []
+        self._kernel_lists: dict[tuple[str, ...], tuple[str, ...]] = {}  # so that steps share them
         self._printed: set[object] = set()
 
-    def add_run(self, run: Run, kernels: tuple[str, ...]) -> None:
-        """`kernels` equals `run.kernels`; launches of one program share the tuple."""
-        self.last_run = run
-        self.add_step(_summarise(run, kernels))
+    def add_run(self, run: Run) -> None:
+        self.last_run, kernels = run, run.kernels
+        self.add_step(_summarise(run, self._kernel_lists.setdefault(kernels, kernels)))
         _print_new_unchecked(run)
         for observer in launch_observers:
             observer(run)

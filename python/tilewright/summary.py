@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from tilewright._alignment import align
+from tilewright._calls import is_stock
 from tilewright._files import write_whole
 from tilewright.errors import UsageError
 
@@ -44,7 +45,7 @@ class Step(NamedTuple):
         """A stock op by its name. Other kernels by their folder, which is the same wherever the project lies."""
         if self.host_op:
             return f"ttnn.{self.host_op}"
-        if self.op not in ("", "ttnn.generic_op"):
+        if is_stock(self.op):
             return self.op
         return _name_of(self.kernels) or self.op or "(no kernel ran)"
 

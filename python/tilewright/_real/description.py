@@ -7,10 +7,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from tilewright import _calls
-from tilewright._calls import Call, operands_of
+from tilewright._calls import OWN_OP, Call, operands_of
 from tilewright._native import ffi, lib
 from tilewright._real import simulator
-from tilewright._real.simulator import OWN_OP, Op
+from tilewright._real.simulator import Op
 from tilewright.ops._stack import Fields, stack_of
 
 

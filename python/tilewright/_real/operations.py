@@ -8,9 +8,10 @@ import threading
 from collections.abc import Callable
 from typing import Any
 
+from tilewright._calls import OWN_OP
 from tilewright._real import devices, simulator
 from tilewright._real.description import describe, describe_result, uses_device
-from tilewright._real.simulator import OWN_OP, Op
+from tilewright._real.simulator import Op
 from tilewright.errors import CompileError
 
 _COMPILER_LOG = re.compile(r"build failed\. Log: (.*?)(\nbacktrace:|$)", re.DOTALL)

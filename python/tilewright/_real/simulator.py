@@ -10,7 +10,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from tilewright._calls import Call
+from tilewright._calls import Call, is_stock
 from tilewright._forking import lock_that_forks_wait_for
 from tilewright._launches import LaunchHistory
 from tilewright._native import call, encoded_settings, exception, ffi, lib, library_path, owned_text, text
@@ -21,9 +21,6 @@ from tilewright.run import Run
 lock = lock_that_forks_wait_for()
 
 
-OWN_OP = "ttnn.generic_op"
-
-
 class Op:
     """A `tw_simulator_op`, with all that it points to. `tensors` are initialisers of `tw_simulator_tensor`."""
 
@@ -32,7 +29,7 @@ class Op:
         self.call: Call | None = None
         self.fields = {
             "name": ffi.new("char[]", name.encode()),
-            "is_stock": name not in ("", OWN_OP),
+            "is_stock": is_stock(name),
             "tensors": ffi.new("tw_simulator_tensor[]", tensors),
             "tensors_count": len(tensors),
             "lists_all_tensors": lists_all_tensors,
@@ -122,7 +119,6 @@ class History(LaunchHistory):
     def __init__(self, grid: tuple[int, int]) -> None:
         super().__init__()
         self._grid = grid
-        self._kernel_lists: dict[tuple[str, ...], tuple[str, ...]] = {}
 
     @contextlib.contextmanager
     def expecting(self, ops: Sequence[Op], outer: Op | None) -> Iterator[None]:
@@ -156,8 +152,8 @@ class History(LaunchHistory):
         while handle := lib.tw_simulator_take_run():
             run = _Run(handle, lock, self._grid)
             lib.tw_run_release(handle)
-            run.made_by, kernels = next(_ops_of_next_runs).call, run.kernels
-            self.add_run(run, self._kernel_lists.setdefault(kernels, kernels))
+            run.made_by = next(_ops_of_next_runs).call
+            self.add_run(run)
             if failed is None and run.has_failed:
                 failed = run
             else:

@@ -62,7 +62,6 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         self._handle = _open(settings)
         self.is_open = True
         self._device_id, self._serial_number = device_id, next(_serial_numbers)
-        self._kernels_by_key: dict[int, tuple[str, ...]] = {}
         self.ops_warned_of: set[str] = set()
         self.buffers: set[Buffer] = set()
         self.capturing: Trace | None = None
@@ -140,15 +139,12 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
                 raise exception(error)
             run = Run(lib.tw_device_last_run(self.handle), self.lock, (self._grid.x, self._grid.y))
             run.made_by = made_by
-            key = lib.tw_run_program_key(run.handle)
-            if key not in self._kernels_by_key:
-                self._kernels_by_key[key] = run.kernels
-            self.add_run(run, self._kernels_by_key[key])
+            self.add_run(run)
         if status == lib.TW_ERROR_KERNEL:
             raise KernelError(run.findings_text(), run.findings)
         self.print_new_findings(run)
         if self.caches_programs:
-            self._program_keys.add(key)
+            self._program_keys.add(lib.tw_run_program_key(run.handle))
 
     def enable_program_cache(self) -> None:
         self.caches_programs = True

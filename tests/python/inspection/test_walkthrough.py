@@ -1,16 +1,13 @@
 """docs/debugging.md shows what its hang, its clash and its loss of precision really print."""
 
-import re
-from pathlib import Path
-
 import pytest
+from as_a_user import blocks
 from bugs import buffer_cases, compute_cases
 from bugs.twin import KERNELS
 
 import tilewright
 
-PAGE = (Path(__file__).resolve().parents[3] / "docs" / "debugging.md").read_text()
-SHOWN = re.findall(r"```text\n(.*?)\n```", PAGE, re.DOTALL)
+SHOWN = [text.removesuffix("\n") for text in blocks("docs/debugging.md", "text")]
 
 
 def failure(device, case):

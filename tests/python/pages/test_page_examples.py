@@ -12,22 +12,16 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ttnn
+from as_a_user import ROOT, blocks
 
 import tilewright
 from tilewright import ops
 from tilewright.cli import main
 
-ROOT = Path(__file__).resolve().parents[3]
-
 
 @pytest.fixture(autouse=True)
 def in_a_folder_of_its_own(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-
-
-def blocks(page, language):
-    fenced = re.findall(r"^```(\w*)\n(.*?)^```", (ROOT / page).read_text(), re.DOTALL | re.MULTILINE)
-    return [text for kind, text in fenced if kind == language]
 
 
 def random(*shape):

@@ -2,17 +2,12 @@
 
 import re
 import shlex
-from pathlib import Path
 
-from test_processes import python
+from as_a_user import ROOT, blocks, python
 
 import tilewright
 
-ROOT = Path(__file__).parents[3]
-
-
-def blocks(language):
-    return re.findall(rf"^```{language}\n(.*?)^```", (ROOT / "docs/porting.md").read_text(), re.DOTALL | re.MULTILINE)
+PAGE = "docs/porting.md"
 
 
 def lines_without_figures(text):
@@ -23,7 +18,7 @@ def lines_without_figures(text):
 def test_the_loop(tmp_path):
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     errors = []
-    for commands, shown in zip(blocks("sh"), blocks("text"), strict=True):
+    for commands, shown in zip(blocks(PAGE, "sh"), blocks(PAGE, "text"), strict=True):
         runs = [python("-m", *shlex.split(command), cwd=tmp_path) for command in commands.splitlines()]
         printed = "".join(run.stdout + run.stderr for run in runs)
         assert not any(run.returncode for run in runs), printed
@@ -34,4 +29,4 @@ def test_the_loop(tmp_path):
     stock, fused = (tilewright.Summary.load(tmp_path / f"{name}.json") for name in ("stock", "fused"))
     assert fused.microseconds < stock.microseconds and errors[1] <= errors[0] < 2
     assert "ttnn.layer_norm" in (tmp_path / "stock.html").read_text()
-    assert blocks("python")[0] in (ROOT / "examples/port_block.py").read_text()
+    assert blocks(PAGE, "python")[0] in (ROOT / "examples/port_block.py").read_text()

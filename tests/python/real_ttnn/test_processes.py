@@ -1,33 +1,19 @@
 """What is settled as a process starts. Importing ttnn takes seconds, so each test covers several things."""
 
-import os
-import subprocess
-import sys
-import textwrap
+import functools
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+import as_a_user
 import ttnn
+from as_a_user import write
 
 import tilewright
 
 HERE = Path(__file__).parent
 
-
-def python(*arguments, cwd, **variables):
-    """As in a user's shell, which names no simulator."""
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "TT_METAL_"))}
-    del kept["TILEWRIGHT_TTNN"]
-    kept |= {name: os.environ[name] for name in ("TT_METAL_CACHE",) if name in os.environ}
-    kept["PYTHONPATH"] = os.pathsep.join([str(HERE), str(HERE.parent / "conformance")])
-    kept["MALLOC_PERTURB_"] = "165"  # so that a use of freed memory crashes
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=kept | variables, capture_output=True, text=True, timeout=900)
-
-
-def write(path, code):
-    path.write_text(textwrap.dedent(code))
-    return path
+# With that variable, a use of freed memory crashes.
+python = functools.partial(as_a_user.python, paths=[HERE, HERE.parent / "conformance"], MALLOC_PERTURB_="165")
 
 
 def test_a_script_with_a_summary_profiles_and_dprint(tmp_path):

@@ -1,16 +1,15 @@
 """docs/writing-kernels.md shows the example's kernel, and what its runs really print."""
 
-import re
 import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from as_a_user import ROOT, blocks
 
-ROOT = Path(__file__).resolve().parents[3]
-PAGE = (ROOT / "docs" / "writing-kernels.md").read_text()
-RIGHT, FOUND, PROFILE = re.findall(r"```text\n(.*?)\n```", PAGE, re.DOTALL)
+PAGE = "docs/writing-kernels.md"
+RIGHT, FOUND, PROFILE = blocks(PAGE, "text")
 
 
 @pytest.fixture
@@ -25,7 +24,7 @@ def output(example, *settings):
 
 
 def test_the_kernel_its_result_and_its_profile(example):
-    assert (example / "increment.cpp").read_text() in PAGE
+    assert (example / "increment.cpp").read_text() in blocks(PAGE, "cpp")
     printed = output(example, "--profile")
     assert RIGHT in printed and PROFILE in printed
 

@@ -1,33 +1,18 @@
 """`python -m tilewright` and the pytest plugin, each in a process of its own."""
 
-import os
-import subprocess
-import sys
-import textwrap
+import functools
 from pathlib import Path
 
+import as_a_user
 import pytest
+from as_a_user import write
 
-import tilewright
 from tilewright.cli import main
 
 HERE = Path(__file__).parent
 EXAMPLES = HERE.parents[2] / "examples"
 
-
-def python(*arguments, cwd):
-    """With no stand-in in place, as in a user's shell."""
-    paths = os.pathsep.join([str(Path(tilewright.__file__).parents[1]), str(HERE)])
-    environment = {name: value for name, value in os.environ.items() if not name.startswith("PYTEST_")}
-    environment |= {"PYTHONPATH": paths, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=environment, capture_output=True, text=True, timeout=300)
-
-
-def write(path, code):
-    path.parent.mkdir(exist_ok=True)
-    path.write_text(textwrap.dedent(code))
-    return path
+python = functools.partial(as_a_user.python, paths=[HERE], PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
 
 
 def test_a_script_runs_as_under_python_and_its_children_get_the_stand_in(tmp_path):

@@ -1,13 +1,12 @@
 """The settings `ttnn` and `dispatch`, with a mock in the real ttnn's place. Launches are tested in ../real_ttnn."""
 
 import ctypes
+import functools
 import json
-import os
-import subprocess
-import sys
 import textwrap
 from pathlib import Path
 
+import as_a_user
 import pytest
 
 import tilewright
@@ -15,18 +14,11 @@ from tilewright.cli import main
 
 MOCK = Path(__file__).with_name("mock")
 
-
-def python(*arguments, cwd, installed=True, **variables):
-    paths = [Path(tilewright.__file__).parents[1], *([MOCK] if installed else [])]
-    kept = {name: value for name, value in os.environ.items() if not name.startswith(("PYTEST_", "TT_METAL_"))}
-    del kept["TILEWRIGHT_TTNN"]
-    kept |= {"PYTHONPATH": os.pathsep.join(map(str, paths)), "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}
-    command = [sys.executable, *map(str, arguments)]
-    return subprocess.run(command, cwd=cwd, env=kept | variables, capture_output=True, text=True, timeout=300)
+python = functools.partial(as_a_user.python, paths=[MOCK], PYTEST_DISABLE_PLUGIN_AUTOLOAD="1")
 
 
 def script(code, *options, cwd, **variables):
-    (cwd / "script.py").write_text(textwrap.dedent(code))
+    as_a_user.write(cwd / "script.py", code)
     return python("-m", "tilewright", *options, "script.py", cwd=cwd, **variables)
 
 
@@ -36,7 +28,8 @@ def output(ended):
 
 
 REPORT = """
-    import json, subprocess, sys, ttnn
+    import functools
+import json, subprocess, sys, ttnn
     child = "import os, ttnn; print(ttnn.__name__, hasattr(ttnn.MeshDevice, 'configure'), os.getenv('TILEWRIGHT_TTNN'))"
     print(json.dumps([ttnn.__name__, subprocess.check_output([sys.executable, "-c", child], text=True).split()]))
     """
@@ -61,7 +54,8 @@ def test_the_setting_decides_for_a_script_and_its_children(tmp_path, options, va
 
 def test_the_users_variables_cannot_lead_to_a_card_or_the_other_dispatch(tmp_path):
     code = """
-        import json, os
+        import functools
+import json, os
         os.environ["TT_METAL_DPRINT_CORES"] = "all"  # before the import, as on a card
         import ttnn
         print(json.dumps([ttnn.imported_with, ttnn.open_device(device_id=0, trace_region_size=1).variables]))
@@ -75,7 +69,8 @@ def test_the_users_variables_cannot_lead_to_a_card_or_the_other_dispatch(tmp_pat
 
 def test_settings_reach_the_device(tmp_path):
     code = """
-        import json, tilewright, ttnn
+        import functools
+import json, tilewright, ttnn
         device = ttnn.open_device(device_id=0)
         seen = [device.chip, device.seed, device.arguments, device.variables["TT_METAL_SLOW_DISPATCH_MODE"]]
         device.configure(seed=4)
@@ -108,7 +103,8 @@ def test_refusals(tmp_path, line, variables, message):
 
 def test_processes_in_one_folder_keep_their_logs_apart(tmp_path):
     code = """
-        import json, os, subprocess, sys, ttnn
+        import functools
+import json, os, subprocess, sys, ttnn
         child = [sys.executable, "-c", "import os, ttnn; print(os.environ['TT_METAL_LOGS_PATH'], end='')"]
         print(json.dumps([os.environ["TT_METAL_LOGS_PATH"], subprocess.check_output(child, text=True)]))
         """
@@ -127,7 +123,7 @@ def test_processes_in_one_folder_keep_their_logs_apart(tmp_path):
 )
 def test_a_missing_ttnn_is_an_error_that_says_where_it_is_published(tmp_path, command):
     (tmp_path / "ttnn").mkdir()  # as at the top of tt-metal's sources
-    ended = python("-m", *command, cwd=tmp_path, installed=False)
+    ended = python("-m", *command, cwd=tmp_path, paths=[])
     assert ended.returncode != 0 and "pip install ttnn" in ended.stdout + ended.stderr
 
 
