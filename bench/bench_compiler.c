@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <sys/resource.h>
 
-#include "compiler/files.h"
+#include "compiler/cache/files.h"
 #include "support/kernel_workshop.h"
 
 enum { WARM_BUILDS = 10000 };

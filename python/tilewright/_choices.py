@@ -9,7 +9,7 @@ from tilewright.errors import UsageError
 
 # The first choice is the default.
 CHOICES = {"ttnn": ("stand-in", "real"), "dispatch": ("auto", "slow", "fast")}
-IMPORT_PATH = str(Path(__file__).resolve().parent / "_import_path")
+IMPORT_PATH = str(Path(__file__).resolve().parent / "_way_in" / "_import_path")
 
 
 def variable(setting: str) -> str:

@@ -11,8 +11,8 @@ import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
-from tilewright._candidate import Candidate, Parameters
 from tilewright._choices import chosen
+from tilewright._tuning.candidate import Candidate, Parameters
 from tilewright.errors import UsageError
 
 if TYPE_CHECKING:
@@ -107,7 +107,8 @@ def tune(
     `space` maps names to values, for every combination, or lists the candidates. What `launch` returns must be close
     to `expected`. `executor` is a process pool by default, and `settings` are those of `open_device`.
     """
-    from tilewright import _trial, ttnn
+    from tilewright import ttnn
+    from tilewright._tuning.trial import Trial, as_array, outcome
 
     if not callable(launch):
         raise UsageError(f"tune: launch is {launch!r} and must be a function")
@@ -116,8 +117,8 @@ def tune(
     points = _points(space)
     settings = {"checks": "on", "threads": 1} | settings
     ttnn.MeshDevice(0, **settings).close()  # a wrong setting is the caller's fault and no candidate's
-    expected = None if expected is None else _trial.as_array(expected)
-    trial = _trial.Trial(launch, expected, rtol, atol, settings, chosen("ttnn") == "real")
+    expected = None if expected is None else as_array(expected)
+    trial = Trial(launch, expected, rtol, atol, settings, chosen("ttnn") == "real")
     with contextlib.nullcontext(executor) if executor else _process_pool(len(points)) as pool:
         futures = [pool.submit(trial.run, point) for point in points]
         try:
@@ -125,4 +126,4 @@ def tune(
         finally:
             for future in futures:
                 future.cancel()
-    return Tuning([_trial.outcome(point, future) for point, future in zip(points, futures, strict=True)])
+    return Tuning([outcome(point, future) for point, future in zip(points, futures, strict=True)])

@@ -11,7 +11,7 @@ import pytest
 from tilewright import KernelError, Run, TilewrightError
 from tilewright._choices import chosen
 from tilewright._launches import launch_observers
-from tilewright._selection import select_ttnn
+from tilewright._way_in.selection import select_ttnn
 
 try:
     select_ttnn()

@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "compiler/cache/includes.h"
 #include "compiler/diagnosis.h"
-#include "compiler/includes.h"
 #include "compiler/output.h"
 #include "compiler/prelude.h"
 

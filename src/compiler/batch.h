@@ -1,7 +1,7 @@
 /* Compiles the binaries that no cache holds, all at once. */
 #pragma once
 
-#include "compiler/disk_cache.h"
+#include "compiler/cache/disk_cache.h"
 #include "compiler/processes.h"
 #include "compiler/toolchain.h"
 

@@ -16,7 +16,7 @@
 
 #include "base/error.h"
 #include "base/numbers.h"
-#include "compiler/files.h"
+#include "compiler/cache/files.h"
 
 enum { MAX_RUNNING = 32, POLL_MILLISECONDS = 100 };
 

@@ -3,7 +3,7 @@
 
 #include <xxhash.h>
 
-#include "compiler/files.h"
+#include "compiler/cache/files.h"
 #include "spec/chips.h"
 #include "tilewright/program.h"
 

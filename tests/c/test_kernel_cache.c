@@ -10,7 +10,7 @@
 
 #include <cmocka.h>
 
-#include "compiler/files.h"
+#include "compiler/cache/files.h"
 #include "support/kernel_workshop.h"
 
 static char source[PATH_MAX];

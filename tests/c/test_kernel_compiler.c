@@ -11,8 +11,8 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
+#include "compiler/cache/files.h"
 #include "compiler/elf_image.h"
-#include "compiler/files.h"
 #include "support/kernel_workshop.h"
 #include "tw_abi/calls.h"
 

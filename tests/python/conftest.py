@@ -5,7 +5,7 @@ import warnings
 import pytest
 
 import tilewright
-from tilewright._selection import select_ttnn
+from tilewright._way_in.selection import select_ttnn
 
 select_ttnn()
 

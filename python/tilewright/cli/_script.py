@@ -9,7 +9,7 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
-from tilewright._selection import select_ttnn
+from tilewright._way_in.selection import select_ttnn
 from tilewright.cli._observing import FLAGS, observing
 from tilewright.cli._progress import showing_progress
 from tilewright.cli._settings import add_settings, export_settings

@@ -17,7 +17,7 @@ import tilewright
 from tilewright._choices import chosen
 from tilewright._native import ffi, lib, library_path, text
 from tilewright._real.importer import PUBLISHED
-from tilewright._selection import select_ttnn
+from tilewright._way_in.selection import select_ttnn
 from tilewright.cli._observing import observing
 from tilewright.cli._settings import add_settings, export_settings, open_device
 from tilewright.errors import TilewrightError

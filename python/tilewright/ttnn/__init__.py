@@ -1,35 +1,7 @@
 """A stand-in for `ttnn` on a modelled card; see docs/python.md. A name that it lacks is refused as not modelled."""
 
 from tilewright.ttnn import _digest, _ttnn, device, experimental, transformer, types
-from tilewright.ttnn._arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
-from tilewright.ttnn._convert import (
-    allocate_tensor_on_device,
-    as_tensor,
-    deallocate,
-    from_numpy,
-    from_torch,
-    get_device_tensors,
-    get_memory_config,
-    is_tensor_storage_on_device,
-    to_numpy,
-    to_torch,
-)
 from tilewright.ttnn._cores import CoreCoord, CoreGrid, CoreRange, CoreRangeSet
-from tilewright.ttnn._creation import arange, empty, empty_like, full, full_like, ones, ones_like, zeros, zeros_like
-from tilewright.ttnn._descriptors import (
-    CBDescriptor,
-    CBFormatDescriptor,
-    ComputeConfigDescriptor,
-    DataMovementConfigDescriptor,
-    KernelDescriptor,
-    ProgramDescriptor,
-    ReaderConfigDescriptor,
-    SemaphoreDescriptor,
-    WriterConfigDescriptor,
-    cb_descriptor_from_sharded_tensor,
-    get_cb_address,
-    merge_program_descriptors,
-)
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import (
     NOC,
@@ -49,21 +21,10 @@ from tilewright.ttnn._enums import (
     TensorMemoryLayout,
     UnpackToDestMode,
 )
-from tilewright.ttnn._generic_op import MeshProgramDescriptor, generic_op
 from tilewright.ttnn._global_semaphore import (
     create_global_semaphore,
     get_global_semaphore_address,
     reset_global_semaphore_value,
-)
-from tilewright.ttnn._memory import (
-    DRAM_MEMORY_CONFIG,
-    L1_BLOCK_SHARDED_MEMORY_CONFIG,
-    L1_HEIGHT_SHARDED_MEMORY_CONFIG,
-    L1_MEMORY_CONFIG,
-    L1_WIDTH_SHARDED_MEMORY_CONFIG,
-    MemoryConfig,
-    ShardSpec,
-    create_sharded_memory_config,
 )
 from tilewright.ttnn._mesh import (
     ConcatMeshToTensor,
@@ -73,9 +34,23 @@ from tilewright.ttnn._mesh import (
     ReplicateTensorToMesh,
     ShardTensorToMesh,
 )
-from tilewright.ttnn._methods import add_methods as _add_methods
 from tilewright.ttnn._missing import module_getattr as _module_getattr
-from tilewright.ttnn._spec import TILE_SIZE, Shape, TensorSpec, Tile, TileDescriptor, element_size, tile_size
+from tilewright.ttnn._programs.arguments import RuntimeArgs, RuntimeArgsColProxy, TensorAccessorArgs
+from tilewright.ttnn._programs.descriptors import (
+    CBDescriptor,
+    CBFormatDescriptor,
+    ComputeConfigDescriptor,
+    DataMovementConfigDescriptor,
+    KernelDescriptor,
+    ProgramDescriptor,
+    ReaderConfigDescriptor,
+    SemaphoreDescriptor,
+    WriterConfigDescriptor,
+    cb_descriptor_from_sharded_tensor,
+    get_cb_address,
+    merge_program_descriptors,
+)
+from tilewright.ttnn._programs.generic_op import MeshProgramDescriptor, generic_op
 from tilewright.ttnn._stock_ops.activations import UnaryOpType, UnaryWithParam
 from tilewright.ttnn._stock_ops.configs import (
     BlackholeComputeKernelConfig,
@@ -198,7 +173,42 @@ from tilewright.ttnn._stock_ops.shaping import (
     unsqueeze,
     unsqueeze_to_4D,
 )
-from tilewright.ttnn._tensor import Tensor
+from tilewright.ttnn._tensors.convert import (
+    allocate_tensor_on_device,
+    as_tensor,
+    deallocate,
+    from_numpy,
+    from_torch,
+    get_device_tensors,
+    get_memory_config,
+    is_tensor_storage_on_device,
+    to_numpy,
+    to_torch,
+)
+from tilewright.ttnn._tensors.creation import (
+    arange,
+    empty,
+    empty_like,
+    full,
+    full_like,
+    ones,
+    ones_like,
+    zeros,
+    zeros_like,
+)
+from tilewright.ttnn._tensors.memory import (
+    DRAM_MEMORY_CONFIG,
+    L1_BLOCK_SHARDED_MEMORY_CONFIG,
+    L1_HEIGHT_SHARDED_MEMORY_CONFIG,
+    L1_MEMORY_CONFIG,
+    L1_WIDTH_SHARDED_MEMORY_CONFIG,
+    MemoryConfig,
+    ShardSpec,
+    create_sharded_memory_config,
+)
+from tilewright.ttnn._tensors.methods import add_methods as _add_methods
+from tilewright.ttnn._tensors.spec import TILE_SIZE, Shape, TensorSpec, Tile, TileDescriptor, element_size, tile_size
+from tilewright.ttnn._tensors.tensor import Tensor
 from tilewright.ttnn._trace import begin_trace_capture, end_trace_capture, execute_trace, release_trace
 from tilewright.ttnn._work import corerange_to_cores, grid_to_cores, num_cores_to_corerangeset, split_work_to_cores
 from tilewright.ttnn.device import (

@@ -21,7 +21,7 @@ from tilewright.ttnn._mesh import MeshShape
 from tilewright.ttnn._missing import RefusesUnknownNames
 
 if TYPE_CHECKING:
-    from tilewright.ttnn._buffer import Buffer
+    from tilewright.ttnn._tensors.buffer import Buffer
     from tilewright.ttnn._trace import Trace
 
 _serial_numbers = itertools.count()

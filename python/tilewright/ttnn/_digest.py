@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from tilewright._native import lib
 from tilewright.errors import UsageError
-from tilewright.ttnn._tensor import Tensor, enqueue
+from tilewright.ttnn._tensors.tensor import Tensor, enqueue
 
 
 def _digest_of(tensor: Tensor) -> int:

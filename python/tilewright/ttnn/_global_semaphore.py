@@ -7,9 +7,9 @@ import numpy as np
 from tilewright.ttnn._cores import CoreRangeSet
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import BufferType, DataType, Layout, ShardOrientation, TensorMemoryLayout
-from tilewright.ttnn._memory import MemoryConfig, ShardSpec
-from tilewright.ttnn._spec import make_spec
-from tilewright.ttnn._tensor import Tensor, allocate, write
+from tilewright.ttnn._tensors.memory import MemoryConfig, ShardSpec
+from tilewright.ttnn._tensors.spec import make_spec
+from tilewright.ttnn._tensors.tensor import Tensor, allocate, write
 
 
 class _GlobalSemaphore:

@@ -11,9 +11,9 @@ import functools
 from collections.abc import Callable, Sequence
 
 from tilewright.errors import DeviceFullError, UsageError
-from tilewright.ttnn._buffer import Buffer
 from tilewright.ttnn._device import MeshDevice
-from tilewright.ttnn._tensor import Tensor
+from tilewright.ttnn._tensors.buffer import Buffer
+from tilewright.ttnn._tensors.tensor import Tensor
 
 
 class Trace:

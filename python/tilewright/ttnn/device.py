@@ -11,9 +11,9 @@ from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._cores import CoreCoord
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import NOC, Arch, BufferType, DispatchCoreAxis, DispatchCoreType
-from tilewright.ttnn._memory import native_buffer
 from tilewright.ttnn._mesh import MeshShape
 from tilewright.ttnn._missing import module_getattr
+from tilewright.ttnn._tensors.memory import native_buffer
 
 __all__ = ["Arch", "Device", "DispatchCoreAxis", "DispatchCoreType"]
 __getattr__ = module_getattr(__name__)

@@ -9,9 +9,7 @@ import numpy as np
 
 from tilewright.errors import NotModelledError
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import module_getattr, refuse_options
-from tilewright.ttnn._spec import TILE_SIZE
 from tilewright.ttnn._stock_ops.blocks import in_blocks
 from tilewright.ttnn._stock_ops.layers import product_op
 from tilewright.ttnn._stock_ops.running import (
@@ -24,7 +22,9 @@ from tilewright.ttnn._stock_ops.running import (
     run,
     store_moved,
 )
-from tilewright.ttnn._tensor import Array, Tensor
+from tilewright.ttnn._tensors.memory import MemoryConfig
+from tilewright.ttnn._tensors.spec import TILE_SIZE
+from tilewright.ttnn._tensors.tensor import Array, Tensor
 
 __getattr__ = module_getattr(__name__)
 _HEAD_TYPES = (DataType.FLOAT32, DataType.BFLOAT16, DataType.BFLOAT8_B)

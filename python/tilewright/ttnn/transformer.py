@@ -6,12 +6,12 @@ import functools
 import math
 
 from tilewright.ttnn._enums import DataType
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import module_getattr, refuse_options
-from tilewright.ttnn._spec import BLOCK_FLOATS, TILE_SIZE
 from tilewright.ttnn._stock_ops.blocks import attention
 from tilewright.ttnn._stock_ops.running import check_operands, reference, require
-from tilewright.ttnn._tensor import Tensor
+from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._tensors.spec import BLOCK_FLOATS, TILE_SIZE
+from tilewright.ttnn._tensors.tensor import Tensor
 
 __getattr__ = module_getattr(__name__)
 

@@ -11,7 +11,7 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
-#include "compiler/files.h"
+#include "compiler/cache/files.h"
 
 static const char COUNTING_COMPILER[] = "#!/bin/sh\nprintf . >> \"$0.runs\"\nexec riscv64-unknown-elf-g++ \"$@\"\n";
 

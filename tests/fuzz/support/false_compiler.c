@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-#include "compiler/files.h"
+#include "compiler/cache/files.h"
 #include "compiler/processes.h"
 #include "support/harness.h"
 

@@ -28,8 +28,7 @@ def output(ended):
 
 
 REPORT = """
-    import functools
-import json, subprocess, sys, ttnn
+    import json, subprocess, sys, ttnn
     child = "import os, ttnn; print(ttnn.__name__, hasattr(ttnn.MeshDevice, 'configure'), os.getenv('TILEWRIGHT_TTNN'))"
     print(json.dumps([ttnn.__name__, subprocess.check_output([sys.executable, "-c", child], text=True).split()]))
     """
@@ -54,8 +53,7 @@ def test_the_setting_decides_for_a_script_and_its_children(tmp_path, options, va
 
 def test_the_users_variables_cannot_lead_to_a_card_or_the_other_dispatch(tmp_path):
     code = """
-        import functools
-import json, os
+        import json, os
         os.environ["TT_METAL_DPRINT_CORES"] = "all"  # before the import, as on a card
         import ttnn
         print(json.dumps([ttnn.imported_with, ttnn.open_device(device_id=0, trace_region_size=1).variables]))
@@ -69,8 +67,7 @@ import json, os
 
 def test_settings_reach_the_device(tmp_path):
     code = """
-        import functools
-import json, tilewright, ttnn
+        import json, tilewright, ttnn
         device = ttnn.open_device(device_id=0)
         seen = [device.chip, device.seed, device.arguments, device.variables["TT_METAL_SLOW_DISPATCH_MODE"]]
         device.configure(seed=4)
@@ -103,8 +100,7 @@ def test_refusals(tmp_path, line, variables, message):
 
 def test_processes_in_one_folder_keep_their_logs_apart(tmp_path):
     code = """
-        import functools
-import json, os, subprocess, sys, ttnn
+        import json, os, subprocess, sys, ttnn
         child = [sys.executable, "-c", "import os, ttnn; print(os.environ['TT_METAL_LOGS_PATH'], end='')"]
         print(json.dumps([os.environ["TT_METAL_LOGS_PATH"], subprocess.check_output(child, text=True)]))
         """

@@ -11,7 +11,7 @@ import numpy as np
 
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._missing import refuse_name
-from tilewright.ttnn._tensor import Array
+from tilewright.ttnn._tensors.tensor import Array
 
 _erfc = np.vectorize(math.erfc, otypes=[float])
 

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from tilewright.ttnn._spec import Dims
-from tilewright.ttnn._tensor import Array
+from tilewright.ttnn._tensors.spec import Dims
+from tilewright.ttnn._tensors.tensor import Array
 
 _BLOCK_ELEMENTS = 1 << 18
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import refuse_options
 from tilewright.ttnn._stock_ops.activations import FUNCTIONS, WITH_PARAMETER, activated
 from tilewright.ttnn._stock_ops.blocks import in_blocks
 from tilewright.ttnn._stock_ops.running import ANY_TYPE, FLOAT_TYPES, check_operands, device_of, reference, require
-from tilewright.ttnn._tensor import INTEGER_TYPES, Array, Tensor
+from tilewright.ttnn._tensors.memory import MemoryConfig
+from tilewright.ttnn._tensors.tensor import INTEGER_TYPES, Array, Tensor
 
 _Op = Callable[..., Tensor]
 _Operand = Tensor | float

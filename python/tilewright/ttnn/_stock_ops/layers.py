@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import refuse_options
-from tilewright.ttnn._spec import TILE_SIZE, Dims
 from tilewright.ttnn._stock_ops.activations import activated
 from tilewright.ttnn._stock_ops.blocks import in_blocks, product
 from tilewright.ttnn._stock_ops.running import FLOAT_TYPES, check_operands, reference, require
-from tilewright.ttnn._tensor import Array, Tensor
+from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._tensors.spec import TILE_SIZE, Dims
+from tilewright.ttnn._tensors.tensor import Array, Tensor
 
 
 def _check_batches(op: str, a: Dims, b: Dims) -> None:

@@ -10,10 +10,7 @@ import numpy as np
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._host_cast import cast_in_vectors
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import refuse_options
-from tilewright.ttnn._spec import BLOCK_FLOATS, TILE_SIZE, make_spec, padded_dims
 from tilewright.ttnn._stock_ops.blocks import in_blocks
 from tilewright.ttnn._stock_ops.running import (
     add_untimed_step,
@@ -23,7 +20,10 @@ from tilewright.ttnn._stock_ops.running import (
     require,
     typecast_values,
 )
-from tilewright.ttnn._tensor import (
+from tilewright.ttnn._tensors.host_cast import cast_in_vectors
+from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._tensors.spec import BLOCK_FLOATS, TILE_SIZE, make_spec, padded_dims
+from tilewright.ttnn._tensors.tensor import (
     INTEGER_TYPES,
     Array,
     Tensor,

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import refuse_options
 from tilewright.ttnn._stock_ops.blocks import in_blocks, softmax_rows
 from tilewright.ttnn._stock_ops.running import ANY_TYPE, check_operands, reference, require
-from tilewright.ttnn._tensor import Array, Tensor
+from tilewright.ttnn._tensors.memory import MemoryConfig
+from tilewright.ttnn._tensors.tensor import Array, Tensor
 
 _USUAL_FLOATS = (DataType.FLOAT32, DataType.BFLOAT16, DataType.BFLOAT8_B)
 _REDUCIBLE = (*_USUAL_FLOATS, DataType.INT32, DataType.UINT32)

@@ -13,9 +13,19 @@ from tilewright.errors import HostComputedWarning, NotModelledError, UsageError
 from tilewright.summary import Step
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
-from tilewright.ttnn._spec import BLOCK_FLOATS, Dims, make_spec
-from tilewright.ttnn._tensor import INTEGER_TYPES, Array, Tensor, allocate, caller, check_tensor, enqueue, read, write
+from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._tensors.spec import BLOCK_FLOATS, Dims, make_spec
+from tilewright.ttnn._tensors.tensor import (
+    INTEGER_TYPES,
+    Array,
+    Tensor,
+    allocate,
+    caller,
+    check_tensor,
+    enqueue,
+    read,
+    write,
+)
 
 Inputs = Sequence[Tensor | None]
 ANY_TYPE = tuple(DataType)

@@ -11,13 +11,13 @@ import numpy as np
 
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import refuse_options
-from tilewright.ttnn._spec import padded_dims
 from tilewright.ttnn._stock_ops.moves import placed, typecast
 from tilewright.ttnn._stock_ops.running import check_operands, device_of, move, require, run
 from tilewright.ttnn._stock_ops.shaping import axis_of, squeeze, unsharded
-from tilewright.ttnn._tensor import INTEGER_TYPES, Array, Tensor, check_tensor
+from tilewright.ttnn._tensors.memory import MemoryConfig
+from tilewright.ttnn._tensors.spec import padded_dims
+from tilewright.ttnn._tensors.tensor import INTEGER_TYPES, Array, Tensor, check_tensor
 
 _Key = tuple[builtins.slice, ...]
 

@@ -10,12 +10,12 @@ import numpy as np
 
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import refuse_options
-from tilewright.ttnn._spec import TILE_SIZE, Dims, dims_of, padded_dims, with_rank
 from tilewright.ttnn._stock_ops.moves import placed
 from tilewright.ttnn._stock_ops.running import device_of, move, require, run
-from tilewright.ttnn._tensor import Tensor, check_tensor
+from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._tensors.spec import TILE_SIZE, Dims, dims_of, padded_dims, with_rank
+from tilewright.ttnn._tensors.tensor import Tensor, check_tensor
 
 
 def axis_of(op: str, tensor: Tensor, dim: int) -> int:

@@ -1,5 +1,7 @@
-from tilewright.ttnn._arguments import RuntimeArgs, as_words
-from tilewright.ttnn._descriptors import (
+from tilewright.ttnn._enums import SourceType, UnpackToDestMode
+from tilewright.ttnn._missing import module_getattr
+from tilewright.ttnn._programs.arguments import RuntimeArgs, as_words
+from tilewright.ttnn._programs.descriptors import (
     CBDescriptor,
     CBFormatDescriptor,
     ComputeConfigDescriptor,
@@ -10,8 +12,6 @@ from tilewright.ttnn._descriptors import (
     SemaphoreDescriptor,
     WriterConfigDescriptor,
 )
-from tilewright.ttnn._enums import SourceType, UnpackToDestMode
-from tilewright.ttnn._missing import module_getattr
 
 VectorUInt32 = as_words
 VectorUnpackToDestMode = list

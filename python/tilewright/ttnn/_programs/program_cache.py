@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import NamedTuple
 
-from tilewright.ttnn._descriptors import CBDescriptor, KernelConfig, KernelDescriptor, ProgramDescriptor
+from tilewright.ttnn._programs.descriptors import CBDescriptor, KernelConfig, KernelDescriptor, ProgramDescriptor
 
 
 def _config_identity(config: KernelConfig) -> Hashable:

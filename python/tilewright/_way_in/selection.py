@@ -14,7 +14,7 @@ def select_in_this_process() -> None:
 
         attach_on_import()
     else:
-        from tilewright._alias import alias_stand_in
+        from tilewright._way_in.alias import alias_stand_in
 
         alias_stand_in()
 

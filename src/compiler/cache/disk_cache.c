@@ -1,4 +1,4 @@
-#include "compiler/disk_cache.h"
+#include "compiler/cache/disk_cache.h"
 
 #include <inttypes.h>
 #include <limits.h>

@@ -11,7 +11,7 @@ from tilewright._native import lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._cores import CoreGrid, CoreRange, CoreRangeSet, native_cores
 from tilewright.ttnn._enums import BufferType, ShardOrientation, ShardStrategy, TensorMemoryLayout
-from tilewright.ttnn._value import Value, field
+from tilewright.ttnn._tensors.value import Value, field
 
 
 class ShardSpec(Value):

@@ -3,7 +3,7 @@
 import importlib
 import sys
 
-from tilewright._selection import select_in_this_process
+from tilewright._way_in.selection import select_in_this_process
 
 del sys.modules["ttnn"]
 select_in_this_process()

@@ -10,9 +10,10 @@ from typing import Any
 
 from tilewright._native import ffi, lib
 from tilewright.errors import NotModelledError, UsageError
-from tilewright.ttnn._arguments import RuntimeArgs, Words
 from tilewright.ttnn._cores import native_cores
-from tilewright.ttnn._descriptors import (
+from tilewright.ttnn._enums import NOC_MODE, CoreType, MathFidelity, SourceType, UnpackToDestMode
+from tilewright.ttnn._programs.arguments import RuntimeArgs, Words
+from tilewright.ttnn._programs.descriptors import (
     CBDescriptor,
     ComputeConfigDescriptor,
     KernelConfig,
@@ -20,8 +21,7 @@ from tilewright.ttnn._descriptors import (
     ProgramDescriptor,
     SemaphoreDescriptor,
 )
-from tilewright.ttnn._enums import NOC_MODE, CoreType, MathFidelity, SourceType, UnpackToDestMode
-from tilewright.ttnn._spec import NATIVE_DTYPES
+from tilewright.ttnn._tensors.spec import NATIVE_DTYPES
 
 _Fields = dict[str, Any]
 _CBS = 64

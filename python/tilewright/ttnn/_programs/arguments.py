@@ -10,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 from tilewright._native import ffi, lib
 from tilewright.errors import UsageError
 from tilewright.ttnn._cores import CoreCoord, xy_of
-from tilewright.ttnn._spec import TensorSpec, native_spec
-from tilewright.ttnn._tensor import Tensor, check_tensor
+from tilewright.ttnn._tensors.spec import TensorSpec, native_spec
+from tilewright.ttnn._tensors.tensor import Tensor, check_tensor
 
 if TYPE_CHECKING:
     _Array = array[int]

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any
 
-from tilewright.ttnn._convert import to_numpy, to_torch, with_padding
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import Layout
-from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._stock_ops import elementwise, layers, selecting, shaping
 from tilewright.ttnn._stock_ops.moves import from_device, to_device, to_layout
-from tilewright.ttnn._tensor import Tensor
+from tilewright.ttnn._tensors.convert import to_numpy, to_torch, with_padding
+from tilewright.ttnn._tensors.memory import MemoryConfig
+from tilewright.ttnn._tensors.tensor import Tensor
 
 
 def _to(

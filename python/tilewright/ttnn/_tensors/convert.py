@@ -12,11 +12,11 @@ from tilewright._native import call, lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._host_cast import cast_in_vectors, cast_rows
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
 from tilewright.ttnn._missing import refuse_options
-from tilewright.ttnn._spec import BLOCK_FLOATS, TensorSpec, Tile, make_spec, with_rank
-from tilewright.ttnn._tensor import (
+from tilewright.ttnn._tensors.host_cast import cast_in_vectors, cast_rows
+from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._tensors.spec import BLOCK_FLOATS, TensorSpec, Tile, make_spec, with_rank
+from tilewright.ttnn._tensors.tensor import (
     Array,
     Tensor,
     allocate,

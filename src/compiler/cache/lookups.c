@@ -1,4 +1,4 @@
-#include "compiler/lookups.h"
+#include "compiler/cache/lookups.h"
 
 #include <limits.h>
 #include <stdio.h>

@@ -25,7 +25,7 @@ class _Release:
                 return "Name: ttnn\nVersion: 0.81.1+tilewright\n" if filename == "METADATA" else None
 
             def locate_file(self, path: Any) -> Any:
-                return Path(__file__).parent / path
+                return Path(__file__).parents[1] / path
 
         return [StandIn()] if context.name == "ttnn" else []
 

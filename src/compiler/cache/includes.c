@@ -1,4 +1,4 @@
-#include "compiler/includes.h"
+#include "compiler/cache/includes.h"
 
 #include <limits.h>
 #include <stdio.h>
@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "base/paths.h"
-#include "compiler/lookups.h"
+#include "compiler/cache/lookups.h"
 
 /* Undoes make's escapes in place, and moves `cursor` past the word. NULL at the end. */
 static char *next_word(char **cursor) {

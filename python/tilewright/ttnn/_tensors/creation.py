@@ -9,10 +9,10 @@ import numpy as np
 
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
-from tilewright.ttnn._memory import DRAM_MEMORY_CONFIG, MemoryConfig
-from tilewright.ttnn._spec import make_spec
 from tilewright.ttnn._stock_ops.running import add_untimed_step
-from tilewright.ttnn._tensor import Tensor, allocate, enqueue, write
+from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
+from tilewright.ttnn._tensors.spec import make_spec
+from tilewright.ttnn._tensors.tensor import Tensor, allocate, enqueue, write
 
 
 def empty(

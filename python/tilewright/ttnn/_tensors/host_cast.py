@@ -9,7 +9,7 @@ from __future__ import annotations
 import numpy as np
 
 from tilewright.ttnn._enums import DataType
-from tilewright.ttnn._tensor import INTEGER_TYPES, Array
+from tilewright.ttnn._tensors.tensor import INTEGER_TYPES, Array
 
 _NARROW = (DataType.UINT8, DataType.UINT16)
 

@@ -10,7 +10,6 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, TypeVar
 
 from tilewright.errors import UsageError
-from tilewright.ttnn._arguments import RuntimeArgs, Words, as_runtime_args, as_words
 from tilewright.ttnn._cores import CoreRangeSet
 from tilewright.ttnn._enums import (
     NOC,
@@ -25,8 +24,9 @@ from tilewright.ttnn._enums import (
     UnpackToDestMode,
 )
 from tilewright.ttnn._missing import RefusesUnknownNames
-from tilewright.ttnn._spec import TileDescriptor
-from tilewright.ttnn._tensor import Tensor
+from tilewright.ttnn._programs.arguments import RuntimeArgs, Words, as_runtime_args, as_words
+from tilewright.ttnn._tensors.spec import TileDescriptor
+from tilewright.ttnn._tensors.tensor import Tensor
 
 _NO_CORES = CoreRangeSet([])
 _Self = TypeVar("_Self", bound="_Descriptor")

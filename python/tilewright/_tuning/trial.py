@@ -14,8 +14,8 @@ from typing import Any
 import numpy as np
 
 from tilewright import ttnn
-from tilewright._candidate import Candidate, Parameters
 from tilewright._launches import launch_observers, step_observers
+from tilewright._tuning.candidate import Candidate, Parameters
 from tilewright.errors import CompileError, DeviceFullError, KernelError, NotModelledError
 from tilewright.findings import Finding
 from tilewright.run import Run

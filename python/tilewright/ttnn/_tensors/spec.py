@@ -10,9 +10,9 @@ from typing import Any
 from tilewright._native import ffi, lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._enums import BufferType, DataType, Layout, TensorMemoryLayout
-from tilewright.ttnn._memory import MemoryConfig, native_memory
 from tilewright.ttnn._missing import RefusesCopies
-from tilewright.ttnn._value import Value, field
+from tilewright.ttnn._tensors.memory import MemoryConfig, native_memory
+from tilewright.ttnn._tensors.value import Value, field
 
 TILE_SIZE = 32
 NATIVE_DTYPES: dict[DataType, int] = {dtype: getattr(lib, f"TW_{dtype.name}") for dtype in DataType}

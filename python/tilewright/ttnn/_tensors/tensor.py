@@ -13,12 +13,12 @@ from numpy.typing import NDArray
 
 from tilewright._native import call, ffi, lib
 from tilewright.errors import UsageError
-from tilewright.ttnn._buffer import Buffer, Lease
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout, StorageType
-from tilewright.ttnn._memory import MemoryConfig
 from tilewright.ttnn._missing import RefusesUnknownNames
-from tilewright.ttnn._spec import Shape, TensorSpec, Tile, element_size, make_spec, padded_dims
+from tilewright.ttnn._tensors.buffer import Buffer, Lease
+from tilewright.ttnn._tensors.memory import MemoryConfig
+from tilewright.ttnn._tensors.spec import Shape, TensorSpec, Tile, element_size, make_spec, padded_dims
 
 Array = NDArray[Any]
 
@@ -41,7 +41,7 @@ def caller() -> tuple[int, str]:
 class Tensor(RefusesUnknownNames):
     """Views share a buffer: their elements are the same, in the same order, under another shape.
 
-    The methods and operators that are short for a function, such as `cpu` and `+`, are added in `_methods.py`.
+    The methods and operators that are short for a function, such as `cpu` and `+`, are added in `methods.py`.
     """
 
     __slots__ = ("__weakref__", "_lease", "_origin", "buffer", "dims", "dtype", "layout", "spec")

@@ -6,12 +6,12 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from tilewright._calls import generic_call
 from tilewright.errors import UsageError
-from tilewright.ttnn._descriptors import ProgramDescriptor
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._mesh import MeshCoordinateRange
-from tilewright.ttnn._native_program import NativeProgram
-from tilewright.ttnn._program_cache import CachedProgram
-from tilewright.ttnn._tensor import Tensor, check_type, enqueue
+from tilewright.ttnn._programs.descriptors import ProgramDescriptor
+from tilewright.ttnn._programs.native_program import NativeProgram
+from tilewright.ttnn._programs.program_cache import CachedProgram
+from tilewright.ttnn._tensors.tensor import Tensor, check_type, enqueue
 
 
 class MeshProgramDescriptor:

@@ -9,7 +9,7 @@ from typing import Any
 from tilewright._native import call, ffi, lib
 from tilewright.errors import UsageError
 from tilewright.ttnn._device import MeshDevice
-from tilewright.ttnn._spec import TensorSpec, native_spec
+from tilewright.ttnn._tensors.spec import TensorSpec, native_spec
 
 _NO_LOCK = contextlib.nullcontext()
 

@@ -1,4 +1,4 @@
-#include "compiler/files.h"
+#include "compiler/cache/files.h"
 
 #include <errno.h>
 #include <stdio.h>

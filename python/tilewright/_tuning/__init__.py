@@ -1,0 +1,1 @@
+"""What `tune` does for each point of a sweep."""

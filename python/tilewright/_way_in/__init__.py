@@ -1,0 +1,1 @@
+"""Which ttnn a script gets: the stand-in or the real one."""

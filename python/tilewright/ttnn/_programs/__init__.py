@@ -1,0 +1,1 @@
+"""Programs: their descriptors and arguments, and launching one."""

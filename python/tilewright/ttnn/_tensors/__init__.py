@@ -1,0 +1,1 @@
+"""Tensors: what they are, where they lie, and making and reading them."""
