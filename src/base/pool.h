@@ -6,7 +6,9 @@
 #include "base/free_list.h"
 
 enum { TW_CACHE_LINE = 64 };
-enum { TW_POOL_SMALLEST_BITS = 6, TW_POOL_SIZES = 9 }; /* 64 B to 16 KiB */
+/* Sizes rise by a cache line up to 512 B, and then double up to 16 KiB. */
+enum { TW_POOL_SMALL_BITS = 9, TW_POOL_SMALL_SIZES = (1 << TW_POOL_SMALL_BITS) / TW_CACHE_LINE };
+enum { TW_POOL_SIZES = TW_POOL_SMALL_SIZES + 5 };
 
 typedef struct {
     tw_arena arena;
@@ -14,7 +16,9 @@ typedef struct {
 } tw_pool;
 
 static inline uint32_t tw_pool_size_of(uint32_t bytes) {
-    return bytes <= 1U << TW_POOL_SMALLEST_BITS ? 0 : 32 - TW_POOL_SMALLEST_BITS - (uint32_t)__builtin_clz(bytes - 1);
+    const uint32_t last = bytes - (bytes != 0);
+    return last >> TW_POOL_SMALL_BITS ? TW_POOL_SMALL_SIZES + 31 - TW_POOL_SMALL_BITS - (uint32_t)__builtin_clz(last)
+                                      : last / TW_CACHE_LINE;
 }
 
 /* Gives one block, and keeps others of its size beside it. */

@@ -24,9 +24,7 @@ void tw_cb_write(tw_chip *chip, tw_tensix_core *core, tw_cb_register counter, ui
     if (core->cb_waiters) {
         chip->front->cb_changed(core, counter.index, cycle, cause);
     }
-    if (core->watchers) {
-        tw_wake_register_pollers(core, cycle, cause);
-    }
+    tw_wake_register_pollers(core, cycle, &cause);
 }
 
 static void write_now(void *context, tw_queued_event *event) {

@@ -23,9 +23,7 @@ static void after_write(void *context, uint32_t core, uint32_t address, uint32_t
         chip->front->system_written(&chip->cores[core], address, bytes,
                                     (tw_cause){.processor = cause->processor, .cycle = chip->sim.queue.now});
     }
-    if (chip->cores[core].watchers) {
-        tw_wake_watchers(chip, &chip->cores[core], address, bytes, chip->sim.queue.now, *cause);
-    }
+    tw_wake_watchers(&chip->cores[core], address, bytes, chip->sim.queue.now, cause);
 }
 
 static void counted(void *context, const tw_noc_command *command) {
@@ -35,9 +33,10 @@ static void counted(void *context, const tw_noc_command *command) {
 
 static void may_accept(void *context, uint32_t core, uint32_t noc, const tw_cause *cause) {
     tw_chip *chip = context;
-    for (tw_processor_kind kind = TW_BRISC; kind <= TW_NCRISC; ++kind) {
-        tw_processor *p = chip->cores[core].processors[kind];
+    for (uint32_t left = chip->cores[core].niu_waiters; left; left &= left - 1) {
+        tw_processor *p = chip->cores[core].processors[__builtin_ctz(left)];
         if (tw_waits_for(p, TW_WAITS_FOR_NIU, noc)) {
+            p->core->niu_waiters &= (uint8_t)~tw_watcher_bit(p);
             tw_wake(p, chip->sim.queue.now, *cause);
         }
     }
@@ -55,6 +54,7 @@ tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_erro
     tw_host_threads_init(&made->threads, options->threads);
     tw_noc_init(&made->noc, &made->sim, made->spec,
                 (tw_noc_client){made, before_access, after_write, counted, may_accept});
+    made->noc.deferrals = made->threads.wanted ? &tw_dram_copies : NULL;
     made->l1 = tw_map_pages(cores * L1_STRIDE);
     made->cores = calloc(cores, sizeof *made->cores);
     if (!made->l1 || !made->cores) {
@@ -63,6 +63,7 @@ tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_erro
     }
     for (size_t core = 0; core < cores; ++core) {
         made->cores[core].l1 = made->noc.l1[core] = made->l1 + core * L1_STRIDE;
+        made->cores[core].work_floor = TW_L1_BYTES;
     }
     *chip = made;
     return TW_OK;
@@ -80,7 +81,8 @@ void tw_chip_destroy(tw_chip *chip) {
 }
 
 static void reset_core(tw_tensix_core *core) {
-    core->watchers = core->cb_waiters = 0;
+    core->watchers = core->cb_waiters = core->niu_waiters = 0;
+    core->watched_end = 0;
     memset(core->cbs, 0, sizeof core->cbs);
     if (core->has_mail) {
         memset(core->mailboxes, 0, sizeof core->mailboxes);
@@ -96,6 +98,7 @@ static void reset_core(tw_tensix_core *core) {
 }
 
 void tw_chip_reset(tw_chip *chip, uint64_t cycle_limit, uint64_t seed) {
+    tw_chip_finish_work(chip); /* a copy may lead to a block of the pool */
     tw_sim_reset(&chip->sim, cycle_limit, seed);
     tw_noc_reset(&chip->noc);
     chip->progress_cycle = chip->progress_instructions = chip->events_run = 0;
@@ -109,9 +112,18 @@ tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core) {
     return chip->front->tile_regs(&chip->cores[core]);
 }
 
-void tw_chip_settle_all(tw_chip *chip) {
+void tw_chip_finish_work(tw_chip *chip) {
     for (uint32_t core = 0; core < tw_chip_cores(chip->spec); ++core) {
-        tw_work_finish(&chip->threads, chip->cores[core].work);
+        tw_work_queue *queue = chip->cores[core].work;
+        tw_work_finish(&chip->threads, queue);
+        if (queue) {
+            queue->needs_reads_at_once = false;
+            queue->unshared_copies = 0;
+        }
     }
+}
+
+void tw_chip_settle_all(tw_chip *chip) {
+    tw_chip_finish_work(chip);
     tw_host_threads_stop(&chip->threads);
 }

@@ -6,6 +6,7 @@
 
 #include <signal.h>
 
+#include "chip/dram_copies.h"
 #include "chip/processor.h"
 #include "noc/noc.h"
 #include "sim/launch_info.h"
@@ -30,6 +31,7 @@ typedef struct {
     /* What a parked processor polls is written at `cycle`. Gives the cycle at which to wake it, or TW_NEVER if its loop
      * would only go round again. May be NULL. */
     uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);
+    uint32_t least_work_address; /* below it processors use L1 without a look at the work queue */
 
     /* For listeners and inspection. A front end that gives `view` a function of its own may leave the first NULL. */
     tw_cb_pointers (*cb_pointers)(const tw_processor *p, uint32_t cb);
@@ -51,6 +53,7 @@ struct tw_chip {
     tw_host_threads threads;
     tw_sim sim;
     tw_noc noc;
+    tw_dram_users dram_users;
 };
 
 typedef struct {
@@ -82,7 +85,9 @@ typedef enum {
 /* Runs every event that is due by `cycle`. Where it pauses changes nothing in what follows. */
 tw_chip_status tw_chip_run_until(tw_chip *chip, uint64_t cycle);
 
-/* Finishes all deferred arithmetic and ends the host threads, so that none is alive at a fork. */
+/* Finishes all that is deferred. */
+void tw_chip_finish_work(tw_chip *chip);
+/* The same, and ends the host threads, so that none is alive at a fork. */
 void tw_chip_settle_all(tw_chip *chip);
 /* Finishes one core's, and gives its tile registers if the front end has any. */
 tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core);
@@ -93,6 +98,15 @@ static inline tw_processor *tw_processor_at(const tw_chip *chip, uint32_t id) {
 
 static inline bool tw_block_on(tw_processor *p, tw_wait wait) {
     return tw_block_since(p, wait, tw_max64(p->state.cycle, tw_chip_of(p)->front->unit_free(p)));
+}
+
+/* False if a data-movement processor blocks, until its NIU takes another command. */
+static inline bool tw_await_niu(tw_processor *p, uint32_t noc, bool is_multicast) {
+    if (tw_noc_accepts(&tw_chip_of(p)->noc, p->state.core, noc, is_multicast)) {
+        return true;
+    }
+    p->core->niu_waiters |= (uint8_t)(1U << p->state.kind);
+    return tw_block_since(p, (tw_wait){.kind = TW_WAITS_FOR_NIU, .object = noc}, p->state.cycle);
 }
 
 /* A processor has done something that could end another's wait, so no polling loop is starved yet. */

@@ -68,8 +68,9 @@ void tw_store_l1(tw_processor *p, const tw_scalar_access *store) {
         watcher->memory->store(watcher, store);
     }
     p->state.cycle = tw_time_l1_store(&p->hart, p->state.cycle, store->address) + 1;
-    if (write_bytes(p, p->core->l1 + store->address, store) && p->core->watchers) {
-        tw_wake_watchers(tw_chip_of(p), p->core, store->address, store->bytes, p->state.cycle, tw_cause_of(p));
+    if (write_bytes(p, p->core->l1 + store->address, store)) {
+        const tw_cause cause = tw_cause_of(p);
+        tw_wake_watchers(p->core, store->address, store->bytes, cause.cycle, &cause);
     }
 }
 

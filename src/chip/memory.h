@@ -16,9 +16,9 @@ tw_step_result tw_admit_shared_load(tw_processor *p, const tw_scalar_access *loa
 tw_step_result tw_finish_l1_load(tw_processor *p, const tw_instruction *at, const tw_scalar_access *load);
 
 /* Before a processor touches L1 where deferred work may. All of it, since one access is seldom alone and the windows
- * then open. No work reaches below `floor`. */
-static inline void tw_finish_work_near(const tw_processor *p, uint32_t address, uint32_t floor) {
-    if (address + 4 > floor && tw_work_is_pending(p->core->work)) {
+ * then open. */
+static inline void tw_finish_work_near(const tw_processor *p, uint32_t address) {
+    if (address + 4 > p->core->work_floor && tw_work_is_pending(p->core->work)) {
         tw_work_finish(&tw_chip_of(p)->threads, p->core->work);
     }
 }

@@ -13,17 +13,24 @@ enum { FIRST_PATIENCE = 8, MOST_PATIENCE = 512 };
 #define STARVED_CYCLES 1000000U
 #define RECENT_POLL_CYCLES 200000U
 
-/* The end of the span of a watcher that any register may wake. */
-#define EVERY_REGISTER UINT32_MAX
-
 static tw_watched_span *span_of(const tw_processor *p) { return &p->core->spans[p->state.kind]; }
 
 static void widen_span(const tw_processor *p, uint32_t first, uint32_t end) {
     *span_of(p) = (tw_watched_span){tw_min(span_of(p)->first, first), tw_max(span_of(p)->end, end)};
+    if (first < TW_L1_BYTES) {
+        p->core->watched_end = tw_max(p->core->watched_end, end);
+    } else {
+        p->core->register_watchers |= tw_watcher_bit(p);
+    }
+}
+
+static void clear_span(const tw_processor *p) {
+    *span_of(p) = (tw_watched_span){UINT32_MAX, 0};
+    p->core->register_watchers &= (uint8_t)~tw_watcher_bit(p);
 }
 
 void tw_watch_words(tw_processor *p, const tw_word_set *words) {
-    *span_of(p) = (tw_watched_span){UINT32_MAX, 0};
+    clear_span(p);
     p->poller.words.count = words->count;
     for (uint32_t i = 0; i < words->count; ++i) {
         p->poller.words.addresses[i] = words->addresses[i];
@@ -64,7 +71,7 @@ static bool add_word(tw_word_set *set, uint32_t address) {
 
 void tw_poll_note_read(tw_processor *p, uint32_t address) {
     if (address >= TW_L1_BYTES) {
-        widen_span(p, TW_L1_BYTES, EVERY_REGISTER);
+        widen_span(p, TW_L1_BYTES, TW_EVERY_REGISTER);
     } else if (add_word(&p->poller.words, address)) {
         widen_span(p, address & ~3U, (address & ~3U) + 4);
     } else {
@@ -112,7 +119,8 @@ bool tw_await_word(tw_processor *p, tw_wait_kind kind, uint32_t address, uint32_
     const tw_wait wait = {kind, address, wanted, word_at(p->core, address)};
     tw_poll_disarm(p);
     if (!is_satisfied(&wait)) {
-        *span_of(p) = (tw_watched_span){address, address + 4};
+        clear_span(p);
+        widen_span(p, address, address + 4);
         p->core->watchers |= tw_watcher_bit(p);
         return tw_block_on(p, wait);
     }
@@ -132,48 +140,32 @@ static bool polls_within(const tw_poller *poller, uint32_t address, uint32_t byt
     return false;
 }
 
-static void disturb_poller(tw_processor *p, uint64_t cycle, tw_cause cause) {
+void tw_disturb_poller(tw_processor *p, uint64_t cycle, const tw_cause *cause) {
     const tw_front_end *front = tw_chip_of(p)->front;
     if (!p->blocked || p->state.wait.kind != TW_WAITS_POLLING) {
         tw_poll_disarm(p);
     } else if (!front->poll_ends_at) {
         tw_poll_disarm(p);
-        tw_wake(p, cycle, cause);
+        tw_wake(p, cycle, *cause);
     } else if ((cycle = front->poll_ends_at(p, cycle)) != TW_NEVER) {
         tw_poll_disarm(p);
-        tw_wake_at(p, cycle, cause);
+        tw_wake_at(p, cycle, *cause);
     }
 }
 
-void tw_wake_watchers(tw_chip *chip, tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle,
-                      tw_cause cause) {
-    for (uint32_t left = core->watchers; left; left &= left - 1) {
-        const tw_watched_span span = core->spans[__builtin_ctz(left)];
-        if (address >= span.end || address + bytes <= span.first) {
-            continue;
+void tw_wake_watcher(tw_processor *p, uint32_t address, uint32_t bytes, uint64_t cycle, const tw_cause *cause) {
+    tw_wait *wait = &p->state.wait;
+    if (p->hart.is_watched) {
+        if (polls_within(&p->poller, address, bytes)) {
+            tw_disturb_poller(p, cycle, cause);
         }
-        tw_processor *p = core->processors[__builtin_ctz(left)];
-        tw_wait *wait = &p->state.wait;
-        if (p->hart.is_watched) {
-            if (polls_within(&p->poller, address, bytes)) {
-                disturb_poller(p, cycle, cause);
-            }
-        } else {
-            tw_work_before_access(&chip->threads, core->work, wait->object, 4, false);
-            wait->found = word_at(core, wait->object);
-            if (is_satisfied(wait)) {
-                core->watchers &= (uint8_t)~tw_watcher_bit(p);
-                tw_wake(p, cycle, cause);
-            }
-        }
+        return;
     }
-}
-
-void tw_wake_register_pollers(tw_tensix_core *core, uint64_t cycle, tw_cause cause) {
-    for (uint32_t left = core->watchers; left; left &= left - 1) {
-        if (core->spans[__builtin_ctz(left)].end == EVERY_REGISTER) {
-            disturb_poller(core->processors[__builtin_ctz(left)], cycle, cause);
-        }
+    tw_work_before_access(&tw_chip_of(p)->threads, p->core->work, wait->object, 4, false);
+    wait->found = word_at(p->core, wait->object);
+    if (is_satisfied(wait)) {
+        p->core->watchers &= (uint8_t)~tw_watcher_bit(p);
+        tw_wake(p, cycle, *cause);
     }
 }
 

@@ -58,11 +58,15 @@ typedef struct {
 
 struct tw_tensix_core {
     uint8_t *l1;
-    tw_work_queue *work; /* the front end's; NULL until the core first computes */
-    uint8_t watchers;    /* a bit for each processor that waits on words of L1, or polls anything */
-    uint8_t cb_waiters;  /* and for each that the front end has blocked on a CB */
+    tw_work_queue *work;       /* the front end's; NULL until the core first computes */
+    uint8_t watchers;          /* a bit for each processor that waits on words of L1, or polls anything */
+    uint8_t register_watchers; /* and for each whose span has reached the registers since its watch began */
+    uint8_t cb_waiters;        /* and for each that the front end has blocked on a CB */
+    uint8_t niu_waiters;       /* and for each that may be waiting for an NIU to take its command */
     bool has_mail;
-    uint32_t system_end; /* the front end is told of each NoC write to L1 below this */
+    uint32_t system_end;  /* the front end is told of each NoC write to L1 below this */
+    uint32_t work_floor;  /* no record of `work` that is pending uses L1 below this */
+    uint32_t watched_end; /* no word of L1 from here on has been watched */
     tw_watched_span spans[TW_PROCESSORS_PER_CORE];
     tw_processor *processors[TW_PROCESSORS_PER_CORE];
     tw_cb_counters cbs[TW_CBS];

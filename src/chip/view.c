@@ -24,10 +24,15 @@ static tw_cb_counters cb_counters(tw_chip_view *view, uint32_t core, uint32_t cb
 }
 
 static void load(tw_chip_view *view, tw_chip_load *busy) { tw_network_load(&chip_of(view)->noc.network, busy); }
-static const uint8_t *l1(tw_chip_view *view, uint32_t core) { return chip_of(view)->cores[core].l1; }
-static void settle(tw_chip_view *view, uint32_t core) { tw_chip_settle(chip_of(view), core); }
+
+static const uint8_t *l1(tw_chip_view *view, uint32_t core, uint32_t address, uint32_t bytes) {
+    tw_chip *chip = chip_of(view);
+    tw_work_before_access(&chip->threads, chip->cores[core].work, address, bytes, false);
+    return chip->cores[core].l1 + address;
+}
 
 static const uint8_t *dram(tw_chip_view *view, uint32_t bank, uint32_t bytes) {
+    tw_chip_finish_work(chip_of(view));
     return tw_dram_bytes(&chip_of(view)->noc.dram, bank, bytes);
 }
 
@@ -64,7 +69,6 @@ void tw_view_init(tw_chip *chip) {
                                 .cb_counters = cb_counters,
                                 .load = load,
                                 .l1 = l1,
-                                .settle = settle,
                                 .dram = dram,
                                 .find_nonzero = find_nonzero,
                                 .find_nonfinite = find_nonfinite};

@@ -28,6 +28,25 @@ tw_work_queue *tw_work_queue_create(tw_work_runner runner) {
     return queue;
 }
 
+static tw_copy_record *copy_at(tw_work_queue *queue, uint32_t slot) {
+    return (tw_copy_record *)(queue->records + (size_t)slot * queue->runner.record_bytes);
+}
+
+/* Runs a copy, or at most `count` records up to the next copy. Returns how many. */
+static uint32_t run_batch(tw_work_queue *queue, uint32_t first, uint32_t count) {
+    if (queue->is_copy[first]) {
+        tw_copy_record *copy = copy_at(queue, first);
+        memcpy(atomic_exchange_explicit(&copy->to, NULL, memory_order_acquire), copy->from, copy->bytes);
+        return 1;
+    }
+    uint32_t taken = 1;
+    while (taken < count && !queue->is_copy[first + taken]) {
+        ++taken;
+    }
+    queue->runner.run(queue->runner.context, copy_at(queue, first), taken);
+    return taken;
+}
+
 /* Runs the queue to the end of the batch with record `last`, or as far as it is filled. False if another thread is
  * running it. */
 static bool try_to_run(tw_work_queue *queue, uint64_t last) {
@@ -41,8 +60,7 @@ static bool try_to_run(tw_work_queue *queue, uint64_t last) {
         const uint32_t first = done % TW_QUEUE_RECORDS;
         const uint32_t count =
             tw_min(tw_min((uint32_t)(queued - done), TW_QUEUE_RECORDS - first), runner->most_in_batch);
-        runner->run(runner->context, queue->records + (size_t)first * runner->record_bytes, count);
-        done += count;
+        done += run_batch(queue, first, count);
         atomic_store_explicit(&queue->done, done, memory_order_release);
     }
     atomic_store_explicit(&queue->running, false, memory_order_release);
@@ -92,6 +110,7 @@ static void *work(void *argument) {
 }
 
 void tw_work_share(tw_host_threads *threads, tw_work_queue *queue) {
+    queue->unshared_copies = 0;
     if (queue->listed || !threads->wanted) {
         return;
     }
@@ -146,6 +165,28 @@ void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t n
     }
 }
 
+uint64_t tw_work_add_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from,
+                          uint32_t address, uint32_t bytes, bool fills_l1) {
+    tw_copy_record *copy = tw_work_next_record(threads, queue);
+    atomic_init(&copy->to, to);
+    copy->from = from;
+    copy->bytes = bytes;
+    copy->fills_l1 = fills_l1;
+    queue->is_copy[queue->last_added % TW_QUEUE_RECORDS] = true;
+    tw_work_add(queue, address, bytes, fills_l1);
+    return queue->last_added;
+}
+
+bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to) {
+    if (number <= queue->known_done) { /* so its slot may hold another record */
+        return false;
+    }
+    tw_copy_record *copy = copy_at(queue, (number - 1) % TW_QUEUE_RECORDS);
+    uint8_t *old = atomic_load_explicit(&copy->to, memory_order_relaxed);
+    return old &&
+           atomic_compare_exchange_strong_explicit(&copy->to, &old, to, memory_order_release, memory_order_relaxed);
+}
+
 uint64_t tw_work_last_conflict(const tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes) {
     const uint64_t *last = writes ? queue->last_use : queue->last_write;
     uint64_t number = 0;
@@ -161,14 +202,13 @@ void tw_work_finish(tw_host_threads *threads, tw_work_queue *queue) {
     }
 }
 
-void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
-                           bool writes) {
-    if (!tw_work_is_pending(queue)) {
-        return;
-    }
+void tw_work_await_conflicts(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
+                             bool writes) {
     const uint64_t needed = tw_work_last_conflict(queue, address, bytes, writes);
-    if (needed > queue->known_done) {
-        queue->write_stalled |= writes && queue->is_heavy && needed > queue->done;
+    if (!tw_work_has_run(queue, needed)) {
+        const uint32_t slot = (needed - 1) % TW_QUEUE_RECORDS;
+        queue->needs_reads_at_once |= queue->is_copy[slot] && copy_at(queue, slot)->fills_l1;
+        queue->write_stalled |= writes && queue->is_heavy;
         tw_work_wait_for(threads, queue, needed);
     }
 }

@@ -19,17 +19,29 @@ typedef struct {
     /* Any host thread may call it, one at a time for each queue. */
     void (*run)(void *context, const void *records, uint32_t count);
     void *context;
-    uint32_t record_bytes, most_in_batch;
+    uint32_t record_bytes; /* no fewer than a tw_copy_record has */
+    uint32_t most_in_batch;
 } tw_work_runner;
+
+/* A record of the queue's own, which no runner sees. */
+typedef struct {
+    uint8_t *_Atomic to; /* NULL once a thread has begun it */
+    const uint8_t *from;
+    uint32_t bytes;
+    bool fills_l1;
+} tw_copy_record;
 
 /* Records are numbered from 1. */
 typedef struct {
     tw_work_runner runner;
-    uint64_t known_done; /* the run loop's copy of `done`, which may lag */
-    uint64_t last_added; /* and of `queued` */
-    bool is_heavy;       /* set by the front end: another thread could do its work with profit */
-    bool write_stalled;  /* a write to L1 has had to wait for it while it was heavy */
+    uint64_t known_done;      /* the run loop's copy of `done`, which may lag */
+    uint64_t last_added;      /* and of `queued` */
+    bool is_heavy;            /* set by the front end: another thread could do its work with profit */
+    bool write_stalled;       /* a write to L1 has had to wait for it while it was heavy */
+    bool needs_reads_at_once; /* the run loop has had to wait for a copy into L1 */
+    uint8_t unshared_copies;
     alignas(64) _Atomic uint64_t queued;
+    bool is_copy[TW_QUEUE_RECORDS];
     alignas(64) _Atomic uint64_t done;
     atomic_bool running, listed;
     uint64_t last_use[TW_L1_BYTES / TW_GRANULE_BYTES], last_write[TW_L1_BYTES / TW_GRANULE_BYTES];
@@ -69,6 +81,7 @@ static inline void *tw_work_next_record(tw_host_threads *threads, tw_work_queue 
     if (queue->last_added - queue->known_done >= TW_QUEUE_RECORDS) {
         tw_work_wait_for(threads, queue, queue->last_added + 1 - TW_QUEUE_RECORDS * 3 / 4);
     }
+    queue->is_copy[queue->last_added % TW_QUEUE_RECORDS] = false;
     return queue->records + queue->last_added % TW_QUEUE_RECORDS * queue->runner.record_bytes;
 }
 
@@ -85,11 +98,21 @@ static inline void tw_work_add(tw_work_queue *queue, uint32_t address, uint32_t 
     }
 }
 
+/* `address` is that of its end in L1. Returns its number. */
+uint64_t tw_work_add_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from,
+                          uint32_t address, uint32_t bytes, bool fills_l1);
+
+/* Gives a copy another target. False if it is too late. */
+bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to);
+
 /* Offers the queue to the other threads, if any are wanted. */
 void tw_work_share(tw_host_threads *threads, tw_work_queue *queue);
 
 /* The last record that must run before these bytes are read or written. */
 uint64_t tw_work_last_conflict(const tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes);
+
+void tw_work_await_conflicts(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
+                             bool writes);
 
 static inline bool tw_work_has_run(tw_work_queue *queue, uint64_t number) {
     if (number > queue->known_done) {
@@ -104,5 +127,10 @@ static inline bool tw_work_is_pending(const tw_work_queue *queue) {
 }
 
 void tw_work_finish(tw_host_threads *threads, tw_work_queue *queue);
-void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
-                           bool writes);
+
+static inline void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address,
+                                         uint32_t bytes, bool writes) {
+    if (tw_work_is_pending(queue)) {
+        tw_work_await_conflicts(threads, queue, address, bytes, writes);
+    }
+}

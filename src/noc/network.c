@@ -26,13 +26,15 @@ void tw_network_load(const tw_network *network, tw_chip_load *load) {
 }
 
 /* Adds the links of one ring. A packet changes over on the link that leaves the edge of the grid. */
-static inline void go(tw_route *route, uint32_t noc, uint32_t channel_bits, tw_xy from, tw_link link, uint32_t to) {
+static inline __attribute__((always_inline)) void go(tw_route *route, uint32_t noc, uint32_t channel_bits, tw_xy from,
+                                                     tw_link link, uint32_t to) {
     typedef int16_t eight __attribute__((vector_size(16)));
     const int16_t size = link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y;
     const int16_t along = link == TW_LINK_X ? from.x : from.y;
     const int16_t stride = noc ? -1 : 1;
     const int16_t to_edge = (int16_t)(noc ? along : size - 1 - along);
     const int16_t first = (int16_t)(channel_bits + tw_link_at(noc, from, link));
+#pragma GCC unroll 2
     for (int done = 0; done < TW_MOST_RING_STEPS; done += 8) {
         const eight steps = (eight){0, 1, 2, 3, 4, 5, 6, 7} + (int16_t)done;
         const eight hops =
@@ -55,19 +57,6 @@ void tw_trace_route(tw_route *route, uint32_t noc, uint32_t channel, tw_xy from,
         go(route, 0, channel_bits, (tw_xy){to.x, from.y}, TW_LINK_Y, to.y);
     }
     route->hops[route->count++] = (uint16_t)(channel_bits + tw_link_at(noc, to, TW_LINK_EXIT));
-}
-
-uint64_t tw_carry(tw_network *network, const uint16_t *hops, uint32_t count, uint32_t flits) {
-    const uint64_t now = network->queue->now;
-    uint64_t through = now;
-    for (uint32_t i = 0; i < count; ++i) {
-        const uint32_t link = tw_link_of(hops[i]);
-        const uint64_t free = tw_max64(network->now.links[link].free, now) + flits;
-        network->now.links[link].free = free;
-        network->now.links[link].flits += flits;
-        through = tw_max64(through, free);
-    }
-    return through;
 }
 
 uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t bytes, bool writes) {

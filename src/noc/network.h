@@ -107,10 +107,11 @@ typedef struct {
 struct tw_network {
     tw_event_queue *queue;
     uint32_t used_channels; /* a bit for each pair that a launch has used, which saves clearing them all */
+    bool has_dram[TW_ROUTERS_X];
     tw_virtual_channel channels[TW_HOPS];
     tw_wait_queue wait_queues[TW_HOPS];
     struct {
-        struct {
+        struct tw_link_load {
             uint64_t free, flits;
         } links[TW_LINKS];
         uint16_t stalled_flits[TW_LINKS]; /* in the buffer that a link's channels share */
@@ -175,7 +176,17 @@ static inline uint32_t tw_cycles_of(const tw_packet *packet) {
 void tw_trace_route(tw_route *route, uint32_t noc, uint32_t channel, tw_xy from, tw_xy to);
 
 /* Adds flits to what each link still has to carry. Returns the cycle by which the slowest is through with them. */
-uint64_t tw_carry(tw_network *network, const uint16_t *hops, uint32_t count, uint32_t flits);
+static inline uint64_t tw_carry(tw_network *network, const uint16_t *hops, uint32_t count, uint64_t flits) {
+    const uint64_t now = network->queue->now;
+    uint64_t through = now;
+    for (const uint16_t *hop = hops; hop < hops + count; ++hop) {
+        struct tw_link_load *link = &network->now.links[tw_link_of(*hop)];
+        link->free = tw_max64(link->free, now) + flits;
+        link->flits += flits;
+        through = tw_max64(through, link->free);
+    }
+    return through;
+}
 
 /* Queues an access at a bank. Returns the cycle in which the bank is through with it. */
 uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t bytes, bool writes);

@@ -1,37 +1,16 @@
 /* An NIU takes a command: what its coordinates and addresses mean, and what the chip cannot do. */
 #include "noc/transfer.h"
 
-static uint32_t row_of(uint32_t y) { return y - tw_core_virtual(0, 0).y; }
-
 static tw_endpoint core_endpoint(const tw_chip_spec *spec, uint32_t column, uint32_t row) {
     return (tw_endpoint){.index = (uint8_t)(row * spec->grid_x + column),
                          .router = tw_core_physical(spec, column, row)};
-}
-
-bool tw_find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint) {
-    const uint32_t column = tw_column_of(place.x);
-    const uint32_t row = row_of(place.y);
-    if (column < spec->grid_x && row < spec->grid_y) {
-        *endpoint = core_endpoint(spec, column, row);
-        return true;
-    }
-    const tw_xy origin = tw_dram_virtual(0, 0);
-    const uint32_t bank = 4U * (uint32_t)(place.x - origin.x) + (uint32_t)(place.y - origin.y) / TW_DRAM_PORTS;
-    if (place.x < origin.x || place.y < origin.y || place.y >= origin.y + 4 * TW_DRAM_PORTS ||
-        bank >= spec->dram_banks) {
-        return false;
-    }
-    *endpoint = (tw_endpoint){.is_dram = true,
-                              .index = (uint8_t)bank,
-                              .router = tw_dram_physical(bank, (uint32_t)(place.y - origin.y) % TW_DRAM_PORTS)};
-    return true;
 }
 
 static bool resolve_unicast(tw_noc *noc, tw_active_transfer *active) {
     tw_transfer *transfer = &active->command.transfer;
     if (noc->devices.check && transfer->end.x == TW_PCIE_VIRTUAL.x && transfer->end.y == TW_PCIE_VIRTUAL.y) {
         active->only_remote = (tw_endpoint){.is_host = true, .router = TW_PCIE_PHYSICAL};
-    } else if (!tw_find_endpoint(noc->spec, transfer->end, &active->only_remote)) {
+    } else if (!tw_find_endpoint(noc, transfer->end, &active->only_remote)) {
         return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_NO_SUCH_TILE,
                             "NoC coordinates (%u,%u) name no worker core and no DRAM bank of the %s", transfer->end.x,
                             transfer->end.y, noc->spec->name);
@@ -93,7 +72,8 @@ static bool resolve_multicast(tw_noc *noc, tw_active_transfer *active) {
     return true;
 }
 
-static bool fits(tw_noc *noc, const tw_active_transfer *active, bool is_dram, uint64_t address, const char *side) {
+__attribute__((cold)) static bool refuse_end(tw_noc *noc, const tw_active_transfer *active, bool is_dram,
+                                             uint64_t address, const char *side) {
     const uint32_t bytes = active->command.transfer.bytes;
     if (!is_dram && address >= TW_PRIVATE_BASE && address <= UINT32_MAX) {
         const bool is_register = address >= TW_REGISTERS_BASE;
@@ -103,10 +83,15 @@ static bool fits(tw_noc *noc, const tw_active_transfer *active, bool is_dram, ui
                             is_register ? "a hardware register, which is not modelled"
                                         : "in private RAM (the stack or a global), which the NoC cannot reach");
     }
-    return address + bytes <= (is_dram ? TW_DRAM_BANK_BYTES : TW_L1_BYTES) ||
-           tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_BUS_ERROR,
+    return tw_sim_fault(noc->sim, active->command.cause.processor, TW_FAULT_BUS_ERROR,
                         "the transfer's %s, %u B at 0x%llX, goes past the end of %s", side, bytes,
                         (unsigned long long)address, is_dram ? "its DRAM bank" : "L1");
+}
+
+static inline bool fits(tw_noc *noc, const tw_active_transfer *active, bool is_dram, uint64_t address,
+                        const char *side) {
+    return address + active->command.transfer.bytes <= (is_dram ? TW_DRAM_BANK_BYTES : TW_L1_BYTES) ||
+           refuse_end(noc, active, is_dram, address, side);
 }
 
 static bool check_device(tw_noc *noc, tw_active_transfer *active) {
@@ -116,6 +101,18 @@ static bool check_device(tw_noc *noc, tw_active_transfer *active) {
     return noc->devices.check(noc->devices.context, &active->command, active->only_remote) &&
            (!tw_moves_bytes(transfer) ||
             fits(noc, active, false, transfer->local_address, reads ? "destination" : "source"));
+}
+
+static void map_bank(tw_noc *noc, uint32_t bank, uint32_t bytes) {
+    if (bytes < noc->dram.banks[bank].mapped) {
+        return;
+    }
+    if (noc->deferrals) {
+        noc->deferrals->finish(noc->client.context);
+    }
+    if (!tw_dram_bytes(&noc->dram, bank, bytes)) {
+        tw_sim_stop(noc->sim, TW_ENDED_OUT_OF_MEMORY);
+    }
 }
 
 static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
@@ -149,15 +146,14 @@ static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
     if (moves_bytes && !fits(noc, active, reads && is_dram, active->source_address, "source")) {
         return false;
     }
-    if (is_dram &&
-        !tw_dram_bytes(&noc->dram, active->only_remote.index, transfer->remote_address + transfer->bytes + low_bits)) {
-        tw_sim_stop(noc->sim, TW_ENDED_OUT_OF_MEMORY);
+    if (is_dram) {
+        map_bank(noc, active->only_remote.index, transfer->remote_address + transfer->bytes + low_bits);
     }
     return !noc->sim->stopped;
 }
 
 bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags tags) {
-    tw_active_transfer *active = tw_take_block(noc->sim, sizeof *active);
+    tw_active_transfer *active = tw_take_transfer(noc);
     if (!active) {
         return false;
     }
@@ -180,13 +176,28 @@ bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags 
     return true;
 }
 
+static void add_tile(tw_noc *noc, tw_xy place, tw_endpoint endpoint) {
+    noc->tiles[place.y][place.x].endpoint = endpoint;
+    noc->tiles[place.y][place.x].exists = true;
+}
+
 void tw_noc_init(tw_noc *noc, tw_sim *sim, const tw_chip_spec *spec, tw_noc_client client) {
     noc->network.queue = &sim->queue;
     noc->sim = sim;
     noc->spec = spec;
     noc->client = client;
     for (uint32_t core = 0; core < tw_chip_cores(spec); ++core) {
-        noc->routers[core] = tw_core_physical(spec, core % spec->grid_x, core / spec->grid_x);
+        const tw_endpoint endpoint = core_endpoint(spec, core % spec->grid_x, core / spec->grid_x);
+        noc->routers[core] = endpoint.router;
+        add_tile(noc, tw_core_virtual(core % spec->grid_x, core / spec->grid_x), endpoint);
+    }
+    for (uint32_t bank = 0; bank < spec->dram_banks; ++bank) {
+        for (uint32_t port = 0; port < TW_DRAM_PORTS; ++port) {
+            const tw_endpoint endpoint = {
+                .is_dram = true, .index = (uint8_t)bank, .router = tw_dram_physical(bank, port)};
+            add_tile(noc, tw_dram_virtual(bank, port), endpoint);
+            noc->network.has_dram[endpoint.router.x] = true;
+        }
     }
 }
 

@@ -21,8 +21,8 @@ typedef struct {
     bool is_masked;                   /* a write of at most 64 B */
     uint16_t atomic;                  /* what an increment does instead, with a reply to `local_address`; or 0 */
     uint32_t remote_high;             /* the remote address above bit 31 */
-    uint64_t byte_enables;            /* of an inline write, or one that is masked */
     uint32_t lead_cycles;             /* from now until the command is all in the NIU */
+    uint64_t byte_enables;            /* of an inline write, or one that is masked */
     tw_cause cause;                   /* when it is issued, and whom to name in faults and wake-ups */
     const tw_processor_state *issuer; /* only passed on to listeners; NULL for a transfer that takes no id */
 } tw_noc_command;
@@ -38,6 +38,25 @@ typedef struct {
     void (*may_accept)(void *context, uint32_t core, uint32_t noc, const tw_cause *cause);
 } tw_noc_client;
 
+typedef struct {
+    uint32_t bank, address, bytes;
+} tw_dram_span;
+
+/* How a client puts off the copies between DRAM and L1. Each has the client's context, and names L1 by a core and an
+ * address. */
+typedef struct {
+    void (*before_access)(void *context, tw_dram_span span, bool writes);
+    void (*finish)(void *context); /* before a bank moves in this computer's memory */
+    /* Whether it would put off the sending of these bytes. */
+    bool (*takes)(void *context, uint32_t core, uint32_t address, uint32_t bytes);
+    /* False if the caller must copy them. */
+    bool (*read)(void *context, uint32_t core, uint32_t address, tw_dram_span source);
+    /* A write that has left is to be copied to `stage`. Returns a number for `redirect`, which is not 0. */
+    uint64_t (*send)(void *context, uint32_t core, uint32_t address, uint32_t bytes, uint8_t *stage);
+    /* It has landed, so it may as well go straight to DRAM. False if it is at its stage instead. */
+    bool (*redirect)(void *context, uint32_t core, uint64_t number, tw_dram_span target);
+} tw_noc_deferrals;
+
 /* What lies on the NoC besides L1 and DRAM: a Tensix core's registers, and the host's memory. */
 typedef struct {
     /* When a command is issued. False, after a fault, if it cannot be done. */
@@ -47,16 +66,23 @@ typedef struct {
     void *context;
 } tw_noc_devices;
 
+enum { TW_VIRTUAL_SIDE = 32 }; /* no tile has a virtual coordinate this large */
+
 typedef struct {
     tw_network network; /* first, as packets find the NoC from it */
     tw_sim *sim;
     const tw_chip_spec *spec;
     tw_noc_client client;
-    tw_noc_devices devices; /* the front end's; all NULL if it has none */
+    const tw_noc_deferrals *deferrals; /* may be NULL */
+    tw_noc_devices devices;            /* the front end's; all NULL if it has none */
     uint64_t transfers;
     tw_dram dram;
     uint8_t *l1[TW_MAX_TENSIX_CORES];
     tw_xy routers[TW_MAX_TENSIX_CORES];
+    struct {
+        tw_endpoint endpoint;
+        bool exists;
+    } tiles[TW_VIRTUAL_SIDE][TW_VIRTUAL_SIDE]; /* by y, then x */
     tw_niu_counters counters[TW_MAX_TENSIX_CORES][TW_NIU_COUNTER_SETS][TW_NOCS];
 } tw_noc;
 
@@ -66,7 +92,13 @@ void tw_noc_init(tw_noc *noc, tw_sim *sim, const tw_chip_spec *spec, tw_noc_clie
 void tw_noc_reset(tw_noc *noc);
 
 /* False if virtual coordinates name no Tensix core and no DRAM bank. */
-bool tw_find_endpoint(const tw_chip_spec *spec, tw_xy place, tw_endpoint *endpoint);
+static inline bool tw_find_endpoint(const tw_noc *noc, tw_xy place, tw_endpoint *endpoint) {
+    if (place.x >= TW_VIRTUAL_SIDE || place.y >= TW_VIRTUAL_SIDE) {
+        return false;
+    }
+    *endpoint = noc->tiles[place.y][place.x].endpoint;
+    return noc->tiles[place.y][place.x].exists;
+}
 
 static inline uint64_t tw_remote_address(const tw_noc_command *command) {
     return (uint64_t)command->remote_high << 32 | command->transfer.remote_address;

@@ -17,9 +17,24 @@ typedef struct {
     uint32_t delivered; /* to how many of a multicast's receivers */
     uint32_t delay;     /* that the network does not count: issuing, a read's way out, a seed's perturbation */
     uint64_t through, answered;
+    uint64_t copy; /* the number of the deferred one that is to fill `data`, or 0 */
     tw_queued_event departure;
 } data_packet;
-_Static_assert(sizeof(data_packet) <= 256, "the pool would double its size");
+
+/* Most transfers have one packet. Beside it they are in the cache whenever its events run. */
+typedef struct {
+    data_packet first;
+    tw_active_transfer active;
+} transfer_block;
+
+static transfer_block *block_of(tw_active_transfer *active) {
+    return (transfer_block *)((char *)active - offsetof(transfer_block, active));
+}
+
+tw_active_transfer *tw_take_transfer(tw_noc *noc) {
+    transfer_block *block = tw_take_block(noc->sim, sizeof *block);
+    return block ? &block->active : NULL;
+}
 
 static tw_noc *noc_of(tw_network *network) { return (tw_noc *)network; }
 
@@ -44,7 +59,7 @@ static void count(tw_noc *noc, const tw_active_transfer *active, tw_niu_counter 
 
 static void return_old_word(tw_noc *noc, const tw_active_transfer *active);
 
-static void answered(void *context, tw_queued_event *event) {
+__attribute__((flatten)) static void answered(void *context, tw_queued_event *event) {
     tw_noc *noc = noc_of(context);
     data_packet *part = (data_packet *)event;
     tw_active_transfer *active = part->active;
@@ -56,7 +71,9 @@ static void answered(void *context, tw_queued_event *event) {
         count(noc, active, tw_answer_counter(&active->command.transfer),
               active->command.transfer.remote_count + active->command.transfer.idle_receivers);
     }
-    tw_give_block(noc->sim, part, sizeof *part);
+    if (part->offset) {
+        tw_give_block(noc->sim, part, sizeof *part);
+    }
     if (--active->unanswered == 0) {
         TW_EMIT(noc->sim, TRANSFER_RETIRED, active->command.issuer, noc->sim->queue.now,
                 .transfer = {&active->command.transfer, 0, {0}});
@@ -64,7 +81,7 @@ static void answered(void *context, tw_queued_event *event) {
             tw_give_block(noc->sim, (void *)active->command.transfer.remotes,
                           TW_MAX_TENSIX_CORES * sizeof(tw_endpoint));
         }
-        tw_give_block(noc->sim, active, sizeof *active);
+        tw_give_block(noc->sim, block_of(active), sizeof(transfer_block));
     }
 }
 
@@ -76,6 +93,8 @@ static uint8_t *memory_of(const tw_noc *noc, tw_endpoint place) {
 static uint8_t *bytes_at(tw_noc *noc, tw_endpoint place, uint32_t address, uint32_t bytes, bool writes) {
     if (!place.is_dram) {
         noc->client.before_access(noc->client.context, place.index, address, bytes, writes);
+    } else if (noc->deferrals) {
+        noc->deferrals->before_access(noc->client.context, (tw_dram_span){place.index, address, bytes}, writes);
     }
     return memory_of(noc, place) + address;
 }
@@ -99,13 +118,14 @@ static void after_write(tw_noc *noc, const tw_active_transfer *active, tw_endpoi
 
 static tw_endpoint home_of(const tw_active_transfer *active) { return (tw_endpoint){.index = active->command.core}; }
 
-static void return_old_word(tw_noc *noc, const tw_active_transfer *active) {
+__attribute__((noinline)) static void return_old_word(tw_noc *noc, const tw_active_transfer *active) {
     const uint32_t address = active->command.transfer.local_address;
     memcpy(bytes_at(noc, home_of(active), address, 4, true), &active->old_word, 4);
     after_write(noc, active, home_of(active), address, 4);
 }
 
-static void access_device(tw_noc *noc, const data_packet *part, tw_endpoint place, void *data, bool writes) {
+__attribute__((noinline)) static void access_device(tw_noc *noc, const data_packet *part, tw_endpoint place, void *data,
+                                                    bool writes) {
     const tw_noc_command *command = &part->active->command;
     noc->devices.access(noc->devices.context, command, place, tw_remote_address(command) + part->offset, data,
                         part->bytes, writes);
@@ -135,14 +155,21 @@ static void reply_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
     (void)network, (void)packet, (void)cycle;
 }
 
-static void reply_lands(void *context, tw_queued_event *event) {
+static bool is_read_later(tw_noc *noc, const data_packet *part, uint32_t target) {
+    const tw_active_transfer *active = part->active;
+    const tw_dram_span source = {active->only_remote.index, active->source_address + part->offset, part->bytes};
+    return noc->deferrals && active->only_remote.is_dram &&
+           noc->deferrals->read(noc->client.context, active->command.core, target, source);
+}
+
+__attribute__((flatten)) static void reply_lands(void *context, tw_queued_event *event) {
     tw_noc *noc = noc_of(context);
     data_packet *part = (data_packet *)event;
     tw_active_transfer *active = part->active;
     const uint32_t target = active->command.transfer.local_address + part->offset;
     if (active->is_device) {
         access_device(noc, part, active->only_remote, bytes_at(noc, home_of(active), target, part->bytes, true), false);
-    } else {
+    } else if (!is_read_later(noc, part, target)) {
         const uint8_t *source =
             bytes_at(noc, active->only_remote, active->source_address + part->offset, part->bytes, false);
         memmove(bytes_at(noc, home_of(active), target, part->bytes, true), source, part->bytes);
@@ -215,7 +242,8 @@ static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
     const uint32_t address = (transfer->remote_address + part->offset) & (active->command.atomic ? -bytes : ~0U);
     if (active->is_device) {
         access_device(noc, part, place, part->data ? (void *)part->data : &transfer->value, true);
-    } else {
+    } else if (!part->copy || !noc->deferrals->redirect(noc->client.context, active->command.core, part->copy,
+                                                        (tw_dram_span){place.index, address, bytes})) {
         update_memory(part, bytes_at(noc, place, address, bytes, true));
     }
     if (part->offset + part->bytes == transfer->bytes) {
@@ -227,12 +255,15 @@ static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
 }
 
 static uint64_t arrival_at(const data_packet *part, uint32_t remote) {
+    if (part->packet.packet_class == TW_CLASS_UNICAST) {
+        return part->through + tw_latency(part->packet.route.count - 2);
+    }
     return part->through + tw_latency(tw_hops(part->packet.noc, part->packet.from,
                                               part->active->command.transfer.remotes[remote].router));
 }
 
 /* Receivers are listed nearest first, and each gets the packet in its own cycle. */
-static void write_lands(void *context, tw_queued_event *event) {
+__attribute__((flatten)) static void write_lands(void *context, tw_queued_event *event) {
     tw_noc *noc = noc_of(context);
     data_packet *part = (data_packet *)event;
     const tw_transfer *transfer = &part->active->command.transfer;
@@ -255,6 +286,13 @@ static void write_lands(void *context, tw_queued_event *event) {
     schedule(noc, part, answered, part->answered + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
 }
 
+static bool is_sent_later(const tw_noc *noc, const data_packet *part) {
+    const tw_active_transfer *active = part->active;
+    return noc->deferrals && active->only_remote.is_dram && part->bytes > TW_COST_FLIT_BYTES &&
+           noc->deferrals->takes(noc->client.context, active->command.core, active->source_address + part->offset,
+                                 part->bytes);
+}
+
 static void write_has_left(void *context, tw_queued_event *event) {
     tw_noc *noc = noc_of(context);
     data_packet *part = (data_packet *)((char *)event - offsetof(data_packet, departure));
@@ -264,8 +302,13 @@ static void write_has_left(void *context, tw_queued_event *event) {
         if (!part->data) {
             return;
         }
-        memcpy(part->data, bytes_at(noc, home_of(active), active->source_address + part->offset, part->bytes, false),
-               part->bytes);
+        const uint32_t source = active->source_address + part->offset;
+        if (is_sent_later(noc, part)) {
+            part->copy =
+                noc->deferrals->send(noc->client.context, active->command.core, source, part->bytes, part->data);
+        } else {
+            memcpy(part->data, bytes_at(noc, home_of(active), source, part->bytes, false), part->bytes);
+        }
     }
     if (tw_counts_departure(&active->command.transfer)) {
         --counters_of(noc, active)->unsent[active->command.transfer.transaction];
@@ -276,7 +319,9 @@ static void write_has_left(void *context, tw_queued_event *event) {
 static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
-    prefetch(noc, home_of(part->active), part->active->source_address + part->offset, part->bytes);
+    if (!is_sent_later(noc, part)) {
+        prefetch(noc, home_of(part->active), part->active->source_address + part->offset, part->bytes);
+    }
     part->departure.callback = write_has_left;
     part->departure.context = network;
     tw_schedule(&noc->sim->queue, &part->departure, cycle + part->active->command.lead_cycles);
@@ -286,7 +331,7 @@ static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
 static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
-    if (packet->packet_class == TW_CLASS_UNICAST && !part->active->is_device) {
+    if (packet->packet_class == TW_CLASS_UNICAST && !part->active->is_device && !is_sent_later(noc, part)) {
         prefetch(noc, part->active->only_remote, part->active->command.transfer.remote_address + part->offset,
                  part->bytes);
     }
@@ -338,7 +383,7 @@ void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
     active->unlanded = active->unanswered = packets;
     count_outstanding(noc, active, packets);
     for (uint32_t i = 0; i < packets; ++i) {
-        data_packet *part = tw_take_block(noc->sim, sizeof *part);
+        data_packet *part = i ? tw_take_block(noc->sim, sizeof *part) : &block_of(active)->first;
         if (!part) {
             return;
         }
@@ -347,7 +392,7 @@ void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
         part->bytes = tw_min(bytes - part->offset, TW_COST_PACKET_BYTES);
         part->data = NULL;
         part->delivered = 0;
-        part->answered = 0;
+        part->answered = part->copy = 0;
         address_packet(noc, &part->packet, active, part->bytes);
         part->delay = route_delay(noc, part) +
                       (active->command.transfer.kind == TW_TRANSFER_READ ? active->command.lead_cycles : 0);

@@ -43,7 +43,7 @@ static inline void release(tw_network *network, uint32_t hop, uint64_t cycle) {
 
 static void admit_request(tw_network *network, tw_niu_queues *niu, uint64_t cycle);
 
-static void leave_niu(tw_network *network, tw_packet *packet, uint64_t cycle) {
+__attribute__((noinline)) static void leave_niu(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->from);
     --niu->unsent[packet->packet_class];
     if (packet->packet_class == TW_CLASS_REPLY) {
@@ -81,9 +81,12 @@ static inline void close_up(tw_network *network, uint32_t hop) {
 static inline void set_buffered_flits(tw_network *network, uint32_t hop, uint32_t flits) {
     uint32_t *buffered = &network->channels[hop].buffered_flits;
     uint16_t *stalled = &network->now.stalled_flits[tw_link_of(hop)];
-    network->now.starved_links -= *stalled > HARMLESS_FLITS;
-    *stalled += tw_min(flits, TW_COST_BUFFER_FLITS) - tw_min(*buffered, TW_COST_BUFFER_FLITS);
-    network->now.starved_links += *stalled > HARMLESS_FLITS;
+    const uint32_t before = *stalled;
+    const uint32_t after = before + tw_min(flits, TW_COST_BUFFER_FLITS) - tw_min(*buffered, TW_COST_BUFFER_FLITS);
+    if (__builtin_expect(tw_max(before, after) > HARMLESS_FLITS, 0)) {
+        network->now.starved_links += (after > HARMLESS_FLITS) - (before > HARMLESS_FLITS);
+    }
+    *stalled = (uint16_t)after;
     *buffered = flits;
 }
 
@@ -151,7 +154,7 @@ static uint32_t chased_cycles(const tw_network *network, const tw_route *route, 
 }
 
 /* The packet has its whole route, and streams out at the far end. */
-static void stream(void *context, tw_queued_event *event) {
+__attribute__((noinline, flatten)) static void stream(void *context, tw_queued_event *event) {
     tw_network *network = context;
     tw_packet *packet = (tw_packet *)event;
     const uint64_t now = network->queue->now;
@@ -174,10 +177,8 @@ static void stream(void *context, tw_queued_event *event) {
     packet->hooks->arrives(network, packet, through);
 }
 
-static uint32_t most_replies(tw_xy router) {
-    return router.x == tw_dram_physical(0, 0).x || router.x == tw_dram_physical(TW_MAX_DRAM_BANKS - 1, 0).x
-               ? TW_COST_DRAM_REPLIES
-               : TW_COST_L1_REPLIES;
+static uint32_t most_replies(const tw_network *network, tw_xy router) {
+    return network->has_dram[router.x] ? TW_COST_DRAM_REPLIES : TW_COST_L1_REPLIES;
 }
 
 static void admit_request(tw_network *network, tw_niu_queues *niu, uint64_t cycle) {
@@ -190,7 +191,7 @@ static void admit_request(tw_network *network, tw_niu_queues *niu, uint64_t cycl
 
 static void reach_end(tw_network *network, tw_packet *packet) {
     tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->to);
-    if (packet->wants_reply && niu->unsent[TW_CLASS_REPLY] >= most_replies(packet->to)) {
+    if (packet->wants_reply && niu->unsent[TW_CLASS_REPLY] >= most_replies(network, packet->to)) {
         tw_enqueue_packet(&niu->requests, packet);
         pull_tail(network, packet, packet->route.count - 1, network->queue->now + packet->flits);
     } else {
@@ -235,7 +236,7 @@ static inline void cross_clear_links(tw_network *network, tw_packet *packet, uin
     packet->head = (uint8_t)head;
 }
 
-static void advance(void *context, tw_queued_event *event) {
+__attribute__((noinline, flatten)) static void advance(void *context, tw_queued_event *event) {
     tw_network *network = context;
     tw_packet *packet = (tw_packet *)event;
     const uint64_t now = network->queue->now;
@@ -266,7 +267,7 @@ static void advance(void *context, tw_queued_event *event) {
     }
 }
 
-static void enter(void *context, tw_queued_event *event) {
+__attribute__((flatten)) static void enter(void *context, tw_queued_event *event) {
     tw_network *network = context;
     tw_packet *packet = (tw_packet *)event;
     if (cross(network, packet, packet->route.hops[packet->head])) {

@@ -36,10 +36,8 @@ struct tw_chip_view {
     tw_cb_counters (*cb_counters)(tw_chip_view *view, uint32_t core, uint32_t cb);
     void (*load)(tw_chip_view *view, tw_chip_load *load);
 
-    /* A core's L1. Bytes that a packer writes are there only once the core has been settled, which waits for its
-     * deferred arithmetic. */
-    const uint8_t *(*l1)(tw_chip_view *view, uint32_t core);
-    void (*settle)(tw_chip_view *view, uint32_t core);
+    /* Some bytes of a core's L1. It waits for the deferred work that writes them. */
+    const uint8_t *(*l1)(tw_chip_view *view, uint32_t core, uint32_t address, uint32_t bytes);
     /* A bank's first `bytes`, or NULL if there is no memory. */
     const uint8_t *(*dram)(tw_chip_view *view, uint32_t bank, uint32_t bytes);
     /* Sets bit c of rows[r] if that element of a Src bank or a Dest tile is not zero. It settles the core. */

@@ -8,6 +8,9 @@ void tw_event_queue_clear(tw_event_queue *queue) {
     queue->far = NULL;
     queue->used_words = 0;
     memset(queue->used, 0, sizeof queue->used);
+    for (uint32_t slot = 0; slot < TW_WHEEL_SLOTS; ++slot) {
+        queue->slots[slot].end = &queue->slots[slot].first;
+    }
 }
 
 /* Of two skew heaps, whose children are `next` and `other`. */
@@ -41,12 +44,8 @@ void tw_event_queue_refill_wheel(tw_event_queue *queue) {
 
 static void remove_near(tw_event_queue *queue, const tw_queued_event *event) {
     const uint32_t slot = event->cycle % TW_WHEEL_SLOTS;
-    if (!(queue->used[slot / 64] >> slot % 64 & 1)) {
-        return;
-    }
-    queue->used[slot / 64] &= ~(1ULL << slot % 64);
-    queue->used_words &= ~((uint64_t)!queue->used[slot / 64] << slot / 64);
-    queue->slots[slot].last->next = NULL;
+    *queue->slots[slot].end = NULL;
+    tw_event_queue_empty_slot(queue, slot);
     for (tw_queued_event *at = queue->slots[slot].first, *next; at; at = next) {
         next = at->next;
         if (at != event) {

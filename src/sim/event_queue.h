@@ -12,13 +12,14 @@ typedef void tw_event_callback(void *context, tw_queued_event *event);
 
 /* Embedded as the first member of its owner. */
 struct tw_queued_event {
-    tw_queued_event *next, *other; /* `next` comes first, so an event's address is also that of its link */
+    tw_queued_event *next, *other;
     uint64_t cycle;
     tw_event_callback *callback;
     void *context;
 };
 
-enum { TW_WHEEL_SLOTS = 4096 };
+/* Most events are due within TW_USUAL_DELAY, so the slots up to there are kept in this computer's cache. */
+enum { TW_WHEEL_SLOTS = 4096, TW_USUAL_DELAY = 320 };
 
 #define TW_NEVER UINT64_MAX
 
@@ -28,7 +29,7 @@ typedef struct {
     tw_queued_event *far;
     uint64_t used_words, used[TW_WHEEL_SLOTS / 64];
     struct {
-        tw_queued_event *first, *last;
+        tw_queued_event *first, **end; /* the link to fill next */
     } slots[TW_WHEEL_SLOTS];
 } tw_event_queue;
 
@@ -38,12 +39,10 @@ void tw_event_queue_refill_wheel(tw_event_queue *queue);
 /* Takes an event out if it is in the queue. It is slow. */
 void tw_unschedule(tw_event_queue *queue, tw_queued_event *event);
 
-/* Whether a slot is in use is too random for a branch. */
 static inline void tw_schedule_near(tw_event_queue *queue, tw_queued_event *event) {
     const uint32_t slot = event->cycle % TW_WHEEL_SLOTS;
-    tw_queued_event **const ends[] = {&queue->slots[slot].first, (tw_queued_event **)queue->slots[slot].last};
-    *ends[queue->used[slot / 64] >> slot % 64 & 1] = event;
-    queue->slots[slot].last = event;
+    *queue->slots[slot].end = event;
+    queue->slots[slot].end = &event->next;
     queue->used[slot / 64] |= 1ULL << slot % 64;
     queue->used_words |= 1ULL << slot / 64;
 }
@@ -79,6 +78,12 @@ static inline uint64_t tw_event_queue_find_earliest(const tw_event_queue *queue)
     return queue->now + (slot - from) % TW_WHEEL_SLOTS;
 }
 
+static inline void tw_event_queue_empty_slot(tw_event_queue *queue, uint32_t slot) {
+    queue->slots[slot].end = &queue->slots[slot].first;
+    queue->used[slot / 64] &= ~(1ULL << slot % 64);
+    queue->used_words &= ~((uint64_t)!queue->used[slot / 64] << slot / 64);
+}
+
 /* The queue must not be empty. */
 static inline tw_queued_event *tw_event_queue_pop(tw_event_queue *queue) {
     queue->now = queue->earliest;
@@ -87,12 +92,12 @@ static inline tw_queued_event *tw_event_queue_pop(tw_event_queue *queue) {
     }
     const uint32_t slot = queue->now % TW_WHEEL_SLOTS;
     tw_queued_event *first = queue->slots[slot].first;
-    if (first != queue->slots[slot].last) {
+    if (&first->next != queue->slots[slot].end) {
         queue->slots[slot].first = first->next;
         return first;
     }
-    queue->used[slot / 64] &= ~(1ULL << slot % 64);
-    queue->used_words &= ~((uint64_t)!queue->used[slot / 64] << slot / 64);
+    tw_event_queue_empty_slot(queue, slot);
+    __builtin_prefetch(&queue->slots[(slot + TW_USUAL_DELAY) % TW_WHEEL_SLOTS]);
     queue->earliest = tw_event_queue_find_earliest(queue);
     return first;
 }

@@ -238,6 +238,8 @@ typedef enum {
     TW_USE_AS_PAYLOAD   /* an argument that the call only passes on */
 } tw_use;
 
+enum { TW_MAX_LISTENERS = 4 };
+
 typedef struct tw_listener tw_listener;
 
 /* At most one listener of a launch watches memory, which selects the checked interpreter. */
@@ -256,7 +258,6 @@ typedef struct {
 /* Listeners embed this as their first member. */
 struct tw_listener {
     uint32_t kinds; /* the TW_EVENT_BIT of each kind that it wants */
-    uint32_t place; /* its index among the launch's listeners, set when it is attached */
     void (*notify)(tw_listener *self, const tw_event *event);
     const tw_memory_watcher *memory; /* may be NULL */
     tw_streaks *streaks;             /* that `memory` has granted */

@@ -17,8 +17,7 @@ void tw_sim_reset(tw_sim *sim, uint64_t cycle_limit, uint64_t seed) {
 }
 
 void tw_sim_attach(tw_sim *sim, tw_listener *listener) {
-    listener->place = sim->listener_count++;
-    sim->listeners[listener->place] = listener;
+    sim->listeners[sim->listener_count++] = listener;
     sim->wanted_kinds |= listener->kinds;
     sim->watcher = listener->memory ? listener : sim->watcher;
 }

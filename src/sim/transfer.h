@@ -4,7 +4,7 @@
 #include "spec/chips.h"
 #include "tilewright/spec.h"
 
-enum { TW_MAX_LISTENERS = 4, TW_COMMAND_BUFFERS = 4, TW_NOC_PACKET_BYTES = 16384 };
+enum { TW_COMMAND_BUFFERS = 4, TW_NOC_PACKET_BYTES = 16384 };
 
 typedef enum { TW_TRANSFER_READ, TW_TRANSFER_WRITE, TW_TRANSFER_INLINE_WRITE, TW_TRANSFER_INCREMENT } tw_transfer_kind;
 
@@ -34,11 +34,11 @@ typedef struct {
     bool is_emulated;          /* the ordinary write that the API sends in place of an inline write */
 
     /* What the NoC adds: */
-    uint64_t id;                /* counts up from 0 in each launch */
-    const tw_endpoint *remotes; /* a read's source, or all that receive; only cores of the grid are listed */
+    uint16_t idle_receivers; /* enabled cores outside the grid that a multicast also reaches */
     uint32_t remote_count;
-    uint32_t idle_receivers;               /* enabled cores outside the grid that a multicast also reaches */
-    void *listener_data[TW_MAX_LISTENERS]; /* by the listener's place; starts as NULL */
+    const tw_endpoint *remotes; /* a read's source, or all that receive; only cores of the grid are listed */
+    uint64_t id;                /* counts up from 0 in each launch */
+    void *watcher_data;         /* for the listener that watches memory; starts as NULL */
 } tw_transfer;
 
 static inline bool tw_moves_bytes(const tw_transfer *transfer) {

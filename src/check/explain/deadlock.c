@@ -29,7 +29,7 @@ static const char *name_polled_words(tw_check *check, const tw_processor_state *
         const char *word = "a register";
         if (addresses[i] < TW_L1_BYTES) {
             const uint32_t value =
-                *(const uint32_t *)(check->chip->l1(check->chip, state->core) + (addresses[i] & ~3U));
+                *(const uint32_t *)check->chip->l1(check->chip, state->core, addresses[i] & ~3U, sizeof value);
             word = tw_say(check, "%s (now %u)", tw_name_place(check, state->core, addresses[i]), value);
         }
         text = text ? tw_say(check, "%s or %s", text, word) : word;

@@ -128,8 +128,8 @@ tw_tag tw_follow_load(tw_check *check, const tw_scalar_access *scalar) {
 }
 
 static bool holds_value(const tw_check *check, const tw_access_point *point, const tw_scalar_access *scalar) {
-    check->chip->settle(check->chip, point->memory);
-    return memcmp(check->chip->l1(check->chip, point->memory) + scalar->address, &scalar->value, scalar->bytes) == 0;
+    return memcmp(check->chip->l1(check->chip, point->memory, scalar->address, scalar->bytes), &scalar->value,
+                  scalar->bytes) == 0;
 }
 
 void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
@@ -162,7 +162,7 @@ void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
     }
     if (is_flag) {
         uint32_t word = 0;
-        memcpy(&word, check->chip->l1(check->chip, processor->core) + (scalar->address & ~3U), sizeof word);
+        memcpy(&word, check->chip->l1(check->chip, processor->core, scalar->address & ~3U, sizeof word), sizeof word);
         memcpy((uint8_t *)&word + scalar->address % 4, &scalar->value, scalar->bytes);
         tw_flag_stored(check, access, scalar->address & ~3U, word);
     }

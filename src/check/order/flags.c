@@ -32,7 +32,7 @@ typedef struct tw_core_flags {
 
 static uint32_t word_at(const tw_check *check, uint32_t core, uint32_t address) {
     uint32_t word = 0;
-    memcpy(&word, check->chip->l1(check->chip, core) + address, sizeof word);
+    memcpy(&word, check->chip->l1(check->chip, core, address, sizeof word), sizeof word);
     return word;
 }
 

@@ -12,10 +12,6 @@ static uint32_t memory_of(const tw_endpoint *endpoint) {
     return endpoint->is_dram ? TW_FIRST_BANK + endpoint->index : endpoint->index;
 }
 
-static tw_access *access_of_transfer(const tw_check *check, const tw_transfer *transfer) {
-    return transfer->listener_data[check->listener.place];
-}
-
 static tw_access *create_access(tw_check *check, const tw_processor_state *processor, const tw_transfer *transfer) {
     static const tw_access_kind kinds[] = {[TW_TRANSFER_READ] = TW_BY_READ,
                                            [TW_TRANSFER_WRITE] = TW_BY_WRITE,
@@ -110,7 +106,7 @@ void tw_transfer_issued(tw_check *check, const tw_processor_state *processor, co
     if (!access) {
         return;
     }
-    transfer->listener_data[check->listener.place] = tw_access_hold(access);
+    transfer->watcher_data = tw_access_hold(access);
     push(&issuer->open[transfer->noc][first_counter(transfer)], access);
     const bool is_sound = tw_check_command(check, transfer, access);
     if (tw_check_transfer(check, transfer, access) && is_sound) {
@@ -130,14 +126,14 @@ void tw_transfer_issued(tw_check *check, const tw_processor_state *processor, co
 void tw_transfer_landed(tw_check *check, const tw_transfer_event *event) {
     const tw_transfer *transfer = event->transfer;
     if (transfer->kind == TW_TRANSFER_READ) {
-        tw_flags_overwritten(check, access_of_transfer(check, transfer));
+        tw_flags_overwritten(check, transfer->watcher_data);
         return;
     }
     if (transfer->remotes[event->remote].is_dram) {
         return;
     }
     const uint32_t core = transfer->remotes[event->remote].index;
-    tw_access *access = access_of_transfer(check, transfer);
+    tw_access *access = transfer->watcher_data;
     tw_route_history *route = tw_route_of(check, access->channel, core);
     if (!route) {
         return;
@@ -149,7 +145,7 @@ void tw_transfer_landed(tw_check *check, const tw_transfer_event *event) {
 }
 
 void tw_transfer_retired(tw_check *check, const tw_transfer *transfer) {
-    tw_access *access = access_of_transfer(check, transfer);
+    tw_access *access = transfer->watcher_data;
     if (access->kind == TW_BY_INCREMENT) {
         tw_clock_drop(&check->order->clocks, &access->clock); /* its flags have their own copies */
     }

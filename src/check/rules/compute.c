@@ -164,8 +164,7 @@ bool tw_loses_bits(tw_check *check, const tw_processor_state *processor, tw_call
     if (job->dtype != TW_FLOAT32 || job->direct || TW_MATRIX_OP_OF(event->intent) >= TW_MATRIX_ADD) {
         return false;
     }
-    check->chip->settle(check->chip, processor->core);
-    const uint8_t *tile = check->chip->l1(check->chip, processor->core) + job->address;
+    const uint8_t *tile = check->chip->l1(check->chip, processor->core, job->address, event->bytes);
     uint32_t bits = 0;
     for (size_t row = 0; row < TW_TILE; row++) {
         uint32_t values[TW_TILE];

@@ -48,11 +48,8 @@ static bool is_zero(tw_check *check, const patch *p, uint32_t row, uint32_t colu
     const uint32_t header = tile_bytes % (TW_TILE * FACE) ? EXPONENT_BYTES : 0;
     const uint32_t bits = (tile_bytes - header) * 8 / (TW_TILE * TW_TILE);
     const uint32_t element = (row / FACE * 2 + column / FACE) * FACE * FACE + row % FACE * FACE + column % FACE;
-    if (tw_buffer_of(memory) == TW_L1) {
-        check->chip->settle(check->chip, memory);
-    }
     const uint8_t *bytes = tw_buffer_of(memory) == TW_L1
-                               ? check->chip->l1(check->chip, memory)
+                               ? check->chip->l1(check->chip, memory, 0, p->page_start + tile_bytes)
                                : check->chip->dram(check->chip, memory - TW_FIRST_BANK, p->page_start + tile_bytes);
     uint32_t value = 0;
     if (bytes) {

@@ -51,7 +51,7 @@ static void follow_unpack(tw_check *check, const tw_processor_state *processor, 
         const tw_data_format held = tw_format_at(check, &tile.point);
         tw_check_unpacked_format(check, access->site, &held, event);
         src->may_be_nonfinite =
-            held.is_packed ? held.may_be_nonfinite : tw_unpacks_nonfinite(check, processor->core, job);
+            held.is_packed ? held.may_be_nonfinite : tw_unpacks_nonfinite(check, processor->core, event);
         read_tile(check, tile, true, &src->elements);
         tw_take_first_row_from(&src->elements, job->first_row);
         src->cut_at = tw_loses_bits(check, processor, access->site, event) ? access->site : src->cut_at;

@@ -25,8 +25,9 @@ static bool has_full_exponent(const uint8_t *bytes, uint32_t count, uint32_t exp
     return (carries[0] | carries[1] | carries[2] | carries[3]) & ~exponents;
 }
 
-bool tw_unpacks_nonfinite(const tw_check *check, uint32_t core, const tw_unpack_job *job) {
-    const uint8_t *tile = check->chip->l1(check->chip, core) + job->address;
+bool tw_unpacks_nonfinite(const tw_check *check, uint32_t core, const tw_job_event *event) {
+    const tw_unpack_job *job = &event->job->unpack;
+    const uint8_t *tile = check->chip->l1(check->chip, core, job->address, event->bytes);
     if (job->dtype == TW_BFLOAT8_B || job->dtype == TW_BFLOAT4_B) {
         return memchr(tile, 0xFF, EXPONENT_BYTES);
     }

@@ -9,7 +9,7 @@
 #include "check/tiles/registers.h"
 
 /* The hint for an unpack of bytes that no packer has written in this launch. */
-bool tw_unpacks_nonfinite(const tw_check *check, uint32_t core, const tw_unpack_job *job);
+bool tw_unpacks_nonfinite(const tw_check *check, uint32_t core, const tw_job_event *event);
 
 /* The hint for the result of a vector job on finite operands. The exponential of a difference is taken for a stable
  * softmax's, whose time a hint would spoil. */

@@ -77,8 +77,7 @@ static uint32_t read_values(tw_check *check, uint32_t core, operand *tile) {
     if (tile->has_values || !tile->address || (tile->dtype != TW_FLOAT32 && tile->dtype != TW_BFLOAT16)) {
         return 0;
     }
-    check->chip->settle(check->chip, core);
-    const uint8_t *at = check->chip->l1(check->chip, core) + tile->address;
+    const uint8_t *at = check->chip->l1(check->chip, core, tile->address, TW_TILE * TW_TILE * bytes);
     tile->has_values = true;
     tile->nonzero = tw_no_elements;
     for (uint32_t i = 0; i < TW_TILE * TW_TILE; i++, at += bytes) {

@@ -27,7 +27,7 @@ static uint32_t read_bytes(const void *source, uint32_t bytes) {
 }
 
 static tw_step_result load_l1(tw_processor *p, const tw_instruction *at, tw_scalar_access *load) {
-    tw_finish_work_near(p, load->address, TW_ARGUMENTS_END);
+    tw_finish_work_near(p, load->address);
     load->value = read_bytes(p->core->l1 + load->address, load->bytes);
     if (is_argument(load->address)) { /* which nobody waits for */
         load->flags &= TW_ACCESS_DECIDES;
@@ -103,7 +103,7 @@ static tw_step_result route_store(tw_processor *p, const tw_instruction *at, uin
     if (store.address - TW_PRIVATE_BASE < p->hart.ram.window.bytes) {
         tw_store_private(p, at, &store);
     } else if (store.address < TW_L1_BYTES) {
-        tw_finish_work_near(p, store.address, TW_ARGUMENTS_END);
+        tw_finish_work_near(p, store.address);
         tw_store_l1(p, &store);
     } else if (is_counter) {
         store_cb_counter(p, at, &store, counter);

@@ -17,27 +17,31 @@ static uint8_t command_buffer_of(const tw_processor *p, tw_transfer_kind kind, u
     return kind == TW_TRANSFER_READ || is_dynamic ? READ_BUFFER : ATOMIC_BUFFER;
 }
 
+static bool is_multicast(tw_transfer_kind kind, uint32_t flags) {
+    return kind != TW_TRANSFER_READ && (flags & TW_NOC_MULTICAST);
+}
+
 static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
     const uint32_t *args = tw_arguments(p);
     const uint32_t flags = args[4];
     const bool writes = kind == TW_TRANSFER_WRITE || kind == TW_TRANSFER_INLINE_WRITE;
     const bool moves_bytes = kind == TW_TRANSFER_READ || kind == TW_TRANSFER_WRITE;
-    const bool is_multicast = kind != TW_TRANSFER_READ && (flags & TW_NOC_MULTICAST);
+    const bool to_many = is_multicast(kind, flags);
     return (tw_noc_command){.transfer = {.kind = kind,
                                          .noc = flags & TW_NOC_INDEX_MASK,
                                          .virtual_channel = flags >> TW_NOC_CHANNEL_SHIFT & TW_NOC_CHANNEL_MASK,
                                          .transaction = (flags >> TW_NOC_TRANSACTION_SHIFT) % TW_NOC_TRANSACTIONS,
-                                         .is_multicast = is_multicast,
+                                         .is_multicast = to_many,
                                          .loops_back = flags & TW_NOC_LOOPBACK,
                                          .is_linked = flags & TW_NOC_LINKED,
                                          .is_posted = writes && (flags & TW_NOC_POSTED),
-                                         .start = tw_corner_of(args[1], is_multicast),
+                                         .start = tw_corner_of(args[1], to_many),
                                          .end = tw_corner_of(args[1], 0),
                                          .local_address = moves_bytes ? args[2] : 0,
                                          .remote_address = args[0],
                                          .bytes = moves_bytes ? args[3] : 4,
                                          .value = moves_bytes ? 0 : args[2],
-                                         .num_dests = is_multicast ? args[5] : 1,
+                                         .num_dests = to_many ? args[5] : 1,
                                          .command_buffer = command_buffer_of(p, kind, flags),
                                          .is_stateful = flags & TW_NOC_STATEFUL,
                                          .is_one_packet = flags & TW_NOC_ONE_PACKET,
@@ -83,10 +87,10 @@ static bool issue(tw_processor *p, tw_transfer_kind kind) {
     if ((args[4] & TW_NOC_STATEFUL) && !args[1]) {
         return TW_RAISE(p, NIU_NOT_SET_UP, "a stateful call runs with the state that an earlier launch left");
     }
-    const tw_noc_command command = command_of(p, kind);
-    if (!tw_noc_accepts(noc, command.core, command.transfer.noc, command.transfer.is_multicast)) {
-        return tw_block_on(p, (tw_wait){.kind = TW_WAITS_FOR_NIU, .object = command.transfer.noc});
+    if (!tw_await_niu(p, args[4] & TW_NOC_INDEX_MASK, is_multicast(kind, args[4]))) {
+        return false;
     }
+    const tw_noc_command command = command_of(p, kind);
     const tw_tag *tags = &p->hart.tags[TW_A0];
     if (!tw_noc_submit(noc, &command, (tw_transfer_tags){tags[0].origin, tags[2].origin, tags[2].taint})) {
         return false;

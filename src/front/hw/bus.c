@@ -26,12 +26,13 @@ static void open_windows(const tw_hw_processor *own, tw_windows *windows) {
     if (own->kernel.is_checked) {
         return;
     }
-    const uint32_t end = tw_work_is_pending(p->core->work) ? own->core->work_floor : TW_L1_BYTES;
+    const uint32_t end = tw_work_is_pending(p->core->work) ? p->core->work_floor : TW_L1_BYTES;
     windows->l1_loads = tw_window_between(TW_LAUNCH_AREA_END, end);
     windows->l1_stores = tw_window_between(tw_max(p->core->system_end, tw_watched_limit(p->core)), end);
 }
 
-static tw_step_result refuse(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes) {
+__attribute__((cold)) static tw_step_result refuse(const tw_processor *p, const char *what, uint32_t address,
+                                                   uint32_t bytes) {
     if (address % bytes == 0 && address >= TW_REGISTERS_BASE) {
         TW_RAISE(p, NOT_MODELLED, "a %u-byte %s %s at 0x%X is not modelled", bytes, what, tw_register_name(address),
                  address);
@@ -51,7 +52,8 @@ static tw_step_result probe_for_loop(tw_hw_processor *own, tw_scalar_access *loa
     return result;
 }
 
-static tw_step_result load_l1(tw_hw_processor *own, const tw_instruction *at, uint32_t bytes, bool begins_turn) {
+__attribute__((noinline)) static tw_step_result load_l1(tw_hw_processor *own, const tw_instruction *at, uint32_t bytes,
+                                                        bool begins_turn) {
     tw_processor *p = &own->base;
     const uint32_t spinning = TW_ACCESS_POLLS | TW_ACCESS_MAY_SPIN;
     if ((at->flags & spinning) == spinning && !tw_skip_spinning(own, at)) {
@@ -61,7 +63,7 @@ static tw_step_result load_l1(tw_hw_processor *own, const tw_instruction *at, ui
     if (load.address < TW_LAUNCH_AREA_END && !tw_launch_area_loaded(own, load.address)) {
         return TW_STEP_EARLY;
     }
-    tw_finish_work_near(p, load.address, own->core->work_floor);
+    tw_finish_work_near(p, load.address);
     memcpy(&load.value, p->core->l1 + (load.address & ~3U), sizeof load.value);
     load.value = tw_bits(load.value, load.address % 4 * 8, 8 * bytes);
     const bool probes = p->hart.is_watched ? p->state.pc == p->poller.anchor_pc
@@ -116,7 +118,8 @@ static tw_processor_kind mailbox_peer(uint32_t address) {
     return number ? (tw_processor_kind)(TW_UNPACK + number - 1) : TW_BRISC;
 }
 
-static tw_step_result load_mailbox(tw_hw_processor *own, const tw_instruction *at, uint32_t address) {
+__attribute__((noinline)) static tw_step_result load_mailbox(tw_hw_processor *own, const tw_instruction *at,
+                                                             uint32_t address) {
     tw_processor *p = &own->base;
     const tw_mailbox *mailbox = &p->core->mailboxes[mailbox_peer(address)][p->state.kind];
     tw_scalar_access load = {.processor = &p->state, .address = address, .value = mailbox->written != mailbox->read};
@@ -167,7 +170,7 @@ static tw_step_result store_l1(tw_hw_processor *own, const tw_instruction *at, u
     if (is_system && !tw_catch_up(p)) {
         return TW_STEP_EARLY;
     }
-    tw_finish_work_near(p, store.address, own->core->work_floor);
+    tw_finish_work_near(p, store.address);
     tw_store_l1(p, &store);
     if (is_system) {
         tw_system_written(own->core, store.address, bytes, tw_cause_of(p));
@@ -182,24 +185,24 @@ static tw_step_result store_mailbox(tw_processor *p, uint32_t address, uint32_t 
     if (!tw_mailbox_write(p, mailbox_peer(address), value)) {
         return TW_STEP_HALTS;
     }
-    tw_wake_register_pollers(p->core, p->state.cycle, tw_cause_of(p));
+    const tw_cause cause = tw_cause_of(p);
+    tw_wake_register_pollers(p->core, cause.cycle, &cause);
     return TW_STEP_DONE;
 }
 
-static tw_step_result store_register(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value) {
+__attribute__((noinline)) static tw_step_result store_register(tw_hw_processor *own, uint32_t address, uint32_t bytes,
+                                                               uint32_t value) {
     tw_processor *p = &own->base;
-    if (bytes == 4 && tw_is_command_buffer(address)) {
-        if (tw_is_command_control(address)) {
-            return tw_start_request(own, address, value);
-        }
-        *tw_command_field(&own->core->registers, address) = value;
-    } else if (is_mailbox(p, address, bytes)) {
+    if (is_mailbox(p, address, bytes)) {
         return store_mailbox(p, address, value);
-    } else if (!tw_is_cb_counter(address) && !tw_catch_up(p)) {
+    }
+    if (!tw_is_cb_counter(address) && !tw_catch_up(p)) {
         return TW_STEP_EARLY;
-    } else if (!tw_write_register(own->core, address, bytes, value, &p->state.cycle, tw_cause_of(p))) {
+    }
+    if (!tw_write_register(own->core, address, bytes, value, &p->state.cycle, tw_cause_of(p))) {
         return refuse(p, "store to", address, bytes);
-    } else if (tw_is_cb_counter(address) && own->kernel.is_heard) {
+    }
+    if (tw_is_cb_counter(address) && own->kernel.is_heard) {
         tw_follow_calls(own);
         tw_follow_counter_store(own, p->state.pc, address, value, p->state.cycle);
     }
@@ -207,22 +210,12 @@ static tw_step_result store_register(tw_hw_processor *own, uint32_t address, uin
     return own->is_running ? TW_STEP_DONE : TW_STEP_HALTS;
 }
 
-static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
-    tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
+__attribute__((noinline)) static tw_step_result store_memory(tw_hw_processor *own, const tw_instruction *at,
+                                                             uint32_t bytes, tw_windows *windows) {
+    const tw_hart *hart = &own->base.hart;
     const uint32_t address = hart->x[at->rs1] + at->imm;
     if (address & (bytes - 1)) {
         return refuse(&own->base, "store to", address, bytes);
-    }
-    if (address >= TW_REGISTERS_BASE) {
-        tw_note_action(own);
-        if (own->kernel.is_checked) {
-            tw_follow_register_store(own, at, address);
-        }
-        if (!tw_reaches_coprocessor(own, address)) {
-            return store_register(own, address, bytes, hart->x[at->rs2]);
-        }
-        windows->l1_loads.bytes = windows->l1_stores.bytes = 0;
-        return tw_store_to_coprocessor(own, address, bytes, hart->x[at->rs2]);
     }
     tw_step_result result = TW_STEP_DONE;
     if (address < TW_L1_BYTES) {
@@ -239,6 +232,42 @@ static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t by
     }
     open_windows(own, windows);
     return result;
+}
+
+/* Most stores that come here fill a command buffer or push an instruction, so those ways save no register. */
+static inline tw_step_result route_store(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value,
+                                         tw_windows *windows) {
+    tw_note_action(own);
+    if (bytes == 4 && tw_is_command_buffer(address)) {
+        if (tw_is_command_control(address)) {
+            return tw_start_request(own, address, value);
+        }
+        *tw_command_field(&own->core->registers, address) = value;
+        ++own->base.state.cycle;
+        return TW_STEP_DONE;
+    }
+    if (!tw_reaches_coprocessor(own, address)) {
+        return store_register(own, address, bytes, value);
+    }
+    windows->l1_loads.bytes = windows->l1_stores.bytes = 0;
+    return tw_store_to_coprocessor(own, address, bytes, value);
+}
+
+__attribute__((noinline)) static tw_step_result store_checked(tw_hw_processor *own, const tw_instruction *at,
+                                                              uint32_t bytes, tw_windows *windows) {
+    const uint32_t address = own->base.hart.x[at->rs1] + at->imm;
+    tw_follow_register_store(own, at, address);
+    return route_store(own, address, bytes, own->base.hart.x[at->rs2], windows);
+}
+
+static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
+    tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
+    const uint32_t address = hart->x[at->rs1] + at->imm;
+    if (address < TW_REGISTERS_BASE || address & (bytes - 1)) {
+        return store_memory(own, at, bytes, windows);
+    }
+    return own->kernel.is_checked ? store_checked(own, at, bytes, windows)
+                                  : route_store(own, address, bytes, hart->x[at->rs2], windows);
 }
 
 static tw_step_result atomic(tw_hart *hart, const tw_instruction *at) {

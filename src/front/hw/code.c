@@ -43,7 +43,7 @@ static const tw_reachable_code *find_or_decode(tw_code_cache *cache, const uint8
 }
 
 static bool place(tw_hw_core *core, uint32_t pc, tw_placed_code *placed) {
-    tw_work_before_access(&core->hw->chip->threads, core->base->work, 0, core->work_floor <= pc ? TW_L1_BYTES : 0,
+    tw_work_before_access(&core->hw->chip->threads, core->base->work, 0, core->base->work_floor <= pc ? TW_L1_BYTES : 0,
                           false);
     const tw_reachable_code *decoded = find_or_decode(&core->hw->code, core->base->l1, pc);
     if (!decoded) {

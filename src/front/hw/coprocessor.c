@@ -41,7 +41,7 @@ static void defer(void *owner, const void *record, tw_tensix_work work) {
     memcpy(tw_work_next_record(threads, queue), record, TW_TENSIX_RECORD_BYTES);
     tw_work_add(queue, work.address, work.bytes, work.writes);
     if (work.bytes) {
-        core->work_floor = tw_min(core->work_floor, work.address);
+        core->base->work_floor = tw_min(core->base->work_floor, work.address);
     }
     if (work.bytes && work.writes) {
         announce_write(core, work.address, work.bytes, 0);

@@ -17,9 +17,7 @@ void tw_l1_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause 
     if (address < core->base->system_end) {
         tw_system_written(core, address, bytes, cause);
     }
-    if (core->base->watchers) {
-        tw_wake_watchers(core->hw->chip, core->base, address, bytes, cause.cycle, cause);
-    }
+    tw_wake_watchers(core->base, address, bytes, cause.cycle, &cause);
 }
 
 static void system_written(tw_tensix_core *core, uint32_t address, uint32_t bytes, tw_cause cause) {
@@ -27,8 +25,8 @@ static void system_written(tw_tensix_core *core, uint32_t address, uint32_t byte
 }
 
 static void niu_counted(tw_chip *chip, const tw_noc_command *command) {
-    tw_registers_changed(chip, &chip->cores[command->core], TW_NIU_BASE + command->transfer.noc * TW_NIU_BYTES,
-                         TW_NIU_BYTES, chip->sim.queue.now, &command->cause);
+    tw_registers_changed(&chip->cores[command->core], TW_NIU_BASE + command->transfer.noc * TW_NIU_BYTES, TW_NIU_BYTES,
+                         chip->sim.queue.now, &command->cause);
 }
 
 static uint64_t unit_free(const tw_processor *p) {
@@ -60,7 +58,6 @@ static void power_on(tw_hw *hw, uint32_t index) {
     core->base = &hw->chip->cores[index];
     core->index = index;
     core->place = tw_core_virtual(index % spec->grid_x, index / spec->grid_x);
-    core->work_floor = TW_L1_BYTES;
     tw_registers_power_on(core);
     for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
         core->processors[kind].core = core;

@@ -47,7 +47,7 @@ static tw_status access_core(tw_hw_core *core, uint64_t address, host_access acc
 
 static tw_status access_tile(tw_hw *hw, tw_xy place, uint64_t address, host_access access, tw_error *error) {
     tw_endpoint tile;
-    if (!tw_find_endpoint(hw->chip->spec, place, &tile)) {
+    if (!tw_find_endpoint(&hw->chip->noc, place, &tile)) {
         return tw_fail(
             error, TW_ERROR_NOT_MODELLED,
             "the host's access to tile (%u,%u) is not modelled, as that is no Tensix core and no DRAM bank of "

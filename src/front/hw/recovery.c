@@ -40,6 +40,7 @@ static void drain(tw_hw *hw) {
         halt_core(&hw->cores[tw_core_of(tw_sim_of(hw)->outcome.processor)]);
         clear_stop(hw);
     }
+    tw_chip_finish_work(hw->chip);
 }
 
 /* A linked multicast may have left its path reserved, with packets stuck behind it. */

@@ -38,7 +38,6 @@ struct tw_hw_core {
     uint32_t index;
     tw_xy place;                 /* virtual */
     tw_coprocessor *coprocessor; /* NULL until it is first used */
-    uint32_t work_floor;         /* no deferred record has used L1 below this */
     uint32_t unshared_weight;    /* of the records since the queue was last offered to the host threads */
     bool has_unseen_write;       /* the coprocessor is about to write L1, so a dry run would see old bytes */
     tw_granules written;         /* since the instruction caches were last checked */

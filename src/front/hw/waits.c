@@ -25,7 +25,7 @@ static bool peek_shared(void *context, uint32_t address, uint32_t bytes, uint32_
     dry_run *run = context;
     const tw_hw_core *core = run->core;
     if (address < TW_L1_BYTES) {
-        if (address >= core->work_floor) {
+        if (address >= core->base->work_floor) {
             tw_work_before_access(&core->hw->chip->threads, core->base->work, address, bytes, false);
         }
         memcpy(value, core->base->l1 + (address & ~3U), sizeof *value);

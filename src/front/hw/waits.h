@@ -28,10 +28,8 @@ static inline void tw_note_action(tw_hw_processor *own) {
     tw_poll_disarm(&own->base);
 }
 
-static inline void tw_registers_changed(tw_chip *chip, tw_tensix_core *core, uint32_t address, uint32_t bytes,
-                                        uint64_t cycle, const tw_cause *cause) {
-    if (core->watchers) {
-        tw_wake_watchers(chip, core, address, bytes, cycle, *cause);
-        tw_wake_register_pollers(core, cycle, *cause);
-    }
+static inline void tw_registers_changed(tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle,
+                                        const tw_cause *cause) {
+    tw_wake_watchers(core, address, bytes, cycle, cause);
+    tw_wake_register_pollers(core, cycle, cause);
 }

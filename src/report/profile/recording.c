@@ -89,21 +89,23 @@ static void note_issue(tw_recording *recording, const tw_event *event) {
         return;
     }
     const uint32_t receivers = transfer->remote_count;
-    recording->transfers.items[recording->transfers.count++] =
-        (tw_recorded_transfer){.issued = event->cycle,
-                               .landed = event->cycle,
-                               .pc = event->processor->pc,
-                               .bytes = transfer->bytes,
-                               .processor = (uint16_t)event->processor->id,
-                               .noc = transfer->noc,
-                               .virtual_channel = transfer->virtual_channel,
-                               .is_multicast = transfer->is_multicast,
-                               .kind = (uint8_t)transfer->kind,
-                               .receivers = (uint8_t)receivers,
-                               .remote = receivers ? transfer->remotes[receivers - 1]
-                                                   : (tw_endpoint){.index = (uint8_t)event->processor->core},
-                               .start = {tw_physical_x(recording->chip, transfer->start.x), transfer->start.y},
-                               .end = {tw_physical_x(recording->chip, transfer->end.x), transfer->end.y}};
+    tw_recorded_transfer *recorded = &recording->transfers.items[recording->transfers.count++];
+    *recorded = (tw_recorded_transfer){.issued = event->cycle,
+                                       .landed = event->cycle,
+                                       .pc = event->processor->pc,
+                                       .bytes = transfer->bytes,
+                                       .processor = (uint16_t)event->processor->id,
+                                       .noc = transfer->noc,
+                                       .virtual_channel = transfer->virtual_channel,
+                                       .is_multicast = transfer->is_multicast,
+                                       .kind = (uint8_t)transfer->kind,
+                                       .receivers = (uint8_t)receivers,
+                                       .remote = receivers ? transfer->remotes[receivers - 1]
+                                                           : (tw_endpoint){.index = (uint8_t)event->processor->core}};
+    if (transfer->is_multicast) {
+        recorded->start = (tw_xy){tw_physical_x(recording->chip, transfer->start.x), transfer->start.y};
+        recorded->end = (tw_xy){tw_physical_x(recording->chip, transfer->end.x), transfer->end.y};
+    }
 }
 
 static const char *zone_name(tw_recording *recording, const tw_event *event) {

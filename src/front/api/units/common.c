@@ -45,8 +45,9 @@ bool tw_queue_job(tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes
     if (bytes && address < TW_ARGUMENTS_END) { /* processors read there without asking */
         tw_work_finish(&chip->threads, core->work);
     }
-    if (job->kind == TW_JOB_PACK && core->watchers) {
-        tw_wake_watchers(chip, core, (uint32_t)address, (uint32_t)bytes, event->end, tw_cause_of(p));
+    if (job->kind == TW_JOB_PACK) {
+        const tw_cause cause = tw_cause_of(p);
+        tw_wake_watchers(core, (uint32_t)address, (uint32_t)bytes, event->end, &cause);
     }
     return true;
 }

@@ -110,7 +110,7 @@ void tw_follow_counter_store(tw_hw_processor *own, uint32_t pc, uint32_t address
     tw_tell_due_deeds(f);
     tw_show_at(f, pc, cycle);
     uint16_t *count = &events->counts[counter.index][counter.end];
-    if (tw_relay_of(f)->checker) {
+    if (f->relay->checker) {
         const tw_call_kind call = tw_call_at(f, pc, f->calls.depth, f->calls.callers)->kind;
         const uint16_t pages = (uint16_t)(value - *count);
         advance(f, counter, pages, (uint16_t)value,

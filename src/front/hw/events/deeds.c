@@ -10,7 +10,7 @@ static void show(tw_follower *f, uint32_t pc, uint32_t depth, const uint32_t *ca
         pc = callers[--depth];
     }
     f->shown.pc = tw_shown_pc(f, pc);
-    f->shown.cycle = tw_shown_cycle(tw_relay_of(f), cycle);
+    f->shown.cycle = tw_shown_cycle(f->relay, cycle);
     f->shown.depth = depth;
     for (uint32_t i = 0; i < depth; i++) {
         f->shown.callers[i] = tw_shown_pc(f, callers[i]);
@@ -28,7 +28,7 @@ static void tell(tw_follower *f, tw_deed *deed) {
     if (deed->kind == TW_DEED_EVENT) {
         deed->event.processor = &f->shown;
         deed->event.cycle = tw_max64(deed->event.cycle, f->shown.cycle);
-        tw_pass_on(tw_relay_of(f), &deed->event);
+        tw_pass_on(f->relay, &deed->event);
     } else {
         tw_tell_cb_deed(f, deed);
     }

@@ -8,8 +8,7 @@ static inline tw_follower *tw_follower_of(const tw_hw_processor *own) {
     return &own->core->events.followers[own->base.state.kind];
 }
 
-static inline tw_relay *tw_relay_of(const tw_follower *f) { return &f->own->core->hw->relay; }
-static inline tw_core_info *tw_core_info_of(const tw_follower *f) { return &tw_relay_of(f)->info.cores[f->shown.core]; }
+static inline tw_core_info *tw_core_info_of(const tw_follower *f) { return &f->relay->info.cores[f->shown.core]; }
 
 static inline uint64_t tw_shown_cycle(const tw_relay *relay, uint64_t cycle) {
     return cycle - tw_min64(cycle, relay->start_cycle);
@@ -19,8 +18,8 @@ static inline uint32_t tw_shown_pc(const tw_follower *f, uint32_t pc) { return p
 
 /* Whether an instruction that was pushed at `pc` is the kernel's. It may be executed after that has returned. */
 static inline bool tw_is_followed(const tw_follower *f, uint32_t pc) {
-    return f->binary && tw_relay_of(f)->start_cycle != TW_NEVER &&
-           (f->own->kernel.is_heard || (pc - f->text) / 4 < f->binary->count);
+    return f->binary && f->relay->start_cycle != TW_NEVER &&
+           ((pc - f->text) / 4 < f->binary->count || f->own->kernel.is_heard);
 }
 
 static inline tw_cb_register tw_cb_counter_at(uint32_t address) {
@@ -61,8 +60,8 @@ static inline void tw_pass_on(const tw_relay *relay, const tw_event *event) {
 }
 
 /* Tells listeners of an event of the follower as it is shown. The rest are the event's designators. */
-#define TW_TELL(f, name, ...)  \
-    tw_pass_on(tw_relay_of(f), \
+#define TW_TELL(f, name, ...) \
+    tw_pass_on((f)->relay,    \
                &(tw_event){.kind = TW_EVENT_##name, .processor = &(f)->shown, .cycle = (f)->shown.cycle, __VA_ARGS__})
 
 /* The same for what its processor does now, once the instructions that it has pushed have been executed. */

@@ -15,7 +15,8 @@ static bool peek(void *context, uint32_t address, uint32_t bytes, uint32_t *valu
     const tw_hw_processor *own = context;
     uint64_t changes_at = TW_NEVER;
     if (address < TW_L1_BYTES) {
-        memcpy(value, own->base.core->l1 + address, bytes);
+        tw_chip_view *view = &own->core->hw->chip->view;
+        memcpy(value, view->l1(view, own->core->index, address, bytes), bytes);
         return true;
     }
     return bytes == 4 && tw_peek_register(own->core, address, own->base.state.cycle, value, &changes_at);

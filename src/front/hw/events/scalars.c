@@ -31,7 +31,7 @@ static tw_tag load(tw_listener *self, const tw_scalar_access *scalar) {
     }
     tw_scalar_access shown = *scalar;
     shown.processor = &f->shown;
-    tw_listener *checker = tw_relay_of(f)->checker;
+    tw_listener *checker = f->relay->checker;
     return checker->memory->load(checker, &shown);
 }
 
@@ -41,7 +41,7 @@ static void store(tw_listener *self, const tw_scalar_access *scalar) {
         tw_scalar_access shown = *scalar;
         shown.processor = &f->shown;
         shown.address_tag.origin = tw_allocation_of(scalar->address_tag);
-        tw_listener *checker = tw_relay_of(f)->checker;
+        tw_listener *checker = f->relay->checker;
         checker->memory->store(checker, &shown);
     }
 }
@@ -49,7 +49,7 @@ static void store(tw_listener *self, const tw_scalar_access *scalar) {
 static void use(tw_listener *self, const tw_processor_state *processor, uint32_t taint, tw_use how) {
     tw_follower *f = shown_follower(self, processor);
     if (f) {
-        tw_listener *checker = tw_relay_of(f)->checker;
+        tw_listener *checker = f->relay->checker;
         checker->memory->use(checker, &f->shown, taint, how);
     }
 }

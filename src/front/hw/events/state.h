@@ -55,17 +55,20 @@ typedef struct {
     uint32_t target_origin, back_origin, data_taint;
 } tw_followed_buffer;
 
-/* One processor's kernel in the present launch. */
+typedef struct tw_relay tw_relay;
+
+/* One processor's kernel in the present launch. What every event needs comes first. */
 typedef struct {
     /* All that listeners see of it: pcs are those of the ELF file, and cycles count from the launch's start. */
-    tw_processor_state shown;
+    alignas(TW_CACHE_LINE) tw_processor_state shown;
     tw_hw_processor *own;
+    tw_relay *relay;
     const tw_kernel_binary *binary; /* NULL unless the kernel has begun */
     uint32_t text;                  /* in L1 */
-    tw_callers calls;               /* of what listeners hear now */
-    tw_callers latest_calls;        /* of its latest deed, which may be held */
     uint32_t first_held, held_count;
-    uint32_t noted_pc; /* of its unit's latest work, as shown */
+    uint32_t noted_pc;       /* of its unit's latest work, as shown */
+    tw_callers calls;        /* of what listeners hear now */
+    tw_callers latest_calls; /* of its latest deed, which may be held */
     uint32_t end_pc;
     uint64_t end_cycle;
     const tw_api_call *last_call;        /* of a compute thread, that listeners were told of */
@@ -92,7 +95,7 @@ typedef struct {
 } tw_core_events;
 
 /* The only listener that the chip has during a launch. It passes on to the run's what concerns kernels. */
-typedef struct {
+struct tw_relay {
     tw_listener listener;
     tw_streaks no_streaks; /* the checker grants them to the states that it is shown, which no hart has */
     uint32_t wanted_kinds, listener_count;
@@ -103,4 +106,4 @@ typedef struct {
     tw_launch_info info;
     TW_LIST(const tw_code_info *) codes;
     tw_binary_cache binaries;
-} tw_relay;
+};

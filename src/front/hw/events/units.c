@@ -25,7 +25,7 @@ void tw_follow_scalar_unit(tw_hw_core *core) {
 }
 
 static void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t end, tw_cause cause) {
-    const tw_relay *relay = tw_relay_of(f);
+    const tw_relay *relay = f->relay;
     if (end > since) {
         tw_pass_on(relay, &(tw_event){TW_EVENT_STALL, &f->shown, tw_shown_cycle(relay, end),
                                       .stall = {wait, tw_shown_cycle(relay, since), cause}});
@@ -34,8 +34,8 @@ static void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t en
 
 /* That which a thread's unit did last, or the follower itself if the core has no such thread. */
 static tw_cause last_deed_of(const tw_follower *f, tw_processor_kind kind) {
-    const tw_follower *other = &f->own->core->events.followers[kind];
-    return other->binary ? (tw_cause){.processor = other->shown.id, .pc = other->noted_pc}
+    const tw_follower *other = f - f->shown.kind + kind;
+    return other->binary ? (tw_cause){.processor = tw_processor_on(f->shown.core, kind), .pc = other->noted_pc}
                          : (tw_cause){.processor = f->shown.id};
 }
 
@@ -45,7 +45,7 @@ static tw_dtype dtype_of(uint32_t format) {
 }
 
 static void tell_work(tw_follower *f, const tw_tensix_note *note, tw_compute_unit unit) {
-    const tw_relay *relay = tw_relay_of(f);
+    const tw_relay *relay = f->relay;
     tw_core_events *events = &f->own->core->events;
     const tw_call_kind call = tw_call_at(f, note->origin.pc, f->calls.depth, f->calls.callers)->kind;
     if (unit == TW_UNPACKER) {
@@ -84,7 +84,7 @@ static void acquire_operands(tw_follower *f, uint64_t spent_push) {
 
 static void tell_step(tw_follower *f, const tw_tensix_note *note) {
     const bool is_get = note->kind == TW_NOTE_GET;
-    if (tw_relay_of(f)->checker) {
+    if (f->relay->checker) {
         if (f->shown.kind == TW_MATH) {
             acquire_operands(f, note->spent_push);
         }
@@ -103,15 +103,14 @@ static void tell_wait(tw_follower *f, const tw_tensix_note *note) {
                                       : kind == TW_WAITS_FOR_OPERAND ? TW_UNPACK
                                                                      : TW_MATH;
     tell_stall(f, (tw_wait){.kind = kind}, note->start, note->end, last_deed_of(f, partner));
-    if (tw_relay_of(f)->checker) {
+    if (f->relay->checker) {
         TW_TELL(f, SIGNAL_AWAITED, .signal = {channel_of(note->subject, is_get), note->number});
     }
 }
 
 void tw_follow_tensix_note(tw_hw_processor *own, const tw_tensix_note *note) {
     tw_follower *f = tw_follower_of(own);
-    if (!tw_is_followed(f, note->origin.pc) || f->shown.kind < TW_UNPACK ||
-        note->issued < tw_relay_of(f)->start_cycle) {
+    if (!tw_is_followed(f, note->origin.pc) || f->shown.kind < TW_UNPACK || note->issued < f->relay->start_cycle) {
         return;
     }
     tw_tell_deeds_before(f, note->push);

@@ -4,7 +4,7 @@
 #include "front/hw/events/follower.h"
 
 static tw_cause shown_cause(const tw_follower *f, tw_cause cause) {
-    const tw_relay *relay = tw_relay_of(f);
+    const tw_relay *relay = f->relay;
     const tw_follower *other =
         &f->own->core->hw->cores[tw_core_of(cause.processor)].events.followers[tw_kind_of(cause.processor)];
     if (!other->binary || cause.cycle < relay->start_cycle) {
@@ -15,7 +15,7 @@ static tw_cause shown_cause(const tw_follower *f, tw_cause cause) {
 }
 
 static void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t cycle, tw_cause cause) {
-    const tw_relay *relay = tw_relay_of(f);
+    const tw_relay *relay = f->relay;
     if (wait.kind == TW_WAITS_POLLING && tw_is_cb_counter(wait.object)) {
         const tw_cb_register counter = tw_cb_counter_at(wait.object);
         wait =

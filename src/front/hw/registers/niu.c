@@ -6,12 +6,12 @@ enum { ID_LOGICAL = 18, BROADCAST_COLUMNS = 2, BROADCAST_ROWS = 4, FIRST_TABLE =
 enum { CLOCK_OFF = 1 << 12, REQUEST_FIFO = 1 << 16, TENSIX_TILE = 0x0100 };
 enum { READ_WORDS_RECEIVED = 3, OUTSTANDING = 16, OUTGOING = 32, LAST_COUNTER = OUTGOING + TW_NOC_TRANSACTIONS - 1 };
 
-/* The index of each tw_niu_counter. */
-static const uint8_t counter_indices[TW_NIU_COUNTERS] = {[TW_ATOMICS_ACKNOWLEDGED] = 0,
-                                                         [TW_WRITES_ACKNOWLEDGED] = 1,
-                                                         [TW_READS_LANDED] = 2,
-                                                         [TW_WRITES_SENT] = 10,
-                                                         [TW_POSTED_WRITES_SENT] = 11};
+/* By its index: 1 + the tw_niu_counter that a register shows, or 0. */
+static const uint8_t shown_counters[OUTSTANDING] = {[0] = 1 + TW_ATOMICS_ACKNOWLEDGED,
+                                                    [1] = 1 + TW_WRITES_ACKNOWLEDGED,
+                                                    [2] = 1 + TW_READS_LANDED,
+                                                    [10] = 1 + TW_WRITES_SENT,
+                                                    [11] = 1 + TW_POSTED_WRITES_SENT};
 
 static uint32_t noc_of(uint32_t address) { return address / TW_NIU_BYTES % TW_NOCS; }
 
@@ -29,13 +29,11 @@ uint32_t tw_node_id(tw_xy router, uint32_t noc) {
 }
 
 bool tw_find_niu_counter(uint32_t address, uint32_t *noc, tw_niu_counter *counter) {
+    const uint32_t index = (address % TW_NIU_BYTES - COUNTERS) / 4;
+    const bool is_shown = tw_is_niu(address) && address % 4 == 0 && index < OUTSTANDING && shown_counters[index];
     *noc = noc_of(address);
-    for (*counter = 0; *counter < TW_NIU_COUNTERS; ++*counter) {
-        if (address == TW_NIU_BASE + *noc * TW_NIU_BYTES + COUNTERS + 4U * counter_indices[*counter]) {
-            return true;
-        }
-    }
-    return false;
+    *counter = is_shown ? shown_counters[index] - 1U : TW_NIU_COUNTERS;
+    return is_shown;
 }
 
 bool tw_find_transaction_counter(uint32_t address, tw_niu_counter *counter, uint32_t *transaction) {
@@ -46,12 +44,11 @@ bool tw_find_transaction_counter(uint32_t address, tw_niu_counter *counter, uint
 }
 
 static uint32_t counter_at(const tw_hw_core *core, uint32_t address, uint32_t index) {
-    uint32_t noc = 0;
-    tw_niu_counter counter = TW_READS_LANDED;
-    const bool counts_packets = tw_find_niu_counter(address, &noc, &counter);
+    const uint32_t noc = noc_of(address);
     const tw_niu_counters *counters = &core->hw->chip->noc.counters[core->index][0][noc];
     if (index < OUTSTANDING) {
-        return counts_packets ? counters->packets[counter] : core->registers.nius[noc].issued[index];
+        return shown_counters[index] ? counters->packets[shown_counters[index] - 1]
+                                     : core->registers.nius[noc].issued[index];
     }
     return (uint8_t)(index < OUTGOING ? counters->unanswered : counters->unsent)[index % TW_NOC_TRANSACTIONS];
 }

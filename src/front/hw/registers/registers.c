@@ -148,7 +148,7 @@ bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint3
     if (bytes != 4 || !write_word(core, address, value, *cycle)) {
         return false;
     }
-    tw_registers_changed(core->hw->chip, core->base, tw_is_niu(address) ? TW_NIU_BASE : address,
+    tw_registers_changed(core->base, tw_is_niu(address) ? TW_NIU_BASE : address,
                          tw_is_niu(address) ? TW_NOCS * TW_NIU_BYTES : 4, *cycle, &cause);
     return true;
 }

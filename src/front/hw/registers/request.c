@@ -154,9 +154,7 @@ tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t
         return TW_STEP_EARLY;
     }
     const command_buffer *buffer = (const void *)tw_command_field(&own->core->registers, address - TW_COMMAND_CONTROL);
-    /* The chip wakes only the data-movement processors for this. */
-    if (!tw_is_compute(p) && !tw_noc_accepts(&chip->noc, p->state.core, noc, buffer->control & MULTICAST)) {
-        tw_block_since(p, (tw_wait){.kind = TW_WAITS_FOR_NIU, .object = noc}, p->state.cycle);
+    if (!tw_is_compute(p) && !tw_await_niu(p, noc, buffer->control & MULTICAST)) {
         return TW_STEP_HALTS;
     }
     tw_noc_command command;
@@ -171,7 +169,7 @@ tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t
         tw_note_progress(chip);
     }
     /* In dynamic mode, the other processor may be waiting for a counter that has just risen. */
-    tw_registers_changed(chip, p->core, TW_NIU_BASE + noc * TW_NIU_BYTES, TW_NIU_BYTES, p->state.cycle, &command.cause);
+    tw_registers_changed(p->core, TW_NIU_BASE + noc * TW_NIU_BYTES, TW_NIU_BYTES, p->state.cycle, &command.cause);
     ++p->state.cycle;
     return TW_STEP_DONE;
 }

@@ -63,7 +63,7 @@ static bool write_counter(tw_streams *streams, struct tw_stream_counter *counter
 
 static void announce(tw_hw_core *core, uint32_t address, uint64_t cycle, const tw_cause *cause) {
     tw_note_progress(core->hw->chip);
-    tw_registers_changed(core->hw->chip, core->base, address, 4, cycle, cause);
+    tw_registers_changed(core->base, address, 4, cycle, cause);
 }
 
 static void set_space(tw_hw_core *core, uint32_t stream, uint32_t value, uint64_t cycle, const tw_cause *cause) {

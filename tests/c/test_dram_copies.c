@@ -1,0 +1,152 @@
+/* Copies that are put off against those made at once, on random transfers that race for the same bytes. */
+/* clang-format off */
+#include <setjmp.h>
+#include <stdarg.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <cmocka.h>
+/* clang-format on */
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "chip/chip.h"
+
+enum { CORES = 4, BANKS = 2, STEPS = 3000, REGION_BYTES = 48 << 10, L1_FIRST = 0x20000, MOST_BYTES = 20 << 10 };
+
+/* DRAM is used at three places: two that share the table's entries, and one for which the bank must grow. */
+static const uint32_t dram_regions[] = {0, (TW_DRAM_GRANULES * TW_DRAM_GRANULE_BYTES), 64 << 20};
+
+/* Stands for arithmetic. */
+typedef union {
+    uint8_t *word;
+    tw_copy_record room;
+} increment;
+
+static void run_increments(void *context, const void *records, uint32_t count) {
+    (void)context;
+    for (const increment *record = records; count--; ++record) {
+        ++*record->word;
+    }
+}
+
+static void ignore_count(tw_chip *chip, const tw_noc_command *command) { (void)chip, (void)command; }
+
+static uint32_t below(uint64_t *random, uint32_t bound) { return (uint32_t)(tw_random(random) % bound); }
+
+static void fill(uint8_t *bytes, uint64_t *random) {
+    for (size_t i = 0; i < REGION_BYTES; ++i) {
+        bytes[i] = (uint8_t)tw_random(random);
+    }
+}
+
+static tw_chip *open_chip(uint32_t threads, uint64_t *random) {
+    static const tw_front_end front = {.niu_counted = ignore_count};
+    static tw_processor idle;
+    tw_chip *chip = NULL;
+    tw_error error;
+    assert_int_equal(tw_chip_create(&(tw_chip_options){tw_chip_spec_at(0), .threads = threads}, &chip, &error), TW_OK);
+    chip->front = &front;
+    for (uint32_t core = 0; core < tw_chip_cores(chip->spec); ++core) {
+        for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
+            chip->cores[core].processors[kind] = &idle;
+        }
+    }
+    for (uint32_t core = 0; core < CORES; ++core) {
+        chip->cores[core].work = tw_work_queue_create((tw_work_runner){run_increments, NULL, sizeof(increment), 8});
+        fill(chip->cores[core].l1 + L1_FIRST, random);
+    }
+    for (uint32_t bank = 0; bank < BANKS; ++bank) {
+        fill(tw_dram_bytes(&chip->noc.dram, bank, REGION_BYTES), random);
+    }
+    tw_chip_reset(chip, TW_NEVER, 0);
+    return chip;
+}
+
+static void close_chip(tw_chip *chip) {
+    for (uint32_t core = 0; core < CORES; ++core) {
+        free(chip->cores[core].work);
+    }
+    tw_chip_destroy(chip);
+}
+
+static void add_increment(tw_chip *chip, tw_tensix_core *core, uint32_t address) {
+    ((increment *)tw_work_next_record(&chip->threads, core->work))->word = core->l1 + address;
+    tw_work_add(core->work, address, 1, true);
+}
+
+static void add_transfer(tw_chip *chip, uint32_t core, uint32_t step, uint64_t *random) {
+    const uint32_t bytes = TW_DRAM_ALIGNMENT * (1 + below(random, (step % 8 ? 2048 : MOST_BYTES) / TW_DRAM_ALIGNMENT));
+    const uint32_t places = (REGION_BYTES - bytes) / TW_DRAM_ALIGNMENT;
+    const bool is_dram = below(random, 64);
+    const tw_xy remote = is_dram ? tw_dram_virtual(below(random, BANKS), 0) : tw_core_virtual(below(random, CORES), 0);
+    const uint32_t region = is_dram ? dram_regions[below(random, step < STEPS / 2 ? 2 : 3)] : L1_FIRST;
+    tw_noc_command command = {.transfer = {.start = remote, .end = remote, .bytes = bytes}, .core = (uint8_t)core};
+    command.transfer.kind = below(random, 2) ? TW_TRANSFER_READ : TW_TRANSFER_WRITE;
+    command.transfer.noc = (uint8_t)below(random, TW_NOCS);
+    command.transfer.local_address = L1_FIRST + TW_DRAM_ALIGNMENT * below(random, places);
+    command.transfer.remote_address = region + TW_DRAM_ALIGNMENT * below(random, places);
+    assert_true(tw_noc_submit(&chip->noc, &command, (tw_transfer_tags){0}));
+}
+
+static uint64_t digest_of(const uint8_t *bytes, uint64_t digest) {
+    for (size_t i = 0; i < REGION_BYTES; ++i) {
+        digest = (digest + bytes[i]) * 0x100000001B3;
+    }
+    return digest;
+}
+
+/* Later transfers cover what earlier ones left, so memory is looked at on the way too. */
+static uint64_t settle_and_digest(tw_chip *chip, uint64_t digest) {
+    tw_chip_finish_work(chip);
+    for (uint32_t core = 0; core < CORES; ++core) {
+        digest = digest_of(chip->cores[core].l1 + L1_FIRST, digest);
+    }
+    for (uint32_t bank = 0; bank < BANKS; ++bank) {
+        for (size_t i = 0; i < TW_COUNT_OF(dram_regions) && dram_regions[i] < chip->noc.dram.banks[bank].mapped; ++i) {
+            digest = digest_of(chip->noc.dram.banks[bank].bytes + dram_regions[i], digest);
+        }
+    }
+    return digest;
+}
+
+static uint64_t race(uint32_t threads, uint64_t random, uint64_t *copies) {
+    tw_chip *chip = open_chip(threads, &random);
+    uint64_t digest = 0;
+    for (uint32_t step = 0; step < STEPS; ++step) {
+        const uint32_t core = below(&random, CORES);
+        add_increment(chip, &chip->cores[core], L1_FIRST + below(&random, REGION_BYTES));
+        add_transfer(chip, core, step, &random);
+        const uint64_t next = chip->sim.queue.now + below(&random, 200);
+        assert_int_not_equal(tw_chip_run_until(chip, next), TW_CHIP_FAULTED);
+        tw_event_queue_advance(&chip->sim.queue, next);
+        digest = step % 50 ? digest : settle_and_digest(chip, digest);
+    }
+    assert_int_equal(tw_chip_run_until(chip, TW_NEVER), TW_CHIP_IDLE);
+    tw_chip_settle_all(chip);
+    digest = settle_and_digest(chip, digest);
+    *copies = -(uint64_t)STEPS;
+    for (uint32_t core = 0; core < CORES; ++core) {
+        *copies += chip->cores[core].work->last_added;
+    }
+    close_chip(chip);
+    return digest;
+}
+
+static void racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 4; ++seed) {
+        uint64_t copies = 0;
+        const uint64_t at_once = race(1, seed, &copies);
+        assert_int_equal(copies, 0);
+        assert_int_equal(race(1 + (uint32_t)seed, seed, &copies), at_once);
+        assert_true(copies > STEPS / 3);
+    }
+}
+
+int main(void) {
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}
