@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 import ttnn
-from as_a_user import ROOT, blocks
+from as_a_user import ROOT, blocks, python
 
 import tilewright
 from tilewright import ops
@@ -85,6 +85,13 @@ def test_attention(device):
     assert np.array_equal(left["x"], left["y"].swapaxes(1, 2).reshape(1, 40, 64))
 
 
+def test_axes(device):
+    (code,) = blocks("docs/ops/axes.md", "python")
+    left = run(code, x=tiled(device, 40, 64), a=tiled(device, 5, 1, 64), b=tiled(device, 2, 40, 64))
+    assert np.array_equal(left["y"], random(40, 64).T) and left["z"].shape == (85, 64)
+    np.testing.assert_allclose(left["m"][0], random(40, 64).mean(0), atol=1e-6)
+
+
 def test_all_gather(device):
     (code,) = blocks("docs/ops/all-gather.md", "python")
     shard = ttnn.ShardSpec(ttnn.num_cores_to_corerangeset(2, (2, 1)), [32, 32], ttnn.ShardOrientation.ROW_MAJOR)
@@ -92,7 +99,7 @@ def test_all_gather(device):
     assert (run(code, x=tiled(device, 32, 64, memory_config=memory))["y"] == random(32, 64)).all()
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/ops.md", "docs/ops/attention.md", "docs/ops/all-gather.md"])
+@pytest.mark.parametrize("page", ["docs/ops.md", "docs/ops/attention.md", "docs/ops/all-gather.md", "docs/ops/axes.md"])
 def test_the_commands_that_run_ops(page):
     for name, shape in {"x": (32, 320), "gamma": (320,), "qkv": (32, 3 * 16 * 32), "mask": (32, 32)}.items():
         np.save(name, random(*shape))
@@ -100,6 +107,17 @@ def test_the_commands_that_run_ops(page):
     commands = [words[1:] for words in lines if words[:2] == ["tilewright", "run"] and "--help" not in words]
     assert commands and not any(map(main, commands))
     assert np.load(commands[-1][-1]).std() > 0.1
+
+
+def test_the_readmes_commands_and_those_that_list_names(tmp_path):
+    """The real ttnn has docs/porting.md's, in ../real_ttnn."""
+    (tmp_path / "examples").symlink_to(ROOT / "examples")
+    lines = (blocks("README.md", "sh")[1] + blocks("docs/compatibility.md", "sh")[0]).splitlines()
+    commands = [words for line in lines if "real" not in (words := shlex.split(line, comments=True))]
+    for program, *arguments in commands:
+        ended = python(*([] if program == "python" else ["-m", program]), *arguments, cwd=tmp_path)
+        assert ended.returncode == 0 and (ended.stdout or program == "python"), ended.stdout + ended.stderr
+    np.testing.assert_allclose(np.load("y.npy"), normalised(np.eye(256)), atol=1e-5)
 
 
 def test_profiling(device, capsys):
