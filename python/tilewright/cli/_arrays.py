@@ -33,7 +33,10 @@ def _read(path: Path) -> NDArray[np.generic]:
     try:
         with path.open("rb") as file:
             _refuse_other_formats(path, file.peek())
-            return np.lib.format.read_array(file, allow_pickle=False)
+            array = np.lib.format.read_array(file, allow_pickle=False)
+            if file.read(1):  # numpy takes no notice
+                raise UsageError(f"{path} goes on after its array: it holds several, or was copied as text")
+            return array
     except UsageError:
         raise
     except OSError as cause:

@@ -77,13 +77,15 @@ def test_every_file_reaches_its_argument():
         (b"", "x.npy is not a whole .npy file"),
         (b"1.0,2.0\n3.0,4.0\n", "x.npy is not a whole .npy file"),
         (saved(X)[:-9], "x.npy is not a whole .npy file"),
+        (saved(X) + saved(X), "x.npy goes on after its array"),
+        (saved(X).replace(b"\n", b"\r\n"), "x.npy goes on after its array"),
         (saved(np.array([{}])), "x.npy is not a whole .npy file"),
         (saved(X.astype(np.complex64)), "x.npy holds complex64"),
         (saved(np.zeros((0, 4))), "x.npy has shape [0, 4]"),
         (saved(np.array([1e300, 0])), "too large for float32"),
         (saved(np.zeros(9000)), "x is 9000 wide and the limit is 8192"),
     ],
-    ids=["empty", "text", "cut_short", "objects", "complex", "no_element", "huge", "wide"],
+    ids=["empty", "text", "cut_short", "two_arrays", "crlf", "objects", "complex", "no_element", "huge", "wide"],
 )
 def test_a_bad_input_is_named_and_the_old_output_kept(content, message, capsys):
     Path("x.npy").write_bytes(content)
