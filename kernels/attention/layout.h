@@ -70,8 +70,13 @@ typedef struct {
     uint32_t member;
 } attention_share;
 
-// Virtual coordinates of the corner that multicasts, and of the opposite one.
+// Virtual coordinates.
 typedef struct {
-    uint32_t sender_x, sender_y, far_x, far_y;
+    uint32_t x, y;
+} attention_core;
+
+// The member that multicasts, and the team's corners in the order of its NoC.
+typedef struct {
+    attention_core sender, first, last;
     uint32_t is_sender;
 } attention_team;

@@ -23,9 +23,19 @@ inline Span whole(attention_extent extent, uint32_t step) { return {0, extent.ti
 // For tiles whose padding reaches no result.
 inline Span with_padding(uint32_t first, uint32_t count, uint32_t step) { return {first, count, step, {}}; }
 
+// Otherwise each processor keeps to its own.
+constexpr bool both_nocs = noc_mode == DM_DYNAMIC_NOC;
+
+template <typename Work>
+FORCE_INLINE void on_each_noc(Work work) {
+    work(noc_index);
+    if constexpr (both_nocs) {
+        work(1 - noc_index);
+    }
+}
+
 inline void finish_reading() {
-    noc_async_read_barrier(0);
-    noc_async_read_barrier(1);
+    on_each_noc([](uint32_t noc) { noc_async_read_barrier(noc); });
 }
 
 // The kernel's tensor `index`, which passes through `cb`.
@@ -47,10 +57,13 @@ struct Operand {
         uint32_t noc;
     };
 
-    // By the NoC on which the data has the shorter way. DRAM's coordinates tell no distance, and differ by NoC.
+    // Of two NoCs, by the one with the shorter way for the data. DRAM's coordinates tell no distance, and differ by
+    // NoC.
     template <bool inward>
     FORCE_INLINE Route route(uint32_t page, const tw::Compass& compass) const {
-        if constexpr (tw::accessor_args<index>().is_dram) {
+        if constexpr (!both_nocs) {
+            return {tensor.get_noc_addr(page), noc_index};
+        } else if constexpr (tw::accessor_args<index>().is_dram) {
             const uint32_t noc = (page / NUM_DRAM_BANKS + page) % 2;
             return {tensor.get_noc_addr(page, 0, noc), noc};
         } else {
@@ -66,8 +79,12 @@ struct Operand {
         for (uint32_t r = 0; r < rows.count; ++r) {
             for (uint32_t c = 0; c < columns.count; ++c) {
                 const Route from = near.route<true>(corner + r * near.pages.row_step + c, compass);
-                noc_async_read<tile_bytes>(from.address, address + (r * rows.step + c * columns.step) * tile_bytes,
-                                           tile_bytes, from.noc);
+                const uint32_t to = address + (r * rows.step + c * columns.step) * tile_bytes;
+                if (from.noc == 0) {  // so that the addresses of its registers are constants
+                    noc_async_read<tile_bytes>(from.address, to, tile_bytes, 0);
+                } else {
+                    noc_async_read<tile_bytes>(from.address, to, tile_bytes, 1);
+                }
             }
         }
     }

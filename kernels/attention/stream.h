@@ -1,4 +1,4 @@
-// Brings the chunks of keys, or of values, to every member of a team. One corner reads each and multicasts it.
+// Brings the chunks of keys, or of values, to every member of a team. One member reads each and multicasts it.
 #pragma once
 
 #include "attention/operand.h"
@@ -27,7 +27,7 @@ public:
                 multicast(address, rows.count * columns.count * operand_.tile_bytes);
             }
         } else {
-            noc_semaphore_inc(get_noc_addr(team_.sender_x, team_.sender_y, get_semaphore(first_semaphore)), 1);
+            noc_semaphore_inc(get_noc_addr(team_.sender.x, team_.sender.y, get_semaphore(first_semaphore)), 1);
             meanwhile();
             noc_semaphore_wait_min(tw::semaphore_word(first_semaphore + 1), chunks_);
         }
@@ -35,18 +35,19 @@ public:
     }
 
     static void finish() {
-        noc_async_write_barrier();
+        on_each_noc([](uint32_t noc) { noc_async_write_barrier(noc); });
         noc_async_atomic_barrier();
     }
 
 private:
-    // One count serves all members: none can report room for the next chunk before it has this one.
+    // One count serves all members: none can report room for the next chunk before it has this one. Linked packets
+    // reserve their path once, but hang the core if its other processor sends on that NoC meanwhile.
     void multicast(uint32_t address, uint32_t bytes) const {
-        const uint64_t team = get_noc_multicast_addr(team_.sender_x, team_.sender_y, team_.far_x, team_.far_y, 0);
+        const uint64_t team = get_noc_multicast_addr(team_.first.x, team_.first.y, team_.last.x, team_.last.y, 0);
         const uint32_t sent = get_semaphore(first_semaphore + 1);
         noc_semaphore_set(tw::semaphore_word(first_semaphore + 1), chunks_);
         noc_semaphore_wait_min(tw::semaphore_word(first_semaphore), chunks_ * others_);
-        noc_async_write_multicast(address, team | address, bytes, others_);
+        noc_async_write_multicast(address, team | address, bytes, others_, /*linked=*/!both_nocs);
         noc_semaphore_set_multicast(sent, team | sent, others_);
         noc_async_writes_flushed();
     }

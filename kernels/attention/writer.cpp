@@ -21,8 +21,7 @@ void write_row(const Pass& pass, uint32_t row) {
             const auto to = out.route<false>(page + first + i, compass);
             noc_async_write<Out::tile_bytes>(address + i * Out::tile_bytes, to.address, Out::tile_bytes, to.noc);
         }
-        noc_async_writes_flushed(0);
-        noc_async_writes_flushed(1);
+        on_each_noc([](uint32_t noc) { noc_async_writes_flushed(noc); });
         cb_pop_front(ATTENTION_CB_OUT, room);
     }
 }
@@ -48,6 +47,5 @@ void kernel_main() {
             });
         });
     });
-    noc_async_write_barrier(1 - noc_index);
     values.finish();
 }

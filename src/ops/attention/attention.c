@@ -58,29 +58,37 @@ static void pass_tensor(tw_builder *builder, tw_kernel_draft *kernel, const prob
     tw_pass_common(builder, kernel, TW_WORDS(p->pages[which]));
 }
 
-static attention_team team_from(const tw_target *target, tw_core sender, tw_core far, bool is_sender) {
-    return (attention_team){target->noc_x[sender.x], target->noc_y[sender.y], target->noc_x[far.x],
-                            target->noc_y[far.y], is_sender};
-}
-
 static tw_core member_of(tw_team_place place, uint32_t member) {
     return (tw_core){(uint8_t)(place.x + member % place.width), (uint8_t)(place.y + member / place.width)};
 }
 
+static attention_core on_noc(const tw_target *target, tw_team_place place, uint32_t member) {
+    const tw_core core = member_of(place, member);
+    return (attention_core){target->noc_x[core.x], target->noc_y[core.y]};
+}
+
 enum { READER, WRITER, COMPUTE, KERNELS };
 
-/* The keys travel on NoC 0 from a team's first corner, and the values on NoC 1 from its last. */
-static void pass_team(tw_builder *builder, tw_kernel_draft *kernels[KERNELS], const attention_shape *shape,
+/* The keys travel on NoC 0 from a team's first corner, and the values on NoC 1 from its last. Senders that read by one
+ * NoC would crowd the links of one column, or row, if no other team has room beside theirs. They take a diagonal. */
+static void pass_team(tw_builder *builder, tw_kernel_draft *kernels[KERNELS], const tw_attention_split *split,
                       tw_team_place place, tw_share run) {
+    const tw_target *target = builder->target;
+    const attention_shape *shape = &split->shape;
     const uint32_t unit = run.first / shape->unit_steps;
     const uint32_t last = shape->team_size - 1;
-    const tw_core corners[] = {member_of(place, 0), member_of(place, last)};
+    const bool stacked = split->links_packets && 2 * place.width > target->grid_x;
+    const bool abreast = split->links_packets && 2 * place.height > target->grid_y;
+    const uint32_t key_sender = stacked ? place.y / place.height % place.width : 0;
+    const uint32_t value_sender = last - (abreast ? place.x / place.width % place.height * place.width : 0);
+    const attention_core corners[] = {on_noc(target, place, 0), on_noc(target, place, last)};
     for (uint32_t member = 0; member <= last; ++member) {
         const tw_core core = member_of(place, member);
         const attention_share share = {unit / shape->key_heads, unit % shape->key_heads, run.first % shape->unit_steps,
                                        run.count, member};
-        const attention_team keys = team_from(builder->target, corners[0], corners[1], member == 0);
-        const attention_team values = team_from(builder->target, corners[1], corners[0], member == last);
+        const attention_team keys = {on_noc(target, place, key_sender), corners[0], corners[1], member == key_sender};
+        const attention_team values = {on_noc(target, place, value_sender), corners[1], corners[0],
+                                       member == value_sender};
         for (uint32_t kernel = 0; kernel < KERNELS; ++kernel) {
             tw_pass_to_core(builder, kernels[kernel], core, TW_WORDS(share));
         }
@@ -117,12 +125,12 @@ static void plan_kernels(tw_builder *builder, problem *p) {
     kernels[WRITER] = tw_add_writer(builder, "attention/writer.cpp", &cores, TW_WORDS(moving));
     kernels[COMPUTE] =
         tw_add_compute(builder, "attention/compute.cpp", &cores, TW_WORDS(p->work.settings), compute_config(p));
-    kernels[READER]->kernel.dynamic_noc = kernels[WRITER]->kernel.dynamic_noc = true;
+    kernels[READER]->kernel.dynamic_noc = kernels[WRITER]->kernel.dynamic_noc = !split.links_packets;
     for (uint32_t kernel = 0; kernel < KERNELS; ++kernel) {
         tw_pass_common(builder, kernels[kernel], TW_WORDS(split.shape));
     }
     for (uint32_t team = 0; team < teams; ++team) {
-        pass_team(builder, kernels, &split.shape, tw_place_of_team(builder->target, &split, team), runs[team]);
+        pass_team(builder, kernels, &split, tw_place_of_team(builder->target, &split, team), runs[team]);
     }
     pass_tensor(builder, kernels[READER], p, K);
     pass_tensor(builder, kernels[READER], p, Q);

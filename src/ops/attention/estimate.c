@@ -30,8 +30,10 @@ static double strip_cycles(const problem *p, double strips) {
     const double scoring = keys * (shape->depth.tiles * product + (settings->mask ? move : 0));
     const double folding = keys * (fold_instructions + move + (settings->scale_first ? scale_instructions : 0));
     const double weighing = keys * (shape->value_depth.tiles + settings->precise) * product;
+    /* Precise scores share Dest with a copy of their maxima. */
+    const double copies = keys + ceil(keys / (ATTENTION_DEST_TILES(true) - 1));
     const double making =
-        keys * (settings->precise ? precise_instructions + move : approximate_instructions + 3 * move);
+        settings->precise ? keys * precise_instructions + copies * move : keys * (approximate_instructions + 3 * move);
     return fmax(scoring, folding) + fmax(weighing, making) +
            (fmin(scoring, folding) + fmin(weighing, making)) / strips + (keys + shape->value_depth.tiles) * move +
            strip_calls * p->rates->call;
@@ -41,17 +43,19 @@ static double shared_cycles(const problem *p, double bytes, bool in_dram) {
     return bytes / (in_dram ? p->dram_rate : p->mesh_rate);
 }
 
-/* A sender reads a chunk and then multicasts it, while the others do the same with keys and values. */
-static double chunk_cycles(const problem *p, uint32_t depth) {
+/* A sender reads a chunk and then multicasts it, while every team does the same for as many `streams`. */
+static double chunk_cycles(const problem *p, uint32_t depth, uint32_t streams) {
     const tw_rates *rates = p->rates;
     const tw_attention_split *split = p->split;
     const double tiles = (double)split->shape.chunk_keys * depth;
     const double bytes = tiles * tw_tile_bytes(p->work->dtype);
     const double alone = fmax(bytes / rates->link_rate, tiles * read_calls * rates->call);
     const double reading = (p->work->keys_in_dram ? rates->dram_trip : rates->l1_trip) +
-                           fmax(alone, shared_cycles(p, 2 * bytes * split->teams, p->work->keys_in_dram));
+                           fmax(alone, shared_cycles(p, streams * bytes * split->teams, p->work->keys_in_dram));
     const double path = rates->reserve + (split->team_width + split->team_height - 2) * rates->reserve_per_hop;
-    const double sending = split->shape.team_size > 1 ? path + bytes / rates->link_rate + rates->l1_trip / 2 : 0;
+    const double paths = split->links_packets ? 1 : ceil(bytes / rates->packet_bytes) + 1;
+    const double sending =
+        split->shape.team_size > 1 ? paths * path + bytes / rates->link_rate + rates->l1_trip / 2 : 0;
     return reading + sending + chunk_calls * rates->call;
 }
 
@@ -89,8 +93,8 @@ static double pass_cycles(const problem *p, double rows) {
     const double masks =
         fmax(mask_tiles * read_calls * p->rates->call, shared_cycles(p, mask_bytes, p->work->mask_in_dram));
     const double half = strips * strip_cycles(p, rows * chunks) / 2;
-    const double scoring = phase_cycles(p, half, chunk_cycles(p, shape->depth.tiles) + masks, chunks);
-    const double summing = phase_cycles(p, half, chunk_cycles(p, shape->value_depth.tiles), chunks);
+    const double scoring = phase_cycles(p, half, chunk_cycles(p, shape->depth.tiles, 1) + masks, chunks);
+    const double summing = phase_cycles(p, half, chunk_cycles(p, shape->value_depth.tiles, 1), chunks);
     return blocks * (scoring + summing + 4 * phase_calls * p->rates->call) + rows * row_cycles(p, blocks, chunks);
 }
 
@@ -108,6 +112,8 @@ double tw_estimate_attention(const tw_builder *builder, const tw_attention_work 
     const bool straddles = work->units > 1 && !split->keeps_to_units &&
                            (shape->causal || shape->unit_steps % run + split->team_steps % run > 0);
     const double passes = fmin(steps, ceil(steps / fmin(shape->pass_rows, shape->unit_steps)) + straddles);
-    const double later_chunks = (split->ring_chunks - 1) * chunk_cycles(&p, shape->depth.tiles) / 2;
-    return chunk_cycles(&p, shape->depth.tiles) + later_chunks + passes * pass_cycles(&p, steps / passes);
+    /* Only at the start do keys and values travel at once. */
+    const double first_chunk = chunk_cycles(&p, shape->depth.tiles, 2);
+    const double later_chunks = (split->ring_chunks - 1) * first_chunk / 2;
+    return first_chunk + later_chunks + passes * pass_cycles(&p, steps / passes);
 }

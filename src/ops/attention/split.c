@@ -11,6 +11,9 @@ enum { MOST_PASS_ROWS = 16, MOST_CHUNK_KEYS = ATTENTION_DEST_TILES(false) };
 /* The packer adds up a block's approximate weights in bf16, where a longer run would lose the small ones. */
 enum { MOST_APPROXIMATE_BLOCK_KEYS = 104 };
 
+/* From this size of team on, reserving a multicast's path only once gains more than reading DRAM by both NoCs. */
+enum { LEAST_LINKED_TEAM = 6 };
+
 /* What a step costs besides its keys, in keys. */
 enum { STEP_KEYS = 8 };
 
@@ -107,6 +110,7 @@ static tw_attention_split with_teams(const tw_target *target, const tw_attention
     shape->team_size = width * height;
     shape->unit_steps = tw_divide_up(shape->queries.tiles * shape->head_group, shape->team_size);
     shape->pass_rows = shape->chunk_keys = 1;
+    split.links_packets = work->keys_in_dram && shape->team_size >= LEAST_LINKED_TEAM;
     const uint32_t steps = work->units * shape->unit_steps;
     split.teams = upright_teams(target, width, height) + turned_teams(target, width, height);
     split.keeps_to_units = shape->causal && split.teams >= work->units;

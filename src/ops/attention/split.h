@@ -17,6 +17,7 @@ typedef struct {
     uint32_t team_width, team_height;
     uint32_t teams, team_steps; /* the most steps that a team has, if all cost the same */
     uint32_t ring_chunks;       /* of keys, and of values */
+    bool links_packets;         /* of a multicast, for which each processor must keep to one NoC */
     bool keeps_to_units; /* no team's steps run on into another unit, which would cost it one more sweep over keys */
 } tw_attention_split;
 

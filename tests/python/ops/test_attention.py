@@ -129,6 +129,12 @@ def test_passes_of_unequal_size(tester, fidelity):
         check(tester, BF16, qkv, fidelity=fidelity, memory=DRAM)
 
 
+@pytest.mark.parametrize("heads, rows", [(10, 11), (11, 10), (3, 33)], ids=str)
+def test_large_teams_with_keys_in_dram(tester, heads, rows):
+    """Their packets are linked, and their senders need not be corners."""
+    check(tester, BF16, operands(tester, BF16, [heads], 32 * rows, 600, 64), memory=DRAM)
+
+
 def test_random_shapes_at_a_low_fidelity(tester):
     for _ in range(4):
         sizes = tester.size(100), tester.size(700), tester.size(160), tester.size(300)
