@@ -18,7 +18,7 @@
 #include "base/numbers.h"
 #include "compiler/cache/files.h"
 
-enum { MAX_RUNNING = 32, POLL_MILLISECONDS = 100 };
+enum { MAX_CPUS = 32, MAX_RUNNING = MAX_CPUS + 1, POLL_MILLISECONDS = 100 };
 
 /* Leads a command's process group. Its input ends only if this process dies, by whatever signal. It then ends the
  * group, which the signal did not reach, and removes the temporary files. */
@@ -168,7 +168,7 @@ static size_t attend(tw_process **running, size_t count, bool stop) {
 tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory,
                            const volatile sig_atomic_t *interrupted, tw_error *error) {
     cpu_set_t cpus;
-    const size_t width = sched_getaffinity(0, sizeof cpus, &cpus) ? MAX_RUNNING : tw_min(CPU_COUNT(&cpus), MAX_RUNNING);
+    const size_t width = sched_getaffinity(0, sizeof cpus, &cpus) ? MAX_CPUS : tw_min(CPU_COUNT(&cpus), MAX_CPUS);
     tw_process *running[MAX_RUNNING];
     size_t busy = 0;
     tw_status status = TW_OK;
@@ -176,7 +176,9 @@ tw_status tw_processes_run(tw_process *const *processes, size_t count, const cha
         if (interrupted && *interrupted) {
             status = tw_fail(error, TW_ERROR_INTERRUPTED, "compiling was interrupted");
         }
-        if (busy == width || next == count || status != TW_OK) {
+        /* The last of a queue starts with the one before it, or it would end alone, with the other CPUs idle. */
+        const size_t most = width + (next + 1 == count && next > width);
+        if (busy >= most || next == count || status != TW_OK) {
             busy = attend(running, busy, status != TW_OK);
             continue;
         }

@@ -1,4 +1,4 @@
-/* Runs commands side by side, one for each CPU. No shell reads them, and none outlives this process. */
+/* Runs commands side by side, about one for each CPU. No shell reads them, and none outlives this process. */
 #pragma once
 
 #include <signal.h>
