@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <glob.h>
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -9,14 +10,17 @@
 #include "base/error.h"
 #include "base/numbers.h"
 #include "base/paths.h"
+#include "base/read_file.h"
+#include "debuginfo/source_lines.h"
 #include "tw_abi/math_functions.h"
 #include "tw_abi/memory_map.h"
 
 #define DEFAULT_COMPILER "riscv64-unknown-elf-g++"
 #define STANDARD_HEADER "tw_device/standard.h"
+#define VECTOR_HEADER "tw_device/vector/standard.h"
 
 /* Raise this when the prelude, the rest of the command or the form of a cache entry changes. */
-enum { BUILD_VERSION = 4, MAX_OTHER_ARGUMENTS = 32 };
+enum { BUILD_VERSION = 5, MAX_OTHER_ARGUMENTS = 32 };
 
 #define WRAP(name, ...) ",--wrap=" #name ",--wrap=" #name "f"
 
@@ -34,6 +38,8 @@ static const char *const OPTIONS[] = {
     "-Wno-maybe-uninitialized", "-Wno-array-bounds", "-Wno-stringop-overflow", "-Wno-stringop-overread",
     /* Each call keeps an instruction of its own, so that a finding names the right line and the right callers. */
     "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-optimize-sibling-calls", "-fno-ipa-icf",
+    /* Only the sources of a precompiled header have relative paths, since an installation can be moved. */
+    ("-ffile-prefix-map=./=" TW_PRECOMPILED_DIRECTORY "/"),
     /* device/header.gcc gives the other names of headers. */
     "-remap", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin",
     /* Calls of <cmath> that the kernel does not define itself go to device/tw_device/start.cpp. */
@@ -66,11 +72,28 @@ static const char *find_headers(tw_arena *arena) {
     return folder;
 }
 
+/* Of a header of device/ and all that it includes from there. GCC does not list those of a precompiled one. */
+static tw_key add_header(tw_key key, const char *name, size_t length, tw_arena *arena) {
+    static const char INCLUDE[] = "\n#include \"";
+    const char *path = tw_arena_format(arena, "%s/%.*s", tw_device_directory(), (int)length, name);
+    errno = 0;
+    char *text = path ? tw_read_file(path, NULL) : NULL;
+    arena->failed |= !text && errno == ENOMEM;
+    key = tw_key_add_text(key, text);
+    for (const char *at = text; at && (at = strstr(at, INCLUDE));) {
+        at += strlen(INCLUDE);
+        key = add_header(key, at, strcspn(at, "\""), arena);
+    }
+    free(text);
+    return key;
+}
+
 tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *toolchain, tw_error *error) {
     const char *name = cxx ? cxx : DEFAULT_COMPILER;
     arena->failed = false;
     const char *program = on_path(name, arena);
     const char *headers = find_headers(arena);
+    const tw_key precompiled = add_header((tw_key){0}, VECTOR_HEADER, strlen(VECTOR_HEADER), arena);
     struct stat status;
     if (arena->failed) {
         return tw_out_of_memory(error);
@@ -82,11 +105,11 @@ tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *tool
                        name);
     }
     const int64_t identity[] = {BUILD_VERSION, status.st_size, tw_nanoseconds(status.st_mtim)};
-    tw_key key = tw_key_add((tw_key){0}, identity, sizeof identity);
+    tw_key key = tw_key_add(precompiled, identity, sizeof identity);
     for (size_t i = 0; i < TW_COUNT_OF(OPTIONS); i++) {
         key = tw_key_add_text(key, OPTIONS[i]);
     }
-    *toolchain = (tw_toolchain){program, headers, tw_key_add_text(key, headers)};
+    *toolchain = (tw_toolchain){program, headers, tw_key_add_text(key, headers), precompiled.low64};
     return TW_OK;
 }
 
@@ -94,6 +117,8 @@ tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *tool
 static const char **begin_command(const tw_toolchain *toolchain, const char **next, tw_arena *arena) {
     *next++ = toolchain->program;
     next = mempcpy(next, OPTIONS, sizeof OPTIONS);
+    /* GCC passes over a precompiled header that was made with another value, and so from older sources. */
+    *next++ = tw_arena_format(arena, "-DTW_PRECOMPILED_FROM=%" PRIu64, toolchain->precompiled_hash);
     *next++ = tw_arena_format(arena, "-isystem%s/tw_device/system", tw_device_directory());
     if (toolchain->headers) {
         *next++ = tw_arena_format(arena, "-idirafter%s", toolchain->headers);
@@ -103,10 +128,10 @@ static const char **begin_command(const tw_toolchain *toolchain, const char **ne
     return next;
 }
 
-char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *output, tw_arena *arena) {
+char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *header, const char *output,
+                                       tw_arena *arena) {
     const char **command = TW_ARENA_NEW(arena, const char *, TW_COUNT_OF(OPTIONS) + MAX_OTHER_ARGUMENTS);
-    const char *const rest[] = {"-c", "-xc++-header",
-                                tw_arena_format(arena, "%s/" STANDARD_HEADER, tw_device_directory()), "-o", output};
+    const char *const rest[] = {"-c", "-I.", "-xc++-header", tw_arena_format(arena, "./%s", header), "-o", output};
     if (command) {
         memcpy(begin_command(toolchain, command, arena), rest, sizeof rest);
     }
@@ -130,9 +155,10 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
         return NULL;
     }
     const char **next = begin_command(toolchain, command, arena);
+    const bool runs_vector_code = thread == TW_MATH || thread == TW_PACK;
     /* Scheduling before register allocation takes time by the square of the length of unrolled vector code, and can
      * move nothing across its calls. */
-    if (thread == TW_MATH || thread == TW_PACK) {
+    if (runs_vector_code) {
         *next++ = "-fno-schedule-insns";
     }
     /* GCC names the file of each asm statement to the assembler, and escapes nothing. */
@@ -149,7 +175,7 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
         tw_arena_format(arena, "-ffile-prefix-map=%s=" TW_TEXT_DIRECTORY, files->directory),
         tw_arena_format(arena, "-Wl,--defsym=TW_CODE_BASE=%#x,--defsym=TW_DATA_BASE=%#x", TW_CODE_BASE, TW_DATA_BASE),
         "-include",
-        STANDARD_HEADER,
+        runs_vector_code ? VECTOR_HEADER : STANDARD_HEADER,
         "-include",
         files->prelude,
         "-include",

@@ -5,8 +5,9 @@
 
 typedef struct {
     const char *program;
-    const char *headers; /* the folder of the C++ standard library's headers, or NULL */
-    tw_key key;          /* changes with the compiler and with its options */
+    const char *headers;       /* the folder of the C++ standard library's headers, or NULL */
+    tw_key key;                /* changes with the compiler and with its options */
+    uint64_t precompiled_hash; /* of the sources of the precompiled headers */
 } tw_toolchain;
 
 /* The files of one run of the compiler. */
@@ -29,5 +30,6 @@ tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *tool
 /* An argument vector that ends in NULL. Check `arena->failed`. */
 char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, tw_processor_kind thread,
                             const tw_build_files *files, tw_arena *arena);
-/* The same for precompiling the standard headers that every kernel sees. */
-char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *output, tw_arena *arena);
+/* The same for precompiling a header, to be run in device/. */
+char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *header, const char *output,
+                                       tw_arena *arena);

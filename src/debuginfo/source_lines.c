@@ -133,7 +133,9 @@ static tw_source_place make_place(tw_source_lines *lines, const char *file, uint
     const size_t length = strlen(lines->directory);
     const bool is_api = strncmp(file, lines->directory, length) == 0 && file[length] == '/';
     /* The standard library's lines are no more use to an author than the API's. */
-    return (tw_source_place){file, callee, line, is_api || strstr(file, "/include/c++/")};
+    const bool is_standard = strstr(file, "/include/c++/");
+    const bool is_precompiled = strncmp(file, TW_PRECOMPILED_DIRECTORY "/", sizeof TW_PRECOMPILED_DIRECTORY) == 0;
+    return (tw_source_place){file, callee, line, is_api || is_standard || is_precompiled};
 }
 
 static Dwarf_Word number_of(Dwarf_Die *die, unsigned name) {

@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Stands for the API's folder in the paths that a precompiled header brings. */
+#define TW_PRECOMPILED_DIRECTORY "/precompiled-api"
+
 typedef struct tw_source_lines tw_source_lines;
 
 typedef struct {

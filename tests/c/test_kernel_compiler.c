@@ -126,6 +126,16 @@ static void a_use_is_refused_and_a_mention_is_not(void **state) {
     assert_fails(shop, "\n\n#include \"api/socket_api.h\"", TW_ERROR_NOT_MODELLED, "api/socket_api.h", ".cpp:3");
 }
 
+/* GCC passes over one in silence, and every build is then slower. With -H it marks one that it takes. */
+static void each_thread_takes_a_precompiled_header(void **state) {
+    workshop *shop = *state;
+    workshop_restart(shop, "#!/bin/sh\nriscv64-unknown-elf-g++ -H \"$@\" 2>&1 | grep -c '^! .*gch$'\n");
+    assert_int_equal(workshop_build_text(shop, KERNEL_WITH("1")), TW_OK);
+    shop->kernel.kind = TW_KERNEL_COMPUTE;
+    assert_int_equal(workshop_build(shop), TW_OK);
+    assert_int_equal(shop->built.count, 3);
+}
+
 static void faults_of_this_computer_are_named(void **state) {
     workshop *shop = *state;
     const char *const text = KERNEL_WITH("1");
@@ -278,6 +288,7 @@ int main(void) {
         TEST(a_relative_path_is_found_under_the_kernel_path),
         TEST(errors_give_the_authors_line),
         TEST(a_use_is_refused_and_a_mention_is_not),
+        TEST(each_thread_takes_a_precompiled_header),
         TEST(faults_of_this_computer_are_named),
         TEST(an_interrupt_ends_a_compiler_that_hangs),
         TEST(no_compiler_outlives_a_process_that_is_killed),
