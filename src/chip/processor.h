@@ -6,6 +6,7 @@
 
 #include <stdalign.h>
 
+#include "chip/fetch.h"
 #include "chip/work_queue.h"
 #include "riscv/hart.h"
 #include "sim/chip_view.h"
@@ -43,6 +44,7 @@ typedef struct {
         tw_hart hart;
         tw_processor_state state; /* the hart's first member */
     };
+    tw_fetched_code fetched;
     tw_poller poller;
 } tw_processor;
 

@@ -59,14 +59,21 @@ void tw_trace_route(tw_route *route, uint32_t noc, uint32_t channel, tw_xy from,
     route->hops[route->count++] = (uint16_t)(channel_bits + tw_link_at(noc, to, TW_LINK_EXIT));
 }
 
-uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t bytes, bool writes) {
-    const uint32_t streaming = (10 * bytes + TW_COST_DRAM_BYTES_PER_10_CYCLES / 2) / TW_COST_DRAM_BYTES_PER_10_CYCLES;
+uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t address, uint32_t bytes, bool writes) {
+    const uint32_t streaming = (10 * bytes + network->dram_bytes_per_10_cycles / 2) / network->dram_bytes_per_10_cycles;
     const uint32_t cycles = tw_max(streaming, writes ? TW_COST_DRAM_LEAST_WRITE : TW_COST_DRAM_LEAST_READ);
     uint64_t *free = &network->now.bank_free[bank];
     /* Reads and writes share the data bus, which an idle bank has time to turn round. */
     *free += network->now.bank_writes[bank] != writes ? TW_COST_DRAM_TURNAROUND : 0;
     network->now.bank_writes[bank] = writes;
-    *free = tw_max64(*free, network->queue->now) + cycles;
+    *free = tw_max64(*free, network->queue->now);
+    const uint32_t row = address / TW_COST_DRAM_ROW_BYTES;
+    tw_row_buffer *buffer = &network->now.row_buffers[bank][row % TW_COST_DRAM_OPEN_ROWS];
+    if (buffer->row != row) {
+        *free = tw_max64(*free, buffer->may_change_at);
+        *buffer = (tw_row_buffer){*free + TW_COST_DRAM_ROW_CYCLE, row};
+    }
+    *free += cycles;
     network->now.bank_cycles[bank] += cycles;
     return *free;
 }

@@ -69,8 +69,8 @@ struct tw_packet {
     uint8_t channel;
     int8_t bank; /* that a write goes to, or -1 */
     bool linked, wants_reply;
-    uint8_t least_cycles; /* that its target takes to accept it */
-    uint32_t bytes;
+    uint8_t least_cycles;    /* that its target takes to accept it */
+    uint32_t address, bytes; /* at the remote end */
 };
 
 /* A virtual channel of a link, with the buffer at its far end. */
@@ -104,8 +104,15 @@ typedef struct {
     tw_multicast_port multicast;
 } tw_niu_queues;
 
+/* A DRAM bank keeps several rows open, each in the buffer that its address selects. */
+typedef struct {
+    uint64_t may_change_at;
+    uint32_t row;
+} tw_row_buffer;
+
 struct tw_network {
     tw_event_queue *queue;
+    uint32_t dram_bytes_per_10_cycles;
     uint32_t used_channels; /* a bit for each pair that a launch has used, which saves clearing them all */
     bool has_dram[TW_ROUTERS_X];
     tw_virtual_channel channels[TW_HOPS];
@@ -119,6 +126,7 @@ struct tw_network {
         bool contested[TW_LINKS]; /* a multicast has failed to reserve it since it was last let go */
         uint64_t bank_free[TW_MAX_DRAM_BANKS], bank_cycles[TW_MAX_DRAM_BANKS];
         bool bank_writes[TW_MAX_DRAM_BANKS]; /* its latest access was a write */
+        tw_row_buffer row_buffers[TW_MAX_DRAM_BANKS][TW_COST_DRAM_OPEN_ROWS];
         tw_niu_queues nius[TW_NOCS][TW_ROUTERS];
         uint32_t stuck_ports, starved_links;
     } now;
@@ -189,7 +197,7 @@ static inline uint64_t tw_carry(tw_network *network, const uint16_t *hops, uint3
 }
 
 /* Queues an access at a bank. Returns the cycle in which the bank is through with it. */
-uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t bytes, bool writes);
+uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t address, uint32_t bytes, bool writes);
 
 /* The packet starts no sooner than `ready`. */
 void tw_send_unicast(tw_network *network, tw_packet *packet, uint64_t ready);

@@ -183,6 +183,7 @@ static void add_tile(tw_noc *noc, tw_xy place, tw_endpoint endpoint) {
 
 void tw_noc_init(tw_noc *noc, tw_sim *sim, const tw_chip_spec *spec, tw_noc_client client) {
     noc->network.queue = &sim->queue;
+    noc->network.dram_bytes_per_10_cycles = spec->dram_bytes_per_10_cycles;
     noc->sim = sim;
     noc->spec = spec;
     noc->client = client;

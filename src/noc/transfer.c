@@ -204,7 +204,7 @@ static void request_arrives(tw_network *network, tw_packet *packet, uint64_t cyc
     packet->least_cycles = 0;
     packet->flits = tw_flits_of(part->bytes);
     if (source.is_dram) { /* the reply's flits follow the bank's output closely */
-        ready = tw_serve_bank(network, source.index, part->bytes, false) - (packet->flits - 1U);
+        ready = tw_serve_bank(network, source.index, packet->address, part->bytes, false) - (packet->flits - 1U);
         part->delay += TW_COST_DRAM_READ;
     }
     tw_send_unicast(network, packet, ready);
@@ -394,6 +394,7 @@ void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
         part->delivered = 0;
         part->answered = part->copy = 0;
         address_packet(noc, &part->packet, active, part->bytes);
+        part->packet.address = active->command.transfer.remote_address + part->offset;
         part->delay = route_delay(noc, part) +
                       (active->command.transfer.kind == TW_TRANSFER_READ ? active->command.lead_cycles : 0);
         (part->packet.packet_class == TW_CLASS_MULTICAST ? tw_send_multicast : tw_send_unicast)(&noc->network,

@@ -128,12 +128,22 @@ static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead)
     }
 }
 
-/* The channels of a link share one buffer. Stalled packets that take the last of it leave the others a trickle. */
-static uint32_t starved_cycles(const tw_network *network, const tw_route *route, uint32_t cycles) {
+static bool holds_requests(const tw_network *network, uint32_t link) {
+    uint32_t flits = 0;
+    for (uint32_t hop = link; hop < TW_REQUEST_CHANNELS * SIBLING; hop += PAIRED) {
+        flits |= network->channels[hop].buffered_flits;
+    }
+    return flits;
+}
+
+/* The channels of a link share one buffer. Stalled requests that take the last of it leave replies a trickle. */
+static uint32_t starved_cycles(const tw_network *network, const tw_packet *packet, uint32_t cycles) {
+    const tw_route *route = &packet->route;
     uint32_t most = HARMLESS_FLITS;
-    for (uint32_t i = 0; network->now.starved_links && i < route->count; ++i) {
+    for (uint32_t i = 0; network->now.starved_links && packet->packet_class == TW_CLASS_REPLY && i < route->count;
+         ++i) {
         const uint32_t stalled = network->now.stalled_flits[tw_link_of(route->hops[i])];
-        if (stalled > most) {
+        if (stalled > most && holds_requests(network, tw_link_of(route->hops[i]))) {
             most =
                 tw_max(most, stalled - tw_min(network->channels[route->hops[i]].buffered_flits, TW_COST_BUFFER_FLITS));
         }
@@ -142,15 +152,19 @@ static uint32_t starved_cycles(const tw_network *network, const tw_route *route,
     return cycles * TW_COST_STARVED_SLOWDOWN * lacking / TW_COST_BUFFER_FLITS;
 }
 
-/* A packet that holds the other channel of a pair follows this one round the ring. It starts when the tail passes it,
- * and shares with that tail the links on which the two overlap. Buffers hide a short overlap. */
-static uint32_t chased_cycles(const tw_network *network, const tw_route *route, uint32_t cycles) {
+/* What a write to L1 loses for having been stopped. It has to get going again on each of its rings. If it goes all the
+ * way round one, a packet that holds the other channel of a pair follows it: that starts when the tail passes it, and
+ * shares with the tail the links on which the two overlap. */
+static uint32_t restart_cycles(const tw_network *network, const tw_packet *packet, uint32_t cycles) {
+    const uint32_t across = tw_steps(packet->noc, packet->from.x, packet->to.x, TW_ROUTERS_X);
+    const uint32_t down = tw_steps(packet->noc, packet->from.y, packet->to.y, TW_ROUTERS_Y);
+    const bool circles = across == TW_ROUTERS_X - 1 || down == TW_ROUTERS_Y - 1;
     uint32_t links = 0;
-    for (uint32_t i = 0; i < route->count; ++i) {
-        links += network->channels[route->hops[i] ^ PAIRED].free > network->queue->now;
+    for (uint32_t i = 0; circles && i < packet->route.count; ++i) {
+        links += network->channels[packet->route.hops[i] ^ PAIRED].free > network->queue->now;
     }
-    return tw_min((links - tw_min(links, TW_COST_HIDDEN_OVERLAP_LINKS)) * TW_COST_OVERLAP_PER_LINK,
-                  cycles * TW_COST_MOST_OVERLAP_PERCENT / 100);
+    return (across && down ? 2 : 1) * TW_COST_RESTART +
+           tw_min(links * TW_COST_OVERLAP_PER_LINK, cycles * TW_COST_MOST_OVERLAP_PERCENT / 100);
 }
 
 /* The packet has its whole route, and streams out at the far end. */
@@ -165,12 +179,12 @@ __attribute__((noinline, flatten)) static void stream(void *context, tw_queued_e
      * other as much. That one's end is already fixed, so a write to L1 pays for both. The card shows no such loss for
      * replies or for writes that a bank paces. */
     const uint64_t delay = tw_min64(writes_l1 ? 2 * overlap : overlap, (TW_COST_MOST_SHARERS - 1ULL) * cycles);
-    uint64_t through = now + cycles + tw_max64(delay, starved_cycles(network, &packet->route, cycles));
+    uint64_t through = now + cycles + tw_max64(delay, starved_cycles(network, packet, cycles));
     if (packet->bank >= 0) {
-        const uint64_t written = tw_serve_bank(network, (uint32_t)packet->bank, packet->bytes, true);
+        const uint64_t written = tw_serve_bank(network, (uint32_t)packet->bank, packet->address, packet->bytes, true);
         through = tw_max64(through + TW_COST_DRAM_WRITE_BUFFER, written) - TW_COST_DRAM_WRITE_BUFFER;
     } else if (writes_l1 && packet->was_stopped) {
-        through += TW_COST_RESTART + chased_cycles(network, &packet->route, cycles);
+        through += restart_cycles(network, packet, cycles);
     }
     pull_tail(network, packet, packet->route.count - 1, through);
     pull_tail(network, packet, packet->route.count, tw_max64(through, now + packet->least_cycles));

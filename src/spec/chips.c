@@ -3,23 +3,26 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "spec/costs.h"
 
 /* Which two columns are switched off varies by card. These are those of the one card whose map is published. */
 #define TWO_COLUMNS_OFF .tensix_columns = 12, .physical_x = {1, 2, 3, 4, 5, 6, 11, 12, 13, 14, 15, 16, 7, 10}
 #define ONE_COLUMN_OFF .tensix_columns = 13, .physical_x = {1, 2, 3, 4, 5, 6, 7, 11, 12, 13, 14, 15, 16, 10}
 #define WHOLE_DIE .tensix_columns = 14, .physical_x = {1, 2, 3, 4, 5, 6, 7, 10, 11, 12, 13, 14, 15, 16}
 
-/* X(name, the grid's width, its columns, those that leave one more for dispatch, DRAM banks) */
-#define CHIPS(X)                                            \
-    X("p150", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, 8)      \
-    X("p150-12x10", 12, TWO_COLUMNS_OFF, ONE_COLUMN_OFF, 8) \
-    X("p150-13x10", 13, WHOLE_DIE, WHOLE_DIE, 8)            \
-    X("p100", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, 7)
+#define P150_DRAM .dram_banks = 8, .dram_bytes_per_10_cycles = TW_COST_DRAM_BYTES_PER_10_CYCLES
+#define P100_DRAM .dram_banks = 7, .dram_bytes_per_10_cycles = TW_COST_P100_DRAM_BYTES_PER_10_CYCLES
 
-#define CHIP(text, width, banks, ...) \
-    {.name = (text), .grid_x = (width), .grid_y = 10, __VA_ARGS__, .dram_banks = (banks), .megahertz = 1350},
-#define GRID_ALONE(text, width, columns, with_dispatch, banks) CHIP(text, width, banks, columns)
-#define WITH_DISPATCH(text, width, columns, with_dispatch, banks) CHIP(text, (width) + 1, banks, with_dispatch)
+/* X(name, the grid's width, its columns, those that leave one more for dispatch, its DRAM) */
+#define CHIPS(X)                                                    \
+    X("p150", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, P150_DRAM)      \
+    X("p150-12x10", 12, TWO_COLUMNS_OFF, ONE_COLUMN_OFF, P150_DRAM) \
+    X("p150-13x10", 13, WHOLE_DIE, WHOLE_DIE, P150_DRAM)            \
+    X("p100", 11, TWO_COLUMNS_OFF, TWO_COLUMNS_OFF, P100_DRAM)
+
+#define CHIP(text, width, ...) {.name = (text), .grid_x = (width), .grid_y = 10, __VA_ARGS__, .megahertz = 1350},
+#define GRID_ALONE(text, width, columns, with_dispatch, dram) CHIP(text, width, columns, dram)
+#define WITH_DISPATCH(text, width, columns, with_dispatch, dram) CHIP(text, (width) + 1, with_dispatch, dram)
 
 static const tw_chip_spec chips[] = {CHIPS(GRID_ALONE)};
 static const tw_chip_spec chips_with_dispatch[] = {CHIPS(WITH_DISPATCH)};

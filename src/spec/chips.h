@@ -26,6 +26,7 @@ typedef struct {
     uint32_t tensix_columns;            /* enabled columns, which may include one kept for dispatch */
     uint8_t physical_x[TW_DIE_COLUMNS]; /* of each enabled column */
     uint32_t dram_banks;
+    uint32_t dram_bytes_per_10_cycles; /* of one bank */
     uint32_t megahertz;
 } tw_chip_spec;
 

@@ -24,9 +24,12 @@
     X(DIVIDE_MOST, 33, "riscvbench: rv_div")                                                                 \
     X(FENCE, 4, "microbenchmarks of another runtime")                                                        \
     X(POLL_EXIT, 6, "fitted, programs.py: half a turn of a polling loop, and a mispredicted branch")         \
-    X(KERNEL_START, 300, "fitted, whole_ops.csv: cold code, the go signal's spread, the profiler's marks")   \
+    X(KERNEL_START, 300, "fitted, whole_ops.csv: the go signal's spread, the profiler's marks")              \
     X(INSTRUCTION_CACHE_BYTES, 4096, "riscvbench: phases f and g")                                           \
     X(INSTRUCTIONS_PER_MISS_CYCLE, 4, "riscvbench: phases f and g")                                          \
+    X(COLD_BLOCK, 4, "riscvbench: the first runs of phase f; for 64 B of code")                              \
+    X(COLD_JUMP, 12, "ISA documents: a read of L1, and a mispredicted branch")                               \
+    X(COLD_CALLS, 8, "the vendor's binaries: the cold code behind 64 B of ours")                             \
     /* What an API call costs its processor, beyond setting up its arguments. */                             \
     X(CB_CALL, 20, "the vendor's binaries")                                                                  \
     X(CB_WAKE, 20, "the vendor's binaries: half a turn of the loop, and leaving it")                         \
@@ -34,8 +37,9 @@
     X(SEMAPHORE_WAIT, 10, "the vendor's binaries")                                                           \
     X(READ_ISSUE, 18, "the vendor's binaries; an increment too")                                             \
     X(WRITE_ISSUE, 20, "noc.csv: small writes back to back")                                                 \
-    X(ISSUE, 14, "noc.csv: stateful writes; also how long any command takes to reach the NIU")               \
-    X(PACKET_LOOP, 6, "nocbench: small writes of a length given at run time")                                \
+    X(STATEFUL_ISSUE, 13, "noc.csv: stateful writes back to back")                                           \
+    X(ISSUE, 14, "noc.csv: how long a command takes to reach the NIU")                                       \
+    X(PACKET_LOOP, 4, "nocbench: small writes of a length given at run time")                                \
     X(NOC_WAIT, 12, "the vendor's binaries")                                                                 \
     X(ZONE_MARK, 15, "noc.csv: single transfers against the slope of many")                                  \
     X(MAILBOX, 4, "assumed")                                                                                 \
@@ -50,17 +54,20 @@
     X(RESERVE, 8, "noc.csv: the same")                                                                       \
     /* DRAM. */                                                                                              \
     X(DRAM_BYTES_PER_10_CYCLES, 472, "dramratebench: one bank")                                              \
+    X(P100_DRAM_BYTES_PER_10_CYCLES, 430, "noc.csv: one core and one bank; whole_ops.csv bears it out")      \
     X(DRAM_LEAST_READ, 16, "noc.csv: small reads by every core")                                             \
     X(DRAM_LEAST_WRITE, 5, "noc.csv: small writes by every core")                                            \
-    X(DRAM_TURNAROUND, 8, "fitted, programs.py: stream")                                                     \
+    X(DRAM_TURNAROUND, 4, "fitted, programs.py: stream")                                                     \
+    X(DRAM_ROW_BYTES, 4096, "assumed: a GDDR6 page of 2 KiB in each of two channels")                        \
+    X(DRAM_OPEN_ROWS, 16, "assumed: one for each of a GDDR6 channel's banks, taken in turn")                 \
+    X(DRAM_ROW_CYCLE, 83, "fitted, programs.py: eight cores that load rows 128 KiB apart")                   \
     X(DRAM_REPLIES, 16, "dramratebench: the fastest of many readers")                                        \
     X(L1_REPLIES, 2, "noc.csv: all_from_all")                                                                \
     X(BUFFER_FLITS, 24, "noc.csv: all_to_all")                                                               \
     X(SHARED_BUFFERS, 3, "the vendor's note on virtual channels: so many stalled ones starve a link")        \
     X(STARVED_SLOWDOWN, 8, "noc.csv: all_from_all; the note gives 16 for as long as the stall lasts")        \
-    X(RESTART, 1, "noc.csv: all_to_all, small writes")                                                       \
-    X(OVERLAP_PER_LINK, 14, "fitted, programs.py: ring")                                                     \
-    X(HIDDEN_OVERLAP_LINKS, 4, "fitted, noc.csv: row_to_row, against programs.py: ring")                     \
+    X(RESTART, 1, "noc.csv: small writes, for each ring of the route")                                       \
+    X(OVERLAP_PER_LINK, 12, "fitted, programs.py: ring")                                                     \
     X(MOST_OVERLAP_PERCENT, 45, "fitted, programs.py: ring")                                                 \
     X(MOST_SHARERS, 4, "assumed: channels of a link that are busy at once")                                  \
     X(TAKE_REQUEST, 10, "noc.csv: every core reading from one")                                              \

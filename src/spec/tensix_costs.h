@@ -29,6 +29,7 @@
     X(UNPACK_ADDRESS, 2, "ISA documents, for Wormhole")                                           \
     X(UNPACK_WIDE_DATUMS, 32, "a cycle; microbenchmarks of bf16, and whole fp32 tile ops")        \
     X(UNPACK_NARROW_DATUMS, 64, "a cycle; the same 64 bytes as bf16, as whole_ops.csv bears out") \
+    X(UNPACK_PORT_BYTES, 112, "a cycle, for both; fitted, programs.py: matmul; Wormhole has 80")  \
     X(UNPACK_LATENCY, 10, "assumed: a read of L1 and the conversion")                             \
     X(PACK_ROWS, 2, "a cycle; programs.py: matmul, and whole fp32 tile ops take 36")              \
     X(PACK_ACCUMULATED_BYTES, 64, "a cycle; fitted, whole_ops.csv")                               \

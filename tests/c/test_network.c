@@ -219,7 +219,7 @@ static uint64_t time_bank(uint32_t writes) {
     uint64_t done = 0;
     restart();
     for (uint32_t i = 0; i < 32; i++) {
-        done = tw_serve_bank(&rig.noc.network, 0, 2048, writes >> i & 1);
+        done = tw_serve_bank(&rig.noc.network, 0, i * 2048, 2048, writes >> i & 1);
     }
     return done;
 }
@@ -228,6 +228,24 @@ static void a_busy_bank_pays_for_each_change_between_reading_and_writing(void **
     (void)state;
     assert_int_equal(time_bank(0xFFFF0000) - time_bank(0), TW_COST_DRAM_TURNAROUND);
     assert_int_equal(time_bank(0xAAAAAAAA) - time_bank(0), 31 * TW_COST_DRAM_TURNAROUND);
+}
+
+/* The cycle in which a bank has read 32 tiles that lie `stride` apart. */
+static uint64_t time_strided_reads(uint32_t stride) {
+    uint64_t done = 0;
+    restart();
+    for (uint32_t i = 1; i <= 32; i++) {
+        done = tw_serve_bank(&rig.noc.network, 0, i * stride, 2048, false);
+    }
+    return done;
+}
+
+static void rows_that_share_a_buffer_are_opened_one_after_another(void **state) {
+    (void)state;
+    const uint32_t period = TW_COST_DRAM_OPEN_ROWS * TW_COST_DRAM_ROW_BYTES;
+    const uint64_t streaming = time_strided_reads(2048);
+    assert_int_equal(time_strided_reads(period + TW_COST_DRAM_ROW_BYTES), streaming);
+    assert_int_equal(time_strided_reads(2 * period), 31ULL * TW_COST_DRAM_ROW_CYCLE + streaming / 32);
 }
 
 /* On the card such a ring takes up to a third longer than its busiest link needs. */
@@ -268,6 +286,7 @@ int main(void) {
         TEST(a_multicast_reaches_its_rectangle_and_each_receiver_answers),
         TEST(readers_of_one_bank_share_its_64_gigabytes_a_second),
         TEST(a_busy_bank_pays_for_each_change_between_reading_and_writing),
+        TEST(rows_that_share_a_buffer_are_opened_one_after_another),
         TEST(writes_that_chase_each_other_round_a_ring_leave_its_links_idle),
         TEST(a_command_for_no_tile_is_a_fault),
     };

@@ -27,11 +27,11 @@ void kernel_main() {
         const auto place_of = [&](uint32_t page) {
             return needs_division ? buffer.get_noc_addr(page) : get_noc_addr_from_bank_id<in_dram>(page, address);
         };
-        const uint64_t first_place = place_of(first);
         meet();
         time_by_zone([&] {
-            for (uint32_t i = 0; i < count; ++i) {
-                const uint64_t remote = cycle ? place_of((first + i) % (cycle ? cycle : 1)) : first_place;
+            const uint64_t first_place = cycle ? 0 : place_of(arg(1));
+            for (uint32_t page = first; page != first + count; ++page) {
+                const uint64_t remote = cycle ? place_of(page % (cycle ? cycle : 1)) : first_place;
                 if constexpr (reads) {
                     noc_async_read(remote, local, bytes);
                 } else {

@@ -4,6 +4,11 @@
 
 constexpr bool reads = get_compile_time_arg_val(0), stateful = get_compile_time_arg_val(1);
 
+template <uint32_t cycles>
+FORCE_INLINE void pause() {
+    asm volatile(".rept %0; nop; .endr" : : "n"(cycles));
+}
+
 template <uint32_t bytes>
 FORCE_INLINE void transfer(uint64_t remote, uint32_t local, uint32_t count) {
     constexpr bool with_state = stateful && bytes <= NOC_MAX_BURST_SIZE;
@@ -19,17 +24,21 @@ FORCE_INLINE void transfer(uint64_t remote, uint32_t local, uint32_t count) {
             noc_async_write(local, remote, bytes);
         }
     }
-    while (reads) {
+    for (uint32_t left = count; reads;) {
         if constexpr (with_state) {
             noc_async_read_one_packet_with_state(remote, local);
         } else {
             noc_async_read(remote, local, bytes);
         }
-        if (--count == 0) {
+        if (--left == 0) {
             break;
         }
-        // The measured loop took 34 cycles a read in either form, which is more than the calls take.
-        asm volatile(".rept %0; nop; .endr" : : "n"(with_state ? 15 : 13));
+        // The measured loop took 34 cycles a read in either form, which is more than the calls take. Its first turn was
+        // shorter.
+        pause<with_state ? 6 : 3>();
+        if (left != count - 1) {
+            pause<8>();
+        }
     }
 }
 

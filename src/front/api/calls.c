@@ -15,6 +15,11 @@ static const uint64_t changes_nothing = BIT(NOC_WAIT) | BIT(NOC_TEST) | BIT(SEMA
                                         BIT(CB_WAIT) | BIT(CB_TEST_RESERVE) | BIT(CB_TEST_WAIT) | BIT(UNIT_SYNC) |
                                         BIT(ZONE_BEGIN) | BIT(ZONE_END) | BIT(WAYPOINT) | BIT(PRINT);
 
+/* Reads, writes, barriers and zones were fitted to cold code. The rest stand for little code on the card, or none. */
+static const uint64_t needs_no_fetch = BIT(NOC_READ) | BIT(NOC_WRITE) | BIT(NOC_WAIT) | BIT(NOC_TEST) |
+                                       BIT(ZONE_BEGIN) | BIT(ZONE_END) | BIT(SEMAPHORE_WAIT) | BIT(SFPI) |
+                                       BIT(WAYPOINT) | BIT(PRINT) | BIT(EXIT);
+
 static const struct {
     bool (*handle)(tw_processor *p);
     uint8_t arguments;
@@ -47,6 +52,9 @@ bool tw_begin_call(tw_hart *hart, uint32_t number) {
     tw_processor *p = tw_processor_of(hart);
     tw_call_state *call = &tw_api_of(p)->call;
     call->number = (tw_call)number;
+    if (!(needs_no_fetch >> number & 1)) {
+        tw_time_fetch(&p->fetched, &p->state, TW_COST_COLD_CALLS);
+    }
     return number == TW_CALL_SFPI && call->previous == TW_CALL_SFPI && tw_continue_sfpi(p);
 }
 

@@ -52,14 +52,14 @@ static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
                             .counter_set = (uint8_t)p->state.kind,
                             .byte_enables = args[3] & 15,
                             .remote_high = args[1] % (1U << (TW_NOC_LOCAL_BITS - 32)),
-                            .lead_cycles = TW_COST_ISSUE,
+                            .lead_cycles = TW_COST_ISSUE - (flags & TW_NOC_STATEFUL ? TW_SET_STATE_CYCLES : 0),
                             .cause = tw_cause_of(p),
                             .issuer = &p->state};
 }
 
 static uint32_t issue_cycles(tw_transfer_kind kind, uint32_t flags) {
     if (flags & TW_NOC_STATEFUL) {
-        return TW_COST_ISSUE;
+        return TW_COST_STATEFUL_ISSUE;
     }
     const bool has_loop = (flags & TW_NOC_RUNTIME_LENGTH) && !(flags & TW_NOC_ONE_PACKET);
     const uint32_t cycles =

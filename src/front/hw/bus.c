@@ -246,6 +246,7 @@ static inline tw_step_result route_store(tw_hw_processor *own, uint32_t address,
         ++own->base.state.cycle;
         return TW_STEP_DONE;
     }
+    tw_time_fetch(&own->base.fetched, &own->base.state, TW_COST_COLD_BLOCK);
     if (!tw_reaches_coprocessor(own, address)) {
         return store_register(own, address, bytes, value);
     }

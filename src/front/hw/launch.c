@@ -186,6 +186,7 @@ bool tw_launch_area_loaded(tw_hw_processor *own, uint32_t address) {
         return false;
     }
     kernel->has_seen_go = true;
+    own->base.fetched = (tw_fetched_code){0};
     kernel->started_at = own->base.state.cycle;
     if (!kernel->is_heard) {
         tw_begin_kernel(own);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "sim/processor_state.h"
+#include "spec/unpack_ports.h"
 #include "tile/formats/job.h"
 #include "tilewright/program.h"
 
@@ -33,6 +34,7 @@ typedef struct {
     bool unpack_started;
     uint8_t dtypes[2];
     tw_src_queue src[2];
+    tw_unpack_ports unpack_ports;
 
     bool math_started;
     uint32_t matrix_init;

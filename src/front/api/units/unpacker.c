@@ -82,7 +82,10 @@ static bool unpack_tile(tw_processor *p, tw_src src, const uint8_t dtypes[2]) {
                   tile % row_tiles * piece_bytes;
     }
     const uint64_t start = tw_max64(p->state.cycle + TW_COST_UNPACK_DELAY, queue->unpacker_free);
-    const uint64_t end = start + unpack_cycles(dtype);
+    /* Of a scaler or a tile that is broadcast, the card reads only a part. */
+    const bool is_whole = src == TW_SRC_A || TW_MATRIX_AXIS_OF(word) == TW_AXIS_NONE;
+    const uint64_t end = tw_read_through_ports(&tw_units_of(p)->unpack_ports, start, unpack_cycles(dtype),
+                                               tw_tile_bytes(dtype) / (is_whole ? 1 : 2));
     tw_job job = {.kind = TW_JOB_UNPACK,
                   .unpack = {(uint32_t)address, (uint32_t)row_bytes, (uint8_t)dtype, (uint8_t)src, (uint8_t)bank,
                              direct && only_moves(word), narrow, repeats_row ? (uint8_t)tw_min(args[5], TW_TILE) : 0}};

@@ -5,6 +5,7 @@
 #include "front/hw/tensix/control/opcodes.h"
 #include "front/hw/tensix/datapath/datapath.h"
 #include "spec/tensix_costs.h"
+#include "spec/unpack_ports.h"
 
 enum {
     TW_PUSH_SLOTS = 32,
@@ -211,6 +212,7 @@ struct tw_coprocessor {
     tw_tensix_record open;
 
     tw_source sources[2];
+    tw_unpack_ports unpack_ports;
     uint64_t spent_push; /* see tw_tensix_note */
     tw_packer packer;
     tw_thread threads[TW_TENSIX_THREADS];

@@ -30,15 +30,15 @@ static const uint32_t *section_of(const tw_thread *thread, uint32_t unpacker) {
 
 /* Returns the cycle at which the bank has the data. The first reads of L1 do not wait for the bank. */
 static uint64_t occupy(tw_coprocessor *c, tw_thread *thread, uint32_t unpacker, uint64_t bank_free_at, uint32_t cycles,
-                       uint32_t latency_cycles) {
+                       uint32_t bytes, uint32_t latency_cycles) {
     tw_source *source = &c->sources[unpacker];
     const uint64_t start = tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS + latency_cycles,
                                     tw_max64(source->unpacker_free_at, bank_free_at));
     thread->cycle = tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS - 1, source->unpacker_started_at);
     source->unpacker_started_at = start - latency_cycles;
-    source->unpacker_free_at = start + cycles;
+    source->unpacker_free_at = bytes ? tw_read_through_ports(&c->unpack_ports, start, cycles, bytes) : start + cycles;
     uint64_t *done_at = &thread->done_at[TW_UNIT_UNPACKER_0 + unpacker];
-    delay_until(done_at, start + cycles);
+    delay_until(done_at, source->unpacker_free_at);
     return *done_at;
 }
 
@@ -170,8 +170,9 @@ static bool move_datums(tw_coprocessor *c, tw_thread *thread, uint32_t instructi
         return false;
     }
     const uint32_t rate = plan->record.datum_bits > 8 ? TW_TENSIX_UNPACK_WIDE_DATUMS : TW_TENSIX_UNPACK_NARROW_DATUMS;
-    const uint64_t done_at = occupy(c, thread, unpacker, unpack_bank(c, unpacker)->handed_over_at,
-                                    (c->open.unpack.count + rate - 1) / rate, TW_TENSIX_UNPACK_LATENCY);
+    const uint64_t done_at =
+        occupy(c, thread, unpacker, unpack_bank(c, unpacker)->handed_over_at, (c->open.unpack.count + rate - 1) / rate,
+               c->open.unpack.count * plan->record.datum_bits / 8, TW_TENSIX_UNPACK_LATENCY);
     step_adc(&thread->adcs[unpacker], instruction);
     if (counters != thread->index) {
         step_adc(of_x_and_y, instruction);
@@ -231,7 +232,7 @@ bool tw_issue_unpack_nop(tw_coprocessor *c, tw_thread *thread, uint32_t instruct
     const uint32_t unpacker = unpacker_of(instruction);
     const uint32_t value = bits_at(instruction, 2, 2);
     if (bits_at(instruction, 0, 23) == DELAYS) {
-        occupy(c, thread, unpacker, 0, 1, 0);
+        occupy(c, thread, unpacker, 0, 1, 0, 0);
         return true;
     }
     if (bits_at(instruction, 0, 2) != CLEARS || instruction & STREAM) {
@@ -256,7 +257,7 @@ bool tw_issue_unpack_nop(tw_coprocessor *c, tw_thread *thread, uint32_t instruct
     if (instruction & BOTH_BANKS) {
         fill_bank(c, unpacker, source->unpack_bank ^ 1, value);
     }
-    const uint64_t done_at = occupy(c, thread, unpacker, free_at, 1, 1);
+    const uint64_t done_at = occupy(c, thread, unpacker, free_at, 1, 0, 1);
     if (instruction & SETS_VALID) {
         give_to_matrix(c, unpacker, get(section_of(thread, unpacker), REG2_Out_data_format), done_at);
     }
