@@ -10,7 +10,8 @@ namespace tw {
 
 // `gathered_cb` has the same address on all members and room for two rounds, of fp32 tiles that hold eight partials
 // each. That and two semaphores, from `first_semaphore`, are enough: a core cannot be two rounds ahead of a peer, since
-// it needs that peer's partial to finish a round.
+// it needs that peer's partial to finish a round. If the compute kernel makes a partial before it has popped the round
+// before, that takes room for three.
 class Exchange {
 public:
     static constexpr uint32_t partial_bytes = 512, partials_per_tile = 8, most_members = 140;

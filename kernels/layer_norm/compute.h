@@ -25,7 +25,8 @@ public:
 
     void run(uint32_t first_row, uint32_t rows) {
         MATH((SFPU_UNARY_INIT(unused)));
-        for (uint32_t row = first_row; row < first_row + rows; ++row) {
+        const uint32_t end = first_row + rows, ahead = settings.fused ? shape.rows_ahead : 0;
+        for (uint32_t row = first_row, summed = first_row; row < end; ++row) {
             rows_ = J::rows_in(row);
             for (uint32_t cb = TW_NORM_CB_GATE; cb <= TW_NORM_CB_BETA && J::starts_batch(row); ++cb) {
                 if (J::is_per_batch(cb)) {
@@ -34,6 +35,9 @@ public:
                 }
             }
             if constexpr (J::normalises) {
+                for (; summed <= row + ahead && summed < end; ++summed) {
+                    find_partial(settings.fused ? (summed - row) * J::row_pages() : 0);
+                }
                 find_statistics();
             }
             write_row();
@@ -209,8 +213,9 @@ private:
         tile_regs_release();
     }
 
-    // Acquires Dest and leaves the moments of the row's first `start + pages` tiles there.
-    void add_span(uint32_t start, uint32_t pages) {
+    // Acquires Dest and leaves the moments of the row's first `start + pages` tiles there. The span begins
+    // `skipped` pages into its CB.
+    void add_span(uint32_t start, uint32_t pages, uint32_t skipped) {
         for (uint32_t block = start; makes_h && block < start + pages; block += shape.block) {
             make_h(block, !shape.streaming);
         }
@@ -221,16 +226,17 @@ private:
             cb_pop_front(TW_NORM_CB_STATE, 1);
         }
         for (uint32_t tile = start; tile < J::end_of(start, pages); ++tile) {
-            cb_wait_front(h_cb, tile - start + 1);
-            load<h_cb, true>(tile - start, 1);
+            cb_wait_front(h_cb, skipped + tile - start + 1);
+            load<h_cb, true>(skipped + tile - start, 1);
             TW_ON_TILE(0, moments::add_tile<centred>(tile, J::columns_in(tile)));
         }
     }
 
-    void find_statistics() {
+    // Pushes it for the exchange. A core that has whole rows leaves it in acquired Dest.
+    void find_partial(uint32_t skipped) {
         const uint32_t span = shape.streaming ? shape.block : J::row_pages();
         for (uint32_t start = 0; start < J::row_pages(); start += span) {
-            add_span(start, span);
+            add_span(start, span, skipped);
             if (shape.streaming) {
                 cb_wait_front(h_cb, span);
                 cb_pop_front(h_cb, span);
@@ -243,6 +249,11 @@ private:
         merge(4, work.columns, work.inverse_columns_bits, [](uint32_t) {});
         if (shape.members > 1) {
             commit_and_emit<TW_NORM_CB_PARTIAL>(0);
+        }
+    }
+
+    void find_statistics() {
+        if (shape.members > 1) {
             const uint32_t tiles = (shape.members + partials_per_tile - 1) / partials_per_tile;
             cb_wait_front(TW_NORM_CB_GATHERED, tiles);
             tile_regs_acquire();

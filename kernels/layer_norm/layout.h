@@ -52,6 +52,7 @@ typedef struct {
     uint32_t vector_tiles;  // in each vector's CB
     uint32_t streaming;     // a row does not fit L1, and is read once for each pass
     uint32_t paces_writes;  // a core has one write in flight
+    uint32_t rows_ahead;    // 1 if, with a fused x, the next row's moments are taken during this one's exchange
     uint32_t members;       // cores that share a row
     uint32_t width, inverse_width_bits, eps_bits;
     tw_column_order order;  // in which a core's tiles count, with a fused x

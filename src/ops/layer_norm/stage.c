@@ -52,6 +52,11 @@ bool tw_norm_is_local(const tw_norm_stage *stage, const tw_operand *tensor) {
 
 static bool is_local(const tw_norm_stage *stage, uint32_t cb) { return tw_norm_is_local(stage, tensor_of(stage, cb)); }
 
+/* Only a fused x has the next row at hand, and in a CB that does not wrap between the two. */
+static uint32_t rows_ahead(const tw_norm_stage *stage, buffering how) {
+    return stage->fused_x && stage->members > 1 && stage->places[0].rows.count > 1 && how.depth > 1;
+}
+
 /* A CB with no tiles is not used. A fused x's is the caller's, and so has none here. */
 static void count_tiles(const tw_norm_stage *stage, buffering how, uint32_t tiles[CB_COUNT]) {
     const bool makes_h = stage->residual->present || stage->sum->present;
@@ -72,7 +77,8 @@ static void count_tiles(const tw_norm_stage *stage, buffering how, uint32_t tile
     tiles[TW_NORM_CB_H] = makes_h ? kept : 0;
     /* These are there whether this shape needs them or not, so that all shapes share one build. */
     tiles[TW_NORM_CB_STATE] = tiles[TW_NORM_CB_PARTIAL] = tiles[TW_NORM_CB_STATISTICS] = normalises;
-    tiles[TW_NORM_CB_GATHERED] = exchanges ? 2 * tw_divide_up(stage->members, PARTIALS_PER_TILE) : normalises;
+    tiles[TW_NORM_CB_GATHERED] =
+        exchanges ? (2 + rows_ahead(stage, how)) * tw_divide_up(stage->members, PARTIALS_PER_TILE) : normalises;
     tiles[TW_NORM_CB_ONES] = stage->kcat;
     tiles[TW_NORM_CB_Y] = output;
     tiles[TW_NORM_CB_Y_LOW] = stage->kcat ? output : 0;
@@ -137,6 +143,7 @@ static tw_norm_shape shape_of(const tw_builder *builder, const tw_norm_stage *st
                            .vector_tiles = tw_divide_up(widest_share(stage), TW_NORM_VECTOR_PARTS),
                            .streaming = how.streaming,
                            .paces_writes = paces_writes(builder, stage),
+                           .rows_ahead = rows_ahead(stage, how),
                            .members = stage->members,
                            .width = width,
                            .inverse_width_bits = tw_float_bits(1.0F / (float)width),
