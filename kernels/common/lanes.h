@@ -24,6 +24,12 @@ using sfpi::dst_reg;
 using sfpi::vFloat;
 using sfpi::vInt;
 
+#ifdef TRISC_PACK
+constexpr bool on_pack_thread = true;
+#else
+constexpr bool on_pack_thread = false;
+#endif
+
 constexpr uint32_t tile_vectors = 32, bands = 8, band_rows = 4, quarters = 4;
 
 constexpr uint32_t band_at(uint32_t band) { return band / 4 * 16 + band % 4 * 2; }

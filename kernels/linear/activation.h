@@ -1,12 +1,12 @@
-// The activations of linear, on the first tiles of Dest.
+// The activations of linear, on the first tiles of Dest. The pack thread drives the vector unit for them, after
+// tile_regs_wait, so that the math thread can sum the next block meanwhile.
 #pragma once
 
 #include "api/compute/compute_kernel_api.h"
 #include "api/compute/eltwise_unary/gelu.h"
-#include "api/compute/eltwise_unary/relu.h"
 #include "linear/layout.h"
 
-#ifdef TRISC_MATH
+#ifdef TRISC_PACK
 #include "llk_math_eltwise_unary_sfpu_macros.h"
 #include "sfpi.h"
 
@@ -65,6 +65,14 @@ inline void short_gelu_init() {
     sfpi::vConstFloatPrgm2 = tail.c5;
 }
 
+inline void relu_face() {
+#pragma GCC unroll 8
+    for (uint32_t vector = 0; vector < 8; ++vector) {
+        sfpi::dst_reg[0] = sfpi::max(sfpi::vFloat(sfpi::dst_reg[0]), 0.0f);
+        sfpi::dst_reg++;
+    }
+}
+
 // The packer rounds to nearest, so half of the dropped bits' range is added here, and it adds the other half.
 inline void round_outward_face(uint32_t dropped_bits) {
     using namespace sfpi;
@@ -81,15 +89,21 @@ inline void round_outward_face(uint32_t dropped_bits) {
 
 namespace linear {
 
+inline void plain_init() { PACK((SFPU_UNARY_INIT(unused))); }
+
+inline void relu_tile([[maybe_unused]] uint32_t tile) {
+    PACK((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, relu_face, tile, VectorMode::RC)));
+}
+
 template <bool tanh_form>
 inline void short_gelu_tile_init() {
-    MATH((SFPU_UNARY_INIT(unused)));
-    MATH((sfpu::short_gelu_init<tanh_form>()));
+    plain_init();
+    PACK((sfpu::short_gelu_init<tanh_form>()));
 }
 
 template <bool tanh_form>
 inline void short_gelu_tile([[maybe_unused]] uint32_t tile) {
-    MATH((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, short_gelu_face<tanh_form>, tile,
+    PACK((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, short_gelu_face<tanh_form>, tile,
                                            VectorMode::RC)));
 }
 
@@ -101,34 +115,31 @@ inline void on_tiles(uint32_t tiles, Init init, Apply apply) {
     }
 }
 
-// Makes the pack that follows round away from zero. A value that has none of `dropped_bits` stays as it is.
-inline void round_outward([[maybe_unused]] uint32_t dropped_bits, uint32_t tiles) {
-    on_tiles(
-        tiles, [] { MATH((SFPU_UNARY_INIT(unused))); },
-        [=]([[maybe_unused]] uint32_t tile) {
-            MATH((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, round_outward_face, tile,
-                                                   VectorMode::RC, dropped_bits)));
-        });
-}
-
 inline void activate(uint32_t activation, uint32_t tiles) {
     if (activation == LINEAR_GELU) {
         on_tiles(
-            tiles, [] { gelu_tile_init<false>(); }, [](uint32_t tile) { gelu_tile<false>(tile); });
+            tiles, [] { gelu_tile_init_pack<false>(); }, [](uint32_t tile) { gelu_tile_pack<false>(tile); });
     } else if (activation == LINEAR_SHORT_GELU) {
         on_tiles(tiles, short_gelu_tile_init<false>, short_gelu_tile<false>);
     } else if (activation == LINEAR_GELU_TANH) {
         on_tiles(
-            tiles, [] { gelu_tanh_tile_init(); }, [](uint32_t tile) { gelu_tanh_tile(tile); });
+            tiles, [] { gelu_tanh_tile_init_pack(); }, [](uint32_t tile) { gelu_tanh_tile_pack(tile); });
     } else if (activation == LINEAR_SHORT_GELU_TANH) {
         on_tiles(tiles, short_gelu_tile_init<true>, short_gelu_tile<true>);
     } else if (activation == LINEAR_SILU) {
         on_tiles(
-            tiles, [] { silu_tile_init(); }, [](uint32_t tile) { silu_tile(tile); });
+            tiles, [] { silu_tile_init_pack(); }, [](uint32_t tile) { silu_tile_pack(tile); });
     } else if (activation == LINEAR_RELU) {
-        on_tiles(
-            tiles, [] { relu_tile_init(); }, [](uint32_t tile) { relu_tile(tile); });
+        on_tiles(tiles, plain_init, relu_tile);
     }
+}
+
+// Makes the pack that follows round away from zero. A value that has none of `dropped_bits` stays as it is.
+inline void round_outward([[maybe_unused]] uint32_t dropped_bits, uint32_t tiles) {
+    on_tiles(tiles, plain_init, [=]([[maybe_unused]] uint32_t tile) {
+        PACK((SFPU_UNARY_CALL_NO_TEMPLATE_ARGS(DST_SYNC_MODE, DST_ACCUM_MODE, round_outward_face, tile, VectorMode::RC,
+                                               dropped_bits)));
+    });
 }
 
 }  // namespace linear

@@ -31,7 +31,8 @@ enum {
     LINEAR_SHORT_GELU_TANH
 };
 
-// The matrix unit adds a residual of at most 16 bits exactly. An fp32 one, or a gate, takes the vector unit.
+// The matrix unit adds a residual of at most 16 bits exactly. An fp32 one, a gate or an activation takes the vector
+// unit.
 enum { LINEAR_NO_RESIDUAL, LINEAR_MATRIX_ADD, LINEAR_VECTOR_ADD, LINEAR_GATED_ADD };
 
 typedef struct {

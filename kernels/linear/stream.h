@@ -18,7 +18,7 @@ public:
     Stream(const tw_strips& strips, const linear_team& team, const linear_ring& ring, Source& source)
         : strips_(strips), team_(team), ring_(ring), source_(source), base_(get_write_ptr(cb)) {}
 
-    // Pushes whole strips. `meanwhile` runs once the first reads are under way.
+    // Pushes whole strips. `meanwhile` runs before the first push, but does not hold up the first chunk's other users.
     template <typename Work>
     void send(uint32_t first_strip, uint32_t strips, Work meanwhile) {
         const uint32_t first = pushed_, last = first + strips * ring_.strip_chunks;
@@ -27,13 +27,13 @@ public:
             const uint32_t end = tw::least(pushed_ + ring_.segment_chunks, last);
             open(end);
             if (is_sender()) {
-                read(reading);
-            }
-            if (pushed_ == first) {
+                fetch(reading, sending, end, [&] {
+                    if (sending.chunk == first + 1) {
+                        meanwhile();
+                    }
+                });
+            } else if (pushed_ == first) {
                 meanwhile();
-            }
-            if (is_sender()) {
-                fetch(reading, sending, end);
             }
             while (pushed_ != end) {
                 push();
@@ -89,13 +89,15 @@ private:
         }
     }
 
-    void fetch(Cursor& reading, Cursor& sending, uint32_t end) {
-        if (reading.chunk != end) {
+    template <typename Work>
+    void fetch(Cursor& reading, Cursor& sending, uint32_t end, Work passed_on) {
+        while (reading.chunk != end && reading.chunk != sending.chunk + most_ahead) {
             read(reading);
         }
         noc_semaphore_wait_min(word(room_count()), reports_due_);
         while (sending.chunk != end) {
             pass_on(sending);
+            passed_on();
             if (reading.chunk != end) {
                 read(reading);
             }

@@ -38,7 +38,8 @@ void kernel_main() {
         cb_reserve_back(kept_cb, kept.rows * kept.row_pages);
         product.group(first_strip, [&](const linear::Block& block) {
             finisher.finish(
-                block, [&](uint32_t first, uint32_t count) { keep(block, first, count, rows.first, kept.row_pages); });
+                block, [] {},
+                [&](uint32_t first, uint32_t count) { keep(block, first, count, rows.first, kept.row_pages); });
         });
         cb_push_back(kept_cb, kept.rows * kept.row_pages);
 

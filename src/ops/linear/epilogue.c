@@ -6,6 +6,8 @@ typedef struct {
     double passes;
 } activation_form;
 
+static const double rounding_passes = 0.45;
+
 static activation_form form_of(tw_activation activation, tw_dtype dtype) {
     const bool is_short = dtype != TW_FLOAT32;
     switch (activation) {
@@ -30,7 +32,8 @@ static uint32_t residual_form(const tw_epilogue *end) {
     if (end->gate->present) {
         return LINEAR_GATED_ADD;
     }
-    return end->residual->spec.dtype == TW_FLOAT32 ? LINEAR_VECTOR_ADD : LINEAR_MATRIX_ADD;
+    const bool is_plain = end->residual->spec.dtype != TW_FLOAT32 && end->activation == TW_NO_ACTIVATION;
+    return is_plain ? LINEAR_MATRIX_ADD : LINEAR_VECTOR_ADD;
 }
 
 /* LoFi cuts the weight to 5 bits, always towards zero, so a sum comes out short by 1.7% on average. Rounding it away
@@ -47,14 +50,16 @@ static uint32_t dropped_bits(const tw_product *product, const tw_epilogue *end) 
 
 linear_settings tw_epilogue_settings(const tw_epilogue *end) { return (linear_settings){residual_form(end)}; }
 
-tw_matmul tw_epilogue_costs(const tw_rates *rates, const tw_epilogue *end) {
+tw_matmul tw_epilogue_costs(const tw_rates *rates, const tw_product *product, const tw_epilogue *end) {
     const uint32_t form = residual_form(end);
     const bool staged = form >= LINEAR_VECTOR_ADD;
-    const double passes = form_of(end->activation, end->y->spec.dtype).passes + (staged ? 2 : 0);
+    const double passes =
+        form_of(end->activation, end->y->spec.dtype).passes + (dropped_bits(product, end) ? rounding_passes : 0);
     return (tw_matmul){.out_tile_bytes = end->y->paging.page_bytes,
                        .addend_tile_bytes = end->residual->paging.page_bytes + end->gate->paging.page_bytes,
                        .out_in_dram = end->y->spec.memory.buffer == TW_DRAM,
-                       .finish_cycles = (uint32_t)(passes * rates->vector_tile),
+                       .finish_cycles = (uint32_t)((staged ? 2 + passes : 0) * rates->vector_tile),
+                       .packing_cycles = (uint32_t)((staged ? 0 : passes) * rates->vector_tile),
                        .block_tile_bytes = staged * tw_tile_bytes(TW_FLOAT32),
                        .fixed_bytes = (form == LINEAR_MATRIX_ADD) * tw_tile_bytes(TW_BFLOAT16)};
 }

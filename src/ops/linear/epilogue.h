@@ -10,7 +10,7 @@ typedef struct {
 
 linear_settings tw_epilogue_settings(const tw_epilogue *end);
 /* For tw_split_product. */
-tw_matmul tw_epilogue_costs(const tw_rates *rates, const tw_epilogue *end);
+tw_matmul tw_epilogue_costs(const tw_rates *rates, const tw_product *product, const tw_epilogue *end);
 /* Adds its CBs to a product that has been split, and gives the config of their compute kernel. */
 tw_compute_config tw_add_epilogue(tw_builder *builder, tw_product *product, const tw_epilogue *end);
 /* Appends y, the residual and the gate to the tensors of the side of x, and a linear_output to its common arguments and

@@ -194,9 +194,13 @@ static double compute_cycles(const tw_rates *rates, const tw_matmul *matmul, con
     const double blocks = (double)schedule->x_strips * schedule->weight_strips;
     const double calls =
         block_calls + take_calls * (schedule->x_ring.strip_chunks + schedule->weight_ring.strip_chunks);
-    const double packing = schedule->block_tiles > LINEAR_HALF_DEST ? rates->most_unpack : 0;
-    return product_cycles(rates, matmul, split) + blocks * calls * rates->call +
-           tiles * (matmul->finish_cycles + packing);
+    const double math =
+        product_cycles(rates, matmul, split) + blocks * calls * rates->call + tiles * matmul->finish_cycles;
+    const double packing = tiles * matmul->packing_cycles;
+    if (schedule->block_tiles > LINEAR_HALF_DEST) {
+        return math + packing + tiles * rates->most_unpack;
+    }
+    return fmax(math, packing) + fmin(math, packing) / blocks;
 }
 
 /* When the first and the last chunk of a group's operands have come. */
@@ -243,8 +247,9 @@ double tw_matmul_estimate(const tw_matmul *matmul, const tw_matmul_split *split,
     const arrivals come = arrivals_of(matmul, schedule, &x, &weight, busy);
     const double work = compute_cycles(rates, matmul, split) / groups, block_tiles = x.lines * weight.lines;
     const double x_and_out = matmul->x_in_dram * busy.x * tw_x_sends(schedule) + busy.out / groups;
-    const double first = fmax(first_group_cycles(schedule, come, work, block_tiles * matmul->finish_cycles),
-                              fmax(come.last_weight, come.last_x) + busy.out / groups);
+    const double first =
+        fmax(first_group_cycles(schedule, come, work, block_tiles * (matmul->finish_cycles + matmul->packing_cycles)),
+             fmax(come.last_weight, come.last_x) + busy.out / groups);
     const double later =
         fmax(fmax(work, x_and_out), fmax(come.last_x, schedule->weight_is_held ? 0 : come.last_weight));
     const double last_block =

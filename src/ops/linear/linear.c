@@ -4,7 +4,7 @@
 #include "ops/linear/prefetch.h"
 
 static void add_program(tw_builder *builder, tw_product *product, const tw_epilogue *end, const tw_prefetch_job *next) {
-    if (!tw_split_product(builder, product, tw_epilogue_costs(&builder->rates, end))) {
+    if (!tw_split_product(builder, product, tw_epilogue_costs(&builder->rates, product, end))) {
         return;
     }
     const tw_compute_config config = tw_add_epilogue(builder, product, end);

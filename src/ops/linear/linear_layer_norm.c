@@ -10,9 +10,9 @@ enum { NORM_FIXED_TILES = 40, NORM_COLUMN_TILES = 1 };
 static const double tile_passes = 4.091, row_passes = 6.82; /* of the SFPU over a tile */
 static const double member_calls = 4.5;
 
-static tw_matmul costs_of(const tw_rates *rates, const tw_epilogue *end) {
+static tw_matmul costs_of(const tw_rates *rates, const tw_product *product, const tw_epilogue *end) {
     const uint32_t tile_bytes = tw_tile_bytes(TW_FLOAT32);
-    tw_matmul costs = tw_epilogue_costs(rates, end);
+    tw_matmul costs = tw_epilogue_costs(rates, product, end);
     costs.finish_cycles += (uint32_t)(tile_passes * rates->vector_tile);
     costs.row_cycles = (uint32_t)(row_passes * rates->vector_tile);
     costs.row_part_cycles = (uint32_t)(member_calls * rates->call);
@@ -40,7 +40,7 @@ static void place_norm(const tw_product *product, const tw_target *target, tw_no
 
 static void add_program(tw_builder *builder, tw_product *product, const tw_epilogue *end, tw_norm_stage *norm,
                         const tw_prefetch_job *next) {
-    if (!tw_split_product(builder, product, costs_of(&builder->rates, end))) {
+    if (!tw_split_product(builder, product, costs_of(&builder->rates, product, end))) {
         return;
     }
     const tw_core_set *cores = &product->cores;

@@ -21,6 +21,7 @@ typedef struct {
     uint32_t phases;
     /* The work after the matmul: for each tile, for each row, and for each row and core that has a part of it. */
     uint32_t finish_cycles, row_cycles, row_part_cycles;
+    uint32_t packing_cycles; /* of the pack thread's vector work, for each tile */
     /* L1 to share out, and what the caller needs of it: in any case, for each column, and for each tile of a block and
      * of a group. */
     uint32_t l1_bytes, fixed_bytes, column_bytes, block_tile_bytes, group_tile_bytes;
