@@ -100,6 +100,7 @@ def test_residual_and_gate(tester, dtype, residual, gate, gate_shape):
             addends["gate"] = tester.upload(tester.normal(gate_shape), gate)
         with crowded_l1(tester, kilobytes * 1024):
             layer.run("relu", **addends)
+            layer.run(**addends)  # the matrix unit then adds a narrow residual
 
 
 @pytest.mark.parametrize("dtype", [BF16, FP32], ids=["bf16", "fp32"])
