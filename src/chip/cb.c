@@ -10,13 +10,6 @@ typedef struct {
     tw_cause cause;
 } scheduled_write;
 
-bool tw_find_cb_register(uint32_t address, tw_cb_register *found) {
-    const uint32_t offset = address - TW_CB_REGISTERS_BASE;
-    const uint32_t field = offset % TW_CB_REGISTERS_STRIDE;
-    *found = (tw_cb_register){offset / TW_CB_REGISTERS_STRIDE, field == TW_CB_PUSHED_OFFSET ? TW_BACK : TW_FRONT};
-    return found->index < TW_CBS && (field == TW_CB_PUSHED_OFFSET || field == TW_CB_POPPED_OFFSET);
-}
-
 void tw_cb_write(tw_chip *chip, tw_tensix_core *core, tw_cb_register counter, uint16_t value, uint64_t cycle,
                  tw_cause cause) {
     tw_cb_counters *counters = &core->cbs[counter.index];

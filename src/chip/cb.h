@@ -9,7 +9,12 @@ typedef struct {
 } tw_cb_register;
 
 /* False if no counter is at the address. */
-bool tw_find_cb_register(uint32_t address, tw_cb_register *found);
+static inline bool tw_find_cb_register(uint32_t address, tw_cb_register *found) {
+    const uint32_t offset = address - TW_CB_REGISTERS_BASE;
+    const uint32_t field = offset % TW_CB_REGISTERS_STRIDE;
+    *found = (tw_cb_register){offset / TW_CB_REGISTERS_STRIDE, field == TW_CB_PUSHED_OFFSET ? TW_BACK : TW_FRONT};
+    return found->index < TW_CBS && (field == TW_CB_PUSHED_OFFSET || field == TW_CB_POPPED_OFFSET);
+}
 
 static inline uint32_t tw_cb_register_address(tw_cb_register counter) {
     return TW_CB_REGISTERS_BASE + counter.index * TW_CB_REGISTERS_STRIDE +

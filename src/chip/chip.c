@@ -14,7 +14,7 @@ enum { L1_STRIDE = TW_L1_BYTES + 5 * 4096 + 17 * TW_CACHE_LINE };
 
 static void before_access(void *context, uint32_t core, uint32_t address, uint32_t bytes, bool writes) {
     tw_chip *chip = context;
-    tw_work_before_access(&chip->threads, chip->cores[core].work, address, bytes, writes);
+    tw_before_l1_access(chip, &chip->cores[core], address, bytes, writes);
 }
 
 static void after_write(void *context, uint32_t core, uint32_t address, uint32_t bytes, const tw_cause *cause) {
@@ -121,6 +121,7 @@ void tw_chip_finish_work(tw_chip *chip) {
             queue->unshared_copies = 0;
         }
     }
+    memset(chip->dram_users.hulls, 0, sizeof chip->dram_users.hulls);
 }
 
 void tw_chip_settle_all(tw_chip *chip) {

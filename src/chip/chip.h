@@ -31,7 +31,6 @@ typedef struct {
     /* What a parked processor polls is written at `cycle`. Gives the cycle at which to wake it, or TW_NEVER if its loop
      * would only go round again. May be NULL. */
     uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);
-    uint32_t least_work_address; /* below it processors use L1 without a look at the work queue */
 
     /* For listeners and inspection. A front end that gives `view` a function of its own may leave the first NULL. */
     tw_cb_pointers (*cb_pointers)(const tw_processor *p, uint32_t cb);
@@ -94,6 +93,19 @@ tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core);
 
 static inline tw_processor *tw_processor_at(const tw_chip *chip, uint32_t id) {
     return chip->cores[tw_core_of(id)].processors[tw_kind_of(id)];
+}
+
+/* Before any bytes of a core's L1 are read or written. */
+static inline void tw_before_l1_access(tw_chip *chip, tw_tensix_core *core, uint32_t address, uint32_t bytes,
+                                       bool writes) {
+    if (address + bytes <= core->work_floor) {
+        return;
+    }
+    if (tw_work_is_pending(core->work)) {
+        tw_work_before_access(&chip->threads, core->work, address, bytes, writes);
+    } else {
+        core->work_floor = TW_L1_BYTES;
+    }
 }
 
 static inline bool tw_block_on(tw_processor *p, tw_wait wait) {

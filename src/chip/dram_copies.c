@@ -10,7 +10,7 @@ enum { LEAST_BYTES = 512, COPIES_WORTH_SHARING = 8 };
 #define EACH_USER(user, chip, span)                                                         \
     for (uint32_t granule = (span).address / TW_DRAM_GRANULE_BYTES;                         \
          granule <= ((span).address + (span).bytes - 1) / TW_DRAM_GRANULE_BYTES; ++granule) \
-        for (tw_dram_user *user = &(chip)->dram_users[(span).bank][granule % TW_DRAM_GRANULES]; user; user = NULL)
+        for (tw_dram_user *user = &(chip)->dram_users.table[(span).bank][granule % TW_DRAM_GRANULES]; user; user = NULL)
 
 static bool is_pending(const tw_chip *chip, tw_dram_user user) {
     return user.number && !tw_work_has_run(chip->cores[user.core].work, user.number);
@@ -34,6 +34,9 @@ static bool await_users(tw_chip *chip, tw_dram_span span, bool writes, uint32_t 
 }
 
 static void become_user(tw_chip *chip, tw_dram_span span, bool writes, uint32_t core, uint64_t number) {
+    struct tw_dram_hull *hull = &chip->dram_users.hulls[span.bank];
+    hull->first = hull->end ? tw_min(hull->first, span.address) : span.address;
+    hull->end = tw_max(hull->end, span.address + span.bytes);
     EACH_USER(user, chip, span) {
         const bool is_own = user->core == core && user->number > chip->cores[core].work->known_done;
         *user = (tw_dram_user){number, writes || (is_own && user->writes), (uint8_t)core};
@@ -41,8 +44,10 @@ static void become_user(tw_chip *chip, tw_dram_span span, bool writes, uint32_t 
 }
 
 static void before_access(void *context, tw_dram_span span, bool writes) {
-    if (span.bytes) {
-        await_users(context, span, writes, NO_CORE);
+    tw_chip *chip = context;
+    const struct tw_dram_hull hull = chip->dram_users.hulls[span.bank];
+    if (span.bytes && span.address < hull.end && span.address + span.bytes > hull.first) {
+        await_users(chip, span, writes, NO_CORE);
     }
 }
 
@@ -51,18 +56,18 @@ static void finish(void *context) { tw_chip_finish_work(context); }
 static bool takes(void *context, uint32_t index, uint32_t address, uint32_t bytes) {
     const tw_chip *chip = context;
     const tw_tensix_core *core = &chip->cores[index];
-    return bytes >= LEAST_BYTES && core->work && address >= tw_max(core->system_end, chip->front->least_work_address);
+    return bytes >= LEAST_BYTES && core->work && address >= core->system_end;
 }
 
 static uint64_t add_copy(tw_chip *chip, tw_tensix_core *core, uint8_t *to, const uint8_t *from, uint32_t address,
                          uint32_t bytes) {
-    const uint64_t number =
-        tw_work_add_copy(&chip->threads, core->work, to, from, address, bytes, to == core->l1 + address);
-    core->work_floor = tw_min(core->work_floor, address);
+    const bool fills_l1 = to == core->l1 + address;
+    tw_work_next_copy(&chip->threads, core->work, to, from, bytes, fills_l1);
+    tw_add_work(core, address, bytes, fills_l1);
     if (++core->work->unshared_copies >= COPIES_WORTH_SHARING) {
         tw_work_share(&chip->threads, core->work);
     }
-    return number;
+    return core->work->last_added;
 }
 
 static uint8_t *bytes_of(const tw_chip *chip, tw_dram_span span) {

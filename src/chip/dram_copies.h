@@ -13,7 +13,13 @@ typedef struct {
     uint64_t number : 55, writes : 1, core : 8;
 } tw_dram_user;
 
-typedef tw_dram_user tw_dram_users[TW_MAX_DRAM_BANKS][TW_DRAM_GRANULES];
+typedef struct {
+    struct tw_dram_hull {
+        uint32_t first, end;
+    } hulls[TW_MAX_DRAM_BANKS]; /* around all that may be queued, so that most other accesses need no look at the table
+                                 */
+    tw_dram_user table[TW_MAX_DRAM_BANKS][TW_DRAM_GRANULES];
+} tw_dram_users;
 
 /* Their context is the chip. */
 extern const tw_noc_deferrals tw_dram_copies;

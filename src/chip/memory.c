@@ -109,7 +109,7 @@ tw_step_result tw_run_atomic(tw_hart *hart, const tw_instruction *at) {
         TW_RAISE(p, MISALIGNED, "an atomic instruction on address 0x%X, which is no multiple of 4", access.address);
         return TW_STEP_HALTS;
     }
-    tw_work_before_access(&tw_chip_of(p)->threads, p->core->work, access.address, access.bytes, true);
+    tw_before_l1_access(tw_chip_of(p), p->core, access.address, access.bytes, true);
     memcpy(&access.value, p->core->l1 + access.address, access.bytes);
     const tw_step_result admitted = tw_admit_shared_load(p, &access);
     if (admitted != TW_STEP_DONE) {

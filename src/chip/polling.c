@@ -115,7 +115,7 @@ static bool is_satisfied(const tw_wait *wait) {
 }
 
 bool tw_await_word(tw_processor *p, tw_wait_kind kind, uint32_t address, uint32_t wanted) {
-    tw_work_before_access(&tw_chip_of(p)->threads, p->core->work, address, 4, false);
+    tw_before_l1_access(tw_chip_of(p), p->core, address, 4, false);
     const tw_wait wait = {kind, address, wanted, word_at(p->core, address)};
     tw_poll_disarm(p);
     if (!is_satisfied(&wait)) {
@@ -161,7 +161,7 @@ void tw_wake_watcher(tw_processor *p, uint32_t address, uint32_t bytes, uint64_t
         }
         return;
     }
-    tw_work_before_access(&tw_chip_of(p)->threads, p->core->work, wait->object, 4, false);
+    tw_before_l1_access(tw_chip_of(p), p->core, wait->object, 4, false);
     wait->found = word_at(p->core, wait->object);
     if (is_satisfied(wait)) {
         p->core->watchers &= (uint8_t)~tw_watcher_bit(p);

@@ -75,6 +75,17 @@ struct tw_tensix_core {
     tw_mailbox mailboxes[TW_PROCESSORS_PER_CORE][TW_PROCESSORS_PER_CORE]; /* by sender, then receiver */
 };
 
+/* tw_work_add, for a core's own queue. */
+static inline void tw_add_work(tw_tensix_core *core, uint32_t address, uint32_t bytes, bool writes) {
+    tw_work_add(core->work, address, bytes, writes);
+    core->work_floor = bytes ? tw_min(core->work_floor, address) : core->work_floor;
+}
+
+/* Processors may use the L1 below this with no look at the work queue, until a record is added. */
+static inline uint32_t tw_settled_end(const tw_tensix_core *core) {
+    return tw_work_is_pending(core->work) ? core->work_floor : TW_L1_BYTES;
+}
+
 static inline tw_processor *tw_processor_of(tw_hart *hart) {
     return (tw_processor *)((char *)hart - offsetof(tw_processor, hart));
 }

@@ -27,7 +27,7 @@ static void load(tw_chip_view *view, tw_chip_load *busy) { tw_network_load(&chip
 
 static const uint8_t *l1(tw_chip_view *view, uint32_t core, uint32_t address, uint32_t bytes) {
     tw_chip *chip = chip_of(view);
-    tw_work_before_access(&chip->threads, chip->cores[core].work, address, bytes, false);
+    tw_before_l1_access(chip, &chip->cores[core], address, bytes, false);
     return chip->cores[core].l1 + address;
 }
 

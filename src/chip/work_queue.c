@@ -165,16 +165,14 @@ void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t n
     }
 }
 
-uint64_t tw_work_add_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from,
-                          uint32_t address, uint32_t bytes, bool fills_l1) {
+void tw_work_next_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from, uint32_t bytes,
+                       bool fills_l1) {
     tw_copy_record *copy = tw_work_next_record(threads, queue);
     atomic_init(&copy->to, to);
     copy->from = from;
     copy->bytes = bytes;
     copy->fills_l1 = fills_l1;
     queue->is_copy[queue->last_added % TW_QUEUE_RECORDS] = true;
-    tw_work_add(queue, address, bytes, fills_l1);
-    return queue->last_added;
 }
 
 bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to) {
@@ -188,10 +186,9 @@ bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to) {
 }
 
 uint64_t tw_work_last_conflict(const tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes) {
-    const uint64_t *last = writes ? queue->last_use : queue->last_write;
     uint64_t number = 0;
     for (uint32_t granule = address / TW_GRANULE_BYTES; granule * TW_GRANULE_BYTES < address + bytes; ++granule) {
-        number = tw_max64(number, last[granule]);
+        number = tw_max64(number, writes ? queue->last[granule].use : queue->last[granule].write);
     }
     return number;
 }
@@ -202,8 +199,8 @@ void tw_work_finish(tw_host_threads *threads, tw_work_queue *queue) {
     }
 }
 
-void tw_work_await_conflicts(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
-                             bool writes) {
+void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
+                           bool writes) {
     const uint64_t needed = tw_work_last_conflict(queue, address, bytes, writes);
     if (!tw_work_has_run(queue, needed)) {
         const uint32_t slot = (needed - 1) % TW_QUEUE_RECORDS;

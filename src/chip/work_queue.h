@@ -44,7 +44,9 @@ typedef struct {
     bool is_copy[TW_QUEUE_RECORDS];
     alignas(64) _Atomic uint64_t done;
     atomic_bool running, listed;
-    uint64_t last_use[TW_L1_BYTES / TW_GRANULE_BYTES], last_write[TW_L1_BYTES / TW_GRANULE_BYTES];
+    struct {
+        uint64_t use, write;
+    } last[TW_L1_BYTES / TW_GRANULE_BYTES];
     alignas(64) uint8_t records[];
 } tw_work_queue;
 
@@ -91,16 +93,16 @@ static inline void tw_work_add(tw_work_queue *queue, uint32_t address, uint32_t 
     atomic_store_explicit(&queue->queued, number, memory_order_release);
     for (uint32_t granule = address / TW_GRANULE_BYTES; bytes && granule * TW_GRANULE_BYTES < address + bytes;
          ++granule) {
-        queue->last_use[granule] = number;
+        queue->last[granule].use = number;
         if (writes) {
-            queue->last_write[granule] = number;
+            queue->last[granule].write = number;
         }
     }
 }
 
-/* `address` is that of its end in L1. Returns its number. */
-uint64_t tw_work_add_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from,
-                          uint32_t address, uint32_t bytes, bool fills_l1);
+/* Makes the next record a copy, which tw_work_add then queues. */
+void tw_work_next_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from, uint32_t bytes,
+                       bool fills_l1);
 
 /* Gives a copy another target. False if it is too late. */
 bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to);
@@ -111,8 +113,9 @@ void tw_work_share(tw_host_threads *threads, tw_work_queue *queue);
 /* The last record that must run before these bytes are read or written. */
 uint64_t tw_work_last_conflict(const tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes);
 
-void tw_work_await_conflicts(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
-                             bool writes);
+/* Waits for those records. */
+void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,
+                           bool writes);
 
 static inline bool tw_work_has_run(tw_work_queue *queue, uint64_t number) {
     if (number > queue->known_done) {
@@ -127,10 +130,3 @@ static inline bool tw_work_is_pending(const tw_work_queue *queue) {
 }
 
 void tw_work_finish(tw_host_threads *threads, tw_work_queue *queue);
-
-static inline void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address,
-                                         uint32_t bytes, bool writes) {
-    if (tw_work_is_pending(queue)) {
-        tw_work_await_conflicts(threads, queue, address, bytes, writes);
-    }
-}

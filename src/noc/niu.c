@@ -164,7 +164,8 @@ bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags 
     transfer->id = noc->transfers;
     noc->transfers += command->issuer != NULL;
     transfer->remotes = &active->only_remote;
-    active->command.cause.transfer = command->issuer ? noc->transfers : 0;
+    active->command.cause.transfer =
+        command->issuer && !(noc->transfers >> TW_CAUSE_TRANSFER_BITS) ? noc->transfers : 0;
     if (!(transfer->is_multicast ? resolve_multicast(noc, active) : resolve_unicast(noc, active))) {
         return false;
     }

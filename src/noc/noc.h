@@ -7,8 +7,10 @@
 #include "noc/network.h"
 
 typedef struct {
-    uint32_t packets[TW_NIU_COUNTERS];                                     /* by tw_niu_counter; they only rise */
-    uint32_t unanswered[TW_NOC_TRANSACTIONS], unsent[TW_NOC_TRANSACTIONS]; /* by transaction id */
+    uint32_t packets[TW_NIU_COUNTERS]; /* by tw_niu_counter; they only rise */
+    struct tw_open_packets {
+        uint32_t unanswered, unsent;
+    } transactions[TW_NOC_TRANSACTIONS];
 } tw_niu_counters;
 
 /* The card's NIU has one set of counters. A front end that gives each data-movement processor a set of its own turns

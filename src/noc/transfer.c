@@ -67,7 +67,7 @@ __attribute__((flatten)) static void answered(void *context, tw_queued_event *ev
         if (active->command.atomic) {
             return_old_word(noc, active);
         }
-        --counters_of(noc, active)->unanswered[active->command.transfer.transaction];
+        --counters_of(noc, active)->transactions[active->command.transfer.transaction].unanswered;
         count(noc, active, tw_answer_counter(&active->command.transfer),
               active->command.transfer.remote_count + active->command.transfer.idle_receivers);
     }
@@ -311,7 +311,7 @@ static void write_has_left(void *context, tw_queued_event *event) {
         }
     }
     if (tw_counts_departure(&active->command.transfer)) {
-        --counters_of(noc, active)->unsent[active->command.transfer.transaction];
+        --counters_of(noc, active)->transactions[active->command.transfer.transaction].unsent;
         count(noc, active, tw_departure_counter(&active->command.transfer), 1);
     }
 }
@@ -343,8 +343,8 @@ static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle
 static void count_outstanding(tw_noc *noc, const tw_active_transfer *active, uint32_t packets) {
     const tw_transfer *transfer = &active->command.transfer;
     tw_niu_counters *counters = counters_of(noc, active);
-    counters->unsent[transfer->transaction] += tw_counts_departure(transfer) ? packets : 0;
-    counters->unanswered[transfer->transaction] += transfer->is_posted ? 0 : packets;
+    counters->transactions[transfer->transaction].unsent += tw_counts_departure(transfer) ? packets : 0;
+    counters->transactions[transfer->transaction].unanswered += transfer->is_posted ? 0 : packets;
 }
 
 static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active_transfer *active, uint32_t bytes) {

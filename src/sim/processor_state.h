@@ -48,12 +48,16 @@ typedef struct {
     uint32_t object, wanted, found;
 } tw_wait;
 
+enum { TW_CAUSE_TRANSFER_BITS = 22 };
+
 /* Who ended a wait: the instruction of `processor` at `pc`, run at `cycle`, perhaps by way of a transfer. */
 typedef struct {
-    uint32_t processor, pc;
+    uint32_t processor : 10;
+    uint32_t transfer : TW_CAUSE_TRANSFER_BITS; /* 1 + its id; 0 if there is none, or no room for it */
+    uint32_t pc;
     uint64_t cycle;
-    uint64_t transfer; /* 1 + its id, or 0 */
 } tw_cause;
+_Static_assert(TW_MAX_PROCESSORS <= 1 << 10 && sizeof(tw_cause) == 16, "it is passed in two registers");
 
 typedef struct tw_code_info tw_code_info;
 

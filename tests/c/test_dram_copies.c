@@ -72,7 +72,7 @@ static void close_chip(tw_chip *chip) {
 
 static void add_increment(tw_chip *chip, tw_tensix_core *core, uint32_t address) {
     ((increment *)tw_work_next_record(&chip->threads, core->work))->word = core->l1 + address;
-    tw_work_add(core->work, address, 1, true);
+    tw_add_work(core, address, 1, true);
 }
 
 static void add_transfer(tw_chip *chip, uint32_t core, uint32_t step, uint64_t *random) {

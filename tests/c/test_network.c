@@ -154,8 +154,8 @@ static void the_niu_counts_packets_as_they_leave_and_are_answered(void **state) 
     const tw_niu_counters *counters = &rig.noc.counters[0][0][0];
     memset(rig.noc.l1[0], 7, transfer.bytes + 1);
     assert_true(submit(0, transfer));
-    assert_int_equal(counters->unsent[3], 3);
-    assert_int_equal(counters->unanswered[3], 3);
+    assert_int_equal(counters->transactions[3].unsent, 3);
+    assert_int_equal(counters->transactions[3].unanswered, 3);
     assert_false(tw_noc_accepts(&rig.noc, 0, 0, false));
     assert_true(tw_noc_accepts(&rig.noc, 0, 1, false));
     drain();

@@ -25,7 +25,6 @@ static const tw_front_end front_end = {.finish_ecall = tw_finish_call,
                                        .unit_free = tw_unit_free,
                                        .cb_changed = tw_wake_cb_waiters,
                                        .niu_counted = tw_wake_noc_waiter,
-                                       .least_work_address = TW_ARGUMENTS_END,
                                        .cb_pointers = cb_pointers,
                                        .tile_regs = tile_regs,
                                        .dest_window = tw_dest_window_of};

@@ -10,8 +10,8 @@ static tw_windows windows_of(const tw_processor *p) {
     if (p->hart.is_watched) {
         return (tw_windows){0};
     }
-    /* No job is ever pending below TW_ARGUMENTS_END. Semaphores lie below both windows. */
-    const uint32_t end = tw_work_is_pending(p->core->work) ? TW_ARGUMENTS_END : TW_L1_BYTES;
+    /* Semaphores lie below both windows. */
+    const uint32_t end = tw_settled_end(p->core);
     const uint32_t first_store = tw_max(TW_ARGUMENTS_END, p->core->watchers ? tw_watched_limit(p->core) : 0);
     return (tw_windows){p->core->l1, tw_window_between(TW_ARGUMENTS_BASE, end), tw_window_between(first_store, end),
                         p->hart.ram.window};

@@ -165,7 +165,6 @@ static void start_core(tw_api *api, uint32_t index) {
         tw_sim_stop(&chip->sim, TW_ENDED_OUT_OF_MEMORY);
     }
     chip->cores[index].work = core->tiles.work;
-    chip->cores[index].work_floor = TW_ARGUMENTS_END;
     for (tw_processor_kind kind = TW_BRISC; kind <= TW_PACK; ++kind) {
         if (core->program->binaries[kind]) {
             start_processor(core, tw_processor_on(index, kind));

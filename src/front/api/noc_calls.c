@@ -121,7 +121,8 @@ static bool is_complete(const tw_processor *p, tw_wait *wait) {
                       tw_api_of(p)->noc.expected[barrier.noc][barrier.counter], counters->packets[barrier.counter]};
     if (barrier.transaction != TW_ANY_TRANSACTION) {
         const bool departure = barrier.counter == TW_WRITES_SENT || barrier.counter == TW_POSTED_WRITES_SENT;
-        wait->wanted = wait->found + (departure ? counters->unsent : counters->unanswered)[barrier.transaction];
+        const struct tw_open_packets *open = &counters->transactions[barrier.transaction];
+        wait->wanted = wait->found + (departure ? open->unsent : open->unanswered);
     }
     return wait->wanted == wait->found;
 }

@@ -59,17 +59,17 @@ static void share_if_worth_it(tw_host_threads *threads, tw_tile_queue *queue, co
     }
 }
 
-void tw_tile_queue_add(tw_host_threads *threads, tw_tile_queue *queue, uint8_t *l1, const tw_job *job, uint32_t address,
-                       uint32_t bytes) {
+void tw_tile_queue_add(tw_host_threads *threads, tw_tile_queue *queue, tw_tensix_core *core, const tw_job *job,
+                       uint32_t address, uint32_t bytes) {
     queue->weight = tw_work_is_pending(queue->work) ? queue->weight : 0;
     tw_batch_job *added = tw_work_next_record(threads, queue->work);
     const bool may_copy = queue->work->write_stalled && job->kind == TW_JOB_UNPACK && !job->unpack.row_bytes;
-    uint8_t *copy = may_copy ? copy_tile(queue, l1, address, bytes) : NULL;
-    *added = (tw_batch_job){*job, copy ? copy : l1};
+    uint8_t *copy = may_copy ? copy_tile(queue, core->l1, address, bytes) : NULL;
+    *added = (tw_batch_job){*job, copy ? copy : core->l1};
     if (copy) {
         added->job.unpack.address = 0;
     }
-    tw_work_add(queue->work, address, copy ? 0 : bytes, job->kind == TW_JOB_PACK);
+    tw_add_work(core, address, copy ? 0 : bytes, job->kind == TW_JOB_PACK);
     if (threads->wanted) {
         share_if_worth_it(threads, queue, job);
     }

@@ -23,5 +23,5 @@ bool tw_tile_queue_begin(tw_tile_queue *queue, tw_simd simd, tw_arithmetic arith
 void tw_tile_queue_free(tw_tile_queue *queue);
 
 /* `address` and `bytes` are the L1 that an unpack reads or a pack writes. */
-void tw_tile_queue_add(tw_host_threads *threads, tw_tile_queue *queue, uint8_t *l1, const tw_job *job, uint32_t address,
-                       uint32_t bytes);
+void tw_tile_queue_add(tw_host_threads *threads, tw_tile_queue *queue, tw_tensix_core *core, const tw_job *job,
+                       uint32_t address, uint32_t bytes);

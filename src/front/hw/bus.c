@@ -26,7 +26,7 @@ static void open_windows(const tw_hw_processor *own, tw_windows *windows) {
     if (own->kernel.is_checked) {
         return;
     }
-    const uint32_t end = tw_work_is_pending(p->core->work) ? p->core->work_floor : TW_L1_BYTES;
+    const uint32_t end = tw_settled_end(p->core);
     windows->l1_loads = tw_window_between(TW_LAUNCH_AREA_END, end);
     windows->l1_stores = tw_window_between(tw_max(p->core->system_end, tw_watched_limit(p->core)), end);
 }

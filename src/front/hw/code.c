@@ -43,8 +43,7 @@ static const tw_reachable_code *find_or_decode(tw_code_cache *cache, const uint8
 }
 
 static bool place(tw_hw_core *core, uint32_t pc, tw_placed_code *placed) {
-    tw_work_before_access(&core->hw->chip->threads, core->base->work, 0, core->base->work_floor <= pc ? TW_L1_BYTES : 0,
-                          false);
+    tw_before_l1_access(core->hw->chip, core->base, 0, core->base->work_floor <= pc ? TW_L1_BYTES : 0, false);
     const tw_reachable_code *decoded = find_or_decode(&core->hw->code, core->base->l1, pc);
     if (!decoded) {
         return false;
@@ -65,7 +64,7 @@ static void forget_written_code(tw_hw_core *core) {
     for (tw_hw_processor *own = core->processors; own < core->processors + TW_PROCESSORS_PER_CORE; ++own) {
         tw_instruction_cache *icache = &own->icache;
         for (uint64_t left = icache->valid; left; left &= left - 1) {
-            if (icache->recent[__builtin_ctzll(left)].granules & core->written) {
+            if (core->recent_code[own->base.state.kind][__builtin_ctzll(left)].granules & core->written) {
                 icache->valid &= ~(left & -left);
             }
         }
@@ -84,16 +83,17 @@ const tw_code *tw_fetch_code(tw_hw_processor *own, uint32_t pc) {
         forget_written_code(own->core);
     }
     tw_instruction_cache *icache = &own->icache;
+    tw_placed_code *recent = own->core->recent_code[own->base.state.kind];
     const uint32_t slot = pc * 0x9E3779B1U >> 26;
-    if (!(icache->valid >> slot & 1) || icache->recent[slot].entry != pc) {
-        if (!place(own->core, pc, &icache->recent[slot])) {
+    if (!(icache->valid >> slot & 1) || recent[slot].entry != pc) {
+        if (!place(own->core, pc, &recent[slot])) {
             tw_sim_stop(own->base.hart.sim, TW_ENDED_OUT_OF_MEMORY);
             return NULL;
         }
         icache->valid |= 1ULL << slot;
     }
     icache->latest ^= 1;
-    icache->running[icache->latest] = icache->recent[slot];
+    icache->running[icache->latest] = recent[slot];
     return &icache->running[icache->latest].code;
 }
 

@@ -40,11 +40,12 @@ typedef struct {
 
 /* The code that a processor has lately jumped to, which it need not compare with L1 again. */
 typedef struct {
-    uint64_t valid; /* a bit for each of `recent` */
+    uint64_t valid; /* a bit for each of its tw_recent_code */
     uint32_t latest;
     tw_placed_code running[2]; /* the latest, and the one that the interpreter is just leaving */
-    tw_placed_code recent[64];
 } tw_instruction_cache;
+
+typedef tw_placed_code tw_recent_code[64];
 
 void tw_code_cache_clear(tw_code_cache *cache);
 /* Between runs: empties a cache that has grown large. */

@@ -39,10 +39,7 @@ static void defer(void *owner, const void *record, tw_tensix_work work) {
     tw_host_threads *threads = &core->hw->chip->threads;
     tw_work_queue *queue = core->base->work;
     memcpy(tw_work_next_record(threads, queue), record, TW_TENSIX_RECORD_BYTES);
-    tw_work_add(queue, work.address, work.bytes, work.writes);
-    if (work.bytes) {
-        core->base->work_floor = tw_min(core->base->work_floor, work.address);
-    }
+    tw_add_work(core->base, work.address, work.bytes, work.writes);
     if (work.bytes && work.writes) {
         announce_write(core, work.address, work.bytes, 0);
     }
@@ -61,7 +58,7 @@ static void finish(void *owner) {
 static uint8_t *l1(void *owner, uint32_t address, uint32_t bytes, bool writes, uint64_t cycle) {
     tw_hw_core *core = owner;
     tw_follow_scalar_unit(core);
-    tw_work_before_access(&core->hw->chip->threads, core->base->work, address, bytes, writes);
+    tw_before_l1_access(core->hw->chip, core->base, address, bytes, writes);
     if (writes) {
         announce_write(core, address, bytes, cycle);
     }

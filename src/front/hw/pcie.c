@@ -32,7 +32,7 @@ static tw_status access_core(tw_hw_core *core, uint64_t address, host_access acc
                    ? TW_OK
                    : refuse(access, "a Tensix core", address, error);
     }
-    tw_work_before_access(&core->hw->chip->threads, core->base->work, (uint32_t)address, access.bytes, access.writes);
+    tw_before_l1_access(core->hw->chip, core->base, (uint32_t)address, access.bytes, access.writes);
     copy(core->base->l1 + address, access);
     if (!access.writes) {
         core->hw->pcie.go_was_read = tw_is_go_of_busy_core(core, (uint32_t)address, access.bytes);

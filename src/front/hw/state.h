@@ -28,10 +28,11 @@ struct tw_hw_processor {
     tw_extension_state extensions;
     /* A reset clears all that is above. */
     tw_instruction_cache icache;
-    uint8_t private_ram[TW_DATA_MOVEMENT_RAM_BYTES];
-    tw_tag private_tags[TW_DATA_MOVEMENT_RAM_BYTES / 4];
 };
 
+enum { TW_ALL_PRIVATE_BYTES = TW_UNPACK * TW_DATA_MOVEMENT_RAM_BYTES + TW_TENSIX_THREADS * TW_COMPUTE_RAM_BYTES };
+
+/* What every turn needs lies together. With all cores in turn, each further page would miss this computer's TLB. */
 struct tw_hw_core {
     tw_hw *hw;
     tw_tensix_core *base;
@@ -43,11 +44,21 @@ struct tw_hw_core {
     tw_granules written;         /* since the instruction caches were last checked */
     uint32_t firmware_start;     /* the lowest code that lies above the launch messages */
     tw_core_launch launch;
-    tw_boot_image image;
-    tw_tile_registers registers;
     tw_hw_processor processors[TW_PROCESSORS_PER_CORE];
     tw_core_events events;
+    tw_tile_registers registers;
+    uint8_t private_rams[TW_ALL_PRIVATE_BYTES];
+    tw_core_backlog backlog;
+    tw_tag private_tags[TW_ALL_PRIVATE_BYTES / 4];
+    tw_recent_code recent_code[TW_PROCESSORS_PER_CORE];
+    tw_boot_image image;
 };
+
+/* Where a processor's RAM starts among its core's. */
+static inline uint32_t tw_private_offset(tw_processor_kind kind) {
+    const uint32_t movers = tw_min(kind, TW_UNPACK);
+    return movers * TW_DATA_MOVEMENT_RAM_BYTES + (kind - movers) * TW_COMPUTE_RAM_BYTES;
+}
 
 struct tw_hw {
     tw_chip *chip;

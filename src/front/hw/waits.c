@@ -25,9 +25,7 @@ static bool peek_shared(void *context, uint32_t address, uint32_t bytes, uint32_
     dry_run *run = context;
     const tw_hw_core *core = run->core;
     if (address < TW_L1_BYTES) {
-        if (address >= core->base->work_floor) {
-            tw_work_before_access(&core->hw->chip->threads, core->base->work, address, bytes, false);
-        }
+        tw_before_l1_access(core->hw->chip, core->base, address, bytes, false);
         memcpy(value, core->base->l1 + (address & ~3U), sizeof *value);
     } else if (!tw_peek_register(core, address & ~3U, run->cycle, value, &run->changes_at)) {
         return false;

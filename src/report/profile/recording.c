@@ -26,49 +26,52 @@ static void note_start(tw_recording *recording, const tw_processor_state *state)
     }
 }
 
-/* A pc of 0 stands for the processor's own. */
-static inline void add_span(tw_recording *recording, const tw_processor_state *state, const tw_time_span *span) {
+/* Gives the span's record for the caller to complete, or NULL if it has none of its own. A pc of 0 stands for the
+ * processor's own. */
+static inline __attribute__((always_inline)) tw_time_span *add_span(tw_recording *recording,
+                                                                    const tw_processor_state *state, tw_span_kind kind,
+                                                                    uint64_t start, uint64_t end, uint32_t pc) {
     tw_recorded_processor *processor = &recording->processors[state->id];
-    const uint64_t start = tw_max64(span->start, processor->spans_end); /* the two unpackers work side by side */
-    const uint32_t pc = span->pc ? span->pc : state->pc;
-    if (span->end <= start) {
-        return;
+    start = tw_max64(start, processor->spans_end); /* the two unpackers work side by side */
+    pc = pc ? pc : state->pc;
+    if (end <= start) {
+        return NULL;
     }
-    const bool continues = span->kind != TW_SPAN_STALL && span->kind == processor->last_kind &&
-                           pc == processor->last_pc && start <= processor->spans_end + MERGED_GAP_CYCLES;
-    processor->spans_end = span->end;
-    *(span->kind == TW_SPAN_STALL ? &processor->blocked : &processor->unit) += span->end - start;
+    const bool continues = kind != TW_SPAN_STALL && kind == processor->last_kind && pc == processor->last_pc &&
+                           start <= processor->spans_end + MERGED_GAP_CYCLES;
+    processor->spans_end = end;
+    *(kind == TW_SPAN_STALL ? &processor->blocked : &processor->unit) += end - start;
     if (continues) {
-        recording->spans.items[processor->last_span].end = span->end;
-    } else if (HAS_ROOM(recording, &recording->spans, dropped_events)) {
-        processor->last_span = (uint32_t)recording->spans.count;
-        processor->last_kind = span->kind;
-        processor->last_pc = pc;
-        recording->spans.items[recording->spans.count++] = (tw_time_span){start,
-                                                                          span->end,
-                                                                          pc,
-                                                                          (uint16_t)state->id,
-                                                                          span->kind,
-                                                                          span->wait,
-                                                                          span->cause_transfer,
-                                                                          span->cause_pc,
-                                                                          span->cause_processor,
-                                                                          span->object};
+        recording->spans.items[processor->last_span].end = end;
+        return NULL;
     }
+    if (!HAS_ROOM(recording, &recording->spans, dropped_events)) {
+        return NULL;
+    }
+    processor->last_span = (uint32_t)recording->spans.count;
+    processor->last_kind = (uint8_t)kind;
+    processor->last_pc = pc;
+    tw_time_span *span = &recording->spans.items[recording->spans.count++];
+    *span =
+        (tw_time_span){.start = start, .end = end, .pc = pc, .processor = (uint16_t)state->id, .kind = (uint8_t)kind};
+    return span;
 }
 
-static void note_stall(tw_recording *recording, const tw_event *event) {
-    const tw_stall_event *stall = &event->stall;
-    const bool is_kept = stall->cause.transfer <= recording->transfers.count;
-    add_span(recording, event->processor,
-             &(tw_time_span){.start = stall->since,
-                             .end = event->cycle,
-                             .kind = TW_SPAN_STALL,
-                             .wait = (uint8_t)stall->wait.kind,
-                             .cause_transfer = is_kept ? (uint32_t)stall->cause.transfer : 0,
-                             .cause_pc = stall->cause.pc,
-                             .cause_processor = (uint16_t)stall->cause.processor,
-                             .object = (uint16_t)stall->wait.object});
+static void add_work(tw_recording *recording, const tw_processor_state *state, tw_span_kind kind, uint64_t start,
+                     uint64_t end, uint32_t pc) {
+    add_span(recording, state, kind, start, end, pc);
+}
+
+static void add_stall(tw_recording *recording, const tw_processor_state *state, const tw_stall_event *stall,
+                      uint64_t end) {
+    tw_time_span *span = add_span(recording, state, TW_SPAN_STALL, stall->since, end, 0);
+    if (span) {
+        span->wait = (uint8_t)stall->wait.kind;
+        span->cause_transfer = stall->cause.transfer <= recording->transfers.count ? stall->cause.transfer : 0;
+        span->cause_pc = stall->cause.pc;
+        span->cause_processor = (uint16_t)stall->cause.processor;
+        span->object = (uint16_t)stall->wait.object;
+    }
 }
 
 static void note_job(tw_recording *recording, const tw_event *event) {
@@ -78,8 +81,7 @@ static void note_job(tw_recording *recording, const tw_event *event) {
                                     [TW_JOB_PACK] = TW_SPAN_PACK};
     const tw_job *job = event->job.job;
     if (job->kind != TW_JOB_CLEAR) {
-        add_span(recording, event->processor,
-                 &(tw_time_span){.start = event->job.start, .end = event->job.end, .kind = kinds[job->kind]});
+        add_work(recording, event->processor, kinds[job->kind], event->job.start, event->job.end, 0);
     }
 }
 
@@ -153,15 +155,12 @@ static void notify(tw_listener *self, const tw_event *event) {
         note_job(recording, event);
     } else if (event->kind == TW_EVENT_SFPU_BUSY) {
         const tw_busy_event *busy = &event->busy;
-        add_span(recording, event->processor,
-                 &(tw_time_span){.start = busy->start, .end = busy->end, .pc = busy->pc, .kind = TW_SPAN_VECTOR});
+        add_work(recording, event->processor, TW_SPAN_VECTOR, busy->start, busy->end, busy->pc);
     } else if (event->kind == TW_EVENT_UNIT_WORK) {
         const tw_work_event *work = &event->work;
-        add_span(
-            recording, event->processor,
-            &(tw_time_span){.start = work->start, .end = work->end, .kind = (uint8_t)(TW_SPAN_UNPACK + work->unit)});
+        add_work(recording, event->processor, (tw_span_kind)(TW_SPAN_UNPACK + work->unit), work->start, work->end, 0);
     } else if (event->kind == TW_EVENT_STALL) {
-        note_stall(recording, event);
+        add_stall(recording, event->processor, &event->stall, event->cycle);
     } else if (event->kind == TW_EVENT_TRANSFER_ISSUED) {
         note_issue(recording, event);
     } else if (event->kind == TW_EVENT_TRANSFER_LANDED && event->transfer.transfer->id < recording->transfers.count) {
@@ -223,12 +222,7 @@ void tw_recording_finish(tw_recording *recording, tw_chip_view *chip, uint64_t c
             continue;
         }
         if (state->wait.kind != TW_WAITS_FOR_NOTHING) { /* the launch failed, and it waited to the end */
-            add_span(recording, state,
-                     &(tw_time_span){.start = state->cycle,
-                                     .end = cycles,
-                                     .wait = (uint8_t)state->wait.kind,
-                                     .cause_processor = (uint16_t)id,
-                                     .object = (uint16_t)state->wait.object});
+            add_stall(recording, state, &(tw_stall_event){state->wait, state->cycle, {.processor = id}}, cycles);
         }
         processor->end = tw_max64(state->cycle, processor->spans_end);
         processor->end_pc = state->pc;

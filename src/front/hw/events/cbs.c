@@ -22,7 +22,7 @@ static void look_at_interface(tw_follower *f, uint32_t cb, const tw_cb_info *inf
     memcpy(entry, hart->ram.bytes + offset, sizeof entry);
     for (uint32_t word = READ_AT; word <= WRITE_AT; word++) {
         if (f->shown.kind != (word == READ_AT ? TW_PACK : TW_UNPACK)) {
-            f->cbs.moved |= (uint64_t)(entry[word] != info->address / unit_of(f)) << cb % TW_CBS;
+            f->cbs->moved |= (uint64_t)(entry[word] != info->address / unit_of(f)) << cb % TW_CBS;
             tw_tag_private(hart, offset + 4 * word, (tw_tag){.origin = 1 + cb});
         }
     }
@@ -30,12 +30,12 @@ static void look_at_interface(tw_follower *f, uint32_t cb, const tw_cb_info *inf
 
 void tw_begin_cbs(tw_follower *f) {
     const tw_core_info *info = tw_core_info_of(f);
-    f->cbs.moved = f->cbs.unexplained[TW_BACK] = f->cbs.unexplained[TW_FRONT] = 0;
+    f->cbs->moved = f->cbs->unexplained[TW_BACK] = f->cbs->unexplained[TW_FRONT] = 0;
     for (uint64_t left = f->own->kernel.is_checked ? info->cb_mask : 0; left; left &= left - 1) {
         const uint32_t cb = (uint32_t)__builtin_ctzll(left);
         const tw_cb_info *place = &info->cbs[cb];
-        f->cbs.of[cb] = (struct tw_followed_cb){.pointers = {place->address, place->address},
-                                                .pages = place->bytes / place->page_bytes};
+        f->cbs->of[cb] = (struct tw_followed_cb){.pointers = {place->address, place->address},
+                                                 .pages = place->bytes / place->page_bytes};
         if (f->shown.kind != TW_MATH) {
             look_at_interface(f, cb, place);
         }
@@ -43,11 +43,11 @@ void tw_begin_cbs(tw_follower *f) {
 }
 
 static bool exists(const tw_follower *f, uint32_t cb) { return tw_core_info_of(f)->cb_mask >> cb & 1; }
-static uint32_t capacity_of(const tw_follower *f, uint32_t cb) { return exists(f, cb) ? f->cbs.of[cb].pages : 0; }
+static uint32_t capacity_of(const tw_follower *f, uint32_t cb) { return exists(f, cb) ? f->cbs->of[cb].pages : 0; }
 
 tw_cb_pointers tw_shown_cb_pointers(const tw_follower *f, uint32_t cb) {
     const tw_cb_info *info = &tw_core_info_of(f)->cbs[cb];
-    const tw_followed_cbs *cbs = &f->cbs;
+    const tw_followed_cbs *cbs = f->cbs;
     if (!exists(f, cb) || (cbs->moved | cbs->unexplained[TW_BACK] | cbs->unexplained[TW_FRONT]) >> cb & 1) {
         return (tw_cb_pointers){.page_bytes = info->page_bytes, .pages = capacity_of(f, cb)};
     }
@@ -71,28 +71,29 @@ void tw_follow_interface_store(tw_follower *f, uint32_t offset, uint32_t value) 
         tw_add_deed(f, &(tw_deed){.kind = TW_DEED_CB_POINTER,
                                   .pointer = {cb, value * unit_of(f), word == READ_AT ? TW_FRONT : TW_BACK}});
     } else if (word < READ_AT) {
-        f->cbs.moved |= 1ULL << cb;
-        f->cbs.of[cb].pages = word == PAGES ? value : f->cbs.of[cb].pages;
+        f->cbs->moved |= 1ULL << cb;
+        f->cbs->of[cb].pages = word == PAGES ? value : f->cbs->of[cb].pages;
     }
 }
 
 static void follow_pointer(tw_follower *f, uint32_t cb, tw_cb_end end, uint32_t address) {
-    const bool is_explained = agrees(&tw_core_info_of(f)->cbs[cb], address, f->cbs.of[cb].pointers[end]);
-    f->cbs.of[cb].stored[end] = address;
-    f->cbs.unexplained[end] = (f->cbs.unexplained[end] & ~(1ULL << cb)) | (uint64_t)!is_explained << cb;
+    const bool is_explained = agrees(&tw_core_info_of(f)->cbs[cb], address, f->cbs->of[cb].pointers[end]);
+    f->cbs->of[cb].stored[end] = address;
+    f->cbs->unexplained[end] = (f->cbs->unexplained[end] & ~(1ULL << cb)) | (uint64_t)!is_explained << cb;
 }
 
 static void advance(tw_follower *f, tw_cb_register counter, uint16_t pages, uint16_t count, bool is_by_api) {
     const uint32_t cb = counter.index;
     const tw_cb_info *info = &tw_core_info_of(f)->cbs[cb];
-    struct tw_followed_cb *followed = &f->cbs.of[cb];
+    struct tw_followed_cb *followed = &f->cbs->of[cb];
     const uint32_t limit = info->address + info->bytes;
     uint32_t next = followed->pointers[counter.end] + pages * info->page_bytes;
     next -= next == limit || (next > limit && f->shown.kind >= TW_UNPACK) ? info->bytes : 0;
-    const bool strays = f->cbs.unexplained[counter.end] >> cb & 1 && !agrees(info, followed->stored[counter.end], next);
-    f->cbs.moved |= (uint64_t)(strays || !is_by_api) << cb;
-    f->cbs.unexplained[counter.end] &= ~(1ULL << cb);
-    if (f->cbs.moved >> cb & 1) {
+    const bool strays =
+        f->cbs->unexplained[counter.end] >> cb & 1 && !agrees(info, followed->stored[counter.end], next);
+    f->cbs->moved |= (uint64_t)(strays || !is_by_api) << cb;
+    f->cbs->unexplained[counter.end] &= ~(1ULL << cb);
+    if (f->cbs->moved >> cb & 1) {
         TW_TELL(f, CB_COUNTER_STORED, .cb = {counter.end, cb, count});
     } else {
         TW_TELL(f, CB_ADVANCED, .cb = {counter.end, cb, pages});
@@ -117,12 +118,13 @@ void tw_follow_counter_store(tw_hw_processor *own, uint32_t pc, uint32_t address
                 (call == TW_CALLS_PUSH_BACK || call == TW_CALLS_POP_FRONT) && pages <= MOST_PAGES);
     }
     *count = (uint16_t)value;
-    events->count_causes[counter.index][counter.end] = (tw_cause){f->shown.id, f->shown.pc, f->shown.cycle, 0};
+    events->count_causes[counter.index][counter.end] =
+        (tw_cause){.processor = f->shown.id, .pc = f->shown.pc, .cycle = f->shown.cycle};
 }
 
 /* The least n for which the code goes another way when the counter is `none` + n than when it is `none`, or 0. */
 static uint32_t find_pages(tw_follower *f, const tw_instruction *at, uint32_t none) {
-    uint16_t *guess = &f->cbs.guesses[f->own->base.state.pc / 4 % TW_PAGE_GUESSES];
+    uint16_t *guess = &f->cbs->guesses[f->own->base.state.pc / 4 % TW_PAGE_GUESSES];
     if (*guess && tw_tells_apart(f, at, (uint16_t)(none + *guess - 1), (uint16_t)(none + *guess))) {
         return *guess;
     }
@@ -146,7 +148,7 @@ static uint32_t find_wait(tw_follower *f, const tw_instruction *at, tw_cb_regist
     const uint32_t cb = loaded.index;
     const tw_cb_end end = loaded.end == TW_BACK ? TW_FRONT : TW_BACK;
     const bool is_ahead = f->own->kernel.is_checked && f->shown.kind >= TW_UNPACK;
-    const uint16_t own_count = is_ahead ? f->cbs.of[cb].queued_count : f->own->core->events.counts[cb][end];
+    const uint16_t own_count = is_ahead ? f->cbs->of[cb].queued_count : f->own->core->events.counts[cb][end];
     const tw_cb_info *info = &tw_core_info_of(f)->cbs[cb];
     const uint32_t capacity =
         f->own->kernel.is_checked ? capacity_of(f, cb) : info->bytes / tw_max(info->page_bytes, 1);

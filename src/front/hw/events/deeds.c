@@ -34,13 +34,19 @@ static void tell(tw_follower *f, tw_deed *deed) {
     }
 }
 
+static tw_deed *held_at(const tw_follower *f, uint32_t place) {
+    return &f->own->core->backlog.held[(f->first_held + place) % TW_HELD_DEEDS][f->shown.kind];
+}
+
+/* Starting again at the ring's first slot keeps the rest of it out of this computer's cache. */
 static void tell_first_held(tw_follower *f) {
-    --f->held_count;
-    tell(f, &f->held[f->first_held++ % TW_HELD_DEEDS]);
+    tw_deed *first = held_at(f, 0);
+    f->first_held = --f->held_count ? f->first_held + 1 : 0;
+    tell(f, first);
 }
 
 void tw_tell_deeds_before(tw_follower *f, uint64_t push) {
-    while (f->held_count && f->held[f->first_held % TW_HELD_DEEDS].pushes <= push) {
+    while (f->held_count && held_at(f, 0)->pushes <= push) {
         tell_first_held(f);
     }
 }
@@ -68,7 +74,7 @@ static void tell_or_hold(tw_follower *f, tw_deed *deed) {
         tell_first_held(f);
     }
     deed->pushes = progress.pushed;
-    f->held[(f->first_held + f->held_count++) % TW_HELD_DEEDS] = *deed;
+    *held_at(f, f->held_count++) = *deed;
 }
 
 void tw_follow_calls(tw_hw_processor *own) {

@@ -13,13 +13,13 @@ void tw_note_host_write(tw_hw_core *core, uint32_t address, uint32_t bytes) {
     const uint32_t end = tw_divide_up(tw_min(address + bytes, TW_HOST_WRITTEN_BYTES), 4);
     for (uint32_t word = address / 4, count = 0; word < end; word += count) {
         count = tw_min(64 - word % 64, end - word);
-        events->host_written[word / 64] |= UINT64_MAX >> (64 - count) << word % 64;
+        core->backlog.host_written[word / 64] |= UINT64_MAX >> (64 - count) << word % 64;
         events->has_host_writes = true;
     }
 }
 
 static bool has_host_written(const tw_hw_core *core, uint32_t address) {
-    return address < TW_HOST_WRITTEN_BYTES && core->events.host_written[address / 256] >> address / 4 % 64 & 1;
+    return address < TW_HOST_WRITTEN_BYTES && core->backlog.host_written[address / 256] >> address / 4 % 64 & 1;
 }
 
 static bool is_sent_by_host(const tw_launch_message *message) { return message->mode == TW_SLOW_DISPATCH; }
@@ -170,7 +170,7 @@ void tw_describe_launch(tw_hw *hw, const tw_hw_core *first) {
         }
         if (message && core->events.has_host_writes) {
             core->events.has_host_writes = false;
-            memset(core->events.host_written, 0, sizeof core->events.host_written);
+            memset(core->backlog.host_written, 0, sizeof core->backlog.host_written);
         }
     }
     const uint32_t arguments = first && is_sent_by_host(&first->launch.message) ? TW_KNOWS_ARGUMENTS : 0;

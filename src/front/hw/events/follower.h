@@ -8,6 +8,14 @@ static inline tw_follower *tw_follower_of(const tw_hw_processor *own) {
     return &own->core->events.followers[own->base.state.kind];
 }
 
+static inline tw_follower *tw_follower_at(const tw_hw *hw, uint32_t id) {
+    return &hw->cores[tw_core_of(id)].events.followers[tw_kind_of(id)];
+}
+
+static inline const tw_hw *tw_hw_around(const tw_relay *relay) {
+    return (const tw_hw *)((const char *)relay - offsetof(tw_hw, relay));
+}
+
 static inline tw_core_info *tw_core_info_of(const tw_follower *f) { return &f->relay->info.cores[f->shown.core]; }
 
 static inline uint64_t tw_shown_cycle(const tw_relay *relay, uint64_t cycle) {

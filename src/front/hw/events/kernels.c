@@ -53,9 +53,7 @@ void tw_begin_kernel(tw_hw_processor *own) {
     }
     relay->info.cores[core->index].is_unknown = false;
     relay->start_cycle = tw_min64(relay->start_cycle, own->kernel.started_at);
-    memset(f, 0, offsetof(tw_follower, cbs));
-    f->own = own;
-    f->relay = relay;
+    *f = (tw_follower){.own = own, .relay = relay, .cbs = &core->backlog.cbs[state->kind]};
     f->binary = binary ? binary : &unknown_binary;
     f->text = binary ? own->kernel.text : 0;
     f->shown = (tw_processor_state){.id = state->id,

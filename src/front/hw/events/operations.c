@@ -120,7 +120,7 @@ static void hand_over_dest(tw_follower *f, uint32_t instruction) {
 static void follow_counter(tw_follower *f, uint32_t instruction) {
     const uint32_t address = TW_PRIVATE_BASE | tw_bits(instruction, 0, 18) << 2;
     if (tw_is_cb_counter(address)) {
-        f->cbs.of[tw_cb_counter_at(address).index].queued_count = f->register_half;
+        f->cbs->of[tw_cb_counter_at(address).index].queued_count = f->register_half;
     }
 }
 

@@ -5,17 +5,13 @@
 
 static tw_hw *hw_of(const tw_chip_view *view) { return tw_hw_core_of(((const tw_chip *)view)->cores)->hw; }
 
-static tw_follower *follower_at(const tw_hw *hw, uint32_t id) {
-    return &hw->cores[tw_core_of(id)].events.followers[tw_kind_of(id)];
-}
-
 static const tw_processor_state *processor(tw_chip_view *view, uint32_t id) {
-    const tw_follower *f = follower_at(hw_of(view), id);
+    const tw_follower *f = tw_follower_at(hw_of(view), id);
     return f->binary ? &f->shown : NULL;
 }
 
 static tw_cb_pointers cb_pointers(tw_chip_view *view, uint32_t id, uint32_t cb) {
-    const tw_follower *f = follower_at(hw_of(view), id);
+    const tw_follower *f = tw_follower_at(hw_of(view), id);
     return f->binary ? tw_shown_cb_pointers(f, cb) : (tw_cb_pointers){0};
 }
 
@@ -34,22 +30,30 @@ static void load(tw_chip_view *view, tw_chip_load *busy) {
     }
 }
 
+/* Its issuer has left this computer's cache by now, so it is found by its number. */
+static void pass_on_progress(const tw_relay *relay, const tw_event *event) {
+    const tw_cause *cause = &((const tw_noc_command *)event->transfer.transfer)->cause;
+    if (cause->cycle >= relay->start_cycle) { /* or an earlier launch has left it under way */
+        tw_pass_on(relay, &(tw_event){event->kind, &tw_follower_at(tw_hw_around(relay), cause->processor)->shown,
+                                      tw_shown_cycle(relay, event->cycle),
+                                      .transfer = {event->transfer.transfer, event->transfer.remote, {0}}});
+    }
+}
+
 static void notify(tw_listener *self, const tw_event *event) {
-    const tw_relay *relay = (tw_relay *)self;
     if (!event->processor) {
+        return;
+    }
+    if (event->kind == TW_EVENT_TRANSFER_LANDED || event->kind == TW_EVENT_TRANSFER_RETIRED) {
+        pass_on_progress((tw_relay *)self, event);
         return;
     }
     const tw_hw_processor *own = tw_hw_of(tw_processor_of((tw_hart *)event->processor));
     tw_follower *f = tw_follower_of(own);
-    if (event->kind == TW_EVENT_TRANSFER_LANDED || event->kind == TW_EVENT_TRANSFER_RETIRED) {
-        const tw_noc_command *command = (const tw_noc_command *)event->transfer.transfer;
-        if (command->cause.cycle >= relay->start_cycle) { /* or an earlier launch has left it under way */
-            tw_pass_on(relay, &(tw_event){event->kind, &f->shown, tw_shown_cycle(relay, event->cycle),
-                                          .transfer = event->transfer});
-        }
-    } else if (!own->kernel.is_heard) {
+    if (!own->kernel.is_heard) {
         return;
-    } else if (event->kind == TW_EVENT_TRANSFER_ISSUED) {
+    }
+    if (event->kind == TW_EVENT_TRANSFER_ISSUED) {
         tw_tell_transfer(f, event);
     } else if (event->kind == TW_EVENT_STALL) {
         tw_follow_stall(f, &event->stall, event->cycle);

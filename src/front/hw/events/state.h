@@ -76,10 +76,8 @@ typedef struct {
     bool has_told_unnamed;               /* since Dest last changed hands */
     uint16_t register_half;              /* that it last pushed a SETDMAREG for */
     tw_followed_buffer buffers[TW_NOCS][TW_COMMAND_BUFFERS];
-    /* A kernel's beginning clears all that is above. */
-    tw_followed_cbs cbs;
+    tw_followed_cbs *cbs;
     tw_tensix_hold hold;
-    tw_deed held[TW_HELD_DEEDS];
 } tw_follower;
 
 typedef struct {
@@ -91,8 +89,14 @@ typedef struct {
     uint64_t unpack_pushes[TW_RECENT_UNPACKS];
     uint32_t signals[TW_TENSIX_SEMAPHORES][2]; /* the numbers of the last post and get */
     bool has_host_writes;
-    uint64_t host_written[TW_HOST_WRITTEN_BYTES / 4 / 64]; /* a bit for each word, since its last launch */
 } tw_core_events;
+
+/* The bulk that goes with it, of which little is used at a time. */
+typedef struct {
+    tw_deed held[TW_HELD_DEEDS][TW_PROCESSORS_PER_CORE];
+    tw_followed_cbs cbs[TW_PROCESSORS_PER_CORE];
+    uint64_t host_written[TW_HOST_WRITTEN_BYTES / 4 / 64]; /* a bit for each word, since its last launch */
+} tw_core_backlog;
 
 /* The only listener that the chip has during a launch. It passes on to the run's what concerns kernels. */
 struct tw_relay {

@@ -24,19 +24,19 @@ void tw_follow_scalar_unit(tw_hw_core *core) {
     }
 }
 
-static void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t end, tw_cause cause) {
-    const tw_relay *relay = f->relay;
-    if (end > since) {
-        tw_pass_on(relay, &(tw_event){TW_EVENT_STALL, &f->shown, tw_shown_cycle(relay, end),
-                                      .stall = {wait, tw_shown_cycle(relay, since), cause}});
-    }
-}
-
 /* That which a thread's unit did last, or the follower itself if the core has no such thread. */
 static tw_cause last_deed_of(const tw_follower *f, tw_processor_kind kind) {
     const tw_follower *other = f - f->shown.kind + kind;
     return other->binary ? (tw_cause){.processor = tw_processor_on(f->shown.core, kind), .pc = other->noted_pc}
                          : (tw_cause){.processor = f->shown.id};
+}
+
+static inline void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t end, tw_processor_kind partner) {
+    const tw_relay *relay = f->relay;
+    if (end > since) {
+        tw_pass_on(relay, &(tw_event){TW_EVENT_STALL, &f->shown, tw_shown_cycle(relay, end),
+                                      .stall = {wait, tw_shown_cycle(relay, since), last_deed_of(f, partner)}});
+    }
 }
 
 static tw_dtype dtype_of(uint32_t format) {
@@ -50,7 +50,7 @@ static void tell_work(tw_follower *f, const tw_tensix_note *note, tw_compute_uni
     const tw_call_kind call = tw_call_at(f, note->origin.pc, f->calls.depth, f->calls.callers)->kind;
     if (unit == TW_UNPACKER) {
         tell_stall(f, (tw_wait){.kind = TW_WAITS_FOR_SRC_BANK, .object = note->subject}, note->issued, note->start,
-                   last_deed_of(f, TW_MATH));
+                   TW_MATH);
     }
     TW_TELL(f, UNIT_WORK,
             .work = {.unit = unit,
@@ -102,7 +102,7 @@ static void tell_wait(tw_follower *f, const tw_tensix_note *note) {
     const tw_processor_kind partner = kind == TW_WAITS_FOR_FREE_DEST ? TW_PACK
                                       : kind == TW_WAITS_FOR_OPERAND ? TW_UNPACK
                                                                      : TW_MATH;
-    tell_stall(f, (tw_wait){.kind = kind}, note->start, note->end, last_deed_of(f, partner));
+    tell_stall(f, (tw_wait){.kind = kind}, note->start, note->end, partner);
     if (f->relay->checker) {
         TW_TELL(f, SIGNAL_AWAITED, .signal = {channel_of(note->subject, is_get), note->number});
     }
@@ -129,7 +129,7 @@ void tw_follow_tensix_note(tw_hw_processor *own, const tw_tensix_note *note) {
         break;
     case TW_NOTE_OPERAND_WAIT:
         tell_stall(f, (tw_wait){.kind = TW_WAITS_FOR_OPERAND, .object = note->subject}, note->start, note->end,
-                   last_deed_of(f, TW_UNPACK));
+                   TW_UNPACK);
         break;
     case TW_NOTE_POST:
     case TW_NOTE_GET:

@@ -5,13 +5,13 @@
 
 static tw_cause shown_cause(const tw_follower *f, tw_cause cause) {
     const tw_relay *relay = f->relay;
-    const tw_follower *other =
-        &f->own->core->hw->cores[tw_core_of(cause.processor)].events.followers[tw_kind_of(cause.processor)];
+    const tw_follower *other = tw_follower_at(tw_hw_around(relay), cause.processor);
     if (!other->binary || cause.cycle < relay->start_cycle) {
         return (tw_cause){.processor = f->shown.id};
     }
-    return (tw_cause){cause.processor, tw_shown_pc(other, cause.pc), tw_shown_cycle(relay, cause.cycle),
-                      cause.transfer};
+    cause.pc = tw_shown_pc(other, cause.pc);
+    cause.cycle = tw_shown_cycle(relay, cause.cycle);
+    return cause;
 }
 
 static void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t cycle, tw_cause cause) {

@@ -50,7 +50,8 @@ static uint32_t counter_at(const tw_hw_core *core, uint32_t address, uint32_t in
         return shown_counters[index] ? counters->packets[shown_counters[index] - 1]
                                      : core->registers.nius[noc].issued[index];
     }
-    return (uint8_t)(index < OUTGOING ? counters->unanswered : counters->unsent)[index % TW_NOC_TRANSACTIONS];
+    const struct tw_open_packets *open = &counters->transactions[index % TW_NOC_TRANSACTIONS];
+    return (uint8_t)(index < OUTGOING ? open->unanswered : open->unsent);
 }
 
 /* Coordinates are always translated as the card's boot firmware has it, and its tables are not modelled. */
@@ -89,9 +90,9 @@ bool tw_write_niu(tw_hw_core *core, uint32_t address, uint32_t value) {
     if (tw_is_command_buffer(address) && !tw_is_command_control(address)) {
         *tw_command_field(&core->registers, address) = value;
     } else if (offset == CLEAR_OUTSTANDING) {
-        uint32_t *unanswered = core->hw->chip->noc.counters[core->index][0][noc_of(address)].unanswered;
+        tw_niu_counters *counters = &core->hw->chip->noc.counters[core->index][0][noc_of(address)];
         for (uint32_t left = tw_bits(value, 0, TW_NOC_TRANSACTIONS); left; left &= left - 1) {
-            unanswered[__builtin_ctz(left)] = 0;
+            counters->transactions[__builtin_ctz(left)].unanswered = 0;
         }
     } else if (is_modelled_setting(setting) && keeps_mode) {
         core->registers.nius[noc_of(address)].settings[setting] = value;

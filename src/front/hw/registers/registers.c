@@ -43,7 +43,7 @@ static uint8_t *private_byte(tw_hw_core *core, uint32_t address) {
     const uint32_t offset = address - PRIVATE_RAMS;
     const uint32_t kind = offset / TW_DATA_MOVEMENT_RAM_BYTES;
     const uint32_t bytes = kind < TW_UNPACK ? TW_DATA_MOVEMENT_RAM_BYTES : TW_COMPUTE_RAM_BYTES;
-    return offset < PRIVATE_RAMS_BYTES ? core->processors[kind].private_ram + offset % bytes : NULL;
+    return offset < PRIVATE_RAMS_BYTES ? core->private_rams + tw_private_offset(kind) + offset % bytes : NULL;
 }
 
 bool tw_peek_register(const tw_hw_core *core, uint32_t address, uint64_t cycle, uint32_t *value, uint64_t *changes_at) {

@@ -40,12 +40,12 @@ static void start(tw_hw_core *core, tw_processor_kind kind, uint64_t cycle) {
     own->icache.valid = 0;
     tw_reset_csrs(own);
     p->last_contact_cycle = cycle;
-    p->hart.ram.bytes = own->private_ram;
-    p->hart.ram.tags = own->private_tags;
+    p->hart.ram.bytes = own->core->private_rams + tw_private_offset(kind);
+    p->hart.ram.tags = own->core->private_tags + tw_private_offset(kind) / 4;
     p->hart.ram.window =
         (tw_window){TW_PRIVATE_BASE, tw_is_compute(p) ? TW_COMPUTE_RAM_BYTES : TW_DATA_MOVEMENT_RAM_BYTES};
     if (!(control[TW_DISABLE_RESET / 4] & facts[kind].keeps_ram)) {
-        memset(own->private_ram, 0, p->hart.ram.window.bytes);
+        memset(p->hart.ram.bytes, 0, p->hart.ram.window.bytes);
     }
     p->hart.code = tw_fetch_code(own, pc);
     if (!p->hart.code) {
