@@ -103,6 +103,7 @@ def workloads(device):
             lambda: attention(2, 70, 70, 40, masked=True),
             lambda: attention(120, 100, 40, 32),
             lambda: attention(1, 40, 6000, 160, masked=True),
+            lambda: attention(3, 33 * 32, 900, 64),  # large teams, in which some members have no rows
             lambda: crowded(60, lambda: attention(12, 700, 700, 32, causal=True, fidelity=ttnn.MathFidelity.HiFi2)),
         ],
         "axes": [lambda: ops.mean(ones(40, 800), -1), lambda: ops.transpose(ones(2000, 1000))],
