@@ -135,3 +135,14 @@ static inline bool tw_counts_departure(const tw_transfer *transfer) {
 static inline tw_niu_counter tw_departure_counter(const tw_transfer *transfer) {
     return transfer->is_posted ? TW_POSTED_WRITES_SENT : TW_WRITES_SENT;
 }
+
+/* Adds what an NIU's counters will rise by to a kernel's own counts, which its barriers compare them with. */
+static inline void tw_count_expected(uint32_t expected[TW_NIU_COUNTERS], const tw_transfer *transfer) {
+    const uint32_t packets = tw_packets_of(transfer);
+    if (tw_counts_departure(transfer)) {
+        expected[tw_departure_counter(transfer)] += packets;
+    }
+    if (!transfer->is_posted) {
+        expected[tw_answer_counter(transfer)] += packets * transfer->num_dests;
+    }
+}

@@ -67,16 +67,6 @@ static uint32_t issue_cycles(tw_transfer_kind kind, uint32_t flags) {
     return cycles + (has_loop ? TW_COST_PACKET_LOOP : 0);
 }
 
-static void count_expected(tw_noc_driver *driver, const tw_transfer *transfer) {
-    uint32_t *expected = driver->expected[transfer->noc];
-    if (tw_counts_departure(transfer)) {
-        expected[tw_departure_counter(transfer)] += tw_packets_of(transfer);
-    }
-    if (!transfer->is_posted) {
-        expected[tw_answer_counter(transfer)] += tw_packets_of(transfer) * transfer->num_dests;
-    }
-}
-
 static bool issue(tw_processor *p, tw_transfer_kind kind) {
     tw_noc *noc = &tw_chip_of(p)->noc;
     const uint32_t *args = tw_arguments(p);
@@ -96,7 +86,7 @@ static bool issue(tw_processor *p, tw_transfer_kind kind) {
         return false;
     }
     p->state.cycle += issue_cycles(kind, args[4]);
-    count_expected(&tw_api_of(p)->noc, &command.transfer);
+    tw_count_expected(tw_api_of(p)->noc.expected[command.transfer.noc], &command.transfer);
     return true;
 }
 

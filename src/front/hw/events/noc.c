@@ -125,17 +125,6 @@ void tw_follow_command_store(tw_follower *f, uint32_t address, uint32_t value, t
     }
 }
 
-static void count_packets(tw_kernel_state *kernel, const tw_transfer *transfer) {
-    uint32_t *totals = kernel->packets[transfer->noc];
-    const uint32_t packets = tw_packets_of(transfer);
-    if (tw_counts_departure(transfer)) {
-        totals[tw_departure_counter(transfer)] += packets;
-    }
-    if (!transfer->is_posted) {
-        totals[tw_answer_counter(transfer)] += packets * transfer->num_dests;
-    }
-}
-
 /* Fills in how the kernel asks for a transfer. Only a barrier shows what it has counted, and the API's calls for any
  * length send one packet at a time. */
 static tw_transfer_tags describe(tw_follower *f, tw_transfer *transfer) {
@@ -149,7 +138,7 @@ static tw_transfer_tags describe(tw_follower *f, tw_transfer *transfer) {
     transfer->is_emulated = writes && transfer->local_address < INLINE_SCRATCH_END && transfer->bytes == 4 &&
                             tw_call_now(f)->kind == TW_CALLS_SIGNAL;
     buffer->stored_fields = 0;
-    count_packets(&f->own->kernel, transfer);
+    tw_count_expected(f->own->kernel.packets[transfer->noc], transfer);
     return (tw_transfer_tags){.remote_origin = writes ? buffer->back_origin : buffer->target_origin,
                               .local_origin = writes ? buffer->target_origin : buffer->back_origin,
                               .value_taint = tw_moves_bytes(transfer) ? 0 : buffer->data_taint};
