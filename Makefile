@@ -66,10 +66,10 @@ fuzz: sanitized-programs
 
 sanitize-threads: test-packages
 	cmake -S . -B build-threads -G Ninja --log-level=WARNING -DTILEWRIGHT_TESTS=ON -DTILEWRIGHT_SANITIZE=thread
-	cmake --build build-threads --target test_threads test_hw_threads test_dram_copies
+	cmake --build build-threads --target test_threads test_hw_threads test_copies
 	setarch -R build-threads/test_threads
 	setarch -R build-threads/test_hw_threads
-	setarch -R build-threads/test_dram_copies
+	setarch -R build-threads/test_copies
 
 # The suite is not part of the repository. FOLDERS picks some of it. Only parity may compute stock arithmetic.
 FOLDERS ?= $(shell grep '^[a-z]' .ci/conformance-folders)

@@ -54,7 +54,7 @@ tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_erro
     tw_host_threads_init(&made->threads, options->threads);
     tw_noc_init(&made->noc, &made->sim, made->spec,
                 (tw_noc_client){made, before_access, after_write, counted, may_accept});
-    made->noc.deferrals = made->threads.wanted ? &tw_dram_copies : NULL;
+    made->noc.deferrals = made->threads.wanted ? &tw_deferred_copies : NULL;
     made->l1 = tw_map_pages(cores * L1_STRIDE);
     made->cores = calloc(cores, sizeof *made->cores);
     if (!made->l1 || !made->cores) {
@@ -116,12 +116,13 @@ void tw_chip_finish_work(tw_chip *chip) {
     for (uint32_t core = 0; core < tw_chip_cores(chip->spec); ++core) {
         tw_work_queue *queue = chip->cores[core].work;
         tw_work_finish(&chip->threads, queue);
+        chip->cores[core].lent = (tw_hull){0};
         if (queue) {
             queue->needs_reads_at_once = false;
             queue->unshared_copies = 0;
         }
     }
-    memset(chip->dram_users.hulls, 0, sizeof chip->dram_users.hulls);
+    memset(chip->remote_users.banks, 0, sizeof chip->remote_users.banks);
 }
 
 void tw_chip_settle_all(tw_chip *chip) {

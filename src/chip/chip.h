@@ -6,7 +6,7 @@
 
 #include <signal.h>
 
-#include "chip/dram_copies.h"
+#include "chip/copies.h"
 #include "chip/processor.h"
 #include "noc/noc.h"
 #include "sim/launch_info.h"
@@ -52,7 +52,7 @@ struct tw_chip {
     tw_host_threads threads;
     tw_sim sim;
     tw_noc noc;
-    tw_dram_users dram_users;
+    tw_remote_users remote_users;
 };
 
 typedef struct {
@@ -93,19 +93,6 @@ tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core);
 
 static inline tw_processor *tw_processor_at(const tw_chip *chip, uint32_t id) {
     return chip->cores[tw_core_of(id)].processors[tw_kind_of(id)];
-}
-
-/* Before any bytes of a core's L1 are read or written. */
-static inline void tw_before_l1_access(tw_chip *chip, tw_tensix_core *core, uint32_t address, uint32_t bytes,
-                                       bool writes) {
-    if (address + bytes <= core->work_floor) {
-        return;
-    }
-    if (tw_work_is_pending(core->work)) {
-        tw_work_before_access(&chip->threads, core->work, address, bytes, writes);
-    } else {
-        core->work_floor = TW_L1_BYTES;
-    }
 }
 
 static inline bool tw_block_on(tw_processor *p, tw_wait wait) {

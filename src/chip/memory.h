@@ -1,7 +1,7 @@
 /* What the slow loads and stores of both front ends share: private RAM, L1, and registers that others change. */
 #pragma once
 
-#include "chip/chip.h"
+#include "chip/settling.h"
 
 /* Raises the fault of an access that nothing answers. `what` is "load from" or "store to". */
 tw_step_result tw_refuse_access(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes);
@@ -14,14 +14,6 @@ tw_scalar_access tw_describe_store(const tw_processor *p, const tw_instruction *
 tw_step_result tw_admit_shared_load(tw_processor *p, const tw_scalar_access *load);
 /* Ends a load from L1 that has been admitted. */
 tw_step_result tw_finish_l1_load(tw_processor *p, const tw_instruction *at, const tw_scalar_access *load);
-
-/* Before a processor touches L1 where deferred work may. All of it, since one access is seldom alone and the windows
- * then open. */
-static inline void tw_finish_work_near(const tw_processor *p, uint32_t address) {
-    if (address + 4 > p->core->work_floor && tw_work_is_pending(p->core->work)) {
-        tw_work_finish(&tw_chip_of(p)->threads, p->core->work);
-    }
-}
 
 /* The caller has finished any deferred work on the bytes. */
 void tw_store_l1(tw_processor *p, const tw_scalar_access *store);

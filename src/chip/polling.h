@@ -1,7 +1,7 @@
 /* Parking: processors that wait on words of L1 or on registers cost nothing until those change. */
 #pragma once
 
-#include "chip/chip.h"
+#include "chip/settling.h"
 
 /* A polling load, or a call that only looks, is about to happen. False if the processor has been parked instead. */
 bool tw_poll(tw_processor *p, uint32_t address, uint32_t value);

@@ -58,9 +58,18 @@ typedef struct {
     uint32_t first, end;
 } tw_watched_span;
 
+/* Around some bytes, with all that lies between them. A zeroed one is empty. */
+typedef struct {
+    uint32_t first, end;
+} tw_hull;
+
+static inline bool tw_meets_hull(tw_hull hull, uint32_t address, uint32_t bytes) {
+    return address < hull.end && address + bytes > hull.first;
+}
+
 struct tw_tensix_core {
     uint8_t *l1;
-    tw_work_queue *work;       /* the front end's; NULL until the core first computes */
+    tw_work_queue *work;       /* the front end's; NULL until it first needs one */
     uint8_t watchers;          /* a bit for each processor that waits on words of L1, or polls anything */
     uint8_t register_watchers; /* and for each whose span has reached the registers since its watch began */
     uint8_t cb_waiters;        /* and for each that the front end has blocked on a CB */
@@ -68,23 +77,13 @@ struct tw_tensix_core {
     bool has_mail;
     uint32_t system_end;  /* the front end is told of each NoC write to L1 below this */
     uint32_t work_floor;  /* no record of `work` that is pending uses L1 below this */
+    tw_hull lent;         /* the L1 that other cores' queued copies may use */
     uint32_t watched_end; /* no word of L1 from here on has been watched */
     tw_watched_span spans[TW_PROCESSORS_PER_CORE];
     tw_processor *processors[TW_PROCESSORS_PER_CORE];
     tw_cb_counters cbs[TW_CBS];
     tw_mailbox mailboxes[TW_PROCESSORS_PER_CORE][TW_PROCESSORS_PER_CORE]; /* by sender, then receiver */
 };
-
-/* tw_work_add, for a core's own queue. */
-static inline void tw_add_work(tw_tensix_core *core, uint32_t address, uint32_t bytes, bool writes) {
-    tw_work_add(core->work, address, bytes, writes);
-    core->work_floor = bytes ? tw_min(core->work_floor, address) : core->work_floor;
-}
-
-/* Processors may use the L1 below this with no look at the work queue, until a record is added. */
-static inline uint32_t tw_settled_end(const tw_tensix_core *core) {
-    return tw_work_is_pending(core->work) ? core->work_floor : TW_L1_BYTES;
-}
 
 static inline tw_processor *tw_processor_of(tw_hart *hart) {
     return (tw_processor *)((char *)hart - offsetof(tw_processor, hart));

@@ -2,6 +2,8 @@
 
 #include <string.h>
 
+#include "chip/settling.h"
+
 static tw_chip *chip_of(tw_chip_view *view) { return (tw_chip *)view; }
 
 static const tw_processor_state *processor(tw_chip_view *view, uint32_t id) {

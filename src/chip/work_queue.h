@@ -39,7 +39,7 @@ typedef struct {
     bool is_heavy;            /* set by the front end: another thread could do its work with profit */
     bool write_stalled;       /* a write to L1 has had to wait for it while it was heavy */
     bool needs_reads_at_once; /* the run loop has had to wait for a copy into L1 */
-    uint8_t unshared_copies;
+    uint32_t unshared_copies;
     alignas(64) _Atomic uint64_t queued;
     bool is_copy[TW_QUEUE_RECORDS];
     alignas(64) _Atomic uint64_t done;

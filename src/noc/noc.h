@@ -41,22 +41,23 @@ typedef struct {
 } tw_noc_client;
 
 typedef struct {
-    uint32_t bank, address, bytes;
-} tw_dram_span;
+    tw_endpoint place;
+    uint32_t address, bytes;
+} tw_remote_span;
 
-/* How a client puts off the copies between DRAM and L1. Each has the client's context, and names L1 by a core and an
- * address. */
+/* How a client puts off the copies of unicasts. Each has the client's context, and names the issuer's end by its core
+ * and an address. */
 typedef struct {
-    void (*before_access)(void *context, tw_dram_span span, bool writes);
+    void (*before_dram_access)(void *context, tw_remote_span span, bool writes);
     void (*finish)(void *context); /* before a bank moves in this computer's memory */
-    /* Whether it would put off the sending of these bytes. */
-    bool (*takes)(void *context, uint32_t core, uint32_t address, uint32_t bytes);
-    /* False if the caller must copy them. */
-    bool (*read)(void *context, uint32_t core, uint32_t address, tw_dram_span source);
+    /* Whether it would put off a write. */
+    bool (*takes)(void *context, uint32_t core, uint32_t address, tw_remote_span target);
+    /* False if the caller must copy the bytes. */
+    bool (*read)(void *context, uint32_t core, uint32_t address, tw_remote_span source);
     /* A write that has left is to be copied to `stage`. Returns a number for `redirect`, which is not 0. */
     uint64_t (*send)(void *context, uint32_t core, uint32_t address, uint32_t bytes, uint8_t *stage);
-    /* It has landed, so it may as well go straight to DRAM. False if it is at its stage instead. */
-    bool (*redirect)(void *context, uint32_t core, uint64_t number, tw_dram_span target);
+    /* It has landed, so it may as well go straight to its target. False if it is at its stage instead. */
+    bool (*redirect)(void *context, uint32_t core, uint64_t number, tw_remote_span target);
 } tw_noc_deferrals;
 
 /* What lies on the NoC besides L1 and DRAM: a Tensix core's registers, and the host's memory. */
@@ -100,6 +101,11 @@ static inline bool tw_find_endpoint(const tw_noc *noc, tw_xy place, tw_endpoint 
     }
     *endpoint = noc->tiles[place.y][place.x].endpoint;
     return noc->tiles[place.y][place.x].exists;
+}
+
+/* A command's check maps the part of a bank that it needs. */
+static inline uint8_t *tw_noc_memory(const tw_noc *noc, tw_endpoint place) {
+    return place.is_dram ? noc->dram.banks[place.index].bytes : noc->l1[place.index];
 }
 
 static inline uint64_t tw_remote_address(const tw_noc_command *command) {

@@ -14,7 +14,8 @@ typedef struct {
     tw_active_transfer *active;
     uint32_t offset, bytes;
     uint8_t *data;      /* of a write that has left */
-    uint32_t delivered; /* to how many of a multicast's receivers */
+    bool is_sent_later; /* by the client's deferrals */
+    uint16_t delivered; /* to how many of a multicast's receivers */
     uint32_t delay;     /* that the network does not count: issuing, a read's way out, a seed's perturbation */
     uint64_t through, answered;
     uint64_t copy; /* the number of the deferred one that is to fill `data`, or 0 */
@@ -85,25 +86,20 @@ __attribute__((flatten)) static void answered(void *context, tw_queued_event *ev
     }
 }
 
-/* The command's check has mapped those in DRAM. */
-static uint8_t *memory_of(const tw_noc *noc, tw_endpoint place) {
-    return place.is_dram ? noc->dram.banks[place.index].bytes : noc->l1[place.index];
-}
-
 static uint8_t *bytes_at(tw_noc *noc, tw_endpoint place, uint32_t address, uint32_t bytes, bool writes) {
     if (!place.is_dram) {
         noc->client.before_access(noc->client.context, place.index, address, bytes, writes);
     } else if (noc->deferrals) {
-        noc->deferrals->before_access(noc->client.context, (tw_dram_span){place.index, address, bytes}, writes);
+        noc->deferrals->before_dram_access(noc->client.context, (tw_remote_span){place, address, bytes}, writes);
     }
-    return memory_of(noc, place) + address;
+    return tw_noc_memory(noc, place) + address;
 }
 
 /* Tensors are larger than this computer's caches, so bytes are fetched while the events before their copy run.
  * GCC drops the calls of a function that only prefetches, unless it is inlined first. */
 __attribute__((always_inline)) static inline void prefetch(const tw_noc *noc, tw_endpoint place, uint32_t address,
                                                            uint32_t bytes) {
-    const uint8_t *first = memory_of(noc, place) + address;
+    const uint8_t *first = tw_noc_memory(noc, place) + address;
     for (uint32_t offset = 0; offset < tw_min(bytes, MOST_PREFETCHED_BYTES); offset += TW_CACHE_LINE) {
         __builtin_prefetch(first + offset, 0, 2);
     }
@@ -157,9 +153,8 @@ static void reply_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
 
 static bool is_read_later(tw_noc *noc, const data_packet *part, uint32_t target) {
     const tw_active_transfer *active = part->active;
-    const tw_dram_span source = {active->only_remote.index, active->source_address + part->offset, part->bytes};
-    return noc->deferrals && active->only_remote.is_dram &&
-           noc->deferrals->read(noc->client.context, active->command.core, target, source);
+    const tw_remote_span source = {active->only_remote, active->source_address + part->offset, part->bytes};
+    return noc->deferrals && noc->deferrals->read(noc->client.context, active->command.core, target, source);
 }
 
 __attribute__((flatten)) static void reply_lands(void *context, tw_queued_event *event) {
@@ -243,7 +238,7 @@ static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
     if (active->is_device) {
         access_device(noc, part, place, part->data ? (void *)part->data : &transfer->value, true);
     } else if (!part->copy || !noc->deferrals->redirect(noc->client.context, active->command.core, part->copy,
-                                                        (tw_dram_span){place.index, address, bytes})) {
+                                                        (tw_remote_span){place, address, bytes})) {
         update_memory(part, bytes_at(noc, place, address, bytes, true));
     }
     if (part->offset + part->bytes == transfer->bytes) {
@@ -286,13 +281,6 @@ __attribute__((flatten)) static void write_lands(void *context, tw_queued_event 
     schedule(noc, part, answered, part->answered + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
 }
 
-static bool is_sent_later(const tw_noc *noc, const data_packet *part) {
-    const tw_active_transfer *active = part->active;
-    return noc->deferrals && active->only_remote.is_dram && part->bytes > TW_COST_FLIT_BYTES &&
-           noc->deferrals->takes(noc->client.context, active->command.core, active->source_address + part->offset,
-                                 part->bytes);
-}
-
 static void write_has_left(void *context, tw_queued_event *event) {
     tw_noc *noc = noc_of(context);
     data_packet *part = (data_packet *)((char *)event - offsetof(data_packet, departure));
@@ -303,7 +291,7 @@ static void write_has_left(void *context, tw_queued_event *event) {
             return;
         }
         const uint32_t source = active->source_address + part->offset;
-        if (is_sent_later(noc, part)) {
+        if (part->is_sent_later) {
             part->copy =
                 noc->deferrals->send(noc->client.context, active->command.core, source, part->bytes, part->data);
         } else {
@@ -319,7 +307,7 @@ static void write_has_left(void *context, tw_queued_event *event) {
 static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
-    if (!is_sent_later(noc, part)) {
+    if (!part->is_sent_later) {
         prefetch(noc, home_of(part->active), part->active->source_address + part->offset, part->bytes);
     }
     part->departure.callback = write_has_left;
@@ -331,7 +319,7 @@ static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
 static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
-    if (packet->packet_class == TW_CLASS_UNICAST && !part->active->is_device && !is_sent_later(noc, part)) {
+    if (packet->packet_class == TW_CLASS_UNICAST && !part->active->is_device && !part->is_sent_later) {
         prefetch(noc, part->active->only_remote, part->active->command.transfer.remote_address + part->offset,
                  part->bytes);
     }
@@ -375,6 +363,16 @@ static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active
     }
 }
 
+static bool is_sent_later(const tw_noc *noc, const data_packet *part) {
+    const tw_active_transfer *active = part->active;
+    const tw_remote_span target = {active->only_remote, active->command.transfer.remote_address + part->offset,
+                                   part->bytes};
+    return active->command.transfer.kind == TW_TRANSFER_WRITE && part->bytes > TW_COST_FLIT_BYTES && noc->deferrals &&
+           part->packet.packet_class == TW_CLASS_UNICAST && !active->is_device &&
+           noc->deferrals->takes(noc->client.context, active->command.core, active->source_address + part->offset,
+                                 target);
+}
+
 void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
     const uint32_t bytes = active->command.transfer.bytes;
     const uint32_t packets = tw_packets_of(&active->command.transfer);
@@ -395,6 +393,7 @@ void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
         part->answered = part->copy = 0;
         address_packet(noc, &part->packet, active, part->bytes);
         part->packet.address = active->command.transfer.remote_address + part->offset;
+        part->is_sent_later = is_sent_later(noc, part);
         part->delay = route_delay(noc, part) +
                       (active->command.transfer.kind == TW_TRANSFER_READ ? active->command.lead_cycles : 0);
         (part->packet.packet_class == TW_CLASS_MULTICAST ? tw_send_multicast : tw_send_unicast)(&noc->network,

@@ -9,17 +9,21 @@ enum { MATMUL_PHASE_WEIGHT = 8, WEIGHT_WORTH_SHARING = 50, WEIGHT_WORTH_SHARING_
 
 static void run_batch(void *regs, const void *jobs, uint32_t count) { tw_tile_regs_run_batch(regs, jobs, count); }
 
+bool tw_tile_queue_open(tw_tile_queue *queue) {
+    if (!queue->work) {
+        queue->work = tw_work_queue_create((tw_work_runner){run_batch, NULL, sizeof(tw_batch_job), TW_MOST_BATCH_JOBS});
+    }
+    return queue->work;
+}
+
 bool tw_tile_queue_begin(tw_tile_queue *queue, tw_simd simd, tw_arithmetic arithmetic, bool notes_nonfinite) {
     if (!queue->regs) {
         queue->regs = tw_tile_regs_create(simd);
     }
-    if (queue->regs && !queue->work) {
-        queue->work =
-            tw_work_queue_create((tw_work_runner){run_batch, queue->regs, sizeof(tw_batch_job), TW_MOST_BATCH_JOBS});
-    }
-    if (!queue->work) {
+    if (!queue->regs) {
         return false;
     }
+    queue->work->runner.context = queue->regs;
     queue->weight = 0;
     queue->work->write_stalled = false;
     return tw_tile_regs_begin(queue->regs, arithmetic, notes_nonfinite);
@@ -59,17 +63,21 @@ static void share_if_worth_it(tw_host_threads *threads, tw_tile_queue *queue, co
     }
 }
 
-void tw_tile_queue_add(tw_host_threads *threads, tw_tile_queue *queue, tw_tensix_core *core, const tw_job *job,
-                       uint32_t address, uint32_t bytes) {
+void tw_tile_queue_add(tw_chip *chip, tw_tile_queue *queue, tw_tensix_core *core, const tw_job *job, uint32_t address,
+                       uint32_t bytes) {
+    tw_host_threads *threads = &chip->threads;
     queue->weight = tw_work_is_pending(queue->work) ? queue->weight : 0;
     tw_batch_job *added = tw_work_next_record(threads, queue->work);
     const bool may_copy = queue->work->write_stalled && job->kind == TW_JOB_UNPACK && !job->unpack.row_bytes;
+    if (may_copy) {
+        tw_await_others_work(chip, core, address, bytes, false);
+    }
     uint8_t *copy = may_copy ? copy_tile(queue, core->l1, address, bytes) : NULL;
     *added = (tw_batch_job){*job, copy ? copy : core->l1};
     if (copy) {
         added->job.unpack.address = 0;
     }
-    tw_add_work(core, address, copy ? 0 : bytes, job->kind == TW_JOB_PACK);
+    tw_add_work(chip, core, address, copy ? 0 : bytes, job->kind == TW_JOB_PACK);
     if (threads->wanted) {
         share_if_worth_it(threads, queue, job);
     }

@@ -4,11 +4,11 @@
  * do matmuls that another thread could, unpacks take copies of their tiles instead. */
 #pragma once
 
-#include "chip/chip.h"
+#include "chip/settling.h"
 
 enum { TW_TILE_COPIES = 8 };
 
-/* A zeroed one is ready for tw_tile_queue_begin. */
+/* A zeroed one is ready for tw_tile_queue_open. */
 typedef struct {
     tw_tile_regs *regs;
     tw_work_queue *work;
@@ -18,10 +18,11 @@ typedef struct {
     uint64_t copy_readers[TW_TILE_COPIES];
 } tw_tile_queue;
 
-/* At the start of a launch. False if there is no memory. */
+/* At the start of a launch: the first on every core, the second where it computes. False if there is no memory. */
+bool tw_tile_queue_open(tw_tile_queue *queue);
 bool tw_tile_queue_begin(tw_tile_queue *queue, tw_simd simd, tw_arithmetic arithmetic, bool notes_nonfinite);
 void tw_tile_queue_free(tw_tile_queue *queue);
 
 /* `address` and `bytes` are the L1 that an unpack reads or a pack writes. */
-void tw_tile_queue_add(tw_host_threads *threads, tw_tile_queue *queue, tw_tensix_core *core, const tw_job *job,
-                       uint32_t address, uint32_t bytes);
+void tw_tile_queue_add(tw_chip *chip, tw_tile_queue *queue, tw_tensix_core *core, const tw_job *job, uint32_t address,
+                       uint32_t bytes);

@@ -43,7 +43,7 @@ static const tw_reachable_code *find_or_decode(tw_code_cache *cache, const uint8
 }
 
 static bool place(tw_hw_core *core, uint32_t pc, tw_placed_code *placed) {
-    tw_before_l1_access(core->hw->chip, core->base, 0, core->base->work_floor <= pc ? TW_L1_BYTES : 0, false);
+    tw_finish_work_in(core->hw->chip, core->base, 0, TW_L1_BYTES); /* how far the code reaches is not yet known */
     const tw_reachable_code *decoded = find_or_decode(&core->hw->code, core->base->l1, pc);
     if (!decoded) {
         return false;

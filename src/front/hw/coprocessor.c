@@ -39,7 +39,7 @@ static void defer(void *owner, const void *record, tw_tensix_work work) {
     tw_host_threads *threads = &core->hw->chip->threads;
     tw_work_queue *queue = core->base->work;
     memcpy(tw_work_next_record(threads, queue), record, TW_TENSIX_RECORD_BYTES);
-    tw_add_work(core->base, work.address, work.bytes, work.writes);
+    tw_add_work(core->hw->chip, core->base, work.address, work.bytes, work.writes);
     if (work.bytes && work.writes) {
         announce_write(core, work.address, work.bytes, 0);
     }

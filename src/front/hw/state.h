@@ -1,6 +1,7 @@
 /* What the hardware front end keeps for the chip, each core and each processor. */
 #pragma once
 
+#include "chip/settling.h"
 #include "front/hw/code.h"
 #include "front/hw/events/state.h"
 #include "front/hw/extensions/extensions.h"

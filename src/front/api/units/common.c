@@ -41,7 +41,7 @@ bool tw_queue_job(tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes
                         event->cb, (unsigned long long)address);
     }
     TW_EMIT_NOW(p, JOB, .job = {job, event->intent, event->cb, event->tile, (uint32_t)bytes, event->start, event->end});
-    tw_tile_queue_add(&chip->threads, &tw_api_of(p)->core->tiles, core, job, (uint32_t)address, (uint32_t)bytes);
+    tw_tile_queue_add(chip, &tw_api_of(p)->core->tiles, core, job, (uint32_t)address, (uint32_t)bytes);
     if (job->kind == TW_JOB_PACK) {
         const tw_cause cause = tw_cause_of(p);
         tw_wake_watchers(core, (uint32_t)address, (uint32_t)bytes, event->end, &cause);

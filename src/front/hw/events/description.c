@@ -159,6 +159,7 @@ void tw_describe_launch(tw_hw *hw, const tw_hw_core *first) {
     tw_relay *relay = &hw->relay;
     recent_binary recent[TW_PROCESSORS_PER_CORE] = {0};
     bool is_known = first != NULL;
+    tw_chip_finish_work(hw->chip); /* the dispatcher has sent what is read here */
     relay->codes.count = 0;
     tw_binary_cache_prepare(&relay->binaries);
     for (tw_hw_core *core = hw->cores; core < hw->cores + hw->core_count; ++core) {

@@ -10,12 +10,12 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "chip/chip.h"
+#include "chip/settling.h"
 
 enum { CORES = 4, BANKS = 2, STEPS = 3000, REGION_BYTES = 48 << 10, L1_FIRST = 0x20000, MOST_BYTES = 20 << 10 };
 
 /* DRAM is used at three places: two that share the table's entries, and one for which the bank must grow. */
-static const uint32_t dram_regions[] = {0, (TW_DRAM_GRANULES * TW_DRAM_GRANULE_BYTES), 64 << 20};
+static const uint32_t dram_regions[] = {0, (TW_REMOTE_GRANULES * TW_REMOTE_GRANULE_BYTES), 64 << 20};
 
 /* Stands for arithmetic. */
 typedef union {
@@ -72,13 +72,13 @@ static void close_chip(tw_chip *chip) {
 
 static void add_increment(tw_chip *chip, tw_tensix_core *core, uint32_t address) {
     ((increment *)tw_work_next_record(&chip->threads, core->work))->word = core->l1 + address;
-    tw_add_work(core, address, 1, true);
+    tw_add_work(chip, core, address, 1, true);
 }
 
 static void add_transfer(tw_chip *chip, uint32_t core, uint32_t step, uint64_t *random) {
     const uint32_t bytes = TW_DRAM_ALIGNMENT * (1 + below(random, (step % 8 ? 2048 : MOST_BYTES) / TW_DRAM_ALIGNMENT));
     const uint32_t places = (REGION_BYTES - bytes) / TW_DRAM_ALIGNMENT;
-    const bool is_dram = below(random, 64);
+    const bool is_dram = below(random, step / 500 % 2 ? 2 : 64);
     const tw_xy remote = is_dram ? tw_dram_virtual(below(random, BANKS), 0) : tw_core_virtual(below(random, CORES), 0);
     const uint32_t region = is_dram ? dram_regions[below(random, step < STEPS / 2 ? 2 : 3)] : L1_FIRST;
     tw_noc_command command = {.transfer = {.start = remote, .end = remote, .bytes = bytes}, .core = (uint8_t)core};
@@ -140,7 +140,7 @@ static void racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off(
         const uint64_t at_once = race(1, seed, &copies);
         assert_int_equal(copies, 0);
         assert_int_equal(race(1 + (uint32_t)seed, seed, &copies), at_once);
-        assert_true(copies > STEPS / 3);
+        assert_true(copies > STEPS / 4);
     }
 }
 

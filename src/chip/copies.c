@@ -1,0 +1,141 @@
+#include "chip/copies.h"
+
+#include "chip/settling.h"
+
+/* Fewer bytes are copied sooner than they are queued. */
+enum { LEAST_BYTES = 512, COPIES_WORTH_SHARING = 8 };
+
+#define NO_CORE UINT32_MAX
+
+static uint32_t first_granule(tw_remote_span span) { return span.address / TW_REMOTE_GRANULE_BYTES; }
+static uint32_t end_granule(tw_remote_span span) {
+    return tw_divide_up(span.address + span.bytes, TW_REMOTE_GRANULE_BYTES);
+}
+
+static tw_remote_user *user_of(tw_chip *chip, tw_endpoint place, uint32_t granule) {
+    tw_remote_users *users = &chip->remote_users;
+    return (place.is_dram ? users->of_banks[granule % TW_REMOTE_GRANULES] : users->of_cores[granule]) + place.index;
+}
+
+static tw_hull *hull_of(tw_chip *chip, tw_endpoint place) {
+    return place.is_dram ? &chip->remote_users.banks[place.index] : &chip->cores[place.index].lent;
+}
+
+static uint8_t *bytes_of(const tw_chip *chip, tw_remote_span span) {
+    return tw_noc_memory(&chip->noc, span.place) + span.address;
+}
+
+/* Waits for the copies that an access must follow, but for those of a core whose queue it will join. Returns whether
+ * others' reads are still under way. */
+static bool await_users(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core) {
+    bool is_shared = false;
+    for (uint32_t granule = first_granule(span); granule < end_granule(span); ++granule) {
+        const tw_remote_user user = *user_of(chip, span.place, granule);
+        tw_work_queue *queue = chip->cores[user.core].work;
+        if (!user.number || user.core == core || tw_work_has_run(queue, user.number)) {
+            continue;
+        }
+        if (writes || user.writes) {
+            queue->needs_reads_at_once |= !user.writes;
+            tw_work_wait_for(&chip->threads, queue, user.number);
+        } else {
+            is_shared = true;
+        }
+    }
+    return is_shared;
+}
+
+void tw_await_remote_users(tw_chip *chip, tw_remote_span span, bool writes) {
+    await_users(chip, span, writes, NO_CORE);
+}
+
+static void before_dram_access(void *context, tw_remote_span span, bool writes) {
+    if (tw_meets_hull(*hull_of(context, span.place), span.address, span.bytes)) {
+        tw_await_remote_users(context, span, writes);
+    }
+}
+
+/* The same for a copy that is to be queued, which must also follow the remote core's own records. */
+static bool clear_way(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core) {
+    if (!span.place.is_dram) {
+        tw_await_own_work(chip, &chip->cores[span.place.index], span.address, span.bytes, writes);
+    }
+    return await_users(chip, span, writes, core);
+}
+
+static void become_user(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core, uint64_t number) {
+    tw_work_queue *queue = chip->cores[core].work;
+    tw_hull *hull = hull_of(chip, span.place);
+    hull->first = hull->end ? tw_min(hull->first, span.address) : span.address;
+    hull->end = tw_max(hull->end, span.address + span.bytes);
+    for (uint32_t granule = first_granule(span); granule < end_granule(span); ++granule) {
+        tw_remote_user *user = user_of(chip, span.place, granule);
+        const bool is_own = user->core == core && user->number > queue->known_done;
+        *user = (tw_remote_user){number, writes || (is_own && user->writes), (uint8_t)core};
+    }
+    /* Another thread would find a write that has yet to land, and could only stage it. */
+    if (++queue->unshared_copies >= COPIES_WORTH_SHARING && number == queue->last_added) {
+        tw_work_share(&chip->threads, queue);
+    }
+}
+
+static void finish(void *context) { tw_chip_finish_work(context); }
+
+/* A front end reads its own part of L1 without asking. */
+static bool takes(void *context, uint32_t index, uint32_t address, tw_remote_span remote) {
+    const tw_tensix_core *cores = ((const tw_chip *)context)->cores;
+    return remote.bytes >= LEAST_BYTES && cores[index].work && address >= cores[index].system_end &&
+           (remote.place.is_dram ||
+            (remote.place.index != index && remote.address >= cores[remote.place.index].system_end));
+}
+
+static uint64_t add_copy(tw_chip *chip, tw_tensix_core *core, uint8_t *to, const uint8_t *from, uint32_t address,
+                         uint32_t bytes) {
+    const bool fills_l1 = to == core->l1 + address;
+    tw_work_next_copy(&chip->threads, core->work, to, from, bytes, fills_l1);
+    tw_add_work(chip, core, address, bytes, fills_l1);
+    return core->work->last_added;
+}
+
+/* The table has room for one reader, so a second core does not put its read off. */
+static bool read_later(void *context, uint32_t index, uint32_t address, tw_remote_span source) {
+    tw_chip *chip = context;
+    tw_tensix_core *core = &chip->cores[index];
+    if (!takes(chip, index, address, source) || core->work->needs_reads_at_once ||
+        clear_way(chip, source, false, index)) {
+        return false;
+    }
+    become_user(chip, source, false, index,
+                add_copy(chip, core, core->l1 + address, bytes_of(chip, source), address, source.bytes));
+    return true;
+}
+
+static uint64_t send_later(void *context, uint32_t index, uint32_t address, uint32_t bytes, uint8_t *stage) {
+    tw_chip *chip = context;
+    tw_tensix_core *core = &chip->cores[index];
+    return add_copy(chip, core, stage, core->l1 + address, address, bytes);
+}
+
+/* A later copy of the same core must not find the new bytes there, nor be undone by them. */
+static bool is_last_user(tw_chip *chip, tw_remote_span span, uint32_t core, uint64_t number) {
+    bool is_last = true;
+    for (uint32_t granule = first_granule(span); granule < end_granule(span); ++granule) {
+        const tw_remote_user *user = user_of(chip, span.place, granule);
+        is_last &= user->core != core || user->number < number;
+    }
+    return is_last;
+}
+
+static bool redirect(void *context, uint32_t index, uint64_t number, tw_remote_span target) {
+    tw_chip *chip = context;
+    tw_work_queue *queue = chip->cores[index].work;
+    clear_way(chip, target, true, index);
+    if (is_last_user(chip, target, index, number) && tw_work_redirect_copy(queue, number, bytes_of(chip, target))) {
+        become_user(chip, target, true, index, number);
+        return true;
+    }
+    tw_work_wait_for(&chip->threads, queue, number);
+    return false;
+}
+
+const tw_noc_deferrals tw_deferred_copies = {before_dram_access, finish, takes, read_later, send_later, redirect};

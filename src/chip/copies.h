@@ -1,0 +1,29 @@
+/* A large unicast copies its bytes in the work queue of the core that issued it, in turn with that core's arithmetic. A
+ * tile can then go from tensor to tensor on another host thread, and never pass through the run loop's cache.
+ *
+ * The queue orders the copy's own end. Its remote end is noted in a table, where everyone else looks before they touch
+ * those bytes. With one host thread nothing is put off, and the bytes are the same. */
+#pragma once
+
+#include "chip/processor.h"
+#include "noc/noc.h"
+
+enum { TW_REMOTE_GRANULE_BYTES = 2048, TW_REMOTE_GRANULES = 1024 };
+
+/* The last queued copy that uses a granule, or any granule of that memory that shares its place in the table. */
+typedef struct {
+    uint64_t number : 55, writes : 1, core : 8;
+} tw_remote_user;
+
+/* Interleaved pages lie side by side in it. */
+typedef struct {
+    tw_hull banks[TW_MAX_DRAM_BANKS]; /* a core has its own */
+    tw_remote_user of_banks[TW_REMOTE_GRANULES][TW_MAX_DRAM_BANKS];
+    tw_remote_user of_cores[TW_REMOTE_GRANULES][TW_MAX_TENSIX_CORES];
+} tw_remote_users;
+
+/* Their context is the chip. */
+extern const tw_noc_deferrals tw_deferred_copies;
+
+/* Waits for the queued copies that an access must follow. */
+void tw_await_remote_users(tw_chip *chip, tw_remote_span span, bool writes);
