@@ -57,7 +57,7 @@ inline void send_in_turn(const tw_turn& turn, uint32_t first_semaphore, Send sen
         return;
     }
     if (turn.turn > 0) {
-        noc_semaphore_wait(semaphore_word(first_semaphore), 1);
+        noc_semaphore_wait(semaphore_word(first_semaphore), 1);  // only for speed
     }
     send();
     if (turn.turn + 1 < turn.senders) {

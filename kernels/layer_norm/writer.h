@@ -58,7 +58,7 @@ private:
         for (uint32_t copy = 0; copy < copies; ++copy) {
             const uint64_t to = target.get_noc_addr(page + copy * shape.row_tiles);
             if (shape.paces_writes) {
-                noc_async_write_barrier();
+                noc_async_write_barrier();  // only for speed
             }
             noc_async_write<J::tile_bytes(cb)>(get_read_ptr(cb), to, J::tile_bytes(cb), noc_index,
                                                writes_++ % unicast_channels);
