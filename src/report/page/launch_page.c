@@ -12,7 +12,11 @@ static void write_summary(tw_json_file *file, const tw_recording *recording, con
         file, json_pack("{s:b, s:s, s:i, s:o, s:s}", "isTooLong", recording->dropped_events || recording->dropped_zones,
                         "chip", recording->chip->name, "megahertz", recording->chip->megahertz, "cycles",
                         tw_json_count(profile->cycles), "bound", tw_bound_name(profile->bound)));
-    tw_json_raw(file, ",\"limits\":[");
+    tw_json_raw(file, ",\"doubts\":[");
+    if (profile->doubt) {
+        tw_json_item(file, json_pack("[s, o]", profile->doubt, tw_json_count(profile->doubt_cycles)));
+    }
+    tw_json_raw(file, "],\"limits\":[");
     for (const tw_limit *limit = profile->limits; limit < profile->limits + TW_BOUND_WAITING; ++limit) {
         tw_json_item(file,
                      json_pack("[s, o, s]", tw_bound_name(limit->bound), tw_json_count(limit->cycles), limit->where));

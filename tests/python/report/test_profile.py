@@ -67,6 +67,16 @@ def test_traffic_that_is_predicted_badly_is_marked(multicasts, few, many, doubt)
     assert re.search(f"Distrust this time: \\d+% of it is {doubt}", str(crowded))
 
 
+@needs_chromium
+@pytest.mark.parametrize(("side", "is_doubted"), [(3, False), (8, True)])
+def test_the_page_has_the_doubt_of_the_profile(side, is_doubted, tmp_path):
+    with tilewright.open_device(checks="off") as device:
+        in_text = re.findall("Distrust this time.*?badly", str(crowd(device, False, side, side)))
+        tilewright.last_run(device).save_report(tmp_path / "report.html")
+    assert len(in_text) == is_doubted
+    assert re.findall("Distrust this time.*?badly", shown(tmp_path / "report.html")) == in_text
+
+
 def test_the_critical_path_of_a_whole_op_adds_up_and_outlives_the_device():
     with tilewright.open_device() as device:
         ops.linear(upload(device, 192, 512, dtype=ttnn.bfloat16), upload(device, 512, 384, dtype=ttnn.bfloat16))
