@@ -13,6 +13,8 @@ import timed_programs
 CONFORMANCE = Path(__file__).parents[3] / "conformance"  # where .ci/real-ttnn copies it
 # The stand-in keeps what cards measured for these, in other releases.
 MEASURED_ON_CARDS = ("matmul ", "matmul_inits", "identity", "quick_exp", "gelu ")
+# The vendor's compiler does not inline the unpack of these, which then takes 44 cycles a tile and not 22.
+BOUND_BY_A_CALL = {"multiply bfp8", "subtract_columns bfp8"}
 
 
 def differences(device, group, tmp_path):
@@ -43,6 +45,7 @@ def test_the_conformance_programs(device, tmp_path, monkeypatch):
 
 
 def test_loops_of_single_calls(device, tmp_path):
-    """The vendor's compiler inlines an unpack in one place and not in another: 22 cycles a tile, or 41."""
     errors = differences(device, timed_programs.calls, tmp_path)
-    assert_agree({name: error for name, error in errors.items() if not name.startswith(MEASURED_ON_CARDS)}, worst=0.45)
+    errors = {name: error for name, error in errors.items() if not name.startswith(MEASURED_ON_CARDS)}
+    assert_agree(errors, worst=0.45)
+    assert {name for name, error in errors.items() if abs(error) > 0.25} <= BOUND_BY_A_CALL
