@@ -7,22 +7,14 @@ import sys
 from collections import defaultdict
 from pathlib import Path
 
-import numpy as np
 from rich.console import Console
 from rich.progress import track
 
 from calibrate import p150_noc, processors, programs, stock_ops, tile_ops, vendor_noc
+from calibrate.report import report
 from calibrate.rig import Point, Trial
 
 MOST_BYTES = 100_000_000
-# The median and the 90th percentile beyond which a group of micro-benchmarks, or a total, fails the run.
-LIMITS = (0.10, 0.25)
-WHOLE = ("programs", "whole ops")
-TOTALS = {"programs": (0.05, 0.12), "whole ops A": (0.08, 0.20), "whole ops B": (0.12, 0.30), "whole ops C": None}
-# Every row of these must be within the limit, not just most.
-EACH_WITHIN = {"tensixbench matmul_tiles": 0.15, "tile operations": 0.15}
-# Groups that miss the limits, and the median and 90th percentile beyond which they have become worse.
-KNOWN_MISSES = {"estimator all_from_all unicast l1": (0.12, 0.5)}
 
 
 def choose(arguments: argparse.Namespace) -> list[Trial]:
@@ -36,30 +28,6 @@ def choose(arguments: argparse.Namespace) -> list[Trial]:
     return [
         trial for group in groups.values() for trial in (chance.sample(group, size) if len(group) > size else group)
     ]
-
-
-def print_row(group: str, rows: list[Point], limits: tuple[float, float] | None) -> bool:
-    """Returns whether the group is within its limits."""
-    errors = np.abs([point.error for point in rows])
-    median, ninetieth = np.percentile(errors, [50, 90])
-    holds = not limits or (median <= limits[0] and ninetieth <= limits[1])
-    holds &= errors.max() <= EACH_WITHIN.get(group, np.inf)
-    bias = np.median([point.error for point in rows])
-    verdict = "" if holds else " beyond its limits"
-    print(f"| {group} | {len(rows)} | {median:.1%} | {ninetieth:.1%} | {bias:+.1%} |{verdict}")
-    return holds
-
-
-def report(points: dict[str, list[Point]]) -> bool:
-    """Prints a Markdown table. Returns whether everything is within its limits."""
-    print("| Group | Rows | Median error | 90th percentile | Bias |\n|---|--:|--:|--:|--:|")
-    holds = True
-    for group, rows in sorted(points.items()):
-        holds &= print_row(group, rows, None if group.startswith(WHOLE) else KNOWN_MISSES.get(group, LIMITS))
-    for total, limits in TOTALS.items():
-        if rows := [row for group in points if group.startswith(total) for row in points[group]]:
-            holds &= print_row(f"**{total}**", rows, limits)
-    return holds
 
 
 def main() -> int:
