@@ -71,7 +71,8 @@ uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t address, uin
     tw_row_buffer *buffer = &network->now.row_buffers[bank][row % TW_COST_DRAM_OPEN_ROWS];
     if (buffer->row != row) {
         *free = tw_max64(*free, buffer->may_change_at);
-        *buffer = (tw_row_buffer){*free + TW_COST_DRAM_ROW_CYCLE, row};
+        const uint32_t share = TW_COST_DRAM_ROW_CYCLE * tw_min(bytes, TW_COST_DRAM_GATHERED_BYTES);
+        *buffer = (tw_row_buffer){*free + share / TW_COST_DRAM_GATHERED_BYTES, row};
     }
     *free += cycles;
     network->now.bank_cycles[bank] += cycles;

@@ -61,6 +61,7 @@
     X(DRAM_ROW_BYTES, 4096, "assumed: a GDDR6 page of 2 KiB in each of two channels")                        \
     X(DRAM_OPEN_ROWS, 16, "assumed: one for each of a GDDR6 channel's banks, taken in turn")                 \
     X(DRAM_ROW_CYCLE, 83, "fitted, programs.py: eight cores that load rows 128 KiB apart")                   \
+    X(DRAM_GATHERED_BYTES, 2048, "assumed: shorter accesses are reordered to share a row cycle")             \
     X(DRAM_REPLIES, 16, "dramratebench: the fastest of many readers")                                        \
     X(L1_REPLIES, 2, "noc.csv: all_from_all")                                                                \
     X(BUFFER_FLITS, 24, "noc.csv: all_to_all")                                                               \

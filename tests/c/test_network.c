@@ -230,12 +230,12 @@ static void a_busy_bank_pays_for_each_change_between_reading_and_writing(void **
     assert_int_equal(time_bank(0xAAAAAAAA) - time_bank(0), 31 * TW_COST_DRAM_TURNAROUND);
 }
 
-/* The cycle in which a bank has read 32 tiles that lie `stride` apart. */
-static uint64_t time_strided_reads(uint32_t stride) {
+/* The cycle in which a bank has served 32 reads that lie `stride` apart. */
+static uint64_t time_strided_reads(uint32_t stride, uint32_t bytes) {
     uint64_t done = 0;
     restart();
     for (uint32_t i = 1; i <= 32; i++) {
-        done = tw_serve_bank(&rig.noc.network, 0, i * stride, 2048, false);
+        done = tw_serve_bank(&rig.noc.network, 0, i * stride, bytes, false);
     }
     return done;
 }
@@ -243,9 +243,10 @@ static uint64_t time_strided_reads(uint32_t stride) {
 static void rows_that_share_a_buffer_are_opened_one_after_another(void **state) {
     (void)state;
     const uint32_t period = TW_COST_DRAM_OPEN_ROWS * TW_COST_DRAM_ROW_BYTES;
-    const uint64_t streaming = time_strided_reads(2048);
-    assert_int_equal(time_strided_reads(period + TW_COST_DRAM_ROW_BYTES), streaming);
-    assert_int_equal(time_strided_reads(2 * period), 31ULL * TW_COST_DRAM_ROW_CYCLE + streaming / 32);
+    const uint64_t streaming = time_strided_reads(2048, 2048);
+    assert_int_equal(time_strided_reads(period + TW_COST_DRAM_ROW_BYTES, 2048), streaming);
+    assert_int_equal(time_strided_reads(2 * period, 2048), 31ULL * TW_COST_DRAM_ROW_CYCLE + streaming / 32);
+    assert_int_equal(time_strided_reads(2 * period, 64), time_strided_reads(64, 64));
 }
 
 /* On the card such a ring takes up to a third longer than its busiest link needs. */

@@ -188,7 +188,9 @@ tw_step_result tw_push_instruction(tw_hart *hart, const tw_instruction *at) {
         return TW_STEP_HALTS;
     }
     tw_note_action(own);
-    tw_time_fetch(&own->base.fetched, &hart->state, TW_COST_COLD_BLOCK);
+    if (!tw_may_join_routine(instruction_of(at))) { /* which of those come here depends on the check mode */
+        tw_time_fetch(&own->base.fetched, &hart->state, TW_COST_COLD_BLOCK);
+    }
     before_push(own);
     const tw_tensix_reply reply =
         tw_coprocessor_push(coprocessor_of(own->core), origin_of(&own->base), instruction_of(at), hart->state.cycle);

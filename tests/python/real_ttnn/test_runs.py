@@ -87,6 +87,15 @@ def test_each_device_starts_from_the_variables(monkeypatch):
     assert grids == {"p100": (11, 7), "p150": (11, 8), "p150-12x10": (12, 8), "p150-13x10": (13, 8)}
 
 
+def test_checks_change_no_cycle_of_vector_code(device):
+    x, cycles = filled(device, 2), set()
+    for checks in ("off", "on"):
+        device.configure(checks=checks)
+        ttnn.exp(x, fast_and_approximate_mode=True)
+        cycles.add(tilewright.last_run(device).cycles)
+    assert len(cycles) == 1
+
+
 def test_threads_and_simd_change_no_bit_and_no_cycle(monkeypatch):
     values, outcomes = torch.randn(512, 512, generator=torch.Generator().manual_seed(0)).bfloat16(), set()
     for threads, simd in (("1", "portable"), ("4", "best")):
