@@ -127,11 +127,11 @@ bench-real-ttnn: library build/python-base peer-packages
 EITHER_TTNN = $(if $(PEER),PYTHONPATH=python:build/peer-packages $(PEER) -m tilewright --ttnn real,$(BIN)/python -m tilewright)
 
 bench-kernels: library build/python-test $(if $(PEER),peer-packages)
+	$(EITHER_TTNN) --checks off bench/kernels/against_stock.py $(CASES) $(addprefix --silicon ,$(wildcard $(SILICON)))
 ifndef CASES
 	$(BIN)/python -m tilewright bench/kernels/main.py
 	$(BIN)/python bench/kernels/networks.py env $(EITHER_TTNN)
 endif
-	$(EITHER_TTNN) --checks off bench/kernels/against_stock.py $(CASES) $(addprefix --silicon ,$(wildcard $(SILICON)))
 
 # Checks the planners' defaults against every choice that they offer.
 sweep: library build/python-base
