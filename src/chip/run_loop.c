@@ -102,20 +102,13 @@ void tw_processor_halt(tw_processor *p) {
     p->state.wait.kind = TW_WAITS_FOR_NOTHING;
 }
 
-/* Tiles stream through the cache between two events of one owner. What a callback reads first follows its event. */
-static inline void prefetch_owner(const void *event) {
-#pragma GCC unroll 8
-    for (uintptr_t offset = 0; offset < PREFETCHED_BYTES; offset += TW_CACHE_LINE) {
-        __builtin_prefetch((const void *)((uintptr_t)event + offset));  // NOLINT(performance-no-int-to-ptr)
-    }
-}
-
 tw_chip_status tw_chip_run_until(tw_chip *chip, uint64_t cycle) {
     tw_sim *sim = &chip->sim;
     const uint64_t last = tw_min64(cycle, TW_NEVER - 1);
     while (!sim->stopped && sim->queue.earliest <= last) {
         tw_queued_event *event = tw_event_queue_pop(&sim->queue);
-        prefetch_owner(tw_event_queue_peek(&sim->queue));
+        /* An event's owner has left the cache since its last. What a callback reads first follows its event. */
+        tw_prefetch(tw_event_queue_peek(&sim->queue), PREFETCHED_BYTES);
         event->callback(event->context, event);
         if (++chip->events_run % EVENTS_BETWEEN_CHECKS == 0 && !is_interrupted(chip) && tw_pollers_are_starved(chip)) {
             return TW_CHIP_IDLE;
