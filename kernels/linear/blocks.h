@@ -1,4 +1,4 @@
-// The data movement side of finisher.h. Tensors 1 to 3 are the output, the residual and the gate.
+// The data movement side of finisher.h. Its tensors are the output, the residual and the gate.
 #pragma once
 
 #include "api/dataflow/dataflow_api.h"
@@ -55,6 +55,7 @@ private:
 
 // A block's residual is fetched as soon as the output's CB has room for that block, so compute waits for it only
 // where it would wait for that room.
+template <uint32_t first_tensor>
 class BlockMover {
 public:
     BlockMover(const linear_schedule& schedule, const linear_part& part)
@@ -87,10 +88,14 @@ private:
 
     void write_block() {
         constexpr uint32_t tile_bytes = get_tile_size(LINEAR_CB_OUT);
-        const auto out = tw::tensor<1>();
+        const auto out = tw::tensor<first_tensor>();
         cb_wait_front(LINEAR_CB_OUT, pages_);
         const uint32_t base = get_read_ptr(LINEAR_CB_OUT);
         writing_.for_tiles([&](uint32_t tile, uint32_t row, uint32_t column) {
+            // Writes that queue for DRAM block the routers. The side that sends x has no time to wait for each.
+            if constexpr (settings.weight_side_writes) {
+                noc_async_write_barrier();  // only for speed
+            }
             noc_async_write_one_packet(base + tile * tile_bytes, out.get_noc_addr(row * shape_.columns + column),
                                        tile_bytes);
         });
@@ -111,7 +116,7 @@ private:
     template <bool gated>
     void fetch_block() const {
         constexpr uint32_t cb = LINEAR_CB_RESIDUAL, tile_bytes = get_tile_size(cb);
-        const auto residual = tw::tensor<2>();
+        const auto residual = tw::tensor<first_tensor + 1>();
         cb_reserve_back(cb, pages_);
         fetching_.for_tiles([&, base = get_write_ptr(cb)](uint32_t tile, uint32_t row, uint32_t column) {
             noc_async_read_one_packet(residual.get_noc_addr(row * shape_.columns + column), base + tile * tile_bytes,
@@ -130,7 +135,7 @@ private:
     // As far as the end of row 0.
     void start_gates() const {
         constexpr uint32_t cb = LINEAR_CB_GATE, tile_bytes = get_tile_size(cb);
-        const auto gate = tw::tensor<3>();
+        const auto gate = tw::tensor<first_tensor + 2>();
         cb_reserve_back(cb, pages_);
         fetching_.for_tiles([&, base = get_write_ptr(cb)](uint32_t tile, uint32_t row, uint32_t column) {
             noc_async_read_one_packet(gate.get_noc_addr(row / shape_.matrix_rows * shape_.gate_step + column),
@@ -144,5 +149,24 @@ private:
     BlockCursor writing_, fetching_;
     uint32_t ahead_ = 0;
 };
+
+// Sends all groups of an operand. With `writes`, it also writes the result, one send behind, so that compute always
+// has its next operands. The core's linear_part is among its arguments from `part_word`.
+template <bool writes, uint32_t first_tensor, typename Sender>
+inline void send_groups(const linear_schedule& schedule, Sender& sender, uint32_t part_word) {
+    if constexpr (writes) {
+        const auto part = tw::core_args<linear_part>(part_word);
+        BlockMover<first_tensor> mover(schedule, part);
+        uint32_t unwritten = 0;
+        for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
+            sender.send_group(first, [&](uint32_t blocks) { mover.write(std::exchange(unwritten, blocks)); });
+        }
+        mover.write(unwritten);
+    } else {
+        for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
+            sender.send_group(first);
+        }
+    }
+}
 
 }  // namespace linear

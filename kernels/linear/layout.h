@@ -37,6 +37,7 @@ enum { LINEAR_NO_RESIDUAL, LINEAR_MATRIX_ADD, LINEAR_VECTOR_ADD, LINEAR_GATED_AD
 
 typedef struct {
     uint32_t residual;
+    uint32_t weight_side_writes;  // the result, which is otherwise left to the kernel that sends x
 } linear_settings;
 
 // An operand's CB, in chunks. Room in it is asked for a segment at a time.

@@ -61,12 +61,21 @@ public:
         if (first_x_strip != 0 && schedule_.weight_is_held) {
             return;
         }
-        left_in_room_ = room_tiles_;
-        stream_.send(0, schedule_.weight_strips, [&] {
-            if (first_x_strip == 0 && bias_tiles_ != 0) {
-                push_bias(bias_tiles_);
+        send(first_x_strip, 0, schedule_.weight_strips);
+    }
+
+    // The same, a strip at a time unless all are held. `sent(blocks)` is as for XSender.
+    template <typename Sent>
+    void send_group(uint32_t first_x_strip, Sent sent) {
+        const uint32_t x_strips = tw::least(schedule_.group_strips, schedule_.x_strips - first_x_strip);
+        for (uint32_t strip = 0; strip < schedule_.weight_strips; ++strip) {
+            if (!schedule_.weight_is_held) {
+                send(first_x_strip, strip, 1);
+            } else if (strip == 0) {
+                send_group(first_x_strip);
             }
-        });
+            sent(x_strips);
+        }
     }
 
     void read(const tw::Share& share, uint32_t address) {
@@ -88,6 +97,17 @@ public:
 private:
     static constexpr uint32_t tile_bytes = get_tile_size(LINEAR_CB_WEIGHT);
 
+    void send(uint32_t first_x_strip, uint32_t first, uint32_t strips) {
+        if (first == 0) {
+            left_in_room_ = room_tiles_;
+        }
+        stream_.send(first, strips, [&] {
+            if (first_x_strip == 0 && first == 0 && bias_tiles_ != 0) {
+                push_bias(bias_tiles_);
+            }
+        });
+    }
+
     const linear_schedule& schedule_;
     const Weight& weight_;
     const uint32_t room_, room_tiles_, bias_tiles_;
@@ -100,6 +120,10 @@ class XSender {
 public:
     XSender(const linear_schedule& schedule, const linear_x_args& args, const X& x)
         : schedule_(schedule), x_(x), stream_(args.x, args.team, schedule.x_ring, *this) {}
+
+    void send_group(uint32_t first) {
+        send_group(first, [](uint32_t) {});
+    }
 
     // `sent(blocks)` follows each send, with the number of blocks that it makes possible.
     template <typename Sent>

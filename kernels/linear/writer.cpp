@@ -1,4 +1,4 @@
-// Produces the strips of x, the residual and the gate, and consumes blocks of the result.
+// Produces the strips of x, the residual and the gate, and usually consumes blocks of the result.
 // Tensors: x, the output, the residual and the gate.
 #include "api/dataflow/dataflow_api.h"
 #include "linear/blocks.h"
@@ -9,14 +9,8 @@ void kernel_main() {
     const auto args = tw::core_args<linear_x_args>();
     const auto x = tw::tensor<0>();
     linear::XSender sender(schedule, args, x);
-    linear::BlockMover mover(schedule, args.part);
-
-    // Writing lags one send behind, so that compute always has its next operands.
-    uint32_t unwritten = 0;
-    for (uint32_t first = 0; first < schedule.x_strips; first += schedule.group_strips) {
-        sender.send_group(first, [&](uint32_t blocks) { mover.write(std::exchange(unwritten, blocks)); });
-    }
-    mover.write(unwritten);
+    constexpr bool writes = !tw::settings<linear_settings>().weight_side_writes;
+    linear::send_groups<writes, 1>(schedule, sender, tw::words_in<linear_x_args> - tw::words_in<linear_part>);
     noc_async_write_barrier();
     noc_async_atomic_barrier();
 }

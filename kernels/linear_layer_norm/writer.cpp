@@ -11,7 +11,7 @@ void kernel_main() {
     const auto args = tw::core_args<linear_x_args>();
     const auto x = tw::tensor<0>();
     linear::XSender sender(schedule, args, x);
-    linear::BlockMover mover(schedule, args.part);
+    linear::BlockMover<1> mover(schedule, args.part);
     tw::norm::Writer<linear::norm_settings, 4> norm(linear::linear_common_words, tw::words_in<linear_x_args>);
 
     linear::for_groups(schedule, args.part, [&](uint32_t first_strip, tw::Lines rows) {

@@ -48,7 +48,9 @@ static uint32_t dropped_bits(const tw_product *product, const tw_epilogue *end) 
     return dtype == TW_BFLOAT16 ? 0xFFFF : 0x1FFFF;
 }
 
-linear_settings tw_epilogue_settings(const tw_epilogue *end) { return (linear_settings){residual_form(end)}; }
+linear_settings tw_epilogue_settings(const tw_product *product, const tw_epilogue *end) {
+    return (linear_settings){residual_form(end), product->split.weight_side_writes};
+}
 
 tw_matmul tw_epilogue_costs(const tw_rates *rates, const tw_product *product, const tw_epilogue *end) {
     const uint32_t form = residual_form(end);
@@ -107,4 +109,9 @@ void tw_pass_epilogue(tw_builder *builder, const tw_product *product, const tw_e
     tw_pass_tensor(builder, kernels.x_side, end->gate);
     tw_pass_common(builder, kernels.x_side, TW_WORDS(output));
     tw_pass_common(builder, kernels.compute, TW_WORDS(output));
+    if (product->split.weight_side_writes) {
+        tw_pass_tensor(builder, kernels.weight_side, y);
+        tw_pass_common(builder, kernels.weight_side, TW_WORDS(output));
+        tw_pass_parts(builder, product, kernels.weight_side);
+    }
 }

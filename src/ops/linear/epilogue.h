@@ -8,7 +8,7 @@ typedef struct {
     const tw_operand *residual, *gate, *y;
 } tw_epilogue;
 
-linear_settings tw_epilogue_settings(const tw_epilogue *end);
+linear_settings tw_epilogue_settings(const tw_product *product, const tw_epilogue *end);
 /* For tw_split_product. */
 tw_matmul tw_epilogue_costs(const tw_rates *rates, const tw_product *product, const tw_epilogue *end);
 /* Adds its CBs to a product that has been split, and gives the config of their compute kernel. */

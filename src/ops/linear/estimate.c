@@ -10,14 +10,14 @@
 static const double block_calls = 19, held_tile_calls = 1.2, take_calls = 2.2, tile_calls = 3.7;
 static const double chunk_calls = 16, multicast_calls = 10;
 /* In round trips to DRAM: */
-static const double starving_trips = 13, end_trips = 1.1, loaded_trip = 0.45;
+static const double starving_trips = 13, end_trips = 1.1, loaded_trip = 0.45, paced_trips = 1.6;
 /* Of a link's rate: one stream, and replies that merge from all over the chip. */
 static const double link_share = 1, merging_share = 0.92;
 /* The links that all cores together can keep busy with transfers to and from tensors in L1. */
 static const double l1_read_links = 17, l1_write_links = 17;
 /* Of a bank's rate. NoC 0 suits reads, best if each core keeps to one bank, and NoC 1 suits writes. */
 static const double own_bank_share = 0.94, team_bank_share = 0.72, straddling_loss = 0.3;
-static const double read_share = 0.81, write_share = 0.84, wrong_noc_share = 0.43;
+static const double read_share = 0.81, write_share = 0.84, paced_write_share = 0.6, wrong_noc_share = 0.43;
 /* How much of a sender's reading holds up its multicasts, on the links that they share. */
 static const double shared_links = 0.24;
 /* Of the time of a read's issue, of the first chunks' queue, and of stages that overlap. */
@@ -151,12 +151,14 @@ static traffic traffic_of(const tw_matmul *matmul, const tw_matmul_split *split,
     const double weight_tile =
         overlapped(matmul->weight_in_dram * bank_cycles(weight, weight_bank_share(matmul, split, weight)) / banks,
                    merging_cycles(weight, layout));
-    const double write_rate = (x->noc == 1 ? write_share : wrong_noc_share) * x->rates->dram_bank_rate;
+    const double x_side_share = x->noc == 1 ? write_share : wrong_noc_share;
+    const double write_rate = (split->weight_side_writes ? paced_write_share : x_side_share) * x->rates->dram_bank_rate;
     const double out_tile =
         matmul->out_tile_bytes / (matmul->out_in_dram ? banks * write_rate : l1_write_links * x->rates->link_rate);
+    const double paced_writes = split->weight_side_writes ? (double)split->most_rows * split->most_columns : 0;
     return (traffic){x_tile * matmul->steps * matmul->rows * layout->bands / tw_groups_of(&split->schedule),
                      weight_tile * matmul->steps * matmul->columns * unfetched_share(matmul, layout),
-                     out_tile * matmul->rows * matmul->columns};
+                     fmax(out_tile * matmul->rows * matmul->columns, paced_writes * paced_trips * x->rates->dram_trip)};
 }
 
 /* One step of a block, as run_steps in kernels/linear/product.h takes it. */

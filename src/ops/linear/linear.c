@@ -8,10 +8,11 @@ static void add_program(tw_builder *builder, tw_product *product, const tw_epilo
         return;
     }
     const tw_compute_config config = tw_add_epilogue(builder, product, end);
-    const linear_settings settings = tw_epilogue_settings(end);
+    const linear_settings settings = tw_epilogue_settings(product, end);
+    const linear_settings weight_settings = {.weight_side_writes = settings.weight_side_writes};
     const tw_product_sources sources = {"linear/reader.cpp", "linear/writer.cpp", "linear/compute.cpp"};
     const tw_product_kernels kernels =
-        tw_add_product_kernels(builder, product, sources, (tw_words){0}, TW_WORDS(settings), config);
+        tw_add_product_kernels(builder, product, sources, TW_WORDS(weight_settings), TW_WORDS(settings), config);
     tw_pass_prefetch(builder, kernels.weight_side, next);
     tw_pass_epilogue(builder, product, end, kernels);
 }

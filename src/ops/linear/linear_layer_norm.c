@@ -50,7 +50,7 @@ static void add_program(tw_builder *builder, tw_product *product, const tw_epilo
     tw_add_cb(builder, cores, TW_NORM_CB_X, TW_FLOAT32, kept.rows * kept.row_pages);
     tw_norm_add_buffers(builder, norm);
 
-    const linear_norm_settings both = {tw_epilogue_settings(end), norm->settings};
+    const linear_norm_settings both = {tw_epilogue_settings(product, end), norm->settings};
     const tw_words settings = TW_WORDS(both);
     config.unpack_to_dest |= norm->unpack_to_dest;
     const tw_product_sources sources = {"linear_layer_norm/reader.cpp", "linear_layer_norm/writer.cpp",
@@ -58,10 +58,7 @@ static void add_program(tw_builder *builder, tw_product *product, const tw_epilo
     const tw_product_kernels kernels = tw_add_product_kernels(builder, product, sources, settings, settings, config);
     tw_pass_epilogue(builder, product, end, kernels);
     tw_pass_common(builder, kernels.compute, TW_WORDS(kept));
-    for (uint32_t n = 0; n < norm->places_count; ++n) {
-        const linear_part part = tw_product_part(product, tw_nth_seat(&product->split.weight, n));
-        tw_pass_to_core(builder, kernels.weight_side, norm->places[n].core, TW_WORDS(part));
-    }
+    tw_pass_parts(builder, product, kernels.weight_side);
     tw_pass_prefetch(builder, kernels.weight_side, next);
     tw_norm_pass_arguments(builder, norm, kernels.weight_side, kernels.compute, kernels.x_side);
 }

@@ -97,6 +97,15 @@ linear_part tw_product_part(const tw_product *product, tw_seat seat) {
     return (linear_part){rows.first, rows.count, columns.first_line, columns.lines};
 }
 
+void tw_pass_parts(tw_builder *builder, const tw_product *product, tw_kernel_draft *kernel) {
+    const tw_weight_split *split = &product->split.weight;
+    for (uint32_t n = 0; n < tw_seat_count(split); ++n) {
+        const tw_seat seat = tw_nth_seat(split, n);
+        const linear_part part = tw_product_part(product, seat);
+        tw_pass_to_core(builder, kernel, tw_seat_core(split, builder->target, seat), TW_WORDS(part));
+    }
+}
+
 static void pass_arguments(tw_builder *builder, const tw_product *product, tw_product_kernels kernels) {
     const tw_matmul_split *split = &product->split;
     tw_pass_tensor(builder, kernels.weight_side, product->weight);

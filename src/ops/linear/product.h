@@ -37,3 +37,5 @@ tw_compute_config tw_product_config(const tw_product *product);
 tw_product_kernels tw_add_product_kernels(tw_builder *builder, const tw_product *product, tw_product_sources sources,
                                           tw_words weight_settings, tw_words settings, tw_compute_config config);
 linear_part tw_product_part(const tw_product *product, tw_seat seat);
+/* Appends each core's linear_part to a kernel's arguments. */
+void tw_pass_parts(tw_builder *builder, const tw_product *product, tw_kernel_draft *kernel);

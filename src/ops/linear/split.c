@@ -60,8 +60,10 @@ static bool try_holding(search *found, tw_matmul_split split, uint32_t group_str
     schedule->x_is_held = x;
     schedule->weight_is_held = weight;
     split.group_rows = tw_min(split.most_rows, group_strips * tw_divide_up(split.most_rows, schedule->x_strips));
-    /* Blocks are written only between sends of x, and the first pass over a group runs while it is sent. */
-    split.out_blocks = tw_min(group_strips + 2, schedule->x_strips * schedule->weight_strips);
+    /* Blocks are written only between sends. The first pass over a group runs while x is sent, and two passes may
+     * run before the next strip of the weight has been. */
+    split.out_blocks = tw_min(group_strips + (split.weight_side_writes ? group_strips : 2),
+                              schedule->x_strips * schedule->weight_strips);
     size_rings(found->matmul, &split, 0);
     split.cycles = fits(found, &split) ? tw_matmul_estimate(found->matmul, &split, found->target) : 0;
     if (fits(found, &found->best) ? fits(found, &split) && split.cycles < found->best.cycles
@@ -101,6 +103,8 @@ static void try_blocks(search *found, const tw_weight_split *weight, uint32_t de
     tw_matmul_split split = {.weight = *weight,
                              .most_rows = tw_divide_up(matmul->rows, tw_row_parts(weight)),
                              .most_columns = tw_divide_up(matmul->columns, tw_column_parts(weight))};
+    /* NoC 0 writes DRAM at less than half its rate. A residual keeps the writes with it, as it shares their pace. */
+    split.weight_side_writes = weight->noc == 1 && matmul->out_in_dram && matmul->addend_tile_bytes == 0;
     const uint32_t width = tw_divide_up(split.most_columns, weight->strips);
     const uint32_t x_strips = tw_divide_up(split.most_rows, tw_max(dest_tiles / width, 1));
     const uint32_t height = tw_divide_up(split.most_rows, x_strips);

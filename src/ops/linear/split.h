@@ -32,6 +32,7 @@ typedef struct {
     uint32_t x_senders;
     uint32_t most_rows, most_columns, group_rows; /* of any core */
     uint32_t out_blocks;
+    bool weight_side_writes;  /* as in linear_settings */
     linear_schedule schedule; /* all but what the matmul's description leaves open */
     uint64_t l1_bytes;
     double cycles;

@@ -49,6 +49,18 @@ def test_blocks_of_a_whole_dest_on_either_noc(tester, rows, strips, noc):
     tester.check(ops.linear(layer.x, layer.weight, layer.bias, fidelity=ttnn.MathFidelity.LoFi), tester.download(y))
 
 
+@pytest.mark.parametrize(("depth", "kilobytes"), [(70, 1400), (70, 150), (900, 500), (900, 150)])
+def test_the_weights_side_writes_to_dram_whatever_is_held(tester, depth, kilobytes):
+    """With the weight on NoC 1. Each of 2 x 2 cores has 7 or 6 rows, and three strips of columns."""
+    layer = Layer(tester, (400, depth), 350)
+    fields = {"width": 1, "height": 2, "across": 2, "down": 1, "bands": 1, "senders": 2, "chunk_steps": 2}
+    split = Keyed("weight on NoC 1", ffi.new("tw_weight_split *", fields | {"strips": 3, "noc": 1}))
+    inputs = {"x": layer.x, "weight": layer.weight, "room": None, "bias": layer.bias}
+    with crowded_l1(tester, kilobytes * 1024):
+        (y,) = launch("linear", inputs, {"split": split}, ["y"], out=tester.blank((400, 350), BF16))
+    layer.check(y)
+
+
 def test_columns_that_are_dealt_by_bank_keep_their_residual_and_gate(tester):
     addends = {
         "residual": tester.upload(tester.normal((70, 760)), BF16),
