@@ -26,7 +26,7 @@ PARAMETERS = 16 * 6 + 10 + 3  # the joints' rotations, the shape and the camera
 BF16, BFP8, BFP4 = ttnn.bfloat16, ttnn.bfloat8_b, ttnn.bfloat4_b
 LOFI = {"fidelity": ttnn.MathFidelity.LoFi}
 HIFI2 = {"fidelity": ttnn.MathFidelity.HiFi2}  # for attention, where LoFi would keep 5 bits of k and v
-ROOM_KIB = 56, 112, 72, 128  # of a core's L1 for each matrix of a block
+ROOM_KIB = 56, 112, 68, 126  # of a core's L1 for each matrix of a block
 
 
 def plain_norm(h: torch.Tensor, eps: float = 1e-5) -> torch.Tensor:
