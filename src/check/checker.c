@@ -23,6 +23,7 @@ tw_checker *tw_checker_create(tw_chip_view *chip) {
 
 void tw_checker_destroy(tw_checker *checker) {
     if (checker) {
+        tw_suppressions_release(checker->check.options.suppressions);
         tw_arena_free(&checker->check.arena);
         tw_tensors_free(&checker->tensors);
         free(checker);
@@ -52,6 +53,8 @@ void tw_checker_remove_all_tensors(tw_checker *checker) {
 void tw_checker_attach(tw_checker *checker, const tw_launch_info *info, const tw_check_options *options,
                        tw_findings *findings) {
     tw_check *check = &checker->check;
+    tw_suppressions_retain(options->suppressions);
+    tw_suppressions_release(check->options.suppressions);
     tw_arena_free(&check->arena);
     *check = (tw_check){.chip = checker->chip,
                         .info = info,

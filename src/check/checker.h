@@ -31,10 +31,10 @@ void tw_checker_remove_tensor(tw_checker *checker, tw_buffer_type buffer, uint32
 
 typedef struct {
     tw_checks mode;
-    uint32_t rules_off;                  /* from tw_parse_rules */
-    size_t most_bytes;                   /* of the checker's records, past which it is out of memory; 0 for no limit */
-    const tw_suppressions *suppressions; /* may be NULL; must last until the launch has concluded */
-    const char *stock_op; /* the name of an op whose kernels the user cannot mend, or NULL; it lasts as long */
+    uint32_t rules_off;            /* from tw_parse_rules */
+    size_t most_bytes;             /* of the checker's records, past which it is out of memory; 0 for no limit */
+    tw_suppressions *suppressions; /* may be NULL */
+    const char *stock_op; /* the name of an op whose kernels the user cannot mend, or NULL; it outlasts the launch */
 } tw_check_options;
 
 /* Turns names such as "stale-poll, precision" into a bit for each rule. Refuses an unknown name. */

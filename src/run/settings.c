@@ -67,11 +67,11 @@ static tw_status adopt_options(tw_settings *settings, tw_options options, tw_err
     options.cycle_limit = options.cycle_limit ? options.cycle_limit : DEFAULT_CYCLE_LIMIT;
     if (text.failed) {
         tw_arena_free(&text);
-        tw_suppressions_destroy(suppressions);
+        tw_suppressions_release(suppressions);
         return tw_out_of_memory(error);
     }
     if (suppressions) {
-        tw_suppressions_destroy(settings->suppressions);
+        tw_suppressions_release(settings->suppressions);
         settings->suppressions = suppressions;
     }
     tw_arena_free(&settings->text);
@@ -106,6 +106,6 @@ tw_check_options tw_settings_checks(const tw_settings *settings) {
 }
 
 void tw_settings_free(tw_settings *settings) {
-    tw_suppressions_destroy(settings->suppressions);
+    tw_suppressions_release(settings->suppressions);
     tw_arena_free(&settings->text);
 }

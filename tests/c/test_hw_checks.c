@@ -64,7 +64,7 @@ static void write_message(uint32_t tile, uint32_t mover_id) {
     card_write(tile, CONFIG_BASE, message, sizeof message);
 }
 
-static tw_run *launch_as(uint32_t twin, bool is_faulty, uint32_t mover_id) {
+static void start(uint32_t twin, bool is_faulty, uint32_t mover_id) {
     for (uint32_t core = 0; core < CORES; core++) {
         const uint32_t tile = CORE(core);
         card_write(tile, PROGRAM, text, (uint32_t)text_bytes);
@@ -79,10 +79,18 @@ static tw_run *launch_as(uint32_t twin, bool is_faulty, uint32_t mover_id) {
         write_message(tile, mover_id);
         card_set(tile, GO_BYTE - 3, (uint32_t)GO_RUN << 24);
     }
+}
+
+static tw_run *await_run(void) {
     card_wait(NULL);
     tw_run *run = tw_simulator_take_run();
     assert_non_null(run);
     return run;
+}
+
+static tw_run *launch_as(uint32_t twin, bool is_faulty, uint32_t mover_id) {
+    start(twin, is_faulty, mover_id);
+    return await_run();
 }
 
 static tw_run *launch(uint32_t twin, bool is_faulty) { return launch_as(twin, is_faulty, MOVER_ID); }
@@ -137,6 +145,16 @@ static void each_fault_is_found_at_its_line_and_each_mend_is_silent(void **state
 static void a_hang_is_explained_with_checks_off_too(void **state) {
     (void)state;
     expect(launch(PUSH_TOO_FEW, true), "the wait for both", "could push here, but has returned");
+}
+
+static void a_launch_keeps_the_settings_that_it_began_with(void **state) {
+    (void)state;
+    set("checks", "on");
+    start(MISCOUNT, true, MOVER_ID);
+    libttsim_clock(1);
+    assert_int_equal(tw_simulator_reset_options(NULL), TW_OK);
+    set("checks_off", "multicast");
+    expect(await_run(), "error[multicast]", "the multicast */");
 }
 
 static void a_stock_ops_fault_is_a_warning_unless_checks_are_strict(void **state) {
@@ -199,6 +217,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CARD_TEST(each_fault_is_found_at_its_line_and_each_mend_is_silent),
         CARD_TEST(a_hang_is_explained_with_checks_off_too),
+        CARD_TEST(a_launch_keeps_the_settings_that_it_began_with),
         CARD_TEST(a_stock_ops_fault_is_a_warning_unless_checks_are_strict),
         CARD_TEST(bounds_are_checked_once_all_buffers_are_listed),
         CARD_TEST(nothing_is_guessed_of_a_kernel_whose_file_is_not_found),

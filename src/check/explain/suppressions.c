@@ -22,6 +22,7 @@ typedef struct {
 } suppression;
 
 struct tw_suppressions {
+    uint32_t other_holders;
     tw_arena arena;
     TW_LIST(suppression) all;
 };
@@ -145,13 +146,19 @@ tw_status tw_suppressions_load(const char *path, tw_suppressions **suppressions,
     if (status == TW_OK) {
         *suppressions = list;
     } else {
-        tw_suppressions_destroy(list);
+        tw_suppressions_release(list);
     }
     return status;
 }
 
-void tw_suppressions_destroy(tw_suppressions *suppressions) {
+void tw_suppressions_retain(tw_suppressions *suppressions) {
     if (suppressions) {
+        suppressions->other_holders++;
+    }
+}
+
+void tw_suppressions_release(tw_suppressions *suppressions) {
+    if (suppressions && suppressions->other_holders-- == 0) {
         tw_arena_free(&suppressions->arena);
         free(suppressions);
     }

@@ -8,7 +8,9 @@ typedef struct tw_suppressions tw_suppressions;
 
 /* Reads the library's own file, and the user's too unless `path` is NULL or empty. */
 tw_status tw_suppressions_load(const char *path, tw_suppressions **suppressions, tw_error *error);
-void tw_suppressions_destroy(tw_suppressions *suppressions);
+/* Both accept NULL. A launch holds its own, as settings may change while it is under way. */
+void tw_suppressions_retain(tw_suppressions *suppressions);
+void tw_suppressions_release(tw_suppressions *suppressions);
 
 /* The reason of the first suppression that matches, or NULL. `suppressions` and `stock_op` may be NULL. */
 const char *tw_suppression_reason(const tw_suppressions *suppressions, const tw_finding *finding, const char *stock_op);
