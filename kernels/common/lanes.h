@@ -75,6 +75,24 @@ sfpi_inline void on_each_band(Step step) {
     ckernel::math::clear_dst_reg_addr();
 }
 
+template <bool faces>
+constexpr uint32_t part_bands = faces ? bands / 2 : bands;
+
+// Runs `step(across, down)` at the start of each face, or else of the left and the right half. That start is their sum.
+template <bool faces, typename Step>
+sfpi_inline void on_parts(Step step) {
+    if constexpr (faces) {
+#pragma GCC unroll 1
+        for (uint32_t face = 0; face < tile_vectors; face += quarter_at(2)) {
+            step(face & quarter_at(2), face & band_at(bands / 2));
+            skip_face();
+        }
+        ckernel::math::clear_dst_reg_addr();
+    } else {
+        on_left_and_right([&](uint32_t across) __attribute__((always_inline)) { step(across, 0); });
+    }
+}
+
 sfpi_inline vFloat from_bits(uint32_t bits) { return __builtin_bit_cast(float, bits); }
 
 // Exact below 2^24, and many times as fast as the soft-float conversion.

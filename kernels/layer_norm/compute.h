@@ -276,7 +276,8 @@ private:
         if constexpr (J::normalises) {
             const uint32_t gamma = prepare_vector<has_gamma>(gamma_dest - dest, tile);
             const uint32_t beta = prepare_vector<has_beta>(beta_dest - dest, tile);
-            normalise<centred, has_gamma, has_beta>((statistics_dest - dest) * tile_vectors, gamma, beta);
+            constexpr bool short_code = settings.fused && has_gamma && has_beta;
+            normalise<centred, has_gamma, has_beta, short_code>((statistics_dest - dest) * tile_vectors, gamma, beta);
         }
         clear_padding(tile);
     }

@@ -1,6 +1,8 @@
 // The element-wise arithmetic of LayerNorm, in true fp32 on the vector unit. For the math thread.
 // Each step works on the tile that on_tile selects; its other operands are given by their first vectors.
 // Two vectors are in flight at a time, as an add or a multiply takes two cycles.
+// With `short_code` a step is half as long and a tenth slower, for a kernel that would outgrow the card's room for
+// code.
 #pragma once
 
 #include "common/lanes.h"
@@ -12,16 +14,16 @@ namespace tw::norm {
 using namespace lanes;
 
 // x += gate * residual, where the residual is the next tile and `gate` a band of equal rows.
-template <bool gated>
+template <bool gated, bool short_code = false>
 inline void add_residual(uint32_t gate) {
-    on_left_and_right([=](uint32_t) {
+    on_parts<short_code>([=](uint32_t, uint32_t down) {
         vFloat gate0, gate1;
         if constexpr (gated) {
-            gate0 = dst_reg[gate];
-            gate1 = dst_reg[gate + 1];
+            gate0 = dst_reg[gate - down];
+            gate1 = dst_reg[gate - down + 1];
         }
         TW_UNROLL
-        for (uint32_t band = 0; band < bands; ++band) {
+        for (uint32_t band = 0; band < part_bands<short_code>; ++band) {
             const uint32_t at = band_at(band);
             vFloat a = dst_reg[at], b = dst_reg[at + 1];
             const vFloat more_a = dst_reg[tile_vectors + at], more_b = dst_reg[tile_vectors + at + 1];
@@ -52,25 +54,25 @@ sfpi_inline vFloat affine(vFloat normal, const vFloat& gamma, const vFloat& beta
 }
 
 // h = (h * scale + offset) * gamma + beta, with a statistics tile (moments.h) and two bands of equal rows.
-template <bool centred, bool has_gamma, bool has_beta>
+template <bool centred, bool has_gamma, bool has_beta, bool short_code>
 inline void normalise(uint32_t statistics, uint32_t gamma, uint32_t beta) {
-    on_left_and_right([=](uint32_t face) {
+    on_parts<short_code>([=](uint32_t across, uint32_t down) {
         vFloat gamma0, gamma1, beta0, beta1;
         if constexpr (has_gamma) {
-            gamma0 = dst_reg[gamma];
-            gamma1 = dst_reg[gamma + 1];
+            gamma0 = dst_reg[gamma - down];
+            gamma1 = dst_reg[gamma - down + 1];
         }
         if constexpr (has_beta) {
-            beta0 = dst_reg[beta];
-            beta1 = dst_reg[beta + 1];
+            beta0 = dst_reg[beta - down];
+            beta1 = dst_reg[beta - down + 1];
         }
         TW_UNROLL
-        for (uint32_t band = 0; band < bands; ++band) {
+        for (uint32_t band = 0; band < part_bands<short_code>; ++band) {
             const uint32_t at = band_at(band);
             vFloat a = dst_reg[at], b = dst_reg[at + 1];
-            const vFloat scale = dst_reg[statistics - face + at + quarter_at(2)];
+            const vFloat scale = dst_reg[statistics - across + at + quarter_at(2)];
             if constexpr (centred) {
-                const vFloat offset = dst_reg[statistics - face + at];
+                const vFloat offset = dst_reg[statistics - across + at];
                 a = a * scale + offset;
                 b = b * scale + offset;
             } else {

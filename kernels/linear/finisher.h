@@ -132,7 +132,7 @@ private:
                 load(LINEAR_CB_GATE, tile, 2);
                 TW_ON_TILE(2, tw::lanes::replicate_row(0));
             }
-            TW_ON_TILE(0, tw::norm::add_residual<gated>(2 * tw::lanes::tile_vectors));
+            TW_ON_TILE(0, tw::norm::add_residual<gated, /*short_code=*/gated>(2 * tw::lanes::tile_vectors));
             if (is_padded()) {
                 clear_padding(block, tile, 0);
             }

@@ -89,6 +89,16 @@ def test_it_reads_one_prefetch_and_fills_another(tester):
         fused.run(own, prefetch=own)
 
 
+def test_its_longest_code_fits_the_card(tester):
+    """Every vector in fp32, a prefetch, and a K so long that a block takes all of Dest."""
+    layer = Fused(tester, (1825, 4096), 1024, memory=L1, vectors=())
+    vector = tester.upload(np.ones(1024))
+    room = ops.Prefetch(layer.layer.weight, 16384)
+    operands = layer.layer.x, layer.layer.weight, vector, layer.residual, vector, vector
+    ops.linear_layer_norm(*operands, gate=vector, prefetch=room, fidelity=ttnn.MathFidelity.HiFi3)
+    tester.check_findings()
+
+
 def test_new_results_are_like_x(tester):
     fused = Fused(tester, (5, 32), 64)
     results = ops.linear_layer_norm(
