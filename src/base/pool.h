@@ -11,7 +11,7 @@ enum { TW_POOL_SMALL_BITS = 9, TW_POOL_SMALL_SIZES = (1 << TW_POOL_SMALL_BITS) /
 enum { TW_POOL_SIZES = TW_POOL_SMALL_SIZES + 5 };
 
 /* Any address will do. GCC drops the calls of a function that only prefetches, unless it is inlined first. */
-static inline __attribute__((always_inline)) void tw_prefetch(const void *first, size_t bytes) {
+static inline __attribute__((always_inline)) void tw_prefetch_lines(const void *first, size_t bytes) {
 #pragma GCC unroll 8
     for (uintptr_t offset = 0; offset < bytes; offset += TW_CACHE_LINE) {
         __builtin_prefetch((const void *)((uintptr_t)first + offset));  // NOLINT(performance-no-int-to-ptr)

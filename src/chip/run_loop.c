@@ -108,7 +108,7 @@ tw_chip_status tw_chip_run_until(tw_chip *chip, uint64_t cycle) {
     while (!sim->stopped && sim->queue.earliest <= last) {
         tw_queued_event *event = tw_event_queue_pop(&sim->queue);
         /* An event's owner has left the cache since its last. What a callback reads first follows its event. */
-        tw_prefetch(tw_event_queue_peek(&sim->queue), PREFETCHED_BYTES);
+        tw_prefetch_lines(tw_event_queue_peek(&sim->queue), PREFETCHED_BYTES);
         event->callback(event->context, event);
         if (++chip->events_run % EVENTS_BETWEEN_CHECKS == 0 && !is_interrupted(chip) && tw_pollers_are_starved(chip)) {
             return TW_CHIP_IDLE;

@@ -117,7 +117,7 @@ static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead)
     if (!next) {
         return;
     }
-    tw_prefetch(next->next_buffered, offsetof(tw_packet, route) + TW_CACHE_LINE);
+    tw_prefetch_lines(next->next_buffered, offsetof(tw_packet, route) + TW_CACHE_LINE);
     close_up(network, hop);
     /* One that would only find that channel taken needs no event. */
     if (next->packet_class != TW_CLASS_REPLY && next->head < next->route.count &&
