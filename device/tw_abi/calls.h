@@ -129,8 +129,7 @@ typedef enum { TW_NOT_TRANSPOSED, TW_TRANSPOSED, TW_TRANSPOSED_AS_INIT } tw_tran
 #define TW_MULTICAST_CHANNEL 4U
 
 /* Costs as in src/spec/costs.h, but of routines that make no call. */
-#define TW_PAGE_ADDRESS_CYCLES 4 /* noc.csv: pages; beyond ours, for a bank's offset and the form of its coordinates \
-                                  */
+#define TW_PAGE_ADDRESS_CYCLES 4 /* noc.csv: pages; beyond ours, for a bank's offset and its coordinates' form */
 #define TW_SET_STATE_CYCLES 8    /* the vendor's binaries */
 
 #define TW_NEXT_TILE 0xFFFFFFFFU
