@@ -38,7 +38,7 @@ static void examine_times(input *in, tw_run *run) {
 static void examine_page(input *in, tw_run *run, tw_core core, const tw_cb_view *cb) {
     const uint32_t page = usually_below(in, cb->pages);
     const bool tiled = maybe(in);
-    void *elements = malloc(8 * (size_t)cb->page_bytes);
+    void *elements = malloc(8 * (size_t)tw_min(cb->page_bytes, TW_L1_BYTES)); /* a larger page is refused */
     uint32_t count = 0;
     tw_position writer;
     succeeds(tw_run_read_page(run, core, cb->index, page, tiled, elements, &count, &said));
