@@ -1,6 +1,7 @@
 #include <stdlib.h>
 
 #include "support/harness.h"
+#include "tw_abi/hardware.h"
 
 /* Pictures of longer launches would take most of the time. */
 enum { MOST_DRAWN_INSTRUCTIONS = 4000 };
