@@ -17,17 +17,23 @@ static const double exchange_member = 4, exchange_pair = 0.0525;
 static const double dram_bank_share = 1.356, l1_bank_share = 0.881, noc_links = 20.5;
 static const double exposed = 0.47; /* the part of one row's transfers that no work hides */
 static const double crowded = 0.68; /* more time, if all cores go through the banks of DRAM in step */
+enum { SHORT_ROW_TILES = 2 };
 
 /* From 0, where the cores start evenly over the banks, to nearly 1, where all start in the same. */
 static double crowding(const tw_norm_stage *stage, uint32_t banks) {
     uint32_t starts[TW_MAX_CORES] = {0};
     uint32_t most = 1;
+    /* Cores that each ask for a whole short row at once have no later reads to make in step. */
+    const uint32_t width = stage->x->paging.page_columns;
+    const uint32_t together = stage->members == 1 && width <= SHORT_ROW_TILES ? width : 1;
     for (uint32_t i = 0; i < stage->places_count; ++i) {
         const tw_norm_place *place = &stage->places[i];
         const uint32_t page = place->rows.first * stage->x->paging.page_columns + place->tiles.first;
-        most = tw_max(most, ++starts[page % tw_min(banks, TW_MAX_CORES)]);
+        for (uint32_t next = page; next < page + together; ++next) {
+            most = tw_max(most, ++starts[next % tw_min(banks, TW_MAX_CORES)]);
+        }
     }
-    return 1 - (double)stage->places_count / most / banks;
+    return 1 - (double)stage->places_count * together / most / banks;
 }
 
 static double transfer_cycles(const tw_rates *rates, const tw_norm_stage *stage, const tw_operand *tensor) {

@@ -211,8 +211,9 @@ static bool shares_vectors(const tw_builder *builder, const tw_norm_stage *stage
     const uint32_t vectors = stage->gate->present + stage->gamma->present + stage->beta->present;
     const uint32_t groups = stage->places_count / stage->members;
     const double reads = 2.0 * vectors * stage->shape.row_tiles * groups;
-    return !stage->settings.per_batch && reads * builder->rates.least_dram_read / builder->target->dram_banks >
-                                             SHARING_TRIPS * builder->rates.dram_trip;
+    const uint32_t banks = tw_min(builder->target->dram_banks, stage->shape.row_tiles); /* that a vector lies in */
+    return !stage->settings.per_batch &&
+           reads * builder->rates.least_dram_read / banks > SHARING_TRIPS * builder->rates.dram_trip;
 }
 
 static tw_norm_team team_of(const tw_builder *builder, const tw_norm_stage *stage, uint32_t index) {
