@@ -107,7 +107,7 @@ format: lint-packages build/python-lint
 # PEER is a Python that has the real ttnn, to be timed in the same run.
 PEER_FLAGS = $(if $(PEER),--peer $(PEER) $(addprefix --conformance ,$(wildcard $(CONFORMANCE)/benchmark.py)))
 
-bench: programs build/python-$(if $(PEER),test,base)
+bench: programs build/python-$(if $(PEER),test peer-packages,base)
 	@set -e; for source in bench/bench_*.c; do echo "== $$source"; build/$$(basename $$source .c); done
 	@set -e; for script in $(filter-out %/bench_ops.py,$(wildcard bench/bench_*.py)); do \
 		echo "== $$script"; $(BIN)/python -m tilewright $$script; done
@@ -115,7 +115,6 @@ bench: programs build/python-$(if $(PEER),test,base)
 	$(if $(PEER),$(MAKE) bench-real-ttnn BENCH_FLAGS=)
 
 # The peer's Python runs our package too, so it is lent what that needs beyond ttnn's own packages.
-# What the package needs and the peer may lack.
 peer-packages:
 	$(PEER) -m pip install -q --disable-pip-version-check --upgrade --target build/peer-packages cffi rich
 

@@ -39,7 +39,9 @@ def run_fresh(command, cache=None, **variables):
     with tempfile.TemporaryDirectory() as empty:
         cache = cache or empty
         # PYTHONPATH is replaced, since it may hold the alias that turns `import ttnn` into the stand-in.
-        variables |= {"PYTHONPATH": str(HERE.parent / "python"), "TILEWRIGHT_CACHE": cache, "TT_METAL_CACHE": cache}
+        folders = ["python"] if command[0] == sys.executable else ["python", "build/peer-packages"]
+        variables["PYTHONPATH"] = os.pathsep.join(str(HERE.parent / folder) for folder in folders)
+        variables |= {"TILEWRIGHT_CACHE": cache, "TT_METAL_CACHE": cache}
         started_at = time.monotonic()
         done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
     results = [line for line in done.stdout.splitlines() if line.startswith('{"')]
