@@ -7,6 +7,7 @@ import pytest
 import torch
 import ttnn
 from increment import SOURCE, counting, filled, holds, increment, increment_twice_or_hang, is_filled_with, rows
+from support import cb, kernel, launch, rect
 
 import tilewright
 
@@ -129,6 +130,18 @@ def test_profiles_traces_and_reports(device, tmp_path):
     run.save_report(tmp_path / "report.html")
     assert json.loads((tmp_path / "trace.json").read_text())["traceEvents"]
     assert "increment.cpp" in (tmp_path / "report.html").read_text()
+
+
+@pytest.mark.parametrize("turns", [200, 5000])
+@pytest.mark.parametrize("reader_pushes", [True, False])
+def test_the_critical_path_goes_from_a_wait_to_the_push_that_ended_it(device, reader_pushes, turns):
+    cores, delays = rect(0, 0, 1, 0), {(0, 0): [0], (1, 0): [turns]}
+    roles = (ttnn.ReaderConfigDescriptor(), reader_pushes), (ttnn.WriterConfigDescriptor(), not reader_pushes)
+    kernels = [kernel(SOURCE.with_name("late_page.cpp"), cores, config, [pushes], delays) for config, pushes in roles]
+    launch([rows(device)] * 2, kernels, [cb(0, ttnn.int32, 1, cores, 64)])
+    longest = tilewright.last_run(device).profile().critical_path[0]
+    assert (longest.activity, longest.text) == ("instructions", "cb_push_back(0, 1);")
+    assert longest.cycles >= 3 * turns
 
 
 def test_inspection(device):

@@ -20,7 +20,6 @@ static void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t cy
         const tw_cb_register counter = tw_cb_counter_at(wait.object);
         wait =
             (tw_wait){.kind = counter.end == TW_BACK ? TW_WAITS_FOR_PAGES : TW_WAITS_FOR_ROOM, .object = counter.index};
-        cause = f->own->core->events.count_causes[counter.index][counter.end];
     } else if (wait.kind == TW_WAITS_POLLING && tw_is_niu(wait.object)) {
         wait = (tw_wait){.kind = TW_WAITS_FOR_NOC};
     }
@@ -35,9 +34,13 @@ void tw_follow_stall(tw_follower *f, const tw_stall_event *stall, uint64_t cycle
     }
 }
 
+/* The store that ends it has been made already, by a processor that is ahead. */
 void tw_follow_skipped_wait(tw_hw_processor *own, uint32_t address, uint64_t cycle) {
+    const tw_cb_register counter = tw_cb_counter_at(address);
+    const tw_cause cause = tw_is_cb_counter(address) ? own->core->events.count_causes[counter.index][counter.end]
+                                                     : (tw_cause){.processor = own->base.state.id};
     tell_stall(tw_follower_of(own), (tw_wait){.kind = TW_WAITS_POLLING, .object = address}, own->base.state.cycle,
-               cycle, (tw_cause){.processor = own->base.state.id});
+               cycle, cause);
 }
 
 bool tw_find_flag_wait(const tw_follower *f, uint32_t address, tw_flag_wait *wait) {
