@@ -138,7 +138,7 @@ static bool runs_named_kernel(const tw_hw_core *core) {
     bool runs = false;
     for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
         const tw_hw_processor *own = &core->processors[kind];
-        runs |= tw_is_in_kernel(own) && own->kernel.text == message->config_base + message->text_offsets[kind];
+        runs |= tw_is_in_kernel(own) && own->kernel.text == tw_text_of(message, (tw_processor_kind)kind);
     }
     return runs;
 }
@@ -211,7 +211,7 @@ static bool is_kernel_at(const tw_hw_processor *own, uint32_t target) {
     const tw_hw_core *core = own->core;
     const tw_launch_message *message = tw_message_of(core);
     const tw_processor_kind kind = own->base.state.kind;
-    return (message->enables >> kind & 1 && target == message->config_base + message->text_offsets[kind]) ||
+    return (message->enables >> kind & 1 && target == tw_text_of(message, kind)) ||
            (core->launch.is_busy && core->image.kept && !(tw_granules_of(target, 4) & core->image.kept));
 }
 

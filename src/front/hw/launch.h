@@ -36,6 +36,11 @@ typedef struct {
     uint16_t kernel_ids[TW_PROCESSORS_PER_CORE], unused_8[7];
 } tw_launch_message;
 
+/* The sum may wrap: in a trace, the code lies below the arguments. */
+static inline uint32_t tw_text_of(const tw_launch_message *message, tw_processor_kind kind) {
+    return message->config_base + message->text_offsets[kind];
+}
+
 typedef struct {
     bool is_heard, is_checked; /* see events/events.h */
     bool follows_loads;        /* of registers: in its start-up, and while it is checked */

@@ -4,7 +4,7 @@
 #include "api/debug/dprint.h"
 
 constexpr uint32_t ROW_BYTES = 64;
-enum Ending : uint32_t { WELL, DEADLOCK, NEVER, WILD_STORE, UNMODELLED };
+enum Ending : uint32_t { WELL, DEADLOCK, NEVER, WILD_STORE, UNMODELLED, UNFINISHED };
 
 void kernel_main() {
     constexpr auto args = TensorAccessorArgs<0>();
@@ -35,5 +35,8 @@ void kernel_main() {
     }
     if (ending == UNMODELLED) {
         asm volatile(".word 0x30200073");  // mret
+    }
+    if (ending == UNFINISHED) {
+        noc_async_read(source.get_noc_addr(0), get_write_ptr(0), ROW_BYTES);  // has no barrier
     }
 }

@@ -7,7 +7,7 @@ import ttnn
 from support import accessor_args, cb, kernel, launch, rect, upload
 
 SOURCE = Path(__file__).with_name("increment.cpp")
-WELL, DEADLOCK, NEVER, WILD_STORE, UNMODELLED = range(5)
+WELL, DEADLOCK, NEVER, WILD_STORE, UNMODELLED, UNFINISHED = range(6)
 ROWS = 2
 
 

@@ -6,7 +6,18 @@ import threading
 
 import pytest
 import ttnn
-from increment import DEADLOCK, NEVER, UNMODELLED, WILD_STORE, filled, holds, increment, is_filled_with, rows
+from increment import (
+    DEADLOCK,
+    NEVER,
+    UNFINISHED,
+    UNMODELLED,
+    WILD_STORE,
+    filled,
+    holds,
+    increment,
+    is_filled_with,
+    rows,
+)
 from test_runs import TRACING, each_dispatch
 
 import tilewright
@@ -59,14 +70,20 @@ def test_ctrl_c(device):
 
 
 @pytest.mark.parametrize("device", [TRACING], indirect=True)
-def test_a_deadlock_in_a_replay(device):
+@pytest.mark.parametrize(
+    ("ending", "rule", "line"),
+    [(DEADLOCK, "deadlock", "// waits"), (UNFINISHED, "unfinished-at-exit", "// has no barrier")],
+)
+def test_a_fault_in_a_replay_is_found_at_its_line(device, ending, rule, line):
     source = rows(device)
     increment(source)
     trace = ttnn.begin_trace_capture(device)
-    increment(increment(source, DEADLOCK))
+    increment(increment(source, ending))
     ttnn.end_trace_capture(device, trace)
-    with pytest.raises(tilewright.KernelError, match="deadlock"):
+    with pytest.raises(tilewright.KernelError) as raised:
         ttnn.execute_trace(device, trace)
+    (finding,) = raised.value.findings
+    assert finding.rule == rule and finding.sites[0].text.endswith(line)
     ttnn.release_trace(device, trace)
     assert_works(device)
 

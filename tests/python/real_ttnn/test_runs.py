@@ -7,7 +7,7 @@ import pytest
 import torch
 import ttnn
 from increment import SOURCE, counting, filled, holds, increment, increment_twice_or_hang, is_filled_with, rows
-from support import cb, kernel, launch, rect
+from support import cb, kernel, launch, rect, upload
 
 import tilewright
 
@@ -55,6 +55,34 @@ def test_a_capture_runs_nothing_and_each_launch_of_a_replay_is_a_run(device):
     assert [step.op for step in tilewright.runs(device)[2:]] == ["ttnn.add", "ttnn.add", "ttnn.generic_op"] * 2
     assert is_filled_with(total, 6) and holds(result, 1)
     ttnn.release_trace(device, trace)
+
+
+def test_a_replay_is_checked_and_profiled_as_its_ops_were(monkeypatch):
+    """In a replay the code lies elsewhere. On this grid, a product also ends while some cores start up the matmul."""
+    monkeypatch.setenv("TILEWRIGHT_CHIP", "p150")
+    monkeypatch.setenv("TILEWRIGHT_CHECKS", "strict")
+    device = ttnn.open_device(device_id=0, **TRACING)
+    x = upload(device, torch.ones(256, 1024), ttnn.bfloat16)
+
+    def chain():
+        for _ in range(8):
+            y = x * 2.0
+            ttnn.matmul(y, y, transpose_b=True)
+
+    try:
+        chain()
+        direct, unchecked = tilewright.runs(device), tilewright.last_run(device).unchecked
+        trace = ttnn.begin_trace_capture(device)
+        chain()
+        ttnn.end_trace_capture(device, trace)
+        ttnn.execute_trace(device, trace)
+    finally:
+        ttnn.close_device(device)
+    replayed = tilewright.runs(device)[len(direct) :]
+    assert all(step.kernels for step in direct) and tilewright.last_run(device).unchecked == unchecked
+    assert [(step.kernels, step.bound, step.findings) for step in replayed] == [
+        (step.kernels, step.bound, step.findings) for step in direct
+    ]
 
 
 def test_a_trace_under_slow_dispatch_is_refused_with_the_setting(device):

@@ -59,10 +59,16 @@ static tw_dtype dtype_of(const tw_hw_core *core, uint32_t cb) {
     return (tw_dtype)dtype;
 }
 
+typedef struct {
+    uint32_t address, bytes, pages, page_bytes;
+} cb_entry;
+
+static uint32_t cb_table_bytes(const tw_launch_message *message) {
+    return message->cb_mask ? (64 - (uint32_t)__builtin_clzll(message->cb_mask)) * sizeof(cb_entry) : 0;
+}
+
 static bool describe_cbs(const tw_hw_core *core, const tw_launch_message *message, tw_core_info *info) {
-    struct {
-        uint32_t address, bytes, pages, page_bytes;
-    } entry;
+    cb_entry entry;
     for (uint64_t left = message->cb_mask; left; left &= left - 1) {
         const uint32_t cb = (uint32_t)__builtin_ctzll(left);
         memcpy(&entry, core->base->l1 + message->config_base + message->cb_offset + cb * sizeof entry, sizeof entry);
@@ -84,7 +90,7 @@ typedef struct {
 static const tw_kernel_binary *find_binary(const tw_hw_core *core, const tw_launch_message *message,
                                            tw_processor_kind kind, recent_binary *recent) {
     tw_relay *relay = &core->hw->relay;
-    const uint64_t text = (uint64_t)message->config_base + message->text_offsets[kind];
+    const uint32_t text = tw_text_of(message, kind);
     if (text >= TW_L1_BYTES) {
         return NULL;
     }
@@ -114,8 +120,7 @@ static bool describe_core(tw_hw_core *core, const tw_launch_message *message, re
         if (message->enables >> kind & 1) {
             const tw_kernel_binary *binary = core->events.binaries[kind] =
                 find_binary(core, message, kind, &recent[kind]);
-            const uint32_t end = message->config_base + message->text_offsets[kind] + message->text_bytes[kind];
-            info->reserved.bytes = tw_max(info->reserved.bytes, end);
+            info->reserved.bytes = tw_max(info->reserved.bytes, tw_text_of(message, kind) + message->text_bytes[kind]);
             info->processors[kind] = (tw_processor_info){
                 .code = binary ? &binary->info : NULL,
                 .own_args = arguments_at(core, message, message->argument_offsets[kind][0]),
@@ -125,6 +130,9 @@ static bool describe_core(tw_hw_core *core, const tw_launch_message *message, re
         }
     }
     if (is_known) {
+        const uint32_t table_end = message->config_base + message->cb_offset + cb_table_bytes(message);
+        info->reserved.bytes = tw_max(info->reserved.bytes, table_end);
+        core->base->system_end = tw_max(core->base->system_end, table_end);
         info->zeros = (tw_l1_range){ZEROS, ZEROS_BYTES};
         info->arguments = (tw_l1_range){message->config_base, message->semaphore_offset};
         describe_semaphores(core, message, info);

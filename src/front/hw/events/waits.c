@@ -126,5 +126,7 @@ void tw_show_last_state(tw_follower *f, bool is_deadlock) {
             f->shown.wait = polled_wait(f);
         }
     }
-    tw_stop_hearing(own);
+    if (own->kernel.is_heard) { /* otherwise it may be starting up the next launch's kernel */
+        tw_stop_hearing(own);
+    }
 }
