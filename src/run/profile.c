@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "check/rules/rules.h"
 #include "report/trace/export.h"
 #include "run/run.h"
 
@@ -94,10 +95,18 @@ tw_status tw_run_save_noc_trace(tw_run *run, const char *path, tw_error *error) 
     return close_export(run, path, &file, error);
 }
 
+tw_coverage tw_run_coverage(const tw_run *run) {
+    if (run->checks.mode == TW_CHECKS_OFF || (run->unchecked | run->checks.rules_off) >> TW_RULE_DATA_RACE & 1) {
+        return TW_UNCHECKED;
+    }
+    return run->unchecked ? TW_CHECKED_IN_PART : TW_CHECKED;
+}
+
 tw_status tw_run_page(tw_run *run, size_t enough_spans, tw_launch_page *page, tw_error *error) {
     TW_TRY(analyse(run, error));
     const bool has_hung = run->outcome.ending == TW_ENDED_BY_DEADLOCK || run->outcome.ending == TW_ENDED_BY_CYCLE_LIMIT;
-    *page = (tw_launch_page){run->recording, run->analysis, &run->l1, run->findings, has_hung, enough_spans};
+    *page = (tw_launch_page){run->recording,       run->analysis, &run->l1,    run->findings,
+                             tw_run_coverage(run), has_hung,      enough_spans};
     return TW_OK;
 }
 

@@ -43,7 +43,8 @@ tw_status tw_report_add(tw_report *report, const tw_report_op *op, tw_run *run, 
     TW_TRY(check_op(op, error));
     tw_script_launch launch = {0};
     if (run) {
-        launch = (tw_script_launch){run->chip, run->recording, run->findings, run->program_key, run->outcome.cycles, 0};
+        launch = (tw_script_launch){run->chip,        run->recording,      run->findings,
+                                    run->program_key, run->outcome.cycles, .coverage = tw_run_coverage(run)};
     }
     if (launch.recording) {
         TW_TRY(tw_run_bound(run, &launch.bound, error));

@@ -59,5 +59,6 @@ tw_status tw_run_conclude(tw_runner *runner, tw_run *run, tw_error *error);
  */
 tw_status tw_run_end(tw_runner *runner, tw_run *run, tw_status status, tw_error *error);
 
+tw_coverage tw_run_coverage(const tw_run *run);
 /* What a page shows of a run. It points into the run. */
 tw_status tw_run_page(tw_run *run, size_t enough_spans, tw_launch_page *page, tw_error *error);

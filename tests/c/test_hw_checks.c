@@ -197,6 +197,17 @@ static void nothing_is_guessed_of_a_kernel_whose_file_is_not_found(void **state)
     expect(run, NULL, NULL);
 }
 
+static void such_a_kernel_still_counts_in_the_profile(void **state) {
+    (void)state;
+    tw_run *run = launch_as(PUSH_EARLY, false, UNLISTED_ID);
+    char *profile = NULL;
+    assert_int_equal(tw_run_profile_text(run, &profile, NULL), TW_OK);
+    assert_contains(profile, "read from DRAM");
+    assert_contains(profile, "\nprocessor ");
+    tw_text_free(profile);
+    tw_run_release(run);
+}
+
 static void the_profile_follows_a_wait_to_its_read_and_checks_change_no_cycle(void **state) {
     (void)state;
     tw_run_release(launch(PUSH_EARLY, false));
@@ -221,6 +232,7 @@ int main(void) {
         CARD_TEST(a_stock_ops_fault_is_a_warning_unless_checks_are_strict),
         CARD_TEST(bounds_are_checked_once_all_buffers_are_listed),
         CARD_TEST(nothing_is_guessed_of_a_kernel_whose_file_is_not_found),
+        CARD_TEST(such_a_kernel_still_counts_in_the_profile),
         CARD_TEST(the_profile_follows_a_wait_to_its_read_and_checks_change_no_cycle),
     };
     return cmocka_run_group_tests(tests, build_twins, remove_twins);

@@ -99,7 +99,9 @@ void tw_write_launch_data(tw_json_file *file, const tw_launch_page *page) {
         tw_json_item(file, json_pack("[s, o]", tw_severity_name(finding->severity), text ? tw_json_text(text) : NULL));
         tw_text_free(text);
     }
-    tw_json_raw(file, "],");
+    tw_json_raw(file, "],\"coverage\":");
+    tw_json_item(file, json_integer(page->coverage));
+    tw_json_raw(file, ",");
     tw_write_launch_timeline(file, page);
     tw_json_raw(file, "}");
 }

@@ -21,6 +21,7 @@ typedef struct {
     const tw_analysis *analysis;
     const tw_l1_map *l1;
     const tw_findings *findings;
+    tw_coverage coverage;
     bool has_hung;
     size_t enough_spans; /* the timeline takes no further core once it has as many */
 } tw_launch_page;

@@ -65,8 +65,9 @@ void tw_write_script_page(tw_json_file *file, const tw_report *report, const cha
     tw_json_raw(file, tw_common_template);
     tw_json_raw(file, tw_script_template);
     tw_json_raw(file, TW_OPEN_DATA "{\"script\":");
-    tw_json_item(file, json_pack("{s:o, s:b, s:o}", "title", tw_json_text(title), "failed", has_failed,
-                                 "findingsLeftOut", tw_json_count(report->findings_left_out)));
+    tw_json_item(file, json_pack("{s:o, s:b, s:o, s:i, s:i}", "title", tw_json_text(title), "failed", has_failed,
+                                 "findingsLeftOut", tw_json_count(report->findings_left_out), "checkedInPart",
+                                 report->launches[TW_CHECKED_IN_PART], "unchecked", report->launches[TW_UNCHECKED]));
     write_data(file, report);
     for (size_t i = 0; i < report->programs.count; ++i) {
         if (report->programs.items[i].page) {

@@ -18,6 +18,7 @@ static void note_start(tw_recording *recording, const tw_processor_state *state)
     if (state->kind == TW_MATH && state->code) {
         recording->matmul_phases = tw_max(recording->matmul_phases, state->code->matmul_phases);
     }
+    processor->kernel = "(unknown)"; /* its work counts all the same */
     for (size_t i = 0; i < recording->binaries.count; ++i) {
         if (recording->binaries.items[i].code == state->code) {
             processor->kernel = recording->binaries.items[i].kernel;

@@ -157,6 +157,7 @@ bool tw_script_add(tw_report *report, const tw_report_op *op, const tw_script_la
     }
     const tw_recording *recording = launch->recording;
     program->cycles += launch->cycles;
+    report->launches[launch->coverage] += recording != NULL;
     *step = (tw_script_step){.program = (uint32_t)(program - report->programs.items),
                              .bound = (uint8_t)launch->bound,
                              .has_run = recording != NULL,

@@ -18,6 +18,9 @@ enum { TW_COSTLIEST_PAGES = 20, TW_MOST_PAGES_OF_FINDINGS = 100, TW_MOST_SCRIPT_
 typedef uint8_t tw_gravity;
 enum { TW_GRAVITY_ERROR = 1 + TW_SEVERITY_ERROR };
 
+/* What a launch without findings has proved. One that is unchecked was not looked at for races. */
+typedef enum { TW_CHECKED, TW_CHECKED_IN_PART, TW_UNCHECKED, TW_COVERAGES } tw_coverage;
+
 typedef struct {
     tw_report_op op;
     const tw_op_kind *kind;
@@ -53,6 +56,7 @@ struct tw_report {
     TW_LIST(tw_script_program) programs;
     TW_LIST(tw_script_finding) findings;
     size_t findings_left_out;
+    uint32_t launches[TW_COVERAGES];
     tw_map programs_by_key, findings_by_key; /* 1 + an index */
     uint32_t costliest[TW_COSTLIEST_PAGES], costliest_count;
     uint32_t pages_of_findings[2]; /* without an error, and with one: warnings must not crowd out a failure */
@@ -65,6 +69,7 @@ typedef struct {
     const tw_findings *findings;
     uint64_t program_key, cycles;
     tw_bound bound;
+    tw_coverage coverage;
 } tw_script_launch;
 
 /* False if there is no memory. */

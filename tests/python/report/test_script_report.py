@@ -68,6 +68,21 @@ def test_the_twenty_costliest_programs_and_the_failed_one_have_pages(folder):
 
 
 @needs_chromium
+@pytest.mark.parametrize(
+    ("options", "is_checked"), [([], True), (["--checks", "off"], False), (["--checks-off", "data-race"], False)]
+)
+def test_pages_without_findings_say_if_races_were_not_looked_for(options, is_checked, tmp_path):
+    (tmp_path / "model.py").write_text(
+        SCRIPT.partition("x, weight =")[0] + 'staged(device, 1, 1).save_report("one.html")'
+    )
+    command = [sys.executable, "-m", "tilewright", *options, "--report", "all.html", "model.py"]
+    subprocess.run(command, cwd=tmp_path, check=True)
+    for name, caveat in (("one.html", "."), ("all.html", " in 1 launch.")):
+        said = re.search(r"No findings\.(.*?)<", shown(tmp_path / name))[1]
+        assert said == ("" if is_checked else f" Races were not looked for{caveat}")
+
+
+@needs_chromium
 def test_the_page_adds_up_by_op_and_by_kind_and_says_what_it_lacks(folder):
     page, summary = shown(folder / "report.html"), Summary.load(folder / "summary.json")
     assert f"The script failed, after {summary.microseconds:,.2f} µs predicted in {LAUNCHES} launches" in page
