@@ -200,11 +200,10 @@ static void nothing_is_guessed_of_a_kernel_whose_file_is_not_found(void **state)
 static void such_a_kernel_still_counts_in_the_profile(void **state) {
     (void)state;
     tw_run *run = launch_as(PUSH_EARLY, false, UNLISTED_ID);
-    char *profile = NULL;
-    assert_int_equal(tw_run_profile_text(run, &profile, NULL), TW_OK);
-    assert_contains(profile, "read from DRAM");
-    assert_contains(profile, "\nprocessor ");
-    tw_text_free(profile);
+    const tw_profile *profile = NULL;
+    assert_int_equal(tw_run_profile(run, &profile, NULL), TW_OK);
+    assert_int_equal(profile->cycles, tw_run_cycles(run));
+    assert_true(profile->processors_count > 0 && profile->critical_path_count > 0);
     tw_run_release(run);
 }
 

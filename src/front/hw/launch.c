@@ -57,6 +57,11 @@ static void begin_launch(tw_hw *hw, const tw_hw_core *first) {
     tw_relay_open(hw);
 }
 
+/* By the launch message, and not just taken for a kernel. */
+static bool is_named(const tw_hw_processor *own) {
+    return own->kernel.text == tw_text_of(&own->core->launch.message, own->base.state.kind);
+}
+
 static void start_kernel(tw_hw_processor *own, uint64_t cycle) {
     tw_hw *hw = own->core->hw;
     own->kernel.started_at = tw_max64(own->kernel.started_at, cycle);
@@ -64,7 +69,7 @@ static void start_kernel(tw_hw_processor *own, uint64_t cycle) {
     if (!hw->launch.has_begun) {
         begin_launch(hw, own->core);
     }
-    if (!own->core->events.binaries[own->base.state.kind]) { /* it may never look at the go byte */
+    if (!is_named(own) && !own->core->events.binaries[own->base.state.kind]) { /* it may never look at the go byte */
         tw_begin_kernel(own);
     }
 }
@@ -132,13 +137,11 @@ static void follow_go(tw_hw_core *core, bool goes, uint64_t cycle) {
     }
 }
 
-/* One that the launch message names, and that is not just taken for a kernel. */
 static bool runs_named_kernel(const tw_hw_core *core) {
-    const tw_launch_message *message = &core->launch.message;
     bool runs = false;
     for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
         const tw_hw_processor *own = &core->processors[kind];
-        runs |= tw_is_in_kernel(own) && own->kernel.text == tw_text_of(message, (tw_processor_kind)kind);
+        runs |= tw_is_in_kernel(own) && is_named(own);
     }
     return runs;
 }
@@ -279,6 +282,17 @@ static void name_culprit(const tw_hw *hw, tw_outcome *outcome) {
     memcpy(outcome->message, message, sizeof message - 1);
 }
 
+/* One whose file is not known may be stuck without ever having looked at the go byte. */
+static void hear_unknown_kernels(const tw_hw *hw) {
+    for (uint32_t id = 0; id < hw->core_count * TW_PROCESSORS_PER_CORE; ++id) {
+        tw_hw_processor *own = tw_hw_of(tw_processor_at(hw->chip, id));
+        if (own->core->launch.is_busy && tw_is_in_kernel(own) && !own->kernel.is_heard &&
+            !own->core->events.binaries[tw_kind_of(id)]) {
+            tw_begin_kernel(own);
+        }
+    }
+}
+
 void tw_launch_fail(tw_hw *hw) {
     tw_sim *sim = tw_sim_of(hw);
     if (!hw->launch.busy_cores && !hw->launch.has_begun) {
@@ -293,6 +307,7 @@ void tw_launch_fail(tw_hw *hw) {
     if (!hw->launch.has_begun) {
         begin_launch(hw, NULL);
     }
+    hear_unknown_kernels(hw);
     const tw_hw_processor *culprit = tw_hw_of(tw_processor_at(hw->chip, sim->outcome.processor));
     if (sim->outcome.ending == TW_ENDED_BY_FAULT && !culprit->kernel.is_heard) {
         name_culprit(hw, &sim->outcome);
