@@ -29,6 +29,12 @@ def test_each_launch_has_run_when_its_op_returns_and_knows_the_op(device):
     assert holds(result, 1) and is_filled_with(total, 5)
 
 
+def test_a_tensors_own_methods_are_stock_ops(device):
+    result = filled(device, 2).reshape((128, 32)).to(ttnn.ROW_MAJOR_LAYOUT)
+    assert [step.op for step in tilewright.runs(device)] == ["ttnn.Tensor.reshape", "ttnn.Tensor.to"]
+    assert tuple(result.shape) == (128, 32) and is_filled_with(result, 2)
+
+
 def test_an_op_that_calls_others_gives_their_launches_its_name(device):
     x = filled(device, 2)
 
