@@ -8,6 +8,14 @@ from ttnn import decorators
 imported_with = dict(os.environ)
 
 
+class Tensor:
+    def reshape(self, shape):
+        pass
+
+    def to(self, layout):
+        pass
+
+
 class MeshDevice:
     def __init__(self, arguments):
         self.arguments, self.variables = arguments, dict(os.environ)
