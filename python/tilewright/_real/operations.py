@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 import threading
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable
 from typing import Any
 
 from tilewright._calls import OWN_OP
@@ -43,31 +43,19 @@ def _launch(state: devices.OpenDevice, op: Op, call: Callable[[], Any]) -> Any:
         _thread.op = outer
 
 
-def _run(name: str, bound: Callable[[], Any], args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any:
-    if _thread.op and (name != OWN_OP or _thread.op.name == OWN_OP):
-        return bound()
-    with simulator.lock:
-        state = devices.current
-        if state and state.is_inherited and not uses_device([*args, *kwargs.values()]):
-            return bound()
-        return _launch(state, describe(name, state.device, args, kwargs), bound) if state else bound()
-
-
-def _operation(original: Callable[..., Any]) -> Callable[..., Any]:
-    @functools.wraps(original)
-    def call(operation: Any, /, *args: Any, **kwargs: Any) -> Any:
-        bound = functools.partial(original, operation, *args, **kwargs)
-        return _run(operation.python_fully_qualified_name, bound, args, kwargs)
-
-    return call
-
-
-def _method(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
-    """Of a tensor, which launches kernels although ttnn does not register it as an op."""
+def _operation(original: Callable[..., Any], fixed_name: str | None = None) -> Callable[..., Any]:
+    """`original` is a method of a registered op, which knows its name, or of a tensor."""
 
     @functools.wraps(original)
     def call(*args: Any, **kwargs: Any) -> Any:
-        return _run(name, functools.partial(original, *args, **kwargs), args, kwargs)
+        name, bound = fixed_name or args[0].python_fully_qualified_name, functools.partial(original, *args, **kwargs)
+        if _thread.op and (name != OWN_OP or _thread.op.name == OWN_OP):
+            return bound()
+        with simulator.lock:
+            state = devices.current
+            if state and state.is_inherited and not uses_device([*args, *kwargs.values()]):
+                return bound()
+            return _launch(state, describe(name, state.device, args, kwargs), bound) if state else bound()
 
     return call
 
@@ -75,5 +63,7 @@ def _method(name: str, original: Callable[..., Any]) -> Callable[..., Any]:
 WRAPPERS: dict[str, Callable[[Any], Any]] = {
     "decorators.FastOperation.__call__": _operation,
     "decorators.Operation.__call__": _operation,
-    **{path: functools.partial(_method, f"ttnn.{path}") for path in ("Tensor.reshape", "Tensor.to")},
+    # These launch kernels too, although ttnn does not register them as ops.
+    "Tensor.reshape": functools.partial(_operation, fixed_name="ttnn.Tensor.reshape"),
+    "Tensor.to": functools.partial(_operation, fixed_name="ttnn.Tensor.to"),
 }

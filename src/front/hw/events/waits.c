@@ -36,9 +36,11 @@ void tw_follow_stall(tw_follower *f, const tw_stall_event *stall, uint64_t cycle
 
 /* The store that ends it has been made already, by a processor that is ahead. */
 void tw_follow_skipped_wait(tw_hw_processor *own, uint32_t address, uint64_t cycle) {
-    const tw_cb_register counter = tw_cb_counter_at(address);
-    const tw_cause cause = tw_is_cb_counter(address) ? own->core->events.count_causes[counter.index][counter.end]
-                                                     : (tw_cause){.processor = own->base.state.id};
+    tw_cause cause = {.processor = own->base.state.id};
+    if (tw_is_cb_counter(address)) {
+        const tw_cb_register counter = tw_cb_counter_at(address);
+        cause = own->core->events.count_causes[counter.index][counter.end];
+    }
     tell_stall(tw_follower_of(own), (tw_wait){.kind = TW_WAITS_POLLING, .object = address}, own->base.state.cycle,
                cycle, cause);
 }
