@@ -8,6 +8,7 @@ import ttnn
 from probe import cb, cores, holds, program, rows
 
 import tilewright
+from tilewright.ttnn._programs.frozen import FrozenProgram
 
 KERNEL = {"kernel_source": "k.cpp", "core_ranges": cores(1), "config": ttnn.ReaderConfigDescriptor()}
 
@@ -67,6 +68,64 @@ def test_a_cb_starts_at_a_multiple_of_16_bytes_into_its_tensor(device):
     backed = ttnn.cb_descriptor_from_sharded_tensor(0, shards, address_offset=8, total_size=64)
     with pytest.raises(tilewright.UsageError, match="starts 8 B into its tensor"):
         ttnn.generic_op([x, x], program(x, x, cbs=[backed]))
+
+
+def test_a_program_that_is_launched_again_has_its_new_tensors_and_offsets(device):
+    memory = ttnn.create_sharded_memory_config([4, 16], ttnn.CoreGrid(x=2, y=1), ttnn.ShardStrategy.HEIGHT)
+    x, y = rows(device), rows(device)
+    first, second = (ttnn.to_memory_config(rows(device, count=4), memory) for _ in range(2))
+    for shards, offset in ((first, 64), (second, 0), (first, 0)):
+        backed = ttnn.cb_descriptor_from_sharded_tensor(0, shards, address_offset=offset, total_size=64)
+        ttnn.generic_op([x, y], program(x, y, cbs=[backed]))
+        assert ttnn.to_numpy(y)[0, 0] == shards.buffer_address() + offset
+
+
+def part_of(made, name):
+    movement, compute = made.kernels
+    parts = {"kernel": movement, "movement": movement.config, "compute": compute.config, "cb": made.cbs[0]}
+    return (parts | {"format": made.cbs[0].format_descriptors[0], "semaphore": made.semaphores[0]})[name]
+
+
+@pytest.mark.parametrize(
+    ("part", "field", "value"),
+    [
+        ("kernel", "kernel_source", "other.cpp"),
+        ("kernel", "source_type", ttnn.KernelDescriptor.SourceType.SOURCE_CODE),
+        ("kernel", "core_ranges", cores(2)),
+        ("kernel", "compile_time_args", [0]),
+        ("kernel", "named_compile_time_args", [("n", 0)]),
+        ("kernel", "defines", [("N", "")]),
+        ("kernel", "compiler_include_paths", [Path("include")]),
+        ("movement", "processor", ttnn.DataMovementProcessor.RISCV_1),
+        ("movement", "noc", ttnn.NOC.NOC_1),
+        ("movement", "noc_mode", ttnn.NOC_MODE.DM_DYNAMIC_NOC),
+        ("compute", "math_fidelity", ttnn.MathFidelity.LoFi),
+        ("compute", "math_approx_mode", True),
+        ("compute", "fp32_dest_acc_en", True),
+        ("compute", "dst_full_sync_en", True),
+        ("compute", "bfp8_pack_precise", True),
+        ("compute", "unpack_to_dest_mode", [ttnn.UnpackToDestMode.Default] * 64),
+        ("cb", "total_size", 128),
+        ("cb", "core_ranges", cores(2)),
+        ("format", "buffer_index", 1),
+        ("format", "data_format", ttnn.uint32),
+        ("format", "page_size", 32),
+        ("semaphore", "core_type", ttnn.CoreType.ETH),
+        ("semaphore", "core_ranges", cores(2)),
+        ("semaphore", "initial_value", 1),
+    ],
+)
+def test_a_program_with_one_field_changed_is_not_taken_for_the_same(part, field, value):
+    configs = ttnn.DataMovementConfigDescriptor(), ttnn.ComputeConfigDescriptor()
+    made = ttnn.ProgramDescriptor(
+        kernels=[ttnn.KernelDescriptor(**KERNEL | {"config": config}) for config in configs],
+        semaphores=[ttnn.SemaphoreDescriptor(id=0, core_ranges=cores(1), initial_value=0)],
+        cbs=[cb([0], 64, cores(1))],
+    )
+    before = FrozenProgram(made).parts
+    assert FrozenProgram(made).parts == before
+    setattr(part_of(made, part), field, value)
+    assert FrozenProgram(made).parts != before
 
 
 def kernel_with(**arguments):

@@ -237,6 +237,8 @@ class KernelDescriptor(_Descriptor):
 
 class CBFormatDescriptor(_Descriptor):
     __slots__ = ("_buffer_index", "_page_size", "data_format", "tile")
+    _buffer_index: int
+    _page_size: int
     buffer_index = _integer_field("buffer_index")
     page_size = _integer_field("page_size")
 
@@ -247,15 +249,24 @@ class CBFormatDescriptor(_Descriptor):
         page_size: int | None = None,
         tile: TileDescriptor | None = None,
     ) -> None:
-        self._require(buffer_index=buffer_index, data_format=data_format, page_size=page_size)
+        if buffer_index is None or data_format is None or page_size is None:
+            self._require(buffer_index=buffer_index, data_format=data_format, page_size=page_size)
         self.buffer_index, self.page_size, self.tile = buffer_index or 0, page_size or 0, tile
         self.data_format = DataType.FLOAT32 if data_format is None else data_format
+
+    def __copy__(self) -> CBFormatDescriptor:
+        made = object.__new__(CBFormatDescriptor)
+        made._buffer_index, made._page_size = self._buffer_index, self._page_size
+        made.data_format, made.tile = self.data_format, self.tile
+        return made
 
 
 class CBDescriptor(_Descriptor):
     """One that a tensor backs holds the tensor's address, and does not keep it allocated."""
 
     __slots__ = ("_core_ranges", "_format_descriptors", "_total_size", "address_offset", "tensor_address")
+    _total_size: int
+    _core_ranges: CoreRangeSet
     total_size = _integer_field("total_size")
     core_ranges = _checked_field("core_ranges", CoreRangeSet)
     format_descriptors = _list_field("format_descriptors", _copies)
@@ -266,13 +277,16 @@ class CBDescriptor(_Descriptor):
         core_ranges: CoreRangeSet | None = None,
         format_descriptors: Iterable[CBFormatDescriptor] | None = None,
     ) -> None:
-        self._require(total_size=total_size, core_ranges=core_ranges, format_descriptors=format_descriptors)
+        if total_size is None or core_ranges is None or format_descriptors is None:
+            self._require(total_size=total_size, core_ranges=core_ranges, format_descriptors=format_descriptors)
         self.total_size, self.core_ranges = total_size or 0, core_ranges or _NO_CORES
         self._format_descriptors = _copies(format_descriptors or ())
         self.tensor_address = self.address_offset = 0
 
     def __copy__(self) -> CBDescriptor:
-        made = super().__copy__()
+        made = object.__new__(CBDescriptor)
+        made._total_size, made._core_ranges = self._total_size, self._core_ranges
+        made.tensor_address, made.address_offset = self.tensor_address, self.address_offset
         made._format_descriptors = _copies(self._format_descriptors)
         return made
 

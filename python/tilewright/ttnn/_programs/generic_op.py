@@ -9,8 +9,9 @@ from tilewright.errors import UsageError
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._mesh import MeshCoordinateRange
 from tilewright.ttnn._programs.descriptors import ProgramDescriptor
+from tilewright.ttnn._programs.frozen import FrozenProgram
 from tilewright.ttnn._programs.native_program import NativeProgram
-from tilewright.ttnn._programs.program_cache import CachedProgram
+from tilewright.ttnn._programs.program_cache import cache_key, find_conflict
 from tilewright.ttnn._tensors.tensor import Tensor, check_type, enqueue
 
 
@@ -53,14 +54,15 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
         programs = [program_descriptor]
     else:
         raise TypeError(f"generic_op takes a ProgramDescriptor, not a {type(program_descriptor).__name__}")
-    natives = [NativeProgram(program) for program in programs]
-    entries = [CachedProgram.of(program) for program in programs if device.caches_programs]
+    frozen = list(map(FrozenProgram, programs))
+    natives = list(map(NativeProgram, programs, frozen))
     new_entries = []
-    for entry in entries:
-        first = device.cached_programs.get(entry.key)
+    for program in frozen if device.caches_programs else ():
+        key = cache_key(program)
+        first = device.cached_programs.get(key)
         if not first:
-            new_entries.append(entry)
-        elif conflict := entry.conflict_with(first):
+            new_entries.append((key, program))
+        elif conflict := find_conflict(program, first):
             device.refuse_cached(*conflict)
 
     made_by = generic_call(io_tensors)
@@ -70,6 +72,6 @@ def generic_op(io_tensors: Sequence[Tensor], program_descriptor: ProgramDescript
             device.launch(native.pointer, made_by)
 
     enqueue(device, launch, *io_tensors)
-    for entry in new_entries:
-        device.cached_programs.setdefault(entry.key, entry)
+    for key, program in new_entries:
+        device.cached_programs.setdefault(key, program)
     return io_tensors[-1]

@@ -4,15 +4,13 @@ from __future__ import annotations
 
 import functools
 import os
-from array import array
-from itertools import chain
+from collections.abc import Hashable
 from typing import Any
 
 from tilewright._native import ffi, lib
 from tilewright.errors import NotModelledError, UsageError
 from tilewright.ttnn._cores import native_cores
 from tilewright.ttnn._enums import NOC_MODE, CoreType, MathFidelity, SourceType, UnpackToDestMode
-from tilewright.ttnn._programs.arguments import RuntimeArgs, Words
 from tilewright.ttnn._programs.descriptors import (
     CBDescriptor,
     ComputeConfigDescriptor,
@@ -21,14 +19,15 @@ from tilewright.ttnn._programs.descriptors import (
     ProgramDescriptor,
     SemaphoreDescriptor,
 )
+from tilewright.ttnn._programs.frozen import FrozenProgram, KernelArguments
 from tilewright.ttnn._tensors.spec import NATIVE_DTYPES
 
 _Fields = dict[str, Any]
 _CBS = 64
+_TEMPLATES = 1024
 
 
-@functools.lru_cache(maxsize=256)
-def _exact_cbs(modes: tuple[UnpackToDestMode, ...]) -> int:
+def _exact_cbs(modes: list[UnpackToDestMode]) -> int:
     return sum(1 << cb for cb, mode in enumerate(modes) if mode is UnpackToDestMode.UnpackToDestFp32)
 
 
@@ -46,7 +45,7 @@ def _config_fields(config: KernelConfig) -> _Fields:
         "full_sync": bool(config.dst_full_sync_en),
         "approximate": bool(config.math_approx_mode),
         "bfp8_pack_precise": bool(config.bfp8_pack_precise),
-        "unpack_to_dest": _exact_cbs(tuple(config.unpack_to_dest_mode[:_CBS])),
+        "unpack_to_dest": _exact_cbs(config.unpack_to_dest_mode[:_CBS]),
     }
     return {"kind": lib.TW_KERNEL_COMPUTE, "compute": compute}
 
@@ -73,18 +72,14 @@ def _named_args(kernel: KernelDescriptor) -> dict[str, int]:
     return values
 
 
-class NativeProgram:
-    """`pointer` is valid for as long as this lives, and shares nothing with the descriptor."""
+class _Template:
+    """The arrays of a program, less its arguments and its tensors' addresses. Launches copy it and never change it."""
 
     def __init__(self, program: ProgramDescriptor) -> None:
         self._owned: list[Any] = []
-        try:
-            kernels = self._array("tw_kernel[]", [self._kernel_fields(kernel) for kernel in program.kernels])
-            cbs = self._array("tw_circular_buffer[]", [self._cb_fields(cb) for cb in program.cbs])
-            semaphores = self._array("tw_semaphore[]", [_semaphore_fields(each) for each in program.semaphores])
-        except OverflowError as error:
-            raise UsageError(f"a size, index or value in the program is out of range: {error}") from None
-        self.pointer = ffi.new("tw_program *", (*kernels, *cbs, *semaphores))
+        self.kernels = ffi.new("tw_kernel[]", [self._kernel_fields(kernel) for kernel in program.kernels])
+        self.cbs = ffi.new("tw_circular_buffer[]", [self._cb_fields(cb) for cb in program.cbs])
+        self.semaphores = self._array("tw_semaphore[]", [_semaphore_fields(each) for each in program.semaphores])
 
     def _own(self, value: Any) -> Any:
         self._owned.append(value)
@@ -99,29 +94,12 @@ class NativeProgram:
             raise UsageError(f"a kernel's source, define or path holds a NUL character: {value!r:.80}")
         return self._own(ffi.new("char[]", encoded))
 
-    def _words(self, words: Words) -> tuple[Any, int]:
-        return self._own(ffi.from_buffer("uint32_t[]", words.tobytes())), len(words)
-
-    def _core_args(self, args: RuntimeArgs) -> tuple[Any, int]:
-        by_core = args.table.by_core
-        try:
-            cores = ffi.from_buffer("tw_core[]", bytes(chain.from_iterable(by_core)))
-        except ValueError:
-            raise UsageError("a kernel has runtime arguments for a core outside the grid") from None
-        counts = ffi.from_buffer("uint32_t[]", array("I", map(len, by_core.values())))
-        words = self._own(ffi.from_buffer("uint32_t[]", b"".join(by_core.values())))
-        made = self._own(ffi.new("tw_core_args[]", len(by_core)))
-        lib.tw_core_args_split(made, cores, counts, words, len(by_core))
-        return made, len(by_core)
-
     def _kernel_fields(self, kernel: KernelDescriptor) -> _Fields:
         fields = _config_fields(kernel.config)
         fields["source"] = self._text(kernel.kernel_source)
         fields["source_is_text"] = kernel.source_type is SourceType.SOURCE_CODE
         fields["cores"] = native_cores(kernel.core_ranges)
-        fields["compile_args"] = self._words(kernel.compile_time_args)
-        fields["common_args"] = self._words(kernel.common_runtime_args)
-        fields["core_args"], fields["core_args_count"] = self._core_args(kernel.runtime_args)
+        fields["compile_args"] = self._array("uint32_t[]", kernel.compile_time_args.tolist())
         named = [(self._text(name), value) for name, value in _named_args(kernel).items()]
         fields["named_args"], fields["named_args_count"] = self._array("tw_named_arg[]", named)
         defines = [(self._text(name), self._text(value)) for name, value in _first_values(kernel.defines).items()]
@@ -133,4 +111,45 @@ class NativeProgram:
     def _cb_fields(self, cb: CBDescriptor) -> tuple[Any, ...]:
         pages = [(page.buffer_index, NATIVE_DTYPES[page.data_format], page.page_size) for page in cb.format_descriptors]
         formats = self._array("tw_cb_format[]", pages)
-        return native_cores(cb.core_ranges), cb.total_size, *formats, cb.tensor_address, cb.address_offset
+        return native_cores(cb.core_ranges), cb.total_size, *formats
+
+
+@functools.lru_cache(maxsize=_TEMPLATES)
+def _template_slot(parts: Hashable) -> list[_Template]:
+    """Holds the template of the programs with these parts, once it is made."""
+    return []
+
+
+def _copy_of(kind: str, items: Any) -> Any:
+    made = ffi.new(kind, len(items))
+    ffi.memmove(made, items, ffi.sizeof(items))
+    return made
+
+
+class NativeProgram:
+    """`pointer` is valid for as long as this lives, and shares nothing with the descriptor."""
+
+    def __init__(self, program: ProgramDescriptor, frozen: FrozenProgram) -> None:
+        slot = _template_slot(frozen.parts)
+        try:
+            if not slot:
+                slot.append(_Template(program))
+            kernels, cbs = _copy_of("tw_kernel[]", slot[0].kernels), _copy_of("tw_circular_buffer[]", slot[0].cbs)
+            for index, cb in enumerate(program._cbs):
+                if cb.tensor_address or cb.address_offset:
+                    cbs[index].tensor_address, cbs[index].tensor_offset = cb.tensor_address, cb.address_offset
+        except OverflowError as error:
+            raise UsageError(f"a size, index or value in the program is out of range: {error}") from None
+        self._owned = [slot[0], kernels, cbs, *map(_pass_arguments, kernels, frozen.arguments)]
+        self.pointer = ffi.new("tw_program *", (kernels, len(kernels), cbs, len(cbs), *slot[0].semaphores))
+
+
+def _pass_arguments(kernel: Any, arguments: KernelArguments) -> object:
+    """Returns what the `tw_kernel` now points to."""
+    count = len(arguments.counts)
+    common, own = ffi.from_buffer("uint32_t[]", arguments.common), ffi.from_buffer("uint32_t[]", arguments.own)
+    by_core = ffi.new("tw_core_args[]", count)
+    cores, counts = ffi.from_buffer("tw_core[]", arguments.cores), ffi.from_buffer("uint32_t[]", arguments.counts)
+    lib.tw_core_args_split(by_core, cores, counts, own, count)
+    kernel.common_args, kernel.core_args, kernel.core_args_count = (common, len(common)), by_core, count
+    return common, own, by_core
