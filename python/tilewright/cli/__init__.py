@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import importlib
+import os
 import pkgutil
 import signal
 import sys
@@ -51,6 +52,8 @@ def _run_command(parser: argparse.ArgumentParser, arguments: Sequence[str]) -> i
 
 def main(arguments: Sequence[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # After its import and each product, numpy's threads would spin for 2^28 cycles on CPUs that a launch needs.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     commands = _command_names()
     if arguments and arguments[0] in commands:
         return _run_command(_parser(arguments[:1]), arguments)
