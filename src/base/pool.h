@@ -18,6 +18,17 @@ static inline __attribute__((always_inline)) void tw_prefetch_lines(const void *
     }
 }
 
+/* For a list that is being appended to. Its next lines have long left the cache, or lie in another thread's, and a
+ * store that misses holds up all that follow it. */
+static inline __attribute__((always_inline)) void tw_prefetch_to_write(const void *first, size_t offset) {
+    const void *line = (const void *)((uintptr_t)first + offset);  // NOLINT(performance-no-int-to-ptr)
+#ifdef __x86_64__
+    __asm__("prefetchw (%0)" : : "r"(line)); /* compilers leave it out for the oldest CPUs, which ignore it */
+#else
+    __builtin_prefetch(line, 1);
+#endif
+}
+
 typedef struct {
     tw_arena arena;
     tw_free_block *free[TW_POOL_SIZES];
@@ -42,6 +53,11 @@ static inline void *tw_pool_take(tw_pool *pool, uint32_t bytes) {
     pool->free[size] = block->next;
     __builtin_prefetch(block->next);
     return block;
+}
+
+/* All of the block that the next take will give. */
+static inline __attribute__((always_inline)) void tw_pool_prefetch(const tw_pool *pool, uint32_t bytes) {
+    tw_prefetch_lines(pool->free[tw_pool_size_of(bytes)], bytes);
 }
 
 static inline void tw_pool_give(tw_pool *pool, void *memory, uint32_t bytes) {

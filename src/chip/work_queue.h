@@ -11,9 +11,11 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 
+#include "base/pool.h"
 #include "tw_abi/hardware.h"
 
 enum { TW_QUEUE_RECORDS = 512, TW_GRANULE_BYTES = 1024, TW_MAX_THREADS = 64 };
+enum { TW_RECORDS_AHEAD = 6 }; /* that are prefetched */
 
 typedef struct {
     /* Any host thread may call it, one at a time for each queue. */
@@ -84,6 +86,8 @@ static inline void *tw_work_next_record(tw_host_threads *threads, tw_work_queue 
         tw_work_wait_for(threads, queue, queue->last_added + 1 - TW_QUEUE_RECORDS * 3 / 4);
     }
     queue->is_copy[queue->last_added % TW_QUEUE_RECORDS] = false;
+    tw_prefetch_to_write(queue->records,
+                         (queue->last_added + TW_RECORDS_AHEAD) % TW_QUEUE_RECORDS * queue->runner.record_bytes);
     return queue->records + queue->last_added % TW_QUEUE_RECORDS * queue->runner.record_bytes;
 }
 

@@ -51,7 +51,7 @@ static uint64_t carry_acknowledgements(tw_network *network, const tw_packet *pac
 
 static void free_stuck_ports(tw_network *network, uint32_t noc, uint64_t cycle) {
     for (uint32_t router = 0; router < TW_ROUTERS && network->now.stuck_ports; ++router) {
-        tw_multicast_port *port = &network->now.nius[noc][router].multicast;
+        tw_multicast_port *port = &network->now.multicast_ports[noc][router];
         if (port->stuck) {
             port->stuck = false;
             --network->now.stuck_ports;
@@ -127,7 +127,7 @@ static void send_first(void *context, tw_queued_event *event) {
 
 void tw_send_multicast(tw_network *network, tw_packet *packet, uint64_t ready) {
     tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->from);
-    tw_multicast_port *port = &niu->multicast;
+    tw_multicast_port *port = &network->now.multicast_ports[packet->noc][tw_router_of(packet->from)];
     packet->event.context = network;
     ++niu->unsent[TW_CLASS_MULTICAST];
     tw_enqueue_packet(&port->waiting, packet);

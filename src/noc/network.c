@@ -3,6 +3,26 @@
 
 #include <string.h>
 
+/* A packet changes over to the other channel of its pair on the link that leaves the edge of the grid. */
+static void list_ring(uint16_t *hops, uint32_t noc, uint8_t along, uint8_t size) {
+    uint32_t pair = 0;
+    for (uint32_t step = 0; step < TW_MOST_RING_STEPS; ++step, along = tw_next_coordinate(noc, along, size)) {
+        pair |= along == (noc ? 0 : size - 1) ? 1U << TW_LINK_BITS : 0;
+        hops[step] = (uint16_t)(pair + along);
+    }
+}
+
+void tw_network_init(tw_network *network, tw_event_queue *queue, uint32_t dram_bytes_per_10_cycles) {
+    network->queue = queue;
+    network->dram_bytes_per_10_cycles = dram_bytes_per_10_cycles;
+    for (uint32_t noc = 0; noc < TW_NOCS; ++noc) {
+        for (uint32_t along = 0; along < TW_ROUTERS_X; ++along) {
+            list_ring(network->rings[noc][0][along], noc, (uint8_t)along, TW_ROUTERS_X);
+            list_ring(network->rings[noc][1][along], noc, (uint8_t)(along % TW_ROUTERS_Y), TW_ROUTERS_Y);
+        }
+    }
+}
+
 void tw_network_reset(tw_network *network) {
     for (; network->used_channels; network->used_channels &= network->used_channels - 1) {
         const size_t pair = 2U << TW_LINK_BITS;
@@ -23,40 +43,6 @@ void tw_network_load(const tw_network *network, tw_chip_load *load) {
         }
     }
     memcpy(load->banks, network->now.bank_cycles, sizeof load->banks);
-}
-
-/* Adds the links of one ring. A packet changes over on the link that leaves the edge of the grid. */
-static inline __attribute__((always_inline)) void go(tw_route *route, uint32_t noc, uint32_t channel_bits, tw_xy from,
-                                                     tw_link link, uint32_t to) {
-    typedef int16_t eight __attribute__((vector_size(16)));
-    const int16_t size = link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y;
-    const int16_t along = link == TW_LINK_X ? from.x : from.y;
-    const int16_t stride = noc ? -1 : 1;
-    const int16_t to_edge = (int16_t)(noc ? along : size - 1 - along);
-    const int16_t first = (int16_t)(channel_bits + tw_link_at(noc, from, link));
-#pragma GCC unroll 2
-    for (int done = 0; done < TW_MOST_RING_STEPS; done += 8) {
-        const eight steps = (eight){0, 1, 2, 3, 4, 5, 6, 7} + (int16_t)done;
-        const eight hops =
-            first + stride * (steps - ((steps > to_edge) & size)) + ((steps >= to_edge) & 1 << TW_LINK_BITS);
-        memcpy(route->hops + route->count + done, &hops, sizeof hops);
-    }
-    route->count += tw_steps(noc, along, to, size);
-}
-
-/* NoC 0 goes +x and then +y; NoC 1 goes -y and then -x. */
-void tw_trace_route(tw_route *route, uint32_t noc, uint32_t channel, tw_xy from, tw_xy to) {
-    const uint32_t channel_bits = 2 * channel << TW_LINK_BITS;
-    route->hops[0] = (uint16_t)(channel_bits + tw_link_at(noc, from, TW_LINK_ENTRY));
-    route->count = 1;
-    if (noc) {
-        go(route, 1, channel_bits, from, TW_LINK_Y, to.y);
-        go(route, 1, channel_bits, (tw_xy){from.x, to.y}, TW_LINK_X, to.x);
-    } else {
-        go(route, 0, channel_bits, from, TW_LINK_X, to.x);
-        go(route, 0, channel_bits, (tw_xy){to.x, from.y}, TW_LINK_Y, to.y);
-    }
-    route->hops[route->count++] = (uint16_t)(channel_bits + tw_link_at(noc, to, TW_LINK_EXIT));
 }
 
 uint64_t tw_serve_bank(tw_network *network, uint32_t bank, uint32_t address, uint32_t bytes, bool writes) {

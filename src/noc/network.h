@@ -5,6 +5,10 @@
  * other costs one walk along its route and no event. */
 #pragma once
 
+#include <stdalign.h>
+#include <string.h>
+
+#include "base/pool.h"
 #include "sim/chip_view.h"
 #include "sim/event_queue.h"
 #include "spec/costs.h"
@@ -101,7 +105,6 @@ typedef struct {
 typedef struct {
     uint32_t unsent[TW_PACKET_CLASSES]; /* packets that have not started to leave */
     tw_packet_list requests;            /* that wait for room among the replies */
-    tw_multicast_port multicast;
 } tw_niu_queues;
 
 /* A DRAM bank keeps several rows open, each in the buffer that its address selects. */
@@ -115,7 +118,9 @@ struct tw_network {
     uint32_t dram_bytes_per_10_cycles;
     uint32_t used_channels; /* a bit for each pair that a launch has used, which saves clearing them all */
     bool has_dram[TW_ROUTERS_X];
-    tw_virtual_channel channels[TW_HOPS];
+    /* By NoC, then along X or Y, and then by coordinate: the hops from there, less the ring's first link. */
+    uint16_t rings[TW_NOCS][2][TW_ROUTERS_X][TW_MOST_RING_STEPS];
+    alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS];
     tw_wait_queue wait_queues[TW_HOPS];
     struct {
         struct tw_link_load {
@@ -127,11 +132,13 @@ struct tw_network {
         uint64_t bank_free[TW_MAX_DRAM_BANKS], bank_cycles[TW_MAX_DRAM_BANKS];
         bool bank_writes[TW_MAX_DRAM_BANKS]; /* its latest access was a write */
         tw_row_buffer row_buffers[TW_MAX_DRAM_BANKS][TW_COST_DRAM_OPEN_ROWS];
-        tw_niu_queues nius[TW_NOCS][TW_ROUTERS];
+        alignas(TW_CACHE_LINE) tw_niu_queues nius[TW_ROUTERS][TW_NOCS];
+        tw_multicast_port multicast_ports[TW_NOCS][TW_ROUTERS];
         uint32_t stuck_ports, starved_links;
     } now;
 };
 
+void tw_network_init(tw_network *network, tw_event_queue *queue, uint32_t dram_bytes_per_10_cycles);
 void tw_network_reset(tw_network *network);
 void tw_network_load(const tw_network *network, tw_chip_load *load);
 
@@ -146,7 +153,7 @@ static inline uint16_t tw_link_at(uint32_t noc, tw_xy place, tw_link link) {
 static inline uint32_t tw_link_of(uint32_t hop) { return hop % (1U << TW_LINK_BITS); }
 
 static inline tw_niu_queues *tw_niu_at(tw_network *network, uint32_t noc, tw_xy place) {
-    return &network->now.nius[noc][tw_router_of(place)];
+    return &network->now.nius[tw_router_of(place)][noc];
 }
 
 /* The next coordinate along a NoC's direction, on a ring of `size`; and how many such steps lead to another. */
@@ -181,7 +188,35 @@ static inline uint32_t tw_cycles_of(const tw_packet *packet) {
     return packet->flits + (packet->flits + TW_COST_FLITS_PER_IDLE_CYCLE / 2U) / TW_COST_FLITS_PER_IDLE_CYCLE;
 }
 
-void tw_trace_route(tw_route *route, uint32_t noc, uint32_t channel, tw_xy from, tw_xy to);
+/* Writes the hops along one ring, and returns their end. */
+static inline __attribute__((always_inline)) uint16_t *tw_trace_ring(const tw_network *network, uint16_t *hops,
+                                                                     uint32_t noc, uint32_t channel_bits, tw_xy from,
+                                                                     tw_link link, uint32_t to) {
+    typedef uint16_t ring __attribute__((vector_size(2 * TW_MOST_RING_STEPS)));
+    const uint32_t along = link == TW_LINK_X ? from.x : from.y;
+    ring steps;
+    memcpy(&steps, network->rings[noc][link == TW_LINK_Y][along], sizeof steps);
+    steps += (uint16_t)(channel_bits + tw_link_at(noc, from, link) - along);
+    memcpy(hops, &steps, sizeof steps);
+    return hops + tw_steps(noc, along, to, link == TW_LINK_X ? TW_ROUTERS_X : TW_ROUTERS_Y);
+}
+
+/* NoC 0 goes +x and then +y; NoC 1 goes -y and then -x. */
+static inline void tw_trace_route(const tw_network *network, tw_route *route, uint32_t noc, uint32_t channel,
+                                  tw_xy from, tw_xy to) {
+    const uint32_t channel_bits = 2 * channel << TW_LINK_BITS;
+    uint16_t *hops = route->hops;
+    *hops++ = (uint16_t)(channel_bits + tw_link_at(noc, from, TW_LINK_ENTRY));
+    if (noc) {
+        hops = tw_trace_ring(network, hops, 1, channel_bits, from, TW_LINK_Y, to.y);
+        hops = tw_trace_ring(network, hops, 1, channel_bits, (tw_xy){from.x, to.y}, TW_LINK_X, to.x);
+    } else {
+        hops = tw_trace_ring(network, hops, 0, channel_bits, from, TW_LINK_X, to.x);
+        hops = tw_trace_ring(network, hops, 0, channel_bits, (tw_xy){to.x, from.y}, TW_LINK_Y, to.y);
+    }
+    *hops++ = (uint16_t)(channel_bits + tw_link_at(noc, to, TW_LINK_EXIT));
+    route->count = (uint16_t)(hops - route->hops);
+}
 
 /* Adds flits to what each link still has to carry. Returns the cycle by which the slowest is through with them. */
 static inline uint64_t tw_carry(tw_network *network, const uint16_t *hops, uint32_t count, uint64_t flits) {

@@ -152,12 +152,8 @@ static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
     return !noc->sim->stopped;
 }
 
-bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags tags) {
-    tw_active_transfer *active = tw_take_transfer(noc);
-    if (!active) {
-        return false;
-    }
-    active->command = *command;
+bool tw_noc_submit(tw_noc *noc, tw_noc_command *command, tw_transfer_tags tags) {
+    tw_active_transfer *active = (tw_active_transfer *)command;
     active->only_remote = (tw_endpoint){0};
     active->old_word = 0;
     tw_transfer *transfer = &active->command.transfer;
@@ -183,8 +179,7 @@ static void add_tile(tw_noc *noc, tw_xy place, tw_endpoint endpoint) {
 }
 
 void tw_noc_init(tw_noc *noc, tw_sim *sim, const tw_chip_spec *spec, tw_noc_client client) {
-    noc->network.queue = &sim->queue;
-    noc->network.dram_bytes_per_10_cycles = spec->dram_bytes_per_10_cycles;
+    tw_network_init(&noc->network, &sim->queue, spec->dram_bytes_per_10_cycles);
     noc->sim = sim;
     noc->spec = spec;
     noc->client = client;

@@ -7,7 +7,7 @@
 #include "noc/network.h"
 
 typedef struct {
-    uint32_t packets[TW_NIU_COUNTERS]; /* by tw_niu_counter; they only rise */
+    alignas(TW_CACHE_LINE) uint32_t packets[TW_NIU_COUNTERS]; /* by tw_niu_counter; they only rise */
     struct tw_open_packets {
         uint32_t unanswered, unsent;
     } transactions[TW_NOC_TRANSACTIONS];
@@ -118,8 +118,11 @@ static inline bool tw_noc_accepts(tw_noc *noc, uint32_t core, uint32_t index, bo
                 ->unsent[is_multicast ? TW_CLASS_MULTICAST : TW_CLASS_UNICAST];
 }
 
-/* Starts a transfer. False if it faulted, or the run has stopped for another reason. */
-bool tw_noc_submit(tw_noc *noc, const tw_noc_command *command, tw_transfer_tags tags);
+/* Room for a command, which the caller fills and then submits, unless the run stops. NULL if there is no memory. */
+tw_noc_command *tw_noc_next_command(tw_noc *noc);
+/* Starts its transfer. False if that faulted, or the run has stopped for another reason. The command may be read until
+ * the next event. */
+bool tw_noc_submit(tw_noc *noc, tw_noc_command *command, tw_transfer_tags tags);
 
 static inline uint32_t tw_packets_of(const tw_transfer *transfer) {
     return tw_max(tw_divide_up(transfer->bytes, TW_COST_PACKET_BYTES), 1);

@@ -32,9 +32,10 @@ static transfer_block *block_of(tw_active_transfer *active) {
     return (transfer_block *)((char *)active - offsetof(transfer_block, active));
 }
 
-tw_active_transfer *tw_take_transfer(tw_noc *noc) {
+tw_noc_command *tw_noc_next_command(tw_noc *noc) {
     transfer_block *block = tw_take_block(noc->sim, sizeof *block);
-    return block ? &block->active : NULL;
+    tw_pool_prefetch(&noc->sim->pool, sizeof *block);
+    return block ? &block->active.command : NULL;
 }
 
 static tw_noc *noc_of(tw_network *network) { return (tw_noc *)network; }

@@ -13,8 +13,5 @@ typedef struct {
     tw_endpoint only_remote;
 } tw_active_transfer;
 
-/* NULL, and the run stops, if there is no memory. */
-tw_active_transfer *tw_take_transfer(tw_noc *noc);
-
 /* Cuts a checked transfer into packets and sends them. It is freed when the last has been answered. */
 void tw_send_transfer(tw_noc *noc, tw_active_transfer *active);

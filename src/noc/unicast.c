@@ -294,7 +294,7 @@ void tw_send_unicast(tw_network *network, tw_packet *packet, uint64_t ready) {
     packet->head = packet->tail = 0;
     packet->buffered = packet->was_stopped = false;
     network->used_channels |= (packet->packet_class == TW_CLASS_REPLY ? 3U : 1U) << packet->channel;
-    tw_trace_route(&packet->route, packet->noc, packet->channel, packet->from, packet->to);
+    tw_trace_route(network, &packet->route, packet->noc, packet->channel, packet->from, packet->to);
     ++tw_niu_at(network, packet->noc, packet->from)->unsent[packet->packet_class];
     if (ready > network->queue->now) {
         resume(network, packet, advance, ready);

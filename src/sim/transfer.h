@@ -1,6 +1,8 @@
 /* A NoC transfer as data: one command to an NIU, however many packets it takes. */
 #pragma once
 
+#include <stdalign.h>
+
 #include "spec/chips.h"
 #include "tilewright/spec.h"
 
@@ -8,11 +10,12 @@ enum { TW_COMMAND_BUFFERS = 4, TW_NOC_PACKET_BYTES = 16384 };
 
 typedef enum { TW_TRANSFER_READ, TW_TRANSFER_WRITE, TW_TRANSFER_INLINE_WRITE, TW_TRANSFER_INCREMENT } tw_transfer_kind;
 
+/* It is passed about as one word. */
 typedef struct {
-    bool is_dram;
-    uint8_t index; /* the core or the bank */
-    tw_xy router;  /* physical */
-    bool is_host;  /* the PCIe tile, which has no index */
+    alignas(uint32_t) tw_xy router; /* physical */
+    uint8_t index;                  /* the core or the bank */
+    bool is_dram : 1;
+    bool is_host : 1; /* the PCIe tile, which has no index */
 } tw_endpoint;
 
 typedef struct {

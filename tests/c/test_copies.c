@@ -86,7 +86,9 @@ static void add_transfer(tw_chip *chip, uint32_t core, uint32_t step, uint64_t *
     command.transfer.noc = (uint8_t)below(random, TW_NOCS);
     command.transfer.local_address = L1_FIRST + TW_DRAM_ALIGNMENT * below(random, places);
     command.transfer.remote_address = region + TW_DRAM_ALIGNMENT * below(random, places);
-    assert_true(tw_noc_submit(&chip->noc, &command, (tw_transfer_tags){0}));
+    tw_noc_command *room = tw_noc_next_command(&chip->noc);
+    *room = command;
+    assert_true(tw_noc_submit(&chip->noc, room, (tw_transfer_tags){0}));
 }
 
 static uint64_t digest_of(const uint8_t *bytes, uint64_t digest) {

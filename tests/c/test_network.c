@@ -72,8 +72,9 @@ static tw_xy place_of(uint32_t core) { return tw_core_virtual(core % GRID_X, cor
 
 static bool submit(uint32_t core, tw_transfer transfer) {
     transfer.start = transfer.is_multicast ? transfer.start : transfer.end;
-    return tw_noc_submit(&rig.noc, &(tw_noc_command){.transfer = transfer, .core = (uint8_t)core, .byte_enables = 15},
-                         (tw_transfer_tags){0});
+    tw_noc_command *command = tw_noc_next_command(&rig.noc);
+    *command = (tw_noc_command){.transfer = transfer, .core = (uint8_t)core, .byte_enables = 15};
+    return tw_noc_submit(&rig.noc, command, (tw_transfer_tags){0});
 }
 
 static void write_to(uint32_t from, uint32_t to, uint32_t bytes) {
@@ -113,7 +114,7 @@ static void routes_follow_their_noc_round_the_torus(void **state) {
                            {{16, 3}, TW_LINK_EXIT}}};
     for (uint32_t noc = 0; noc < TW_NOCS; noc++) {
         tw_route route;
-        tw_trace_route(&route, noc, 0, hops[noc][0].router, hops[noc][4].router);
+        tw_trace_route(&rig.noc.network, &route, noc, 0, hops[noc][0].router, hops[noc][4].router);
         assert_int_equal(route.count, 5);
         for (size_t i = 0; i < route.count; i++) {
             assert_int_equal(tw_link_of(route.hops[i]), tw_link_at(noc, hops[noc][i].router, hops[noc][i].link));

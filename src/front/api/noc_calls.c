@@ -13,48 +13,49 @@ static uint8_t command_buffer_of(const tw_processor *p, tw_transfer_kind kind, u
     if (kind == TW_TRANSFER_WRITE || (flags & TW_NOC_EMULATED)) {
         return flags & TW_NOC_OTHER_BUFFER ? SMALL_WRITE_BUFFER : WRITE_BUFFER;
     }
-    const bool is_dynamic = tw_api_of(p)->core->info->processors[p->state.kind].dynamic_noc;
-    return kind == TW_TRANSFER_READ || is_dynamic ? READ_BUFFER : ATOMIC_BUFFER;
+    return kind == TW_TRANSFER_READ || tw_api_of(p)->core->info->processors[p->state.kind].dynamic_noc ? READ_BUFFER
+                                                                                                       : ATOMIC_BUFFER;
 }
 
 static bool is_multicast(tw_transfer_kind kind, uint32_t flags) {
     return kind != TW_TRANSFER_READ && (flags & TW_NOC_MULTICAST);
 }
 
-static tw_noc_command command_of(const tw_processor *p, tw_transfer_kind kind) {
+static inline void fill_command(const tw_processor *restrict p, tw_transfer_kind kind,
+                                tw_noc_command *restrict command) {
     const uint32_t *args = tw_arguments(p);
     const uint32_t flags = args[4];
     const bool writes = kind == TW_TRANSFER_WRITE || kind == TW_TRANSFER_INLINE_WRITE;
     const bool moves_bytes = kind == TW_TRANSFER_READ || kind == TW_TRANSFER_WRITE;
     const bool to_many = is_multicast(kind, flags);
-    return (tw_noc_command){.transfer = {.kind = kind,
-                                         .noc = flags & TW_NOC_INDEX_MASK,
-                                         .virtual_channel = flags >> TW_NOC_CHANNEL_SHIFT & TW_NOC_CHANNEL_MASK,
-                                         .transaction = (flags >> TW_NOC_TRANSACTION_SHIFT) % TW_NOC_TRANSACTIONS,
-                                         .is_multicast = to_many,
-                                         .loops_back = flags & TW_NOC_LOOPBACK,
-                                         .is_linked = flags & TW_NOC_LINKED,
-                                         .is_posted = writes && (flags & TW_NOC_POSTED),
-                                         .start = tw_corner_of(args[1], to_many),
-                                         .end = tw_corner_of(args[1], 0),
-                                         .local_address = moves_bytes ? args[2] : 0,
-                                         .remote_address = args[0],
-                                         .bytes = moves_bytes ? args[3] : 4,
-                                         .value = moves_bytes ? 0 : args[2],
-                                         .num_dests = to_many ? args[5] : 1,
-                                         .command_buffer = command_buffer_of(p, kind, flags),
-                                         .is_stateful = flags & TW_NOC_STATEFUL,
-                                         .is_one_packet = flags & TW_NOC_ONE_PACKET,
-                                         .is_uncounted = flags & TW_NOC_UNCOUNTED,
-                                         .is_counted_as_posted = flags & TW_NOC_COUNTED_AS_POSTED,
-                                         .is_emulated = flags & TW_NOC_EMULATED},
-                            .core = (uint8_t)p->state.core,
-                            .counter_set = (uint8_t)p->state.kind,
-                            .byte_enables = args[3] & 15,
-                            .remote_high = args[1] % (1U << (TW_NOC_LOCAL_BITS - 32)),
-                            .lead_cycles = TW_COST_ISSUE - (flags & TW_NOC_STATEFUL ? TW_SET_STATE_CYCLES : 0),
-                            .cause = tw_cause_of(p),
-                            .issuer = &p->state};
+    *command = (tw_noc_command){.transfer = {.kind = kind,
+                                             .noc = flags & TW_NOC_INDEX_MASK,
+                                             .virtual_channel = flags >> TW_NOC_CHANNEL_SHIFT & TW_NOC_CHANNEL_MASK,
+                                             .transaction = (flags >> TW_NOC_TRANSACTION_SHIFT) % TW_NOC_TRANSACTIONS,
+                                             .is_multicast = to_many,
+                                             .loops_back = flags & TW_NOC_LOOPBACK,
+                                             .is_linked = flags & TW_NOC_LINKED,
+                                             .is_posted = writes && (flags & TW_NOC_POSTED),
+                                             .start = tw_corner_of(args[1], to_many),
+                                             .end = tw_corner_of(args[1], 0),
+                                             .local_address = moves_bytes ? args[2] : 0,
+                                             .remote_address = args[0],
+                                             .bytes = moves_bytes ? args[3] : 4,
+                                             .value = moves_bytes ? 0 : args[2],
+                                             .num_dests = to_many ? args[5] : 1,
+                                             .command_buffer = command_buffer_of(p, kind, flags),
+                                             .is_stateful = flags & TW_NOC_STATEFUL,
+                                             .is_one_packet = flags & TW_NOC_ONE_PACKET,
+                                             .is_uncounted = flags & TW_NOC_UNCOUNTED,
+                                             .is_counted_as_posted = flags & TW_NOC_COUNTED_AS_POSTED,
+                                             .is_emulated = flags & TW_NOC_EMULATED},
+                                .core = (uint8_t)p->state.core,
+                                .counter_set = (uint8_t)p->state.kind,
+                                .byte_enables = args[3] & 15,
+                                .remote_high = args[1] % (1U << (TW_NOC_LOCAL_BITS - 32)),
+                                .lead_cycles = TW_COST_ISSUE - (flags & TW_NOC_STATEFUL ? TW_SET_STATE_CYCLES : 0),
+                                .cause = tw_cause_of(p),
+                                .issuer = &p->state};
 }
 
 static uint32_t issue_cycles(tw_transfer_kind kind, uint32_t flags) {
@@ -67,7 +68,7 @@ static uint32_t issue_cycles(tw_transfer_kind kind, uint32_t flags) {
     return cycles + (has_loop ? TW_COST_PACKET_LOOP : 0);
 }
 
-static bool issue(tw_processor *p, tw_transfer_kind kind) {
+static inline __attribute__((always_inline)) bool issue(tw_processor *p, tw_transfer_kind kind) {
     tw_noc *noc = &tw_chip_of(p)->noc;
     const uint32_t *args = tw_arguments(p);
     if (tw_is_compute(p) || (args[1] >> PCIE_BIT & 1)) {
@@ -80,13 +81,17 @@ static bool issue(tw_processor *p, tw_transfer_kind kind) {
     if (!tw_await_niu(p, args[4] & TW_NOC_INDEX_MASK, is_multicast(kind, args[4]))) {
         return false;
     }
-    const tw_noc_command command = command_of(p, kind);
+    tw_noc_command *command = tw_noc_next_command(noc);
+    if (!command) {
+        return false;
+    }
+    fill_command(p, kind, command);
     const tw_tag *tags = &p->hart.tags[TW_A0];
-    if (!tw_noc_submit(noc, &command, (tw_transfer_tags){tags[0].origin, tags[2].origin, tags[2].taint})) {
+    if (!tw_noc_submit(noc, command, (tw_transfer_tags){tags[0].origin, tags[2].origin, tags[2].taint})) {
         return false;
     }
     p->state.cycle += issue_cycles(kind, args[4]);
-    tw_count_expected(tw_api_of(p)->noc.expected[command.transfer.noc], &command.transfer);
+    tw_count_expected(tw_api_of(p)->noc.expected[command->transfer.noc], &command->transfer);
     return true;
 }
 

@@ -4,10 +4,12 @@
 #include <string.h>
 
 #include "base/numbers.h"
+#include "base/pool.h"
 #include "tile/formats/job.h"
 
 /* Work for one line with no more than this between its parts is one span. */
 enum { MERGED_GAP_CYCLES = 4 };
+enum { PREFETCH_DISTANCE = 8 * TW_CACHE_LINE };
 
 #define HAS_ROOM(recording, list, dropped)                                                                       \
     ((list)->count < TW_MOST_RECORDS ? TW_LIST_RESERVE(list, (list)->count + 1) || !((recording)->failed = true) \
@@ -53,6 +55,7 @@ static inline __attribute__((always_inline)) tw_time_span *add_span(tw_recording
     processor->last_kind = (uint8_t)kind;
     processor->last_pc = pc;
     tw_time_span *span = &recording->spans.items[recording->spans.count++];
+    tw_prefetch_to_write(span, PREFETCH_DISTANCE);
     *span =
         (tw_time_span){.start = start, .end = end, .pc = pc, .processor = (uint16_t)state->id, .kind = (uint8_t)kind};
     return span;
@@ -93,6 +96,7 @@ static void note_issue(tw_recording *recording, const tw_event *event) {
     }
     const uint32_t receivers = transfer->remote_count;
     tw_recorded_transfer *recorded = &recording->transfers.items[recording->transfers.count++];
+    tw_prefetch_to_write(recorded, PREFETCH_DISTANCE);
     *recorded = (tw_recorded_transfer){.issued = event->cycle,
                                        .landed = event->cycle,
                                        .pc = event->processor->pc,

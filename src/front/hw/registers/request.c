@@ -157,19 +157,22 @@ tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t
     if (!tw_is_compute(p) && !tw_await_niu(p, noc, buffer->control & MULTICAST)) {
         return TW_STEP_HALTS;
     }
-    tw_noc_command command;
-    fill_command(buffer, p, noc, &command);
-    command.transfer.command_buffer = (uint8_t)(address / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS);
-    if (!check_command(own, buffer, &command.transfer) || !tw_noc_submit(&chip->noc, &command, (tw_transfer_tags){0})) {
+    tw_noc_command *command = tw_noc_next_command(&chip->noc);
+    if (!command) {
         return TW_STEP_HALTS;
     }
-    count_issue(own->core->registers.nius[noc].issued, &command.transfer);
-    if (command.transfer.kind != TW_TRANSFER_READ) { /* a read may be a turn of a loop that polls another core */
+    fill_command(buffer, p, noc, command);
+    command->transfer.command_buffer = (uint8_t)(address / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS);
+    if (!check_command(own, buffer, &command->transfer) || !tw_noc_submit(&chip->noc, command, (tw_transfer_tags){0})) {
+        return TW_STEP_HALTS;
+    }
+    count_issue(own->core->registers.nius[noc].issued, &command->transfer);
+    if (command->transfer.kind != TW_TRANSFER_READ) { /* a read may be a turn of a loop that polls another core */
         ++own->core->hw->progress;
         tw_note_progress(chip);
     }
     /* In dynamic mode, the other processor may be waiting for a counter that has just risen. */
-    tw_registers_changed(p->core, TW_NIU_BASE + noc * TW_NIU_BYTES, TW_NIU_BYTES, p->state.cycle, &command.cause);
+    tw_registers_changed(p->core, TW_NIU_BASE + noc * TW_NIU_BYTES, TW_NIU_BYTES, p->state.cycle, &command->cause);
     ++p->state.cycle;
     return TW_STEP_DONE;
 }

@@ -57,6 +57,7 @@ static bool write_counter(tw_streams *streams, struct tw_stream_counter *counter
     *cycle = last ? tw_max64(*cycle, last->cycle) : *cycle;
     streams->history[++streams->changes % TW_STREAM_HISTORY] =
         (struct tw_stream_change){*cycle, counter->value, last ? counter->last_change : 0};
+    __builtin_prefetch(&streams->history[(streams->changes + 4) % TW_STREAM_HISTORY]); /* the next line */
     *counter = (struct tw_stream_counter){value, streams->changes};
     return true;
 }

@@ -286,6 +286,7 @@ static inline __attribute__((always_inline)) tw_tensix_reply push_to(tw_coproces
         return tw_await(c, thread, TW_AWAITS_ROOM, cycle);
     }
     cycle = tw_max64(cycle, room_at);
+    __builtin_prefetch(&thread->front.pushes[(thread->front.pushed + TW_PUSH_SLOTS / 4) % TW_PUSH_SLOTS]);
     if (!issue_at_once(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY)) {
         enqueue(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY);
     }
