@@ -61,6 +61,12 @@ static inline bool tw_check_knows(const tw_check *check, uint32_t knowledge) {
     return (check->info->known & knowledge) == knowledge;
 }
 
+/* A front end that has the source knows every core, which saves looking. */
+static inline bool tw_is_unknown_core(const tw_check *check, uint32_t memory) {
+    return !tw_check_knows(check, TW_KNOWS_SOURCE) && tw_buffer_of(memory) == TW_L1 &&
+           check->info->cores[memory].is_unknown;
+}
+
 static inline bool tw_may_be_shard(const tw_check *check, uint32_t address) {
     return !tw_check_knows(check, TW_KNOWS_TENSORS) || tw_tensor_at(check->tensors, TW_L1, address);
 }

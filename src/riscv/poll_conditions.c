@@ -3,7 +3,7 @@
 #include <stddef.h>
 
 /* In instructions. */
-enum { LIVENESS_REACH = 96, TURN_REACH = 6, FETCH_REACH = 16 };
+enum { LIVENESS_REACH = 96, TURN_REACH = 6, FETCH_REACH = 16, SEEN_BITS = 512 };
 
 static bool reads(const tw_instruction *at, uint32_t reg) {
     if (at->opcode == TW_OP_ECALL) {
@@ -13,10 +13,20 @@ static bool reads(const tw_instruction *at, uint32_t reg) {
     return at->rs1 == reg || at->rs2 == reg || at->opcode == TW_OP_JAL || at->opcode == TW_OP_JALR;
 }
 
+/* Marks an index. False if it may have been marked before. */
+static bool is_new(uint64_t *seen, uint32_t index) {
+    const uint64_t before = seen[index % SEEN_BITS / 64];
+    seen[index % SEEN_BITS / 64] |= 1ULL << index % 64;
+    return !(before >> index % 64 & 1);
+}
+
 /* Whether every path from a branch overwrites a register before reading it. A search that grows too long says no. */
 static bool is_dead_after(const tw_code *code, uint32_t branch, uint32_t reg) {
     uint32_t queue[LIVENESS_REACH + 2] = {branch + 1, code->instructions[branch].imm};
     uint32_t count = 2;
+    uint64_t seen[SEEN_BITS / 64] = {0}; /* by index, to spare most searches of the queue */
+    is_new(seen, queue[0]);
+    is_new(seen, queue[1]);
     for (uint32_t done = 0; done < count; done++) {
         const tw_instruction *at = &code->instructions[queue[done]];
         if (reads(at, reg) || count > LIVENESS_REACH) {
@@ -27,7 +37,7 @@ static bool is_dead_after(const tw_code *code, uint32_t branch, uint32_t reg) {
         const uint32_t following = queue[done] + (at->opcode == TW_OP_ECALL ? 2 : 1);
         const uint32_t next[2] = {at->opcode == TW_OP_JUMP ? at->imm : following, at->imm};
         for (uint32_t i = 0; !ends && i < 1U + tw_is_branch(at->opcode); i++) {
-            uint32_t place = 0;
+            uint32_t place = is_new(seen, next[i]) ? count : 0;
             while (place < count && queue[place] != next[i]) {
                 place++;
             }

@@ -15,7 +15,7 @@ static void add_range(tw_check *check, const tw_access_point *point, uint32_t st
             return;
         }
     }
-    if (taint) {
+    if (taint && !tw_range_misses_padding(check, &range)) {
         TW_LIST_APPEND_IN(&check->arena, &taints->ranges, range);
     }
 }
@@ -48,7 +48,7 @@ static uint32_t add_page(tw_check *check, const tw_access_point *point, const tw
 /* Of bytes that the launch has not written. Outside tensors they hold what some earlier program left. */
 static void add_original(tw_check *check, const tw_access_point *point, uint32_t address, uint32_t limit) {
     const tw_buffer_type buffer = tw_buffer_of(point->memory);
-    if (!tw_check_knows(check, TW_KNOWS_TENSORS) || (buffer == TW_L1 && check->info->cores[point->memory].is_unknown)) {
+    if (!tw_check_knows(check, TW_KNOWS_TENSORS) || tw_is_unknown_core(check, point->memory)) {
         return;
     }
     while (address < limit &&
@@ -65,13 +65,18 @@ static void add_original(tw_check *check, const tw_access_point *point, uint32_t
 void tw_find_tainted_ranges(tw_check *check, const tw_access_point *point, uint32_t bytes) {
     const uint32_t limit = point->address + bytes;
     tw_clear_ranges(check);
+    const tw_span *span = NULL;
     for (uint32_t address = point->address, end = 0; address < limit; address = end) {
-        const tw_span *span = tw_shadow_at(check, point->memory, address, &end);
-        end = tw_min(end, limit);
-        if (span->writer) {
-            add_range(check, point, address, end, span->label.taint, span->label.anchor);
+        if (span && address % TW_BUCKET_BYTES) {
+            end = address - address % TW_BUCKET_BYTES + (++span)->end;
         } else {
+            span = tw_shadow_at(check, point->memory, address, &end);
+        }
+        end = tw_min(end, limit);
+        if (!span->writer) {
             add_original(check, point, address, end);
+        } else if (span->label.taint) {
+            add_range(check, point, address, end, span->label.taint, span->label.anchor);
         }
     }
 }

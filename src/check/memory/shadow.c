@@ -6,42 +6,46 @@
 
 enum { FIRST_BUCKETS = 32, READERS_PRUNED = 4 };
 
-static tw_bucket **probe(tw_bucket **directory, uint32_t capacity, uint32_t address) {
-    const uint32_t start = address - address % TW_BUCKET_BYTES;
-    for (uint32_t index = address / TW_BUCKET_BYTES * 0x9E3779B1U >> 8;; index++) {
-        tw_bucket **slot = &directory[index & (capacity - 1)];
-        if (!*slot || (*slot)->address == start) {
-            return slot;
+typedef struct tw_directory_entry entry;
+
+/* Neighbouring buckets share a cache line of the directory. */
+static inline entry *probe(const tw_directory *directory, uint32_t number) {
+    enum { NEIGHBOURS = TW_CACHE_LINE / sizeof(entry) };
+    for (uint32_t index = (number / NEIGHBOURS * 0x9E3779B1U >> 8) * NEIGHBOURS + number % NEIGHBOURS;;
+         index += NEIGHBOURS + 1) {
+        entry *found = &directory->entries[index & (directory->capacity - 1)];
+        if (found->number == number || !found->bucket) {
+            return found;
         }
     }
 }
 
 static inline tw_bucket *find_bucket(const tw_shadow *shadow, uint32_t memory, uint32_t address) {
-    const uint32_t capacity = shadow->capacities[memory];
-    return capacity ? *probe(shadow->directories[memory], capacity, address) : NULL;
+    const tw_directory *directory = &shadow->directories[memory];
+    tw_bucket *bucket = directory->capacity ? probe(directory, address / TW_BUCKET_BYTES)->bucket : NULL;
+    tw_prefetch_lines(bucket, 2 * TW_CACHE_LINE); /* its first spans follow it */
+    return bucket;
 }
 
-static bool grow_directory(tw_check *check, uint32_t memory) {
-    tw_shadow *shadow = check->shadow;
-    const uint32_t capacity = tw_max(FIRST_BUCKETS, 2 * shadow->capacities[memory]);
-    tw_bucket **larger = TW_ARENA_NEW(&check->arena, tw_bucket *, capacity);
-    if (!larger) {
+static bool grow_directory(tw_check *check, tw_directory *directory) {
+    tw_directory larger = {.count = directory->count, .capacity = tw_max(FIRST_BUCKETS, 2 * directory->capacity)};
+    larger.entries = TW_ARENA_NEW(&check->arena, entry, larger.capacity);
+    if (!larger.entries) {
         return false;
     }
-    for (uint32_t i = 0; i < shadow->capacities[memory]; i++) {
-        tw_bucket *bucket = shadow->directories[memory][i];
-        if (bucket) {
-            *probe(larger, capacity, bucket->address) = bucket;
+    for (uint32_t i = 0; i < directory->capacity; i++) {
+        if (directory->entries[i].bucket) {
+            *probe(&larger, directory->entries[i].number) = directory->entries[i];
         }
     }
-    shadow->directories[memory] = larger;
-    shadow->capacities[memory] = capacity;
+    *directory = larger;
     return true;
 }
 
 static tw_bucket *add_bucket(tw_check *check, uint32_t memory, uint32_t address) {
     tw_shadow *shadow = check->shadow;
-    if (2 * shadow->counts[memory]++ >= shadow->capacities[memory] && !grow_directory(check, memory)) {
+    tw_directory *directory = &shadow->directories[memory];
+    if (2 * directory->count++ >= directory->capacity && !grow_directory(check, directory)) {
         return NULL;
     }
     tw_bucket *bucket = TW_ARENA_NEW(&check->arena, tw_bucket, 1);
@@ -49,11 +53,10 @@ static tw_bucket *add_bucket(tw_check *check, uint32_t memory, uint32_t address)
         return NULL;
     }
     bucket->spans.items[bucket->spans.count++] = (tw_span){.end = TW_BUCKET_BYTES};
-    bucket->older = shadow->newest;
     bucket->memory = memory;
     bucket->address = address - address % TW_BUCKET_BYTES;
-    *probe(shadow->directories[memory], shadow->capacities[memory], address) = bucket;
-    shadow->newest = bucket;
+    *probe(directory, address / TW_BUCKET_BYTES) = (entry){bucket, address / TW_BUCKET_BYTES};
+    TW_LIST_APPEND_IN(&check->arena, &shadow->buckets, bucket);
     return bucket;
 }
 

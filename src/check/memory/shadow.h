@@ -31,15 +31,22 @@ typedef struct {
 
 typedef struct tw_bucket {
     TW_LIST(tw_span) spans;
-    struct tw_bucket *older;
     uint32_t memory, address;
     uint32_t hint; /* the span that was found last */
 } tw_bucket;
 
+/* A memory's buckets, as a hash table. A search looks at no bucket but the one that it finds. */
+typedef struct {
+    struct tw_directory_entry {
+        tw_bucket *bucket;
+        uint32_t number; /* its address over TW_BUCKET_BYTES */
+    } * entries;
+    uint32_t count, capacity;
+} tw_directory;
+
 typedef struct tw_shadow {
-    tw_bucket **directories[TW_MEMORIES]; /* hash tables by address */
-    uint32_t counts[TW_MEMORIES], capacities[TW_MEMORIES];
-    tw_bucket *newest;
+    tw_directory directories[TW_MEMORIES];
+    TW_LIST(tw_bucket *) buckets; /* oldest first */
     tw_free_block *free_readers;
 } tw_shadow;
 

@@ -99,6 +99,21 @@ static uint32_t column_of(layout tile, uint32_t element) {
     return tile.by_rows ? element % TW_TILE : element / 256 % 2 * FACE + element % FACE;
 }
 
+bool tw_range_misses_padding(const tw_check *check, const tw_tainted_range *range) {
+    const tw_taint *taint = tw_taint_of(check, range->taint);
+    const uint32_t bytes = range->end - range->start;
+    if (bytes > FACE * sizeof(uint32_t) || taint->kind != TW_TAINT_TILE || taint->elements.planes != 1U << TW_PADDING) {
+        return false;
+    }
+    const layout tile = layout_of(taint->storage);
+    const uint32_t start = (range->start - range->anchor) % TW_BUCKET_BYTES;
+    const uint32_t first = start * 8 >> __builtin_ctz(tile.bits);
+    const uint32_t last = ((start + bytes) * 8 - 1) >> __builtin_ctz(tile.bits);
+    return !tile.header && last < ELEMENTS && first / FACE == last / FACE &&
+           !(taint->elements.masks[TW_PADDING].rows[row_of(tile, first)] >> column_of(tile, first) &
+             ((2U << (last - first)) - 1));
+}
+
 static void taint_run(tw_tile_taint *elements, tw_plane plane, layout tile, uint32_t element, uint32_t bits) {
     if (bits && !tw_has_plane(elements, plane)) {
         elements->masks[plane] = tw_no_elements;

@@ -1,5 +1,5 @@
 /* A taint says why some bytes of memory, or a register, must not be relied on. It has a number, which the shadow and
- * the interpreter's tags carry; 0 is none. */
+ * a hart's tags carry; 0 is none. */
 #pragma once
 
 #include "check/tiles/tile_taint.h"
@@ -57,6 +57,9 @@ static inline bool tw_is_first_use(tw_check *check, uint32_t taint) {
 uint32_t tw_taint_of_source(tw_check *check, tw_taint_kind kind, tw_taint_origin source);
 uint32_t tw_taint_of_tile(tw_check *check, const tw_tile_taint *elements, tw_tile_storage storage);
 uint32_t tw_taint_of_padding(tw_check *check, tw_page_extent logical, tw_dtype dtype);
+/* Whether a range's taint is only that of a tile's padding, and the range is a piece of a face's row that has none.
+ * Such rows are copied about by kernels that broadcast for themselves. */
+bool tw_range_misses_padding(const tw_check *check, const tw_tainted_range *range);
 
 /* Adds a range's taint to that of a tile that starts `tile_start` bytes into the access, which may be negative. */
 void tw_taint_tile_from_range(const tw_check *check, const tw_tainted_range *range, int32_t tile_start,

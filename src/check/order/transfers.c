@@ -172,6 +172,7 @@ static void finish_list(tw_check *check, tw_access **link, tw_niu_counter counte
         tw_access *access = *link;
         if (transaction == TW_ANY_TRANSACTION || transaction == access->transaction) {
             *link = access->next;
+            tw_prefetch_lines(access->next, sizeof *access);
             finish(check, access, counter, now);
         } else {
             link = &access->next;

@@ -244,8 +244,7 @@ static bool check_tensor_origin(tw_check *check, const tw_access_point *point, u
 
 bool tw_check_bounds(tw_check *check, const tw_access_point *point, uint32_t bytes, uint32_t origin) {
     const tw_buffer_type buffer = tw_buffer_of(point->memory);
-    if (!tw_check_knows(check, TW_KNOWS_ALLOCATIONS) ||
-        (buffer == TW_L1 && check->info->cores[point->memory].is_unknown)) {
+    if (!tw_check_knows(check, TW_KNOWS_ALLOCATIONS) || tw_is_unknown_core(check, point->memory)) {
         return (uint64_t)point->address + bytes <= (buffer == TW_L1 ? TW_L1_BYTES : TW_DRAM_BANK_BYTES);
     }
     if (origin && origin < FIRST_TENSOR_ORIGIN && buffer == TW_L1) {

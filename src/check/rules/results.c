@@ -10,7 +10,7 @@
 #include "check/rules/formats.h"
 #include "check/rules/packer_modes.h"
 
-enum { FACE = 16, EXPONENT_BYTES = 64 };
+enum { FACE = 16, EXPONENT_BYTES = 64, BUCKETS_AHEAD = 8 };
 
 /* The tainted bytes of one span within one page. */
 typedef struct {
@@ -142,7 +142,12 @@ static void conclude_span(tw_check *check, const tw_bucket *bucket, const tw_spa
 }
 
 void tw_conclude_results(tw_check *check, bool judge) {
-    for (const tw_bucket *bucket = check->shadow->newest; bucket; bucket = bucket->older) {
+    tw_bucket *const *buckets = check->shadow->buckets.items;
+    for (size_t index = check->shadow->buckets.count; index--;) {
+        const tw_bucket *bucket = buckets[index];
+        /* They and their writers have long left the cache. */
+        tw_prefetch_lines(buckets[index - tw_min64(index, 2 * BUCKETS_AHEAD)], 2 * TW_CACHE_LINE);
+        tw_prefetch_lines(buckets[index - tw_min64(index, BUCKETS_AHEAD)]->spans.items->writer, sizeof(tw_access));
         for (uint32_t i = 0; i < bucket->spans.count; i++) {
             if (bucket->spans.items[i].writer) {
                 conclude_span(check, bucket, &bucket->spans.items[i], judge);

@@ -154,6 +154,38 @@ def test_padding_may_be_summed_only_while_it_is_zero(rig, total):
     rig.finds("uninitialised", "warning", reader=FEED_PADDED, compute=compute, writer="drain();", input=padded)
 
 
+@pytest.mark.parametrize(
+    ("shape", "clean", "padded"), [((1, 32), 512, 32), ((32, 24), 0, 512)], ids=["below the rows", "beside the columns"]
+)
+def test_a_face_row_that_is_copied_about_brings_only_its_own_padding(rig, shape, clean, padded):
+    reader = f"""
+        fetch(at(2));
+        cb_reserve_back(0, 1);
+        for (uint32_t row = 0; row < TILE; row += 32) {{
+            noc_async_read(on(0, at(2) + (bug ? {padded} : {clean})), at(0) + row, 32);
+        }}
+        noc_async_read_barrier();
+        cb_push_back(0, 1);
+    """
+    compute = """
+        compute_kernel_hw_startup(0, 16);
+        cb_wait_front(0, 1);
+        copy_init(0);
+        tile_regs_acquire();
+        copy_tile(0, 0, 0);
+        exp_tile_init();
+        exp_tile(0);
+        fill_tile_init();
+        fill_tile(1, 1.0f);
+        add_binary_tile_init();
+        add_binary_tile(1, 0, 0);  // here
+        emit();
+    """
+    rig.finds(
+        "uninitialised", "warning", reader=reader, compute=compute, writer="drain();", input=rig.tensor(np.ones(shape))
+    )
+
+
 def test_padding_may_be_computed_on_and_summed_into_padding(rig):
     compute = f"""
         {START}
