@@ -4,9 +4,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
-enum { ALIGNMENT = 16, BLOCK_BYTES = 60 * 1024, HUGE_PAGE_BYTES = 2 << 20 };
+#include "base/pages.h"
+
+enum { ALIGNMENT = 16, BLOCK_BYTES = 60 * 1024 };
 
 struct tw_arena_block {
     tw_arena_block *older;
@@ -15,15 +16,15 @@ struct tw_arena_block {
 };
 
 /* What a large arena holds is read all over, and would miss the TLB at every turn. */
-enum { HUGE_CAPACITY = HUGE_PAGE_BYTES - sizeof(tw_arena_block) };
+enum { HUGE_CAPACITY = TW_HUGE_PAGE_BYTES - sizeof(tw_arena_block) };
 
 static tw_arena_block *allocate_block(size_t capacity) {
     if (capacity != HUGE_CAPACITY) {
         return malloc(sizeof(tw_arena_block) + capacity);
     }
-    void *block = aligned_alloc(HUGE_PAGE_BYTES, HUGE_PAGE_BYTES);
+    void *block = aligned_alloc(TW_HUGE_PAGE_BYTES, TW_HUGE_PAGE_BYTES);
     if (block) {
-        madvise(block, HUGE_PAGE_BYTES, MADV_HUGEPAGE);
+        madvise(block, TW_HUGE_PAGE_BYTES, MADV_HUGEPAGE);
     }
     return block;
 }
@@ -32,7 +33,7 @@ void *tw_arena_take(tw_arena *arena, size_t bytes) {
     bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
     tw_arena_block *block = arena->newest;
     if (!block || block->capacity - block->used < bytes) {
-        const size_t usual = arena->held_bytes < HUGE_PAGE_BYTES / 2 ? BLOCK_BYTES : HUGE_CAPACITY;
+        const size_t usual = arena->held_bytes < TW_HUGE_PAGE_BYTES / 2 ? BLOCK_BYTES : HUGE_CAPACITY;
         const size_t capacity = bytes > usual ? bytes : usual;
         arena->is_full |= arena->most_bytes && arena->held_bytes + capacity > arena->most_bytes;
         block = arena->is_full ? NULL : allocate_block(capacity);

@@ -1,7 +1,6 @@
 /* The chip's lifetime, and what joins its cores to the NoC. */
 #include "chip/chip.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/error.h"
@@ -44,7 +43,7 @@ static void may_accept(void *context, uint32_t core, uint32_t noc, const tw_caus
 
 tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_error *error) {
     const size_t cores = tw_chip_cores(options->spec);
-    tw_chip *made = calloc(1, sizeof *made);
+    tw_chip *made = tw_map_huge_pages(sizeof *made);
     if (!made) {
         return tw_out_of_memory(error);
     }
@@ -56,8 +55,7 @@ tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_erro
                 (tw_noc_client){made, before_access, after_write, counted, may_accept});
     made->noc.deferrals = made->threads.wanted ? &tw_deferred_copies : NULL;
     made->l1 = tw_map_pages(cores * L1_STRIDE);
-    made->cores = calloc(cores, sizeof *made->cores);
-    if (!made->l1 || !made->cores) {
+    if (!made->l1) {
         tw_chip_destroy(made);
         return tw_out_of_memory(error);
     }
@@ -75,8 +73,7 @@ void tw_chip_destroy(tw_chip *chip) {
         tw_unmap_pages(chip->l1, (size_t)tw_chip_cores(chip->spec) * L1_STRIDE);
         tw_pool_free(&chip->sim.pool);
         tw_host_threads_destroy(&chip->threads);
-        free(chip->cores);
-        free(chip);
+        tw_unmap_huge_pages(chip, sizeof *chip);
     }
 }
 

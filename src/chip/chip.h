@@ -19,9 +19,9 @@ typedef struct {
 
 /* What the chip asks of its front end. */
 typedef struct {
-    /* Goes on with the ecall at which the interpreter stopped. False if the processor is now scheduled, blocked or
+    /* Goes on with the ecall at which the hart halted. False if the processor is now scheduled, blocked or
      * finished. */
-    bool (*finish_ecall)(tw_chip *chip, tw_processor *p);
+    bool (*finish_ecall)(tw_processor *p);
     /* When the unit that a processor drives has done its queued work; 0 if it drives none. */
     uint64_t (*unit_free)(const tw_processor *p);
     /* A CB's counter has changed on a core that has `cb_waiters`. */
@@ -32,9 +32,8 @@ typedef struct {
      * would only go round again. May be NULL. */
     uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);
 
-    /* For listeners and inspection. A front end that gives `view` a function of its own may leave the first NULL. */
-    tw_cb_pointers (*cb_pointers)(const tw_processor *p, uint32_t cb);
-    /* NULL if the core has no compute kernel, or the front end does not keep whole tiles. */
+    /* For listeners and inspection. NULL if the core has no compute kernel, or the front end does not keep whole tiles.
+     */
     tw_tile_regs *(*tile_regs)(tw_tensix_core *core);
     tw_dest_window (*dest_window)(const tw_processor *p);
 } tw_front_end;
@@ -46,13 +45,13 @@ struct tw_chip {
     tw_simd simd;
     const volatile sig_atomic_t *interrupted; /* stops the run when it turns non-zero; may be NULL */
     uint8_t *l1;
-    tw_tensix_core *cores;
     uint64_t progress_cycle, progress_instructions; /* see tw_note_progress */
     uint32_t events_run;
     tw_host_threads threads;
     tw_sim sim;
     tw_noc noc;
     tw_remote_users remote_users;
+    tw_tensix_core cores[TW_MAX_TENSIX_CORES];
 };
 
 typedef struct {
@@ -61,7 +60,7 @@ typedef struct {
     uint32_t threads; /* host threads that do tile arithmetic, the caller's included */
 } tw_chip_options;
 
-/* A front end must then set `front` and each core's `processors`. */
+/* A front end must then set `front`, `view.cb_pointers` and each core's `processors`. */
 tw_status tw_chip_create(const tw_chip_options *options, tw_chip **chip, tw_error *error);
 void tw_chip_destroy(tw_chip *chip);
 
@@ -106,6 +105,17 @@ static inline bool tw_await_niu(tw_processor *p, uint32_t noc, bool is_multicast
     }
     p->core->niu_waiters |= (uint8_t)(1U << p->state.kind);
     return tw_block_since(p, (tw_wait){.kind = TW_WAITS_FOR_NIU, .object = noc}, p->state.cycle);
+}
+
+/* Whether the run is over, which it is once a processor has passed the cycle limit. */
+static inline bool tw_is_past_limit(const tw_processor *p) {
+    tw_sim *sim = p->hart.sim;
+    if (p->state.cycle > sim->cycle_limit && !sim->stopped) {
+        sim->outcome.processor = p->state.id;
+        sim->outcome.cycles = sim->cycle_limit;
+        tw_sim_stop(sim, TW_ENDED_BY_CYCLE_LIMIT);
+    }
+    return sim->stopped;
 }
 
 /* A processor has done something that could end another's wait, so no polling loop is starved yet. */

@@ -1,6 +1,6 @@
 /* The cost of a cold instruction cache. The firmware empties it before each launch.
  *
- * The interpreter never looks. A processor pays for a block of its code when it first makes a call, a push or a
+ * The hart never looks. A processor pays for a block of its code when it first makes a call, a push or a
  * store to a register from there, which most blocks do. Transfers pay nothing, as their times were fitted to cold code.
  * Loops that outgrow the cache are charged at decode. */
 #pragma once

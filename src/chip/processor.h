@@ -68,7 +68,7 @@ static inline bool tw_meets_hull(tw_hull hull, uint32_t address, uint32_t bytes)
 }
 
 struct tw_tensix_core {
-    uint8_t *l1;
+    alignas(TW_CACHE_LINE) uint8_t *l1;
     tw_work_queue *work;       /* the front end's; NULL until it first needs one */
     uint8_t watchers;          /* a bit for each processor that waits on words of L1, or polls anything */
     uint8_t register_watchers; /* and for each whose span has reached the registers since its watch began */

@@ -18,15 +18,6 @@ static bool is_interrupted(tw_chip *chip) {
     return chip->sim.stopped;
 }
 
-static bool is_past_limit(tw_sim *sim, const tw_processor *p) {
-    if (p->state.cycle > sim->cycle_limit && !sim->stopped) {
-        sim->outcome.processor = p->state.id;
-        sim->outcome.cycles = sim->cycle_limit;
-        tw_sim_stop(sim, TW_ENDED_BY_CYCLE_LIMIT);
-    }
-    return sim->stopped;
-}
-
 /* Letting such a processor go on alone brings an endless loop to the limit once, not once for each core. */
 static bool is_solitary(const tw_processor *p) {
     const tw_l1_port *l1 = &p->hart.l1;
@@ -41,14 +32,8 @@ static inline __attribute__((always_inline)) void prefetch_turn(const tw_process
     __builtin_prefetch(p->core);
     __builtin_prefetch(p + 1); /* the front end's own part */
     __builtin_prefetch(ram->bytes + stack);
-    for (size_t reg = 0; reg < TW_REGISTER_SLOTS; reg += TW_CACHE_LINE / sizeof *p->hart.ready) {
-        __builtin_prefetch(&p->hart.ready[reg]);
-    }
     if (p->hart.sim->watcher) {
         __builtin_prefetch(&ram->tags[stack / 4]);
-        for (size_t reg = 0; reg < TW_REGISTER_SLOTS; reg += TW_CACHE_LINE / sizeof *p->hart.tags) {
-            __builtin_prefetch(&p->hart.tags[reg]);
-        }
     }
 }
 
@@ -57,24 +42,19 @@ static void run_turn(void *context, tw_queued_event *event) {
     tw_processor *p = (tw_processor *)event;
     prefetch_turn(p);
     uint64_t until = p->state.cycle + QUANTUM_CYCLES;
-    while (!is_past_limit(&chip->sim, p)) {
-        if (p->in_ecall && !chip->front->finish_ecall(chip, p)) {
-            return;
-        }
-        const tw_stop stop = chip->sim.watcher ? tw_interpret_checked(&p->hart, until) : tw_interpret(&p->hart, until);
-        p->in_ecall = stop == TW_STOPPED_AT_ECALL;
+    while (!tw_is_past_limit(p) && (!p->in_ecall || chip->front->finish_ecall(p))) {
+        const tw_stop stop = tw_run_hart(&p->hart, until);
         if (stop == TW_STOPPED_HALTED) {
             return;
         }
         if (stop == TW_STOPPED_IN_TIME) {
             tw_poll_disarm(p);
         }
-        if (stop == TW_STOPPED_IN_TIME && is_solitary(p) && !is_interrupted(chip)) {
-            until = p->state.cycle + SOLITARY_QUANTUM_CYCLES;
-        } else if (!p->in_ecall) {
+        if (stop != TW_STOPPED_IN_TIME || !is_solitary(p) || is_interrupted(chip)) {
             tw_schedule(&chip->sim.queue, event, p->state.cycle);
             return;
         }
+        until = p->state.cycle + SOLITARY_QUANTUM_CYCLES;
     }
 }
 

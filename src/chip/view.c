@@ -17,10 +17,6 @@ static uint32_t polled_words(tw_chip_view *view, uint32_t id, const uint32_t **a
     return poller->words.count;
 }
 
-static tw_cb_pointers cb_pointers(tw_chip_view *view, uint32_t id, uint32_t cb) {
-    return chip_of(view)->front->cb_pointers(tw_processor_at(chip_of(view), id), cb);
-}
-
 static tw_cb_counters cb_counters(tw_chip_view *view, uint32_t core, uint32_t cb) {
     return chip_of(view)->cores[core].cbs[cb];
 }
@@ -67,7 +63,6 @@ void tw_view_init(tw_chip *chip) {
                                 .sim = &chip->sim,
                                 .processor = processor,
                                 .polled_words = polled_words,
-                                .cb_pointers = cb_pointers,
                                 .cb_counters = cb_counters,
                                 .load = load,
                                 .l1 = l1,

@@ -4,6 +4,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "riscv/translation.h"
+
 /* Operations on two values: X(NAME, the result from a and b). Each has a form NAME_I whose b is the immediate. */
 #define TW_ARITHMETIC(X)                       \
     X(ADD, a + b)                              \
@@ -56,22 +58,22 @@
 #define TW_LOADS(X) X(LB, int8_t) X(LH, int16_t) X(LW, uint32_t) X(LBU, uint8_t) X(LHU, uint16_t)
 #define TW_STORES(X) X(SB, uint8_t) X(SH, uint16_t) X(SW, uint32_t)
 
-#define TW_OTHER_OPCODES(X)                                                                                        \
-    X(ILLEGAL)  /* imm is the word */                                                                              \
-    X(JUMP)     /* jal that links nothing */                                                                       \
-    X(STAY)     /* a jump to itself */                                                                             \
-    X(JAL)      /* a call */                                                                                       \
-    X(JALR)     /* a call, a return, a computed jump, or a jump out of this code */                                \
-    X(MOVE_SP)  /* sp = rs1 + rs2 + imm, which may overflow the stack */                                           \
-    X(LOWER_SP) /* sp = rs1 - rs2 */                                                                               \
-    X(ATOMIC)   /* a word of Zaamo; imm is its tw_atomic */                                                        \
-    X(FENCE)                                                                                                       \
-    X(CYCLES)      /* a read of the cycle counter, shifted right by imm */                                         \
-    X(ECALL)       /* two words: `addi x0, x0, imm`, which gives the ecall's number, and the ecall itself */       \
-    X(HINT)        /* custom-0, with funct3 in imm: it takes no time, and only the checked interpreter heeds it */ \
-    X(ADD_BASE)    /* auipc in code that may be given any base */                                                  \
-    X(EXTENSION)   /* left to the environment; imm is the word */                                                  \
-    X(UNDECODED)   /* see reachable.h */                                                                           \
+#define TW_OTHER_OPCODES(X)                                                                                  \
+    X(ILLEGAL)  /* imm is the word */                                                                        \
+    X(JUMP)     /* jal that links nothing */                                                                 \
+    X(STAY)     /* a jump to itself */                                                                       \
+    X(JAL)      /* a call */                                                                                 \
+    X(JALR)     /* a call, a return, a computed jump, or a jump out of this code */                          \
+    X(MOVE_SP)  /* sp = rs1 + rs2 + imm, which may overflow the stack */                                     \
+    X(LOWER_SP) /* sp = rs1 - rs2 */                                                                         \
+    X(ATOMIC)   /* a word of Zaamo; imm is its tw_atomic */                                                  \
+    X(FENCE)                                                                                                 \
+    X(CYCLES)      /* a read of the cycle counter, shifted right by imm */                                   \
+    X(ECALL)       /* two words: `addi x0, x0, imm`, which gives the ecall's number, and the ecall itself */ \
+    X(HINT)        /* custom-0, with funct3 in imm: it takes no time, and only a checked hart heeds it */    \
+    X(ADD_BASE)    /* auipc in code that may be given any base */                                            \
+    X(EXTENSION)   /* left to the environment; imm is the word */                                            \
+    X(UNDECODED)   /* see reachable.h */                                                                     \
     X(COPROCESSOR) /* a word whose low two bits are not 11; imm is the word */
 
 #define TW_OPCODE(name, ...) TW_OP_##name,
@@ -153,6 +155,9 @@ typedef struct {
     uint8_t arguments, flags;
 } tw_ecall_facts;
 
+/* How an access outside private RAM is made. */
+typedef enum { TW_BY_WINDOW = 1, TW_BY_ENVIRONMENT = 2 } tw_way;
+
 /* Registers that an instruction does not use are x0 and TW_NO_REGISTER. */
 typedef struct {
     uint8_t opcode, rd, rs1, rs2;
@@ -161,13 +166,15 @@ typedef struct {
     union {
         uint16_t miss_cycles; /* of a jump back over more code than the instruction cache holds */
         tw_ecall_facts ecall;
+        uint16_t ways; /* of a load or a store, a bit for each tw_way that it has gone so far */
     };
 } tw_instruction;
 
 /* Instruction i is at `base` + 4 * i. */
 typedef struct {
     uint32_t base, count;
-    tw_instruction *instructions; /* and an illegal one after them */
+    tw_instruction *instructions;  /* and an illegal one after them */
+    tw_translations *translations; /* for any base */
 } tw_code;
 
 static inline const tw_instruction *tw_instruction_at(const tw_code *code, uint32_t pc) {

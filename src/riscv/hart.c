@@ -12,6 +12,14 @@ void tw_hart_refuse_word(const tw_hart *hart, uint32_t word) {
                  word);
 }
 
+void tw_hart_overflow_stack(const tw_hart *hart, uint32_t sp) {
+    const tw_private_ram *ram = &hart->ram;
+    const uint32_t top = ram->window.first + ram->window.bytes;
+    tw_sim_fault(hart->sim, hart->state.id, TW_FAULT_STACK_OVERFLOW,
+                 "the stack needs %u B and static data %u B, but private RAM has %u B for them", top - sp,
+                 ram->stack_floor - ram->static_base, top - ram->static_base);
+}
+
 bool tw_hart_clear_tags(tw_hart *hart) {
     tw_private_ram *ram = &hart->ram;
     if (!ram->tags) {

@@ -1,6 +1,7 @@
 /* An in-order RV32 core with its private RAM. It knows no API call and no address: all else is behind a tw_hart_env.
  *
- * One source, interpreter.inc, is built twice. The checked interpreter also moves a tag with every value. */
+ * It is interpreted or translated: see turn.c. While a memory watcher listens it is checked: a tag moves with every
+ * value. */
 #pragma once
 
 #include "riscv/decode.h"
@@ -18,8 +19,8 @@ static inline tw_window tw_window_between(uint32_t first, uint32_t end) {
     return (tw_window){first, end > first ? end - first : 0};
 }
 
-/* Where the interpreter may access memory without asking. They hold until its next slow access or stop. In L1 the
- * checked interpreter needs a streak as well. */
+/* Where a turn may access memory without asking. They hold until its next slow access or stop. In L1 a
+ * checked hart needs a streak as well. */
 typedef struct {
     uint8_t *l1;
     tw_window l1_loads, l1_stores, private_stores;
@@ -34,7 +35,16 @@ typedef enum {
 
 typedef struct tw_hart tw_hart;
 
-/* The slow paths. Each finds `state.pc` and `state.cycle` at its instruction, and moves the cycle on. */
+typedef struct tw_turn tw_turn;
+
+/* Runs one instruction, and returns the cycle for the one after it. Or it returns TW_NO_CYCLE, having set the turn's
+ * `stop` and the hart's pc and cycle. */
+typedef uint64_t tw_step(tw_turn *turn, const tw_instruction *at, uint64_t cycle);
+
+#define TW_NO_CYCLE UINT64_MAX
+
+/* The slow paths. Each finds `state.pc` and `state.cycle` at its instruction, and moves the cycle on. Only an
+ * ecall may move it back. */
 typedef struct {
     /* The code that holds the target of a jump out of the present code, or NULL after a fault. */
     const tw_code *(*fetch)(tw_hart *hart, uint32_t pc);
@@ -42,13 +52,15 @@ typedef struct {
     tw_step_result (*load)(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows);
     tw_step_result (*store)(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows);
     tw_step_result (*atomic)(tw_hart *hart, const tw_instruction *at);
-    /* True if the ecall is over. Otherwise the interpreter stops at it. */
-    bool (*ecall)(tw_hart *hart, uint32_t number);
-    /* Only the checked interpreter calls it. Returns the new origin of rd. */
+    /* By number. True if the ecall is over; otherwise the hart halts there, and the environment goes on with it. */
+    bool (*const *ecalls)(tw_hart *hart);
+    /* Only a checked hart calls it. Returns the new origin of rd. */
     uint32_t (*hint)(tw_hart *hart, const tw_instruction *at);
     /* It may take the coprocessor instructions that follow too, and then leaves `state.pc` at the last of them. */
     tw_step_result (*coprocessor)(tw_hart *hart, const tw_instruction *at);
     tw_step_result (*extension)(tw_hart *hart, const tw_instruction *at);
+    /* Takes the place of the step of SW, without checks, where that has only ever come to `store`. May be NULL. */
+    tw_step *store_word;
 } tw_hart_env;
 
 typedef struct {
@@ -56,7 +68,7 @@ typedef struct {
     tw_window window;
     uint32_t static_base, stack_floor; /* the kernel's static data lies between these addresses */
     uint32_t guarded_bytes;            /* at its start, where stores take the slow path */
-    tw_tag *tags;                      /* one for each word; only the checked interpreter needs them */
+    tw_tag *tags;                      /* one for each word; only a checked hart needs them */
     uint64_t tagged_chunks;            /* a bit for each TW_TAG_CHUNK_BYTES that may have a tag */
 } tw_private_ram;
 
@@ -75,6 +87,7 @@ struct tw_hart {
     tw_sim *sim;
     const tw_code *code;
     tw_private_ram ram;
+    bool is_untainted;  /* its registers are known to be */
     bool is_watched;    /* a turn of its polling loop is, so every store takes the slow path */
     uint64_t all_ready; /* the latest of `ready` */
     uint32_t x[TW_REGISTER_SLOTS];
@@ -84,14 +97,13 @@ struct tw_hart {
 };
 
 typedef enum {
-    TW_STOPPED_AT_ECALL,
     TW_STOPPED_IN_TIME, /* it passed `until` */
     TW_STOPPED_EARLY,
-    TW_STOPPED_HALTED
+    TW_STOPPED_HALTED,
+    TW_GOES_ON /* only within a turn: at `state.pc`, by whichever means suits */
 } tw_stop;
 
-tw_stop tw_interpret(tw_hart *hart, uint64_t until);
-tw_stop tw_interpret_checked(tw_hart *hart, uint64_t until);
+tw_stop tw_run_hart(tw_hart *hart, uint64_t until);
 
 static inline tw_window tw_private_stores(const tw_hart *hart) {
     const tw_private_ram *ram = &hart->ram;
@@ -99,11 +111,20 @@ static inline tw_window tw_private_stores(const tw_hart *hart) {
                        hart->is_watched ? 0 : ram->window.bytes - ram->guarded_bytes};
 }
 
-/* Raises the fault of an instruction word that cannot run. */
+/* Each raises its fault. */
 void tw_hart_refuse_word(const tw_hart *hart, uint32_t word);
+void tw_hart_overflow_stack(const tw_hart *hart, uint32_t sp);
 
 /* Gives the hart zeroed tags for its registers and its RAM. False if there is no memory; `free(ram.tags)` ends them. */
 bool tw_hart_clear_tags(tw_hart *hart);
+
+/* The cycle in which two registers are ready. The branch keeps the clock off a chain of loads and comparisons. */
+static inline uint64_t tw_await_registers(const tw_hart *hart, uint64_t cycle, uint32_t first, uint32_t second) {
+    if (__builtin_expect(cycle < hart->all_ready, 0)) {
+        return tw_max64(cycle, tw_max64(hart->ready[first], hart->ready[second]));
+    }
+    return cycle;
+}
 
 /* Ends a slow load, whose value is ready after `latency` cycles. */
 static inline tw_step_result tw_hart_deliver(tw_hart *hart, const tw_instruction *at, uint32_t value, tw_tag tag,
@@ -151,7 +172,7 @@ static inline void tw_hart_use(const tw_hart *hart, uint32_t reg, tw_use use) {
     }
 }
 
-/* What the checked interpreter does besides a store of `reg` to private RAM. */
+/* What a checked hart does besides a store of `reg` to private RAM. */
 static inline void tw_tag_private_store(tw_hart *hart, uint32_t offset, uint32_t bytes, uint32_t reg) {
     const tw_tag tag = hart->tags[reg];
     if (tag.taint && hart->ram.window.first + offset < hart->ram.stack_floor) {

@@ -58,7 +58,8 @@ static bool decode_spans(const search *s, const uint8_t *memory, const tw_dialec
                          tw_reachable_code *decoded) {
     const uint32_t count = s->last + 1 - s->first;
     TW_LIST(tw_code_span) spans = {0};
-    decoded->code = (tw_code){4 * s->first, count, TW_ARENA_NEW(arena, tw_instruction, count + 1)};
+    decoded->code =
+        (tw_code){4 * s->first, count, TW_ARENA_NEW(arena, tw_instruction, count + 1), &decoded->translations};
     decoded->words = tw_arena_copy(arena, memory + 4 * (size_t)s->first, 4 * (size_t)count);
     if (arena->failed) {
         return false;

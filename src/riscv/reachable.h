@@ -16,13 +16,14 @@ typedef struct {
     uint32_t span_count;
     const tw_code_span *spans; /* those that are decoded */
     const uint32_t *words;     /* from which they were */
+    tw_translations translations;
 } tw_reachable_code;
 
 /* `entry` is the address of a word of `memory` in each. */
 
 /* Of a few words that any decoding from there includes. */
 uint64_t tw_hash_first_words(const uint8_t *memory, uint32_t bytes, uint32_t entry);
-/* Also finds polling loads and spins. False if there is no memory. */
+/* Also finds polling loads and spins. `decoded` is zeroed, and stays where it is. False if there is no memory. */
 bool tw_decode_reachable(const uint8_t *memory, uint32_t bytes, uint32_t entry, const tw_dialect *dialect,
                          tw_arena *arena, tw_reachable_code *decoded);
 /* Whether decoding from there would give the same. */

@@ -242,7 +242,7 @@ enum { TW_MAX_LISTENERS = 4 };
 
 typedef struct tw_listener tw_listener;
 
-/* At most one listener of a launch watches memory, which selects the checked interpreter. */
+/* At most one listener of a launch watches memory, which makes harts move tags. */
 typedef struct {
     /* Of L1. */
     tw_tag (*load)(tw_listener *self, const tw_scalar_access *scalar);

@@ -7,7 +7,7 @@
 
 enum { TW_MAX_CALL_DEPTH = 16 };
 
-/* Shadow state that travels with a value in the checked interpreter. Zero is a plain value. */
+/* Shadow state that travels with a value in a checked hart. Zero is a plain value. */
 typedef struct {
     uint32_t origin; /* the allocation that an address came from: 1 + a CB's number, or what `page_origin` returned */
     uint32_t taint;  /* what the memory watcher said of the bytes that it was computed from */

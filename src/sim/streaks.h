@@ -1,5 +1,5 @@
 /* A streak is a run of loads or stores by one instruction, each at the address after the last. Where the memory
- * watcher would find of the next ones just what it found of the last, it grants them in advance. The interpreter then
+ * watcher would find of the next ones just what it found of the last, it grants them in advance. The hart then
  * only moves `next`, and the watcher records the whole run before it follows anything else. */
 #pragma once
 

@@ -66,7 +66,7 @@ static void launch_rounds(tw_device *device, uint32_t rounds) {
 
 static void test_a_thousand_launches_leak_nothing(void **state) {
     assert_int_equal(tw_device_set_option(*state, "cycle_limit", "5000", NULL), TW_OK);
-    launch_rounds(*state, 2);
+    launch_rounds(*state, 4); /* by when the kernel has been translated, with checks and without */
     const long live = live_allocations();
     launch_rounds(*state, 144);
     assert_int_equal(live_allocations(), live);

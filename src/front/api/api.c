@@ -4,7 +4,8 @@
 #include "base/pages.h"
 #include "front/api/units/common.h"
 
-static tw_cb_pointers cb_pointers(const tw_processor *p, uint32_t cb) {
+static tw_cb_pointers cb_pointers(tw_chip_view *view, uint32_t id, uint32_t cb) {
+    const tw_processor *p = tw_processor_at((const tw_chip *)view, id);
     const tw_cb_interface *own = &tw_api_of(p)->firmware.cbs[cb];
     const uint32_t shift = tw_is_compute(p) ? TW_COMPUTE_CB_SHIFT : 0;
     return (tw_cb_pointers){.read_at = own->fifo_rd_ptr << shift,
@@ -25,7 +26,6 @@ static const tw_front_end front_end = {.finish_ecall = tw_finish_call,
                                        .unit_free = tw_unit_free,
                                        .cb_changed = tw_wake_cb_waiters,
                                        .niu_counted = tw_wake_noc_waiter,
-                                       .cb_pointers = cb_pointers,
                                        .tile_regs = tile_regs,
                                        .dest_window = tw_dest_window_of};
 
@@ -54,6 +54,7 @@ tw_api *tw_api_create(tw_chip *chip) {
     api->chip = chip;
     fill_bank_tables(chip->spec, &api->firmware);
     chip->front = &front_end;
+    chip->view.cb_pointers = cb_pointers;
     for (uint32_t id = 0; id < cores * TW_PROCESSORS_PER_CORE; ++id) {
         chip->cores[tw_core_of(id)].processors[tw_kind_of(id)] =
             &api->cores[tw_core_of(id)].processors[tw_kind_of(id)].base;
@@ -73,6 +74,6 @@ void tw_api_destroy(tw_api *api) {
             tw_sfpi_destroy(core->processors[kind].sfpi_values);
         }
     }
-    tw_unmap_pages(api->cores, cores * sizeof *api->cores);
+    tw_unmap_huge_pages(api->cores, cores * sizeof *api->cores);
     free(api);
 }

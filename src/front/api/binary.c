@@ -70,9 +70,9 @@ tw_status tw_binary_create(const tw_image *image, const char *kernel, struct tw_
     if (!made) {
         return tw_out_of_memory(error);
     }
-    *made = (tw_binary){{.queries = &queries, .kernel = kernel, .lines = lines},
-                        *image,
-                        {TW_CODE_BASE, count, (tw_instruction *)(made + 1)}};
+    *made = (tw_binary){.info = {.queries = &queries, .kernel = kernel, .lines = lines},
+                        .image = *image,
+                        .code = {TW_CODE_BASE, count, (tw_instruction *)(made + 1), &made->translations}};
     uint8_t *code = (uint8_t *)made->code.instructions + decoded_bytes;
     uint8_t *data = code + image->code_bytes;
     made->image.code = memcpy(code, image->code, image->code_bytes);
@@ -86,4 +86,9 @@ tw_status tw_binary_create(const tw_image *image, const char *kernel, struct tw_
     return TW_OK;
 }
 
-void tw_binary_destroy(tw_binary *binary) { free(binary); }
+void tw_binary_destroy(tw_binary *binary) {
+    if (binary) {
+        tw_translations_free(&binary->translations);
+    }
+    free(binary);
+}

@@ -23,6 +23,7 @@ typedef struct {
     tw_code_info info; /* first, so that a processor's `code` leads to its binary */
     tw_image image;
     tw_code code;
+    tw_translations translations;
 } tw_binary;
 
 /* Copies the image, and points to `kernel` and `lines`. Any bytes are safe to load. */

@@ -132,9 +132,5 @@ static const tw_code *fetch(tw_hart *hart, uint32_t pc) {
 }
 
 /* This front end's binaries have no coprocessor instructions: see its tw_dialect. */
-const tw_hart_env tw_api_env = {.fetch = fetch,
-                                .load = load,
-                                .store = store,
-                                .atomic = tw_run_atomic,
-                                .ecall = tw_begin_call,
-                                .hint = tw_follow_note};
+const tw_hart_env tw_api_env = {
+    .fetch = fetch, .load = load, .store = store, .atomic = tw_run_atomic, .ecalls = tw_calls, .hint = tw_follow_note};

@@ -48,20 +48,11 @@ static void use_arguments(const tw_processor *p, tw_call number) {
     }
 }
 
-bool tw_begin_call(tw_hart *hart, uint32_t number) {
-    tw_processor *p = tw_processor_of(hart);
-    tw_call_state *call = &tw_api_of(p)->call;
-    call->number = (tw_call)number;
-    if (!(needs_no_fetch >> number & 1)) {
-        tw_time_fetch(&p->fetched, &p->state, TW_COST_COLD_CALLS);
-    }
-    return number == TW_CALL_SFPI && call->previous == TW_CALL_SFPI && tw_continue_sfpi(p);
-}
-
-bool tw_finish_call(tw_chip *chip, tw_processor *p) {
+/* This and `make` are built once for each call, which leaves few branches for this computer to guess. */
+static inline __attribute__((always_inline)) bool finish(tw_processor *p, tw_call number) {
+    tw_chip *chip = tw_chip_of(p);
     tw_sim *sim = &chip->sim;
     tw_api_processor *own = tw_api_of(p);
-    const tw_call number = own->call.number;
     if (!own->call.has_begun && p->hart.all_ready > p->state.cycle) {
         await_arguments(p, number);
     }
@@ -77,7 +68,7 @@ bool tw_finish_call(tw_chip *chip, tw_processor *p) {
         }
         tw_event_queue_advance(&sim->queue, p->state.cycle);
     }
-    if (!own->call.has_begun && sim->watcher) {
+    if (!own->call.has_begun && sim->watcher && !p->hart.is_untainted) {
         use_arguments(p, number);
     }
     if (!(changes_nothing >> number & 1)) {
@@ -100,6 +91,34 @@ bool tw_finish_call(tw_chip *chip, tw_processor *p) {
     p->last_contact_cycle = p->state.cycle;
     own->call.previous = number;
     return true;
+}
+
+static inline __attribute__((always_inline)) bool make(tw_processor *p, tw_call number,
+                                                       bool (*go_on)(tw_processor *p)) {
+    tw_call_state *call = &tw_api_of(p)->call;
+    call->number = number;
+    if (!(needs_no_fetch >> number & 1)) {
+        tw_time_fetch(&p->fetched, &p->state, TW_COST_COLD_CALLS);
+    }
+    if (number == TW_CALL_SFPI && call->previous == TW_CALL_SFPI && tw_continue_sfpi(p)) {
+        return true;
+    }
+    p->in_ecall = true;
+    return !tw_is_past_limit(p) && go_on(p);
+}
+
+#define DEFINE(name, ...)                                                                                      \
+    __attribute__((noinline)) static bool finish_##name(tw_processor *p) { return finish(p, TW_CALL_##name); } \
+    static bool make_##name(tw_hart *hart) { return make(tw_processor_of(hart), TW_CALL_##name, finish_##name); }
+TW_CALLS(DEFINE)
+
+#define MAKE(name, ...) make_##name,
+bool (*const tw_calls[])(tw_hart *hart) = {TW_CALLS(MAKE)};
+
+bool tw_finish_call(tw_processor *p) {
+#define FINISH(name, ...) finish_##name,
+    static bool (*const finishers[])(tw_processor *) = {TW_CALLS(FINISH)};
+    return finishers[tw_api_of(p)->call.number](p);
 }
 
 bool tw_call_UNIT_SYNC(tw_processor *p) {

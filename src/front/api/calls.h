@@ -9,9 +9,9 @@ TW_CALLS(TW_DECLARE_HANDLER)
 
 /* The hart's environment, and the members of tw_front_end. */
 extern const tw_hart_env tw_api_env;
-bool tw_begin_call(tw_hart *hart, uint32_t number);
+extern bool (*const tw_calls[])(tw_hart *hart);
 uint32_t tw_follow_note(tw_hart *hart, const tw_instruction *at);
-bool tw_finish_call(tw_chip *chip, tw_processor *p);
+bool tw_finish_call(tw_processor *p);
 void tw_wake_cb_waiters(tw_tensix_core *core, uint32_t cb, uint64_t cycle, tw_cause cause);
 void tw_wake_noc_waiter(tw_chip *chip, const tw_noc_command *command);
 

@@ -1,4 +1,4 @@
-/* Turns the notes of tw_abi/calls.h into events. Only the checked interpreter runs them. */
+/* Turns the notes of tw_abi/calls.h into events. Only a checked hart runs them. */
 #include "front/api/calls.h"
 
 static void note_setup(const tw_processor *p, tw_setup_kind kind, uint32_t value) {

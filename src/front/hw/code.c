@@ -2,11 +2,17 @@
 
 #include "front/hw/state.h"
 
-enum { MOST_CACHE_BYTES = 256 << 20 };
+/* Translations may take a few times as much again. */
+enum { MOST_CACHE_BYTES = 64 << 20 };
 
 static const tw_dialect dialect = {.is_card = true};
 
 void tw_code_cache_clear(tw_code_cache *cache) {
+    for (size_t chain = 0; chain < cache->chains.count; ++chain) {
+        for (tw_cached_code *code = cache->chains.items[chain]; code; code = code->next) {
+            tw_translations_free(&code->decoded.translations);
+        }
+    }
     tw_arena_free(&cache->arena);
     *cache = (tw_code_cache){0};
 }

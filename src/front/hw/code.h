@@ -42,7 +42,7 @@ typedef struct {
 typedef struct {
     uint64_t valid; /* a bit for each of its tw_recent_code */
     uint32_t latest;
-    tw_placed_code running[2]; /* the latest, and the one that the interpreter is just leaving */
+    tw_placed_code running[2]; /* the latest, and the one that the hart is just leaving */
 } tw_instruction_cache;
 
 typedef tw_placed_code tw_recent_code[64];

@@ -107,7 +107,7 @@ void tw_hw_destroy(tw_hw *hw) {
     tw_code_cache_clear(&hw->code);
     tw_relay_destroy(&hw->relay);
     tw_routines_clear(&hw->routines);
-    tw_unmap_pages(hw->cores, state_bytes(hw->core_count));
+    tw_unmap_huge_pages(hw->cores, state_bytes(hw->core_count));
     free(hw);
 }
 

@@ -173,7 +173,7 @@ void tw_launch_area_written(tw_hw_core *core, uint32_t address, uint32_t bytes, 
                  core->index % columns, core->index / columns);
 }
 
-/* The new turn puts the kernels' beginnings in order of time, and runs the checked interpreter if there is a checker.
+/* The new turn puts the kernels' beginnings in order of time, and is a checked one if there is a checker.
  */
 bool tw_launch_area_loaded(tw_hw_processor *own, uint32_t address) {
     tw_kernel_state *kernel = &own->kernel;

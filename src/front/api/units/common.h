@@ -3,7 +3,7 @@
 
 #include "front/api/calls.h"
 
-/* The whole of an SFPI call that follows another, for the interpreter to make without stopping. */
+/* The whole of an SFPI call that follows another. */
 bool tw_continue_sfpi(tw_processor *p);
 
 /* Turns an index within the thread's half into one within all of Dest, if it and `count - 1` more fit. */

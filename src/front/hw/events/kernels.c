@@ -73,7 +73,7 @@ void tw_begin_kernel(tw_hw_processor *own) {
 }
 
 void tw_stop_hearing(tw_hw_processor *own) {
-    if (own->kernel.is_checked) { /* the checked interpreter may outlast the checker by a turn */
+    if (own->kernel.is_checked) { /* a checked turn may outlast the checker */
         tw_hart_clear_tags(&own->base.hart);
     }
     own->base.hart.ram.guarded_bytes = 0;

@@ -1,4 +1,4 @@
-/* The instructions that the interpreter leaves to its environment: Zicsr, F, Zfh and TRISC2's V. The vendor's compiler
+/* The instructions that a hart leaves to its environment: Zicsr, F, Zfh and TRISC2's V. The vendor's compiler
  * emits the last three only on request, so they are decoded each time that they run. */
 #pragma once
 

@@ -43,5 +43,5 @@ def rate(checks: str) -> float:
 
 
 if __name__ == "__main__":
-    print(f"Interpreter, checks off: {rate('off') / 1e6:.0f} million instructions a second")
-    print(f"Interpreter, checks on:  {rate('on') / 1e6:.0f} million")
+    print(f"Processors, checks off: {rate('off') / 1e6:.0f} million instructions a second")
+    print(f"Processors, checks on:  {rate('on') / 1e6:.0f} million")

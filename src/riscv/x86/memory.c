@@ -1,0 +1,173 @@
+/* Loads and stores. Each is translated for the way that it has been seen to go, and any other is left to its step. */
+#include "riscv/x86/translator.h"
+
+static const struct {
+    uint32_t bytes, opcode;
+} accesses[] = {[TW_OP_LB] = {1, MOVSX_BYTE},    [TW_OP_LH] = {2, MOVSX_HALF},  [TW_OP_LW] = {4, MOV},
+                [TW_OP_LBU] = {1, MOVZX_BYTE},   [TW_OP_LHU] = {2, MOVZX_HALF}, [TW_OP_SB] = {1, MOV_BYTE_TO},
+                [TW_OP_SH] = {2, MOV_TO | HALF}, [TW_OP_SW] = {4, MOV_TO}};
+
+static void find_address(const translator *t, x86_code *code, x86_register address) {
+    emit(code, MOV, address, value_of(t->at->rs1));
+    if (t->at->imm) {
+        emit_with_constant(code, ADD, in(address), (int32_t)t->at->imm);
+    }
+}
+
+/* Leaves in RCX how far into a window the address in RAX lies, or jumps if it is outside or misaligned. */
+static void require_inside(const translator *t, x86_code *code, x86_operand window, const uint8_t *otherwise) {
+    const uint32_t low_bits = accesses[t->at->opcode].bytes - 1;
+    emit(code, MOV, RCX, in(RAX));
+    emit(code, SUB, RCX, window);
+    window.displacement += offsetof(tw_window, bytes);
+    emit(code, CMP, RCX, window);
+    emit_jump_if(code, NOT_BELOW, otherwise);
+    if (low_bits) {
+        emit_test_of_al(code, low_bits);
+        emit_jump_if(code, NOT_EQUAL, otherwise);
+    }
+}
+
+/* Of the private word at that offset. It takes RDX and SPARE. */
+static x86_operand tag_in_ram(translator *t, x86_register offset) {
+    emit(&t->hot, MOV, SPARE, in(offset));
+    emit_shift(&t->hot, 0, SHR, SPARE, 2);
+    emit(&t->hot, MOV | WIDE, RDX, OF_HART(ram.tags));
+    return indexed(RDX, SPARE, 3, 0);
+}
+
+static void read_value(translator *t, x86_code *code, x86_operand memory, x86_register offset) {
+    emit(code, MOV | WIDE, RDX, memory);
+    emit(code, accesses[t->at->opcode].opcode, result_of(t), indexed(RDX, offset, 0, 0));
+    keep_result(t, code, result_of(t));
+}
+
+#define OF_STREAK(member) at_offset(RDX, offsetof(tw_streak, member))
+
+/* As tw_caller_of, into RCX. */
+static void find_caller(x86_code *code) {
+    emit(code, MOV, RCX, OF_HART(state.depth));
+    emit_constant(code, SPARE, TW_MAX_CALL_DEPTH);
+    emit(code, CMP, RCX, in(SPARE));
+    emit(code, CMOV + ABOVE, RCX, in(SPARE));
+    _Static_assert(offsetof(tw_processor_state, callers) == offsetof(tw_processor_state, depth) + sizeof(uint32_t),
+                   "a depth of 0 finds itself");
+    emit(code, MOV, RCX, indexed(VALUES, RCX, 2, OF_HART(state.depth).displacement));
+}
+
+static void require_equal(x86_code *code, uint32_t width, x86_register reg, x86_operand other,
+                          const uint8_t *otherwise) {
+    emit(code, CMP | width, reg, other);
+    emit_jump_if(code, NOT_EQUAL, otherwise);
+}
+
+/* As tw_continue_streak, for the address in RAX, which it keeps. */
+static void require_streak(translator *t, const uint8_t *otherwise) {
+    x86_code *code = &t->hot;
+    emit(code, MOV | WIDE, RDX, OF_TURN(streaks));
+    emit(code, LEA | WIDE, RCX, OF_HART(state));
+    require_equal(code, WIDE, RCX, at_offset(RDX, offsetof(tw_streaks, processor)), otherwise);
+    emit(code, MOV, SPARE, at_offset(RDX, offsetof(tw_streaks, count)));
+    emit(code, MOV | WIDE, RCX, OF_HART(code));
+    emit(code, MOV, RCX, at_offset(RCX, offsetof(tw_code, base)));
+    emit_with_constant(code, ADD, in(RCX), (int32_t)(4 * t->index));
+    emit_with_constant(code, ADD | WIDE, in(RDX), (int32_t)offsetof(tw_streaks, items) - (int32_t)sizeof(tw_streak));
+    const uint8_t *next_streak = code->next;
+    emit_with_constant(code, ADD | WIDE, in(RDX), sizeof(tw_streak));
+    emit_with_constant(code, SUB, in(SPARE), 1);
+    emit_jump_if(code, BELOW, otherwise);
+    require_equal(code, 0, RCX, OF_STREAK(pc), next_streak);
+    require_equal(code, 0, RAX, OF_STREAK(next), otherwise);
+    emit(code, MOV, RCX, origin_of(t->at->rs1));
+    require_equal(code, 0, RCX, OF_STREAK(origin), otherwise);
+    find_caller(code);
+    require_equal(code, 0, RCX, OF_STREAK(caller), otherwise);
+    emit(code, LEA, RCX, at_offset(RAX, (int32_t)accesses[t->at->opcode].bytes));
+    emit(code, MOV | WIDE, SPARE, OF_STREAK(end));
+    emit(code, CMP, RCX, at_offset(SPARE, 0));
+    emit_jump_if(code, ABOVE, otherwise);
+    emit(code, MOV_TO, RCX, OF_STREAK(next));
+}
+
+/* As tw_time_l1_load. */
+static void time_l1_load(translator *t) {
+    x86_code *code = &t->hot;
+    const x86_operand fourth_last = indexed(VALUES, RAX, 3, OF_HART(l1.load_ends).displacement);
+    emit(code, MOV, RAX, OF_HART(l1.load_count));
+    emit_with_constant(code, ADD, OF_HART(l1.load_count), 1);
+    emit_with_constant(code, AND, in(RAX), 3);
+    wait_until(t, fourth_last, 0);
+    emit(code, LEA | WIDE, RDX, at_offset(CLOCK, (int32_t)t->lag + TW_COST_FOUR_L1_LOADS));
+    emit(code, MOV_TO | WIDE, RDX, fourth_last);
+}
+
+static void load_private(translator *t, const uint8_t *otherwise) {
+    x86_code *code = &t->hot;
+    find_address(t, code, RAX);
+    require_inside(t, code, OF_HART(ram.window), otherwise);
+    if (t->checked) {
+        const x86_operand tag = tag_in_ram(t, RCX);
+        emit_with_constant(code, CMP, indexed(tag.base, tag.index, tag.shift, offsetof(tw_tag, taint)), 0);
+        emit_jump_if(code, NOT_EQUAL, otherwise);
+        emit(code, MOV, RDX, tag);
+        emit(code, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
+    }
+    read_value(t, code, OF_HART(ram.bytes), RCX);
+    deliver_in(t, TW_COST_PRIVATE_LOAD);
+}
+
+static void load_l1(translator *t, const uint8_t *otherwise) {
+    x86_code *code = &t->hot;
+    find_address(t, code, RAX);
+    require_inside(t, code, OF_TURN(windows.l1_loads), otherwise);
+    if (t->checked) {
+        require_streak(t, otherwise);
+        emit(code, XOR, RDX, in(RDX));
+        emit(code, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
+    }
+    read_value(t, code, OF_TURN(windows.l1), RAX);
+    time_l1_load(t);
+    deliver_in(t, TW_COST_L1_LOAD);
+}
+
+bool tw_translates_access(const tw_instruction *at) { return at->ways != TW_BY_ENVIRONMENT; }
+
+void tw_translate_load(translator *t) {
+    await_operands(t);
+    const uint8_t *step = t->cold.next;
+    uint8_t *after_step = step_otherwise(t);
+    (t->at->ways & TW_BY_WINDOW ? load_l1 : load_private)(t, step);
+    end_usual_case(t, after_step);
+}
+
+/* As tw_tag_private, for the offset in RAX. */
+static void tag_private_store(translator *t) {
+    x86_code *code = &t->hot;
+    const bool has_origin = t->at->opcode == TW_OP_SW && t->at->rs2;
+    emit(code, has_origin ? MOV : XOR, RCX, has_origin ? origin_of(t->at->rs2) : in(RCX));
+    emit(code, MOV_TO | WIDE, RCX, tag_in_ram(t, RAX));
+    if (has_origin) {
+        emit(code, XOR, RDX, in(RDX));
+        emit(code, TEST, RCX, in(RCX));
+        emit(code, SET + NOT_EQUAL, 0, in(RDX));
+        emit(code, MOV, RCX, in(RAX));
+        emit_shift(code, 0, SHR, RCX, __builtin_ctz(TW_TAG_CHUNK_BYTES));
+        emit(code, SHIFT_BY_CL_GROUP | WIDE, SHL, in(RDX));
+        emit(code, OR_TO | WIDE, RDX, OF_HART(ram.tagged_chunks));
+    }
+}
+
+void tw_translate_store(translator *t) {
+    x86_code *code = &t->hot;
+    await_operands(t);
+    find_address(t, code, RAX);
+    require_inside(t, code, OF_TURN(windows.private_stores), t->cold.next);
+    emit(code, SUB, RAX, OF_HART(ram.window.first));
+    emit(code, MOV | WIDE, RDX, OF_HART(ram.bytes));
+    emit(code, MOV, RCX, value_of(t->at->rs2));
+    emit(code, accesses[t->at->opcode].opcode, RCX, indexed(RDX, RAX, 0, 0));
+    if (t->checked) {
+        tag_private_store(t);
+    }
+    end_usual_case(t, step_otherwise(t));
+}

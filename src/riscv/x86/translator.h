@@ -1,0 +1,166 @@
+/* What the parts of the translator share.
+ *
+ * Translated code does the usual case of the usual instructions itself, and calls the interpreter's step for all else.
+ * The hart's registers are always up to date in memory, so it can stop or be entered anywhere. With checks it runs only
+ * while no register is tainted, and so moves only origins.
+ *
+ * Two things make its clock cheap. It adds up the cycles of a run of instructions before it adds them to CLOCK, and it
+ * asks whether a register is ready only at the first read that can follow a load or a multiply. */
+#pragma once
+
+#include "riscv/turn.h"
+#include "riscv/x86/assembler.h"
+
+/* Calls keep these. The first three point into the hart, so that most displacements fit a byte. */
+#define VALUES RBX
+#define READY RBP
+#define TAGS R15
+#define CLOCK R12 /* signed, since it lags */
+#define TURN R14
+#define SPARE R13 /* free for any use, as RAX, RCX and RDX are */
+
+enum {
+    VALUES_OFFSET = offsetof(tw_hart, x[1]),
+    READY_OFFSET = offsetof(tw_hart, ready[16]),
+    TAGS_OFFSET = offsetof(tw_hart, tags[16])
+};
+
+#define OF_HART(member) at_offset(VALUES, (int32_t)offsetof(tw_hart, member) - VALUES_OFFSET)
+#define OF_TURN(member) at_offset(TURN, offsetof(tw_turn, member))
+
+typedef struct {
+    x86_code hot, cold, shared; /* the second takes what is rarely run, and the third what is called */
+    const uint8_t *leave, *pause, *store_word, *steps[TW_OP_SW + 1];
+    bool checked;
+    const tw_instruction *at;
+    uint32_t index;
+    uint32_t lag, unawaited;               /* as in tw_entry */
+    uint32_t time, due[TW_REGISTER_SLOTS]; /* a guess at the cycle, and at those in which registers are ready */
+} translator;
+
+/* Compilers keep most values in a0 to a5, so these have copies. */
+static const x86_register copies[] = {R8, R9, R10, R11, RSI, RDI};
+
+static inline bool has_copy(uint32_t reg) { return reg - TW_A0 < TW_COUNT_OF(copies); }
+static inline x86_operand home_of(uint32_t reg) { return at_offset(VALUES, 4 * ((int32_t)reg - 1)); }
+static inline x86_operand value_of(uint32_t reg) { return has_copy(reg) ? in(copies[reg - TW_A0]) : home_of(reg); }
+static inline x86_operand ready_of(uint32_t reg) { return at_offset(READY, 8 * ((int32_t)reg - 16)); }
+static inline x86_operand origin_of(uint32_t reg) { return at_offset(TAGS, 8 * ((int32_t)reg - 16)); }
+
+static inline void load_copies(x86_code *code) {
+    for (uint32_t i = 0; i < TW_COUNT_OF(copies); ++i) {
+        emit(code, MOV, copies[i], home_of(TW_A0 + i));
+    }
+}
+
+/* Where the instruction's result is to be made, before keep_result. */
+static inline x86_register result_of(const translator *t) {
+    return has_copy(t->at->rd) ? copies[t->at->rd - TW_A0] : RAX;
+}
+
+static inline void keep_result(const translator *t, x86_code *code, x86_register made) {
+    if (made != result_of(t) && has_copy(t->at->rd)) {
+        emit(code, MOV, result_of(t), in(made));
+    }
+    emit(code, MOV_TO, made, home_of(t->at->rd));
+}
+
+static inline void pass(translator *t, uint32_t cycles) {
+    t->lag += cycles;
+    t->time += cycles;
+}
+
+static inline void catch_up(translator *t) {
+    if (t->lag) {
+        emit_with_constant(&t->hot, ADD | WIDE, in(CLOCK), (int32_t)t->lag);
+    }
+    t->lag = 0;
+}
+
+/* Makes the instruction start no sooner than the cycle in `earliest`. The code takes that to be `stall` cycles from
+ * now, or to be past if that is 0, and only checks so. That keeps the question off the chain of additions to CLOCK. */
+static inline void wait_until(translator *t, x86_operand earliest, uint32_t stall) {
+    emit(&t->hot, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)(t->lag + stall)));
+    emit(&t->hot, CMP | WIDE, RCX, earliest);
+    emit_jump_if(&t->hot, stall ? NOT_EQUAL : BELOW, t->cold.next);
+    emit(&t->cold, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)t->lag));
+    emit(&t->cold, CMP | WIDE, RCX, earliest);
+    emit(&t->cold, (CMOV + BELOW) | WIDE, RCX, earliest);
+    pass(t, stall);
+    emit(&t->cold, LEA | WIDE, CLOCK, at_offset(RCX, -(int32_t)t->lag));
+    emit_jump(&t->cold, t->hot.next);
+}
+
+static inline void await_operands(translator *t) {
+    for (uint32_t left = t->unawaited & (1U << t->at->rs1 | 1U << t->at->rs2); left; left &= left - 1) {
+        const uint32_t reg = __builtin_ctz(left);
+        wait_until(t, ready_of(reg), tw_max(t->due[reg], t->time) - t->time);
+    }
+}
+
+/* The result is ready so many cycles after the instruction starts. */
+static inline void deliver_in(translator *t, uint32_t latency) {
+    x86_code *code = &t->hot;
+    t->due[t->at->rd] = t->time + latency;
+    emit(code, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)(t->lag + latency)));
+    emit(code, MOV_TO | WIDE, RCX, ready_of(t->at->rd));
+    emit(code, CMP | WIDE, RCX, OF_HART(all_ready));
+    emit_jump_if(code, BELOW, t->leave);
+    uint8_t *end_of_jump = code->next;
+    emit(code, MOV_TO | WIDE, RCX, OF_HART(all_ready));
+    redirect(end_of_jump, code->next);
+}
+
+/* Gives the routine that calls a step, for the instruction that lies RAX bytes into the code and the cycle in RDX. It
+ * leaves the step's result in CLOCK, and its sign in the flags. */
+static inline const uint8_t *add_caller(translator *t, tw_step *step) {
+    x86_code *code = &t->shared;
+    const uint8_t *routine = code->next;
+    emit_push(code, RAX); /* aligns the stack */
+    emit(code, MOV | WIDE, RDI, in(TURN));
+    emit(code, MOV | WIDE, RSI, OF_TURN(first));
+    emit(code, ADD | WIDE, RSI, in(RAX));
+    emit_call(code, (uintptr_t)step);
+    emit_pop(code, RCX);
+    load_copies(code);
+    emit(code, MOV | WIDE, CLOCK, in(RAX));
+    emit(code, TEST | WIDE, RAX, in(RAX));
+    emit_return(code);
+    return routine;
+}
+
+static inline void call_step(const translator *t, x86_code *code, const uint8_t *caller, uint32_t index) {
+    emit_constant(code, RAX, index * sizeof(tw_instruction));
+    emit(code, LEA | WIDE, RDX, at_offset(CLOCK, (int32_t)t->lag));
+    emit_near_call(code, caller);
+}
+
+/* Has the instruction's step do all of it, and leaves CLOCK with that lag. */
+static inline void take_step(translator *t, x86_code *code, uint32_t lag) {
+    const bool is_for_environment = t->store_word && t->at->opcode == TW_OP_SW && t->at->ways == TW_BY_ENVIRONMENT;
+    const uint8_t **caller = is_for_environment ? &t->store_word : &t->steps[t->at->opcode];
+    *caller = *caller ? *caller : add_caller(t, tw_step_of(t->at->opcode, t->checked));
+    call_step(t, code, *caller, t->index);
+    emit_jump_if(code, NEGATIVE, t->leave);
+    if (lag) {
+        emit_with_constant(code, SUB | WIDE, in(CLOCK), (int32_t)lag);
+    }
+}
+
+/* Adds the unusual case of an instruction of one cycle to the cold code. Returns the end of its jump back. */
+static inline uint8_t *step_otherwise(translator *t) {
+    take_step(t, &t->cold, t->lag + 1);
+    emit_jump(&t->cold, t->leave);
+    return t->cold.next;
+}
+
+static inline void end_usual_case(translator *t, uint8_t *end_of_jump) {
+    redirect(end_of_jump, t->hot.next);
+    pass(t, 1);
+}
+
+bool tw_translates_arithmetic(uint32_t opcode);
+void tw_translate_arithmetic(translator *t);
+bool tw_translates_access(const tw_instruction *at);
+void tw_translate_load(translator *t);
+void tw_translate_store(translator *t);
