@@ -71,6 +71,7 @@ add_dependencies(tilewright layer_links)
 add_library(tilewright_static STATIC EXCLUDE_FROM_ALL)
 target_link_libraries(tilewright_static PUBLIC ${layers})
 
+include(cmake/Tuning.cmake)
 include(cmake/Declarations.cmake)
 include(cmake/Install.cmake)
 include(cmake/Compat.cmake)

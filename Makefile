@@ -90,7 +90,10 @@ clang-format: lint-packages
 	$(FORMATTED) --dry-run --Werror
 
 clang-tidy: programs lint-packages
-	run-clang-tidy -p build -quiet '$(CURDIR)/(src|build/simd|tests/c|tests/fuzz|bench)/' >build/clang-tidy.log 2>&1 || \
+	@# Without the flags of cmake/Tuning.cmake that only GCC knows.
+	mkdir -p build/tidy && sed -E 's/ (-mmem[a-z]*-strategy=|--param=|-ffat-lto)[^ ]*//g' build/compile_commands.json \
+		>build/tidy/compile_commands.json
+	run-clang-tidy -p build/tidy -quiet '$(CURDIR)/(src|build/simd|tests/c|tests/fuzz|bench)/' >build/clang-tidy.log 2>&1 || \
 		{ grep -A3 'error: ' build/clang-tidy.log; exit 1; }
 
 ruff: build/python-lint

@@ -76,7 +76,10 @@ static bool set_word(tw_coprocessor *c, uint32_t *bank, uint32_t word, uint32_t 
 }
 
 static bool is_word(tw_coprocessor *c, uint32_t word) {
-    return word < TW_CONFIG_WORDS || tw_refuse(c, "there is no configuration word %u", word);
+    if (word >= TW_CONFIG_WORDS) {
+        tw_refuse(c, "there is no configuration word %u", word);
+    }
+    return word < TW_CONFIG_WORDS;
 }
 
 bool tw_write_config(tw_coprocessor *c, uint32_t *bank, uint32_t word, uint32_t value, uint64_t cycle) {
