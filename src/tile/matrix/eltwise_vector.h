@@ -63,5 +63,5 @@ TW_INLINE vbits add_phase(vbits dest, const sliced_pair *pair, size_t phase, boo
         const vbits exact = (vbits)((vfloat)dest + product);
         return fp32_dest ? exact : cut_half_away(exact);
     }
-    return accumulate_moderate(dest, &product, 1, pair->power - (exponent_drop(phase) << 23), fp32_dest);
+    return accumulate_moderate(dest, &product, 1, power_in_phase(pair->power, phase), fp32_dest);
 }

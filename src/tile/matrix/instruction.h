@@ -94,6 +94,16 @@ TW_INLINE vfloat power_of_two(int32_t exponent) { return (vfloat)v_splat((uint32
 
 TW_INLINE vfloat rounding_base(size_t phase) { return 1.5F * power_of_two(23 - 10 - exponent_drop(phase)); }
 
+TW_INLINE void add_slice_products(vfloat sums[MAX_PHASES], vbits a, vbits b) {
+    const slices of_a = slice(a, A_HIGH_BITS, A_USED_BITS);
+    const slices of_b = slice(b, B_HIGH_BITS, B_USED_BITS);
+    TW_UNROLL
+    for (size_t phase = 0; phase < MAX_PHASES; phase++) {
+        const vfloat factor = of_b.at[slice_of_b(phase)] * TIE_BREAKER;
+        sums[phase] = v_multiply_add(of_a.at[slice_of_a(phase)], factor, sums[phase]);
+    }
+}
+
 /* The elements that one side gives to a group: vectors a row apart, or neighbours that each fill a vector. */
 typedef struct {
     const uint32_t *first;
@@ -117,13 +127,7 @@ TW_INLINE void sum_group(term terms[MAX_PHASES][2], strand a, strand b, size_t i
     for (size_t k = 0; k < GROUP; k++) {
         const vbits shift = (vbits)v_min(top - exponents[k], v_splat_int(16));
         const vbits shifted_a = without_exponent(strand_at(a, index * GROUP + k)) - (shift << 23);
-        const slices of_a = slice(shifted_a, A_HIGH_BITS, A_USED_BITS);
-        const slices of_b = slice(without_exponent(strand_at(b, index * GROUP + k)), B_HIGH_BITS, B_USED_BITS);
-        TW_UNROLL
-        for (size_t phase = 0; phase < MAX_PHASES; phase++) {
-            const vfloat factor = of_b.at[slice_of_b(phase)] * TIE_BREAKER;
-            sums[phase] = v_multiply_add(of_a.at[slice_of_a(phase)], factor, sums[phase]);
-        }
+        add_slice_products(sums, shifted_a, without_exponent(strand_at(b, index * GROUP + k)));
     }
     for (size_t phase = 0; phase < phases; phase++) {
         terms[phase][index % 2] = term_of((vint)sums[phase] - (vint)rounding_base(phase), top - exponent_drop(phase));

@@ -27,6 +27,8 @@ TW_INLINE vfloat in_units(vint power, float factor) {
     return (vfloat)((vbits)power + ((vbits)v_splat_float(factor) - (vbits)v_splat_float(0x1p10F)));
 }
 
+TW_INLINE vint power_in_phase(vint power, size_t phase) { return power - (exponent_drop(phase) << 23); }
+
 /* What a sum starts from to round its addends to whole units; see TIE_BREAKER. */
 TW_INLINE vfloat base_of(vint power) { return in_units(power, 0x1.8p23F); }
 

@@ -2,7 +2,7 @@
  * Dest tile, which matters to a kernel that has put something there. */
 #pragma once
 
-#include "tile/matrix/instruction.h"
+#include "tile/matrix/moderate_dot.h"
 #include "tile/matrix/move.h"
 
 enum { SCRATCH_ROW = 4, POOL_ROWS = 4 };
@@ -74,7 +74,7 @@ TW_INLINE void sum_with(tw_tile *dest, const tw_reduction *op, dot_function *add
     }
 }
 
-static void sum_tile(tw_tile *dest, const tw_reduction *op) { sum_with(dest, op, dot); }
+static void sum_tile(tw_tile *dest, const tw_reduction *op) { sum_with(dest, op, moderate_dot); }
 
 /* Turns the order of sign and magnitude into that of integers, and back. */
 TW_INLINE vint flip_negative(vint x) { return x ^ (vint)((vbits)(x >> 31) >> 1); }
