@@ -16,7 +16,8 @@ typedef struct {
 
 /* Whether the rule is on and has not yet been reported for these call sites. If it has, the first one's core is
  * counted. */
-bool tw_is_new_finding(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site first, tw_call_site second);
+bool tw_is_new_finding(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site first, tw_call_site second)
+    __attribute__((cold));
 void tw_report(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site first, tw_call_site second,
                const tw_wording *wording);
 
@@ -32,7 +33,7 @@ void tw_report(tw_check *check, tw_rule rule, tw_severity severity, tw_call_site
 #define TW_NOTE_AT(check, rule, ...) TW_REPORT(check, TW_RULE_##rule, TW_SEVERITY_NOTE, __VA_ARGS__)
 
 /* Formats text that lasts as long as the check. It is empty if there is no memory. */
-const char *tw_say(tw_check *check, const char *format, ...) __attribute__((format(printf, 2, 3)));
+const char *tw_say(tw_check *check, const char *format, ...) __attribute__((format(printf, 2, 3), cold));
 
 /* An error that no setting hides, as the chip has stopped. Returns its handle in the list of findings. */
 int tw_report_ending(tw_check *check, const char *rule, const char *message, const char *help, const tw_side *sides,
