@@ -156,6 +156,13 @@ bool tw_loop_spins(const tw_hart *hart, const tw_instruction *load, tw_peek *pee
     return false;
 }
 
+bool tw_find_goal(const tw_hart *hart, const tw_instruction *load, uint32_t *goal) {
+    const tw_instruction *test = load + 1;
+    *goal = hart->x[test->rs1 == load->rd ? test->rs2 : test->rs1];
+    return load->opcode == TW_OP_LW && load->rd != load->rs1 && test->opcode == TW_OP_BNE &&
+           &hart->code->instructions[test->imm] == load && (test->rs1 == load->rd) != (test->rs2 == load->rd);
+}
+
 /* Where a call or a return leads, or NULL if that is not in the present code. */
 static const tw_instruction *follow_jump(registers *r, const tw_instruction *at, uint32_t base) {
     const tw_code *code = r->hart->code;

@@ -17,6 +17,9 @@ void tw_find_spins(tw_code *code);
  * unchanged. The next turn would then be the same, until something that it loads is written. */
 bool tw_loop_spins(const tw_hart *hart, const tw_instruction *load, tw_peek *peek, void *context);
 
+/* Whether the loop is no more than `while (*word != goal)`. */
+bool tw_find_goal(const tw_hart *hart, const tw_instruction *load, uint32_t *goal);
+
 /* The first branch that depends on a loaded value. */
 typedef struct {
     bool is_taken;

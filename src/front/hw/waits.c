@@ -65,6 +65,8 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
         p->state.cycle = end + (end > p->state.cycle ? TW_COST_POLL_EXIT : 0);
         return true;
     }
+    const bool has_goal = tw_is_niu(words.addresses[0]) && tw_find_goal(&p->hart, at, &own->waiter.goal);
+    own->waiter.goal_address = has_goal ? words.addresses[0] : 0;
     own->waiter.is_proven = true;
     own->waiter.streak = 0;
     own->core->hw->latest_cycle = tw_max64(own->core->hw->latest_cycle, p->state.cycle);
@@ -76,6 +78,11 @@ uint64_t tw_poll_ends_at(tw_processor *p, uint64_t cycle) {
     const tw_hw_processor *own = tw_hw_of(p);
     if (!own->waiter.is_proven || own->core->has_unseen_write) {
         return cycle;
+    }
+    uint32_t value = 0;
+    if (own->waiter.goal_address && tw_peek_niu(own->core, own->waiter.goal_address, &value) &&
+        value != own->waiter.goal) {
+        return TW_NEVER; /* a barrier is disturbed by each of its packets, so it is spared the dry run */
     }
     const tw_instruction *at = tw_instruction_at(p->hart.code, p->state.pc);
     cycle = spin_ends_at(own, at, tw_max64(cycle, p->state.cycle), &p->poller.words);
