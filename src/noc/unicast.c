@@ -70,8 +70,8 @@ static inline void pull_tail(tw_network *network, tw_packet *packet, uint32_t in
 /* The last packet in a buffer draws in as much of its tail as there is room for. */
 static inline void close_up(tw_network *network, uint32_t hop) {
     tw_virtual_channel *channel = &network->channels[hop];
-    const uint32_t held = (channel->buffered_flits - 1) / TW_COST_BUFFER_FLITS;
-    if (channel->last_length > held) {
+    if ((uint32_t)channel->last_length * TW_COST_BUFFER_FLITS >= channel->buffered_flits) {
+        const uint32_t held = (channel->buffered_flits - 1) / TW_COST_BUFFER_FLITS;
         tw_packet *packet = network->wait_queues[hop].last_buffered;
         channel->last_length = (uint8_t)held;
         pull_tail(network, packet, packet->head - held, network->queue->now + packet->flits);

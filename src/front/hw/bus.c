@@ -9,7 +9,7 @@
 #include "front/hw/coprocessor.h"
 #include "front/hw/events/events.h"
 #include "front/hw/waits.h"
-#include "riscv/turn.h"
+#include "riscv/steps.h"
 
 #define MAILBOXES 0xFFEC0000U
 enum { MAILBOX_BYTES = 0x1000, MAILBOX_COUNT = 4, MAILBOX_QUERY = 4 };
@@ -272,16 +272,26 @@ static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t by
                                   : route_store(own, address, bytes, hart->x[at->rs2], windows);
 }
 
+__attribute__((noinline)) static uint64_t store_command_control(tw_turn *turn, const tw_instruction *at,
+                                                                uint32_t address) {
+    tw_hart *hart = turn->hart;
+    tw_save(turn, at, hart->state.cycle);
+    return tw_end_slow_step(turn, at, tw_start_request(tw_hw_of(tw_processor_of(hart)), address, hart->x[at->rs2]));
+}
+
 /* A transfer takes some seven stores to its command buffer, so those get a short way of their own. */
 static uint64_t store_word(tw_turn *turn, const tw_instruction *at, uint64_t cycle) {
     tw_hart *hart = turn->hart;
     tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
     const uint32_t address = hart->x[at->rs1] + at->imm;
-    if (address % 4 || !tw_is_command_buffer(address) || tw_is_command_control(address)) {
+    if (address % 4 || !tw_is_command_buffer(address)) {
         return tw_step_of(TW_OP_SW, false)(turn, at, cycle);
     }
     hart->state.cycle = tw_await_registers(hart, cycle, at->rs1, at->rs2);
     tw_note_action(own);
+    if (tw_is_command_control(address)) {
+        return store_command_control(turn, at, address);
+    }
     *tw_command_field(&own->core->registers, address) = hart->x[at->rs2];
     return hart->state.cycle + 1;
 }
