@@ -21,8 +21,11 @@ static void record(tw_check *check, const tw_processor_state *processor, tw_gran
 void tw_record_streaks(tw_check *check) {
     tw_granted_streaks *streaks = check->streaks;
     for (uint32_t i = 0; i < streaks->shared.count; i++) {
-        if (streaks->shared.items[i].next != streaks->grants[i].recorded) {
-            record(check, streaks->shared.processor, &streaks->grants[i], streaks->shared.items[i].next);
+        const tw_streak *streak = &streaks->shared.items[i];
+        if (streak->next != streaks->grants[i].recorded) {
+            record(check, streaks->shared.processor, &streaks->grants[i], streak->next);
+            /* So that the next turn's first access is granted one again. */
+            tw_recent_access_at(check, streaks->shared.processor->id, streak->pc)->next_address = streak->next;
         }
     }
 }
