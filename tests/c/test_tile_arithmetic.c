@@ -204,6 +204,18 @@ static void sum_trial(trial *t) {
     }
 }
 
+/* A denormal counts as zero, though its product with a large number would show in an empty Dest. */
+static void denormal_sum_trial(trial *t) {
+    const tw_src tiny = pick(t, 2);
+    for (tw_src src = TW_SRC_A; src <= TW_SRC_B; src++) {
+        FOR_EACH_ELEMENT(row, column) { t->src[src].at[row][column] = src == tiny ? 0x007F0000U : 168U << 23; }
+        t->dtype[src] = TW_BFLOAT16;
+        core_load(&t->core, (tw_unpack_job){.dtype = TW_BFLOAT16, .src = src}, &t->src[src]);
+    }
+    math(t, TW_MATRIX_SUM, 1 + pick(t, 3), 0);
+    expect_dest(t);
+}
+
 static void max_trial(trial *t) {
     const tw_axis axis = 1 + pick(t, 3);
     tw_tile data[3];
@@ -273,10 +285,11 @@ static void test_family(void **state) {
 }
 
 int main(void) {
-    static family families[] = {
-        {"copy", copy_trial, 192},   {"broadcast", broadcast_trial, 128}, {"eltwise", eltwise_trial, 512},
-        {"reuse", reuse_trial, 192}, {"matmul", matmul_trial, 288},       {"sum", sum_trial, 384},
-        {"max", max_trial, 192},     {"pack", pack_trial, 512},           {"nonzero", nonzero_trial, 8}};
+    static family families[] = {{"copy", copy_trial, 192},       {"broadcast", broadcast_trial, 128},
+                                {"eltwise", eltwise_trial, 512}, {"reuse", reuse_trial, 192},
+                                {"matmul", matmul_trial, 288},   {"sum", sum_trial, 384},
+                                {"max", max_trial, 192},         {"pack", pack_trial, 512},
+                                {"nonzero", nonzero_trial, 8},   {"denormal_sum", denormal_sum_trial, 64}};
     struct CMUnitTest tests[TW_COUNT_OF(families)];
     for (size_t i = 0; i < TW_COUNT_OF(families); i++) {
         tests[i] =
