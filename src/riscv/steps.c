@@ -13,12 +13,21 @@ static inline uint64_t leave_if_tainted(tw_turn *turn, const tw_instruction *at,
     return cycle == TW_NO_CYCLE ? cycle : tw_stop_at(turn, at + 1, cycle, TW_GOES_ON);
 }
 
+/* It also takes a register that was ready to stay so, which an ecall undoes by setting the clock back. */
+static inline uint64_t leave_if_set_back(tw_turn *turn, const tw_instruction *at, uint32_t opcode, uint64_t before,
+                                         uint64_t cycle) {
+    const bool is_undone = opcode == TW_OP_ECALL && cycle < before && cycle < turn->hart->all_ready;
+    return is_undone ? tw_stop_at(turn, at + 2, cycle, TW_GOES_ON) : cycle;
+}
+
+#define STEP(name, checked) \
+    leave_if_set_back(turn, at, TW_OP_##name, cycle, tw_step_##name(turn, turn->hart, at, cycle, checked))
 #define DEFINE(name)                                                                          \
     static uint64_t plain_##name(tw_turn *turn, const tw_instruction *at, uint64_t cycle) {   \
-        return tw_step_##name(turn, turn->hart, at, cycle, false);                            \
+        return STEP(name, false);                                                             \
     }                                                                                         \
     static uint64_t checked_##name(tw_turn *turn, const tw_instruction *at, uint64_t cycle) { \
-        return leave_if_tainted(turn, at, tw_step_##name(turn, turn->hart, at, cycle, true)); \
+        return leave_if_tainted(turn, at, STEP(name, true));                                  \
     }
 #define DEFINE_ONE(name, ...) DEFINE(name)
 #define DEFINE_PAIR(name, ...) DEFINE(name) DEFINE(name##_I)

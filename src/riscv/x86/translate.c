@@ -53,9 +53,6 @@ static void find_targets(const tw_code *code, site *sites) {
 
 static uint32_t unawaited_after(const tw_instruction *at, uint32_t before) {
     const uint32_t opcode = at->opcode;
-    if (opcode == TW_OP_ECALL) { /* it may set the clock back */
-        return ~1U;
-    }
     const bool awaits = opcode >= TW_OP_ADD;
     const bool is_late = tw_is_load(opcode) || (opcode >= TW_OP_MUL && opcode <= TW_OP_MULHU) ||
                          opcode == TW_OP_ATOMIC || opcode == TW_OP_EXTENSION;
