@@ -18,9 +18,18 @@ struct tw_arena_block {
 /* What a large arena holds is read all over, and would miss the TLB at every turn. */
 enum { HUGE_CAPACITY = TW_HUGE_PAGE_BYTES - sizeof(tw_arena_block) };
 
-static tw_arena_block *allocate_block(size_t capacity) {
+static tw_arena_block *pop(tw_arena_block **list) {
+    tw_arena_block *block = *list;
+    *list = block->older;
+    return block;
+}
+
+static tw_arena_block *allocate_block(tw_arena *arena, size_t capacity) {
     if (capacity != HUGE_CAPACITY) {
         return malloc(sizeof(tw_arena_block) + capacity);
+    }
+    if (arena->spare) {
+        return pop(&arena->spare);
     }
     void *block = aligned_alloc(TW_HUGE_PAGE_BYTES, TW_HUGE_PAGE_BYTES);
     if (block) {
@@ -36,7 +45,7 @@ void *tw_arena_take(tw_arena *arena, size_t bytes) {
         const size_t usual = arena->held_bytes < TW_HUGE_PAGE_BYTES / 2 ? BLOCK_BYTES : HUGE_CAPACITY;
         const size_t capacity = bytes > usual ? bytes : usual;
         arena->is_full |= arena->most_bytes && arena->held_bytes + capacity > arena->most_bytes;
-        block = arena->is_full ? NULL : allocate_block(capacity);
+        block = arena->is_full ? NULL : allocate_block(arena, capacity);
         if (!block) {
             arena->failed = true;
             return NULL;
@@ -75,11 +84,29 @@ char *tw_arena_format(tw_arena *arena, const char *format, ...) {
     return text;
 }
 
-void tw_arena_free(tw_arena *arena) {
-    while (arena->newest) {
-        tw_arena_block *older = arena->newest->older;
-        free(arena->newest);
-        arena->newest = older;
+static void free_blocks(tw_arena_block *list) {
+    while (list) {
+        free(pop(&list));
     }
+}
+
+void tw_arena_free(tw_arena *arena) {
+    free_blocks(arena->newest);
+    free_blocks(arena->spare);
     *arena = (tw_arena){0};
+}
+
+void tw_arena_empty(tw_arena *arena) {
+    tw_arena_block *spare = NULL;
+    while (arena->newest) {
+        tw_arena_block *block = pop(&arena->newest);
+        if (block->capacity == HUGE_CAPACITY) {
+            block->older = spare;
+            spare = block;
+        } else {
+            free(block);
+        }
+    }
+    tw_arena_free(arena);
+    arena->spare = spare;
 }
