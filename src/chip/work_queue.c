@@ -109,6 +109,23 @@ static void *work(void *argument) {
     return NULL;
 }
 
+/* For a while after kernels have compiled, the system takes the idle CPUs for busy, and would start the thread on the
+ * run loop's. So it starts elsewhere, and may then go anywhere. */
+static bool start_thread(tw_host_threads *threads, pthread_t *thread) {
+    cpu_set_t allowed;
+    const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
+    if (pthread_create(thread, NULL, work, threads)) {
+        return false;
+    }
+    if (is_known) {
+        cpu_set_t others = allowed;
+        CPU_CLR(sched_getcpu(), &others);
+        pthread_setaffinity_np(*thread, sizeof others, &others);
+        pthread_setaffinity_np(*thread, sizeof allowed, &allowed);
+    }
+    return true;
+}
+
 void tw_work_share(tw_host_threads *threads, tw_work_queue *queue) {
     queue->unshared_copies = 0;
     if (queue->listed || !threads->wanted) {
@@ -124,7 +141,7 @@ void tw_work_share(tw_host_threads *threads, tw_work_queue *queue) {
         pthread_cond_signal(&threads->has_work);
     } else if (threads->started < threads->wanted && threads->count > threads->started) {
         /* If no thread can be had, the run loop does the work itself. */
-        threads->started += pthread_create(&threads->threads[threads->started], NULL, work, threads) == 0;
+        threads->started += start_thread(threads, &threads->threads[threads->started]);
     }
 }
 
