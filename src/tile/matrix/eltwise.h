@@ -38,9 +38,6 @@ static __attribute__((noinline)) vbits multiply_any(vbits dest, vbits a, vbits b
     return dest;
 }
 
-/* Phases wait for each other, so a few vectors go through them side by side. */
-enum { ABREAST = 4 };
-
 TW_INLINE bool multiply_moderate(const tw_operands *op, size_t first, bool onto_zero, bool fp32_dest) {
     sliced_pair pairs[ABREAST];
     vbits dest[ABREAST];
@@ -57,10 +54,9 @@ TW_INLINE bool multiply_moderate(const tw_operands *op, size_t first, bool onto_
         return false;
     }
     TW_UNROLL
-    for (size_t step = 0; step < (size_t)MAX_PHASES * ABREAST; step++) {
-        const size_t i = step % ABREAST;
-        if (step / ABREAST < op->mode.phases) {
-            dest[i] = add_phase(dest[i], &pairs[i], step / ABREAST, onto_zero, fp32_dest);
+    for (size_t phase = 0; phase < MAX_PHASES; phase++) {
+        if (phase < op->mode.phases) {
+            add_phase(dest, pairs, phase, onto_zero, fp32_dest);
         }
     }
     TW_UNROLL

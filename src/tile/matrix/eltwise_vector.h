@@ -26,7 +26,8 @@ TW_INLINE vbits add_moderate(vbits dest, vbits a, vbits b, bool onto_zero, bool 
     if (onto_zero) {
         return fp32_dest ? (vbits)sum : cut_half_away((vbits)sum);
     }
-    return accumulate_moderate(dest, &sum, 1, power, fp32_dest);
+    accumulate_moderate(&dest, &(addends){{sum}, power}, 1, 1, fp32_dest);
+    return dest;
 }
 
 /* The integer of a product's term, whatever the exponents are. */
@@ -57,11 +58,19 @@ TW_INLINE sliced_pair slice_moderate_pair(vbits a, vbits b) {
 }
 
 /* An empty Dest takes the first phase as it is, and with 32 bits it has room for all four. */
-TW_INLINE vbits add_phase(vbits dest, const sliced_pair *pair, size_t phase, bool onto_zero, bool fp32_dest) {
-    const vfloat product = slice_product(pair->of_a, pair->of_b, phase);
-    if (onto_zero && (fp32_dest || phase == 0)) {
-        const vbits exact = (vbits)((vfloat)dest + product);
-        return fp32_dest ? exact : cut_half_away(exact);
+TW_INLINE void add_phase(vbits dest[ABREAST], const sliced_pair pairs[ABREAST], size_t phase, bool onto_zero,
+                         bool fp32_dest) {
+    addends added[ABREAST];
+    SIDE_BY_SIDE(i, ABREAST) {
+        added[i] =
+            (addends){{slice_product(pairs[i].of_a, pairs[i].of_b, phase)}, power_in_phase(pairs[i].power, phase)};
     }
-    return accumulate_moderate(dest, &product, 1, power_in_phase(pair->power, phase), fp32_dest);
+    if (!onto_zero || (!fp32_dest && phase > 0)) {
+        accumulate_moderate(dest, added, ABREAST, 1, fp32_dest);
+        return;
+    }
+    SIDE_BY_SIDE(i, ABREAST) {
+        const vbits exact = (vbits)((vfloat)dest[i] + added[i].terms[0]);
+        dest[i] = fp32_dest ? exact : cut_half_away(exact);
+    }
 }

@@ -21,7 +21,8 @@ TW_INLINE vbits cut_half_away(vbits x) { return (x + 0x8000) & TW_BF16_BITS; }
 
 /* total * 2^(top - 150) as Dest holds it, ties away from zero. */
 TW_INLINE vbits normalise(vint total, vint top, bool fp32_dest) {
-    const vbits rounded = fp32_dest ? (vbits)v_to_float_away(total) : cut_half_away((vbits)v_to_float(total));
+    const vbits rounded =
+        fp32_dest ? (vbits)v_scale_away(total, v_splat_float(1)) : cut_half_away((vbits)v_to_float(total));
     const vint scale = top - (fp32_dest ? 150 : 137);
     const vint exponent = v_exponent(rounded) + scale;
     const vbits result = v_where(exponent < 255, rounded + ((vbits)scale << 23), (rounded & TW_SIGN) | TW_EXPONENT);

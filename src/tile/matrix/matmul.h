@@ -63,11 +63,14 @@ TW_INLINE void run_instruction(vbits dest[BLOCK_VECTORS], const uint32_t *of_a, 
         multiply_step(sums[0], of_a + k * TW_TILE, of_b + k);
         multiply_step(sums[1], of_a + (GROUP + k) * TW_TILE, of_b + GROUP + k);
     }
-    TW_UNROLL
-    for (size_t vector = 0; vector < BLOCK_VECTORS; vector++) {
-        const vfloat terms[2] = {sums[0][vector] - scales[vector].bases[0], sums[1][vector] - scales[vector].bases[1]};
-        dest[vector] = accumulate_moderate(dest[vector], terms, 2, scales[vector].power, fp32_dest);
+    addends added[BLOCK_VECTORS];
+    SIDE_BY_SIDE(vector, BLOCK_VECTORS) {
+        SIDE_BY_SIDE(group, 2) {
+            added[vector].terms[group] = v_in_register(sums[group][vector] - scales[vector].bases[group]);
+        }
+        added[vector].power = scales[vector].power;
     }
+    accumulate_moderate(dest, added, BLOCK_VECTORS, 2, fp32_dest);
 }
 
 TW_INLINE void scale_block(vbits dest[BLOCK_VECTORS], int32_t exponent) {

@@ -32,32 +32,75 @@ TW_INLINE vint power_in_phase(vint power, size_t phase) { return power - (expone
 /* What a sum starts from to round its addends to whole units; see TIE_BREAKER. */
 TW_INLINE vfloat base_of(vint power) { return in_units(power, 0x1.8p23F); }
 
-/* The grid has 2^13 steps to the unit. */
-TW_INLINE vbits accumulate_wide(vbits dest, const vfloat *terms, size_t count, vint top) {
-    const vfloat step = in_units(top, 0x1p-13F);
-    const vfloat per_step = (vfloat)(2 * TW_ONE - (vbits)step);
-    /* With a whole half, the sum itself would round up the odd numbers that are already on the grid. */
-    const vfloat almost_half = (vfloat)((dest & TW_SIGN) | (vbits)v_splat_float(0x1.fffffep-2F));
-    vint total = v_truncate(v_multiply_add((vfloat)dest, per_step, almost_half));
-    TW_UNROLL
-    for (size_t i = 0; i < count; i++) {
-        total += v_floor(v_multiply_add(terms[i], per_step, v_splat_float(0.5F)));
+/* What one instruction adds to a vector of Dest. */
+typedef struct {
+    vfloat terms[2];
+    vint power; /* the largest of theirs */
+} addends;
+
+/* A sum into Dest is a long chain, and the CPU looks too little ahead to overlap one with the next. So up to ABREAST
+ * vectors take each step side by side, and v_in_register keeps GCC from sorting the steps by vector again. */
+enum { ABREAST = 4 };
+#define SIDE_BY_SIDE(i, vectors) TW_UNROLL for (size_t i = 0; i < (vectors); i++)
+
+TW_INLINE vfloat inverse_of_power(vfloat x) { return (vfloat)(2 * TW_ONE - (vbits)x); }
+
+/* For a grid of `step` units, gives each sum's inverse step, and its terms in steps plus `bias`, rounded down. */
+TW_INLINE void align_terms(vfloat per_step[ABREAST], vfloat aligned[2][ABREAST], const vbits *dest,
+                           const addends *added, size_t vectors, size_t count, float step, float bias) {
+    SIDE_BY_SIDE(i, vectors) {
+        const vint top = v_max(added[i].power, (vint)(dest[i] & TW_EXPONENT));
+        per_step[i] = v_in_register(inverse_of_power(in_units(top, step)));
     }
-    return (vbits)(v_to_float_away(total) * step);
+    SIDE_BY_SIDE(k, count) {
+        SIDE_BY_SIDE(i, vectors) {
+            aligned[k][i] = v_in_register(v_multiply_add(added[i].terms[k], per_step[i], v_splat_float(bias)));
+        }
+    }
+    SIDE_BY_SIDE(k, count) {
+        SIDE_BY_SIDE(i, vectors) { aligned[k][i] = v_in_register(v_round_down(aligned[k][i])); }
+    }
+}
+
+/* The grid has 2^13 steps to the unit. */
+TW_INLINE void accumulate_wide(vbits *dest, const addends *added, size_t vectors, size_t count) {
+    vfloat per_step[ABREAST];
+    vfloat aligned[2][ABREAST] = {0};
+    vint total[ABREAST];
+    align_terms(per_step, aligned, dest, added, vectors, count, 0x1p-13F, 0.5F);
+    SIDE_BY_SIDE(i, vectors) {
+        total[i] = (vint)v_in_register((vfloat)(v_truncate(aligned[0][i]) + v_truncate(aligned[1][i])));
+    }
+    SIDE_BY_SIDE(i, vectors) {
+        /* With a whole half, the sum itself would round up the odd numbers that are already on the grid. */
+        const vfloat almost_half = (vfloat)((dest[i] & TW_SIGN) | (vbits)v_splat_float(0x1.fffffep-2F));
+        const vint held = v_truncate(v_multiply_add((vfloat)dest[i], per_step[i], almost_half));
+        total[i] = (vint)v_in_register((vfloat)(total[i] + held));
+    }
+    SIDE_BY_SIDE(i, vectors) { dest[i] = (vbits)v_scale_away(total[i], inverse_of_power(per_step[i])); }
 }
 
 /* The grid is one unit. The two roundings of a term come to one floor. */
-TW_INLINE vbits accumulate_narrow(vbits dest, const vfloat *terms, size_t count, vint top) {
-    vfloat total = v_multiply_add((vfloat)dest, v_splat_float(TIE_BREAKER), base_of(top));
-    TW_UNROLL
-    for (size_t i = 0; i < count; i++) {
-        total = v_add_down(total, terms[i] + in_units(top, 0.5F + 0x1p-14F));
+TW_INLINE void accumulate_narrow(vbits *dest, const addends *added, size_t vectors, size_t count) {
+    const vfloat base = v_splat_float(0x1.8p23F);
+    vfloat per_step[ABREAST];
+    vfloat aligned[2][ABREAST];
+    vfloat total[ABREAST];
+    align_terms(per_step, aligned, dest, added, vectors, count, 1, 0.5F + 0x1p-14F);
+    SIDE_BY_SIDE(i, vectors) {
+        const vfloat with_tie_breaker =
+            (vfloat)((vbits)per_step[i] | ((vbits)v_splat_float(TIE_BREAKER) & TW_FRACTION));
+        const vfloat held = v_multiply_add((vfloat)dest[i], with_tie_breaker, base) - base;
+        total[i] = v_in_register(held + (count > 1 ? aligned[0][i] + aligned[1][i] : aligned[0][i]));
     }
-    return cut_half_away((vbits)(total - base_of(top)));
+    SIDE_BY_SIDE(i, vectors) { dest[i] = cut_half_away((vbits)(total[i] * inverse_of_power(per_step[i]))); }
 }
 
-/* `power` is the largest of the terms'. */
-TW_INLINE vbits accumulate_moderate(vbits dest, const vfloat *terms, size_t count, vint power, bool fp32_dest) {
-    const vint top = v_max(power, (vint)(dest & TW_EXPONENT));
-    return fp32_dest ? accumulate_wide(dest, terms, count, top) : accumulate_narrow(dest, terms, count, top);
+/* `count` is that of each vector's terms. */
+TW_INLINE void accumulate_moderate(vbits *dest, const addends *added, size_t vectors, size_t count, bool fp32_dest) {
+    if (fp32_dest) {
+        accumulate_wide(dest, added, vectors, count);
+    } else {
+        accumulate_narrow(dest, added, vectors, count);
+    }
 }

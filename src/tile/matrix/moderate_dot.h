@@ -47,7 +47,8 @@ TW_INLINE vbits moderate_dot(vbits dest, strand a, strand b, size_t instructions
     }
     for (size_t phase = 0; phase < mode.phases; phase++) {
         for (size_t i = 0; i < instructions; i++) {
-            dest = accumulate_moderate(dest, terms[i][phase], 2, power_in_phase(powers[i], phase), mode.fp32_dest);
+            const addends added = {{terms[i][phase][0], terms[i][phase][1]}, power_in_phase(powers[i], phase)};
+            accumulate_moderate(&dest, &added, 1, 2, mode.fp32_dest);
         }
     }
     return dest;

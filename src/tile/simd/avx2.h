@@ -40,4 +40,4 @@ TW_INLINE void v_store_8(uint8_t *to, vbits x) { _mm_storeu_si64(to, _mm_packus_
 TW_INLINE vbytes v_min_bytes(vbytes a, vbytes b) { return (vbytes)_mm256_min_epu8((__m256i)a, (__m256i)b); }
 TW_INLINE vbytes v_add_bytes_saturating(vbytes a, vbytes b) { return (vbytes)_mm256_adds_epu8((__m256i)a, (__m256i)b); }
 
-TW_INLINE vint v_floor(vfloat x) { return v_truncate(_mm256_floor_ps(x)); }
+TW_INLINE vfloat v_round_down(vfloat x) { return _mm256_floor_ps(x); }

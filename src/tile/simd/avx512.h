@@ -34,14 +34,12 @@ TW_INLINE void v_store_8(uint8_t *to, vbits x) { _mm_storeu_si128((void *)to, _m
 TW_INLINE vbytes v_min_bytes(vbytes a, vbytes b) { return (vbytes)_mm512_min_epu8((__m512i)a, (__m512i)b); }
 TW_INLINE vbytes v_add_bytes_saturating(vbytes a, vbytes b) { return (vbytes)_mm512_adds_epu8((__m512i)a, (__m512i)b); }
 
-#define TW_DOWNWARDS (_MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
 #define TW_TOWARDS_ZERO (_MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)
 
-TW_INLINE vint v_floor(vfloat x) { return (vint)_mm512_cvt_roundps_epi32(x, TW_DOWNWARDS); }
-TW_INLINE vfloat v_add_down(vfloat base, vfloat x) { return _mm512_add_round_ps(base, x, TW_DOWNWARDS); }
+TW_INLINE vfloat v_round_down(vfloat x) { return _mm512_floor_ps(x); }
 
 /* What a cut loses, added again, carries just if it is half a unit or more. */
-TW_INLINE vfloat v_to_float_away(vint n) {
+TW_INLINE vfloat v_scale_away(vint n, vfloat power) {
     const vint cut = v_truncate(_mm512_cvt_roundepi32_ps((__m512i)n, TW_TOWARDS_ZERO));
-    return _mm512_cvt_roundepi32_ps((__m512i)(n + n - cut), TW_TOWARDS_ZERO);
+    return _mm512_cvt_roundepi32_ps((__m512i)(n + n - cut), TW_TOWARDS_ZERO) * power;
 }

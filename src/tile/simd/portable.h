@@ -48,4 +48,5 @@ TW_INLINE void v_store_8(uint8_t *to, vbits x) {
 TW_INLINE vbytes v_min_bytes(vbytes a, vbytes b) { return (vbytes)v_where((vint)(a < b), (vbits)a, (vbits)b); }
 TW_INLINE vbytes v_add_bytes_saturating(vbytes a, vbytes b) { return a + v_min_bytes(b, ~a); }
 
-TW_INLINE vint v_floor(vfloat x) { return v_truncate(x) + (v_to_float(v_truncate(x)) > x); }
+/* Of a number that fits an integer. */
+TW_INLINE vfloat v_round_down(vfloat x) { return v_to_float(v_truncate(x) + (v_to_float(v_truncate(x)) > x)); }

@@ -56,17 +56,10 @@ TW_INLINE vfloat v_in_register(vfloat x) {
 #endif
 
 #if TW_WIDTH != 16
-/* base + x rounded down, for a sum that is positive and near `base`. */
-TW_INLINE vfloat v_add_down(vfloat base, vfloat x) {
-    const vfloat nearest = base + x;
-    return (vfloat)((vint)nearest + (nearest - base > x));
-}
-
-/* Rounds ties away from zero: a sticky bit goes under the numbers that need rounding. |n| must be below 2^30. */
-TW_INLINE vfloat v_to_float_away(vint n) {
-    const vint magnitude = v_abs(n);
-    const vfloat twice = v_to_float(magnitude + magnitude - (magnitude > 0xFFFFFF));
-    return twice * (vfloat)(((vbits)n & 0x80000000U) | (vbits)v_splat_float(0.5F));
+/* n times a power of two, rounded with ties away from zero: a sticky bit goes under the numbers that need rounding. |n|
+ * must be below 2^30, and half the power must be a normal float unless n is 0. */
+TW_INLINE vfloat v_scale_away(vint n, vfloat power) {
+    return v_to_float(n + n - (n > 0xFFFFFF) + (n < -0xFFFFFF)) * (vfloat)((vbits)power - (1U << 23));
 }
 #endif
 

@@ -61,13 +61,10 @@ static void run_add(tw_datapath *datapath, const tw_matrix_record *record) {
     }
 }
 
-/* Phases wait for each other, so a few rows go through them side by side. */
-enum { ROWS_ABREAST = 4 };
-
 static __attribute__((noinline)) void multiply_any_rows(const uint32_t *of_a, const uint32_t *of_b, dest_view view,
                                                         size_t first_row, size_t column, const tw_matrix_step *steps,
                                                         size_t count, uint32_t mode) {
-    for (size_t row = first_row; row < first_row + ROWS_ABREAST; row++) {
+    for (size_t row = first_row; row < first_row + ABREAST; row++) {
         const vbits a = v_load(of_a + row * ROW + column) & a_bits(mode);
         const vbits b = v_load(of_b + row * ROW + column) & b_bits(mode);
         vbits dest = dest_load(view, row, column);
@@ -81,13 +78,13 @@ static __attribute__((noinline)) void multiply_any_rows(const uint32_t *of_a, co
 /* `count` steps with the same operands. */
 TW_INLINE void multiply_rows(const uint32_t *of_a, const uint32_t *of_b, dest_view view, size_t first_row,
                              size_t column, const tw_matrix_step *steps, size_t count, uint32_t mode, bool words) {
-    vbits dest[ROWS_ABREAST];
-    vbits a[ROWS_ABREAST];
-    vbits b[ROWS_ABREAST];
-    sliced_pair pairs[ROWS_ABREAST];
+    vbits dest[ABREAST];
+    vbits a[ABREAST];
+    vbits b[ABREAST];
+    sliced_pair pairs[ABREAST];
     vint extreme = {0};
     TW_UNROLL
-    for (size_t i = 0; i < ROWS_ABREAST; i++) {
+    for (size_t i = 0; i < ABREAST; i++) {
         dest[i] = dest_load(view, first_row + i, column);
         a[i] = v_load(of_a + (first_row + i) * ROW + column) & a_bits(mode);
         b[i] = v_load(of_b + (first_row + i) * ROW + column) & b_bits(mode);
@@ -102,14 +99,10 @@ TW_INLINE void multiply_rows(const uint32_t *of_a, const uint32_t *of_b, dest_vi
         return;
     }
     for (size_t step = 0; step < count; step++) {
-        const size_t phase = steps[step].phase;
-        TW_UNROLL
-        for (size_t i = 0; i < ROWS_ABREAST; i++) {
-            dest[i] = add_phase(dest[i], &pairs[i], phase, false, words);
-        }
+        add_phase(dest, pairs, steps[step].phase, false, words);
     }
     TW_UNROLL
-    for (size_t i = 0; i < ROWS_ABREAST; i++) {
+    for (size_t i = 0; i < ABREAST; i++) {
         dest_store(view, first_row + i, column, dest[i]);
     }
 }
@@ -119,7 +112,7 @@ TW_INLINE void multiply_block(tw_datapath *datapath, const tw_matrix_step *steps
     const dest_view view = view_of(&datapath->dest, steps->dest_row, words, mode & TW_MODE_IGNORE_ZERO_FLAGS);
     alignas(64) uint32_t spread[BLOCK_DATUMS];
     const uint32_t *of_b = block_of_b(datapath->src[steps->b_row], mode, spread);
-    for (size_t row = 0; row < TW_DEST_BLOCK_ROWS; row += ROWS_ABREAST) {
+    for (size_t row = 0; row < TW_DEST_BLOCK_ROWS; row += ABREAST) {
         for (size_t column = 0; column < ROW; column += TW_WIDTH) {
             multiply_rows(datapath->src[steps->a_row], of_b, view, row, column, steps, count, mode, words);
         }

@@ -149,11 +149,14 @@ TW_INLINE void multiply_quad(vbits dest[QUAD], const float *of_a, const float *o
             sums[row][k / GROUP] = v_multiply_add(a, v_splat_float(of_b[row * ROW + k]), sums[row][k / GROUP]);
         }
     }
-    TW_UNROLL
-    for (size_t row = 0; row < QUAD; row++) {
-        const vfloat terms[2] = {sums[row][0] - base_of(powers[row][0]), sums[row][1] - base_of(powers[row][1])};
-        dest[row] = accumulate_moderate(dest[row], terms, 2, v_max(powers[row][0], powers[row][1]), words);
+    addends added[QUAD];
+    SIDE_BY_SIDE(row, QUAD) {
+        SIDE_BY_SIDE(group, 2) {
+            added[row].terms[group] = v_in_register(sums[row][group] - base_of(powers[row][group]));
+        }
+        added[row].power = v_max(powers[row][0], powers[row][1]);
     }
+    accumulate_moderate(dest, added, QUAD, 2, words);
 }
 
 /* False, with nothing changed, if an exponent is not moderate. */
