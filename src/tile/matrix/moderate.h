@@ -41,7 +41,9 @@ typedef struct {
 /* A sum into Dest is a long chain, and the CPU looks too little ahead to overlap one with the next. So up to ABREAST
  * vectors take each step side by side, and v_in_register keeps GCC from sorting the steps by vector again. */
 enum { ABREAST = 4 };
-#define SIDE_BY_SIDE(i, vectors) TW_UNROLL for (size_t i = 0; (i) < (vectors); (i)++)
+
+/* Clang unrolls before it knows the count, so with TW_UNROLL these loops would take it minutes. */
+#define SIDE_BY_SIDE(i, vectors) _Pragma("GCC unroll 4") for (size_t i = 0; (i) < (vectors); (i)++)
 
 TW_INLINE vfloat inverse_of_power(vfloat x) { return (vfloat)(2 * TW_ONE - (vbits)x); }
 
