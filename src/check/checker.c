@@ -56,11 +56,12 @@ void tw_checker_attach(tw_checker *checker, const tw_launch_info *info, const tw
     tw_suppressions_retain(options->suppressions);
     tw_suppressions_release(check->options.suppressions);
     tw_arena_empty(&check->arena);
+    check->arena.most_bytes = options->most_bytes;
     *check = (tw_check){.chip = checker->chip,
                         .info = info,
                         .cores_count = tw_chip_cores(checker->chip->spec),
                         .options = *options,
-                        .arena = {.spare = check->arena.spare, .most_bytes = options->most_bytes},
+                        .arena = check->arena,
                         .tensors = &checker->tensors,
                         .findings = findings};
     checker->rules_off = options->mode == TW_CHECKS_OFF ? UINT32_MAX : options->rules_off;

@@ -112,12 +112,11 @@ static void *work(void *argument) {
 /* For a while after kernels have compiled, the system takes the idle CPUs for busy, and would start the thread on the
  * run loop's. So it starts elsewhere, and may then go anywhere. */
 static bool start_thread(tw_host_threads *threads, pthread_t *thread) {
-    cpu_set_t allowed;
-    const bool is_known = sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1;
     if (pthread_create(thread, NULL, work, threads)) {
         return false;
     }
-    if (is_known) {
+    cpu_set_t allowed;
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0 && CPU_COUNT(&allowed) > 1) {
         cpu_set_t others = allowed;
         CPU_CLR(sched_getcpu(), &others);
         pthread_setaffinity_np(*thread, sizeof others, &others);
