@@ -13,7 +13,7 @@ static inline uint64_t leave_if_tainted(tw_turn *turn, const tw_instruction *at,
     return cycle == TW_NO_CYCLE ? cycle : tw_stop_at(turn, at + 1, cycle, TW_GOES_ON);
 }
 
-/* It also takes a register that was ready to stay so, which an ecall undoes by setting the clock back. */
+/* Translated code takes a register that was ready to stay so, which an ecall undoes by setting the clock back. */
 static inline uint64_t leave_if_set_back(tw_turn *turn, const tw_instruction *at, uint32_t opcode, uint64_t before,
                                          uint64_t cycle) {
     const bool is_undone = opcode == TW_OP_ECALL && cycle < before && cycle < turn->hart->all_ready;

@@ -7,6 +7,7 @@
 #include "tile/matrix/factor.h"
 
 enum { BLOCK_ROWS = 2, BLOCK_COLUMNS = 2 * TW_WIDTH, BLOCK_VECTORS = 2 * BLOCK_ROWS };
+_Static_assert((int)BLOCK_VECTORS <= (int)ABREAST, "a block is summed into Dest at once");
 
 /* The exponents of one instruction's two groups, for a vector of Dest. They serve every phase. */
 typedef struct {

@@ -67,11 +67,12 @@ TW_INLINE void align_terms(vfloat per_step[ABREAST], vfloat aligned[2][ABREAST],
 /* The grid has 2^13 steps to the unit. */
 TW_INLINE void accumulate_wide(vbits *dest, const addends *added, size_t vectors, size_t count) {
     vfloat per_step[ABREAST];
-    vfloat aligned[2][ABREAST] = {0};
+    vfloat aligned[2][ABREAST];
     vint total[ABREAST];
     align_terms(per_step, aligned, dest, added, vectors, count, 0x1p-13F, 0.5F);
     SIDE_BY_SIDE(i, vectors) {
-        total[i] = (vint)v_in_register((vfloat)(v_truncate(aligned[0][i]) + v_truncate(aligned[1][i])));
+        const vint first = v_truncate(aligned[0][i]);
+        total[i] = (vint)v_in_register((vfloat)(count > 1 ? first + v_truncate(aligned[1][i]) : first));
     }
     SIDE_BY_SIDE(i, vectors) {
         /* With a whole half, the sum itself would round up the odd numbers that are already on the grid. */

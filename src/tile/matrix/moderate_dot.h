@@ -13,6 +13,7 @@ TW_INLINE vint sum_moderate_group(vfloat terms[MAX_PHASES][2], strand a, strand 
         const vint of_a = v_exponent(strand_at(a, index * GROUP + k));
         const vint of_b = v_exponent(strand_at(b, index * GROUP + k));
         counted_a[k] = v_zero_unless(v_min(of_a, of_b) >= LOWEST_SLICED, strand_at(a, index * GROUP + k));
+        /* As product_exponent, with the bias taken off later. Calling that makes a sum a quarter slower. */
         top = v_max(top, (vint)v_zero_unless(v_min(of_a, of_b) > 0, (vbits)(of_a + of_b)));
         highest = v_max(highest, v_max(of_a, of_b));
     }

@@ -39,7 +39,7 @@ TW_INLINE vbits v_load(const void *from) {
 
 TW_INLINE void v_store(void *to, vbits x) { memcpy(to, &x, sizeof x); }
 
-/* For a vector that is used several times: GCC would read it from memory for each. */
+/* Has a vector made here. GCC would read it from memory for each use, or put off computing it until its only one. */
 TW_INLINE vfloat v_in_register(vfloat x) {
 #ifdef __x86_64__
     __asm__("" : "+v"(x));

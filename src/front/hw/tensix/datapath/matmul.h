@@ -9,6 +9,7 @@
 #include "tile/matrix/depths.h"
 
 enum { QUAD = 4, A_FACES = 2 * TW_BANK_ROWS / FACE, B_BLOCKS = 2 * TW_BANK_ROWS / GROUP };
+_Static_assert((int)QUAD <= (int)ABREAST, "a quad is summed into Dest at once");
 
 typedef struct {
     alignas(64) float slices[2][FACE][ROW];
