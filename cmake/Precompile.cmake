@@ -1,4 +1,4 @@
-# The standard headers and SFPI's take longer to compile than most kernels, so the build precompiles them. Without the
+# The standard headers, the API's and SFPI's take longer to compile than most kernels, so the build precompiles them. Without the
 # kernel compiler or its headers it cannot, and `tilewright doctor` later says how to get them.
 find_program(kernel_compiler riscv64-unknown-elf-g++ NO_CACHE)
 if(NOT kernel_compiler OR NOT EXISTS /usr/riscv64-linux-gnu/include/c++)
@@ -8,13 +8,16 @@ endif()
 set(precompiled ${PROJECT_BINARY_DIR}/${data_folder}/precompiled)
 add_executable(precompile cmake/precompile.c)
 target_link_libraries(precompile PRIVATE tilewright_static)
-file(GLOB sources device/sfpi.h device/compat/*.h device/tw_abi/*.h device/tw_device/*.h device/tw_device/vector/*.h)
-foreach(header tw_device/standard.h tw_device/vector/standard.h)
+file(GLOB_RECURSE sources device/*.h device/*.hpp)
+# The headers keep this name for their folder, wherever they are installed: see TW_PRECOMPILED_FOLDER.
+file(CREATE_LINK ${PROJECT_SOURCE_DIR}/device ${PROJECT_BINARY_DIR}/precompiled-api SYMBOLIC)
+foreach(folder tw_device/dataflow tw_device/compute tw_device/vector)
+    set(header ${folder}/standard.h)
     list(APPEND precompiled_headers ${precompiled}/${header}.gch)
     add_custom_command(OUTPUT ${precompiled}/${header}.gch
-        COMMAND ${CMAKE_COMMAND} -E make_directory ${precompiled}/tw_device/vector
+        COMMAND ${CMAKE_COMMAND} -E make_directory ${precompiled}/${folder}
         COMMAND $<TARGET_FILE:precompile> ${header} ${precompiled}/${header}.gch
-        WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/device
+        WORKING_DIRECTORY ${PROJECT_BINARY_DIR}
         DEPENDS ${sources} src/compiler/toolchain.c ${kernel_compiler}
         VERBATIM)
 endforeach()

@@ -1,4 +1,4 @@
-/* Run by the build in device/: precompiles one of the headers that kernels start from. */
+/* Run by the build: precompiles one of the headers that kernels start from. */
 #include <stdio.h>
 #include <unistd.h>
 

@@ -8,11 +8,6 @@ using LocalCBInterface = tw_cb_interface;
 constexpr uint32_t NUM_CIRCULAR_BUFFERS = TW_CBS;
 constexpr uint32_t CIRCULAR_BUFFER_COMPUTE_WORD_SIZE = 1 << TW_COMPUTE_CB_SHIFT;
 constexpr uint32_t CIRCULAR_BUFFER_COMPUTE_ADDR_SHIFT = TW_COMPUTE_CB_SHIFT;
-#ifdef COMPILE_FOR_TRISC
-constexpr uint32_t cb_addr_shift = TW_COMPUTE_CB_SHIFT;
-#else
-constexpr uint32_t cb_addr_shift = 0;
-#endif
 
 TW_INLINE LocalCBInterface& get_local_cb_interface(uint32_t cb) { return tw_device::firmware().cbs[cb]; }
 

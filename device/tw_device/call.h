@@ -8,9 +8,15 @@
 
 #define TW_INLINE inline __attribute__((always_inline))
 
+// For a function that calls templates. Every build would instantiate those, even from a precompiled header, whether or
+// not the function is used.
+#define TW_LAZY                \
+    template <typename = void> \
+    TW_INLINE
+
 // TW_CALL(CB_PUSH, cb, pages) makes a call, and TW_ASK one that has a result.
-#define TW_CALL(name, ...) ::tw_device::call<TW_CALL_##name>(__VA_ARGS__)
-#define TW_ASK(name, ...) ::tw_device::ask<TW_CALL_##name>(__VA_ARGS__)
+#define TW_CALL(name, ...) ::tw_device::call(TW_CALL_##name __VA_OPT__(, ) __VA_ARGS__)
+#define TW_ASK(name, ...) ::tw_device::ask(TW_CALL_##name, __VA_ARGS__)
 
 // Fails the build, with this name and the author's line, unless the optimiser removes the statement.
 #define TW_REFUSE(name) \
@@ -43,34 +49,27 @@
 
 namespace tw_device {
 
-template <tw_call number>
-TW_INLINE void call() {
-    TW_CALL_WITH();
-}
+TW_INLINE void call(tw_call number) { TW_CALL_WITH(); }
 
-template <tw_call number>
-TW_INLINE void call(uint32_t word0) {
+TW_INLINE void call(tw_call number, uint32_t word0) {
     TW_REGISTER(0);
     TW_CALL_WITH("r"(a0));
 }
 
-template <tw_call number>
-TW_INLINE void call(uint32_t word0, uint32_t word1) {
+TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_CALL_WITH("r"(a0), "r"(a1));
 }
 
-template <tw_call number>
-TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2) {
+TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2));
 }
 
-template <tw_call number>
-TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4) {
+TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
@@ -79,8 +78,8 @@ TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t wor
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(a4));
 }
 
-template <tw_call number>
-TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4, uint32_t word5) {
+TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4,
+                    uint32_t word5) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
@@ -90,9 +89,8 @@ TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t wor
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(a4), "r"(a5));
 }
 
-template <tw_call number>
-TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4, uint32_t word5,
-                    uint32_t word6, uint32_t word7) {
+TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4,
+                    uint32_t word5, uint32_t word6, uint32_t word7) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
@@ -104,23 +102,20 @@ TW_INLINE void call(uint32_t word0, uint32_t word1, uint32_t word2, uint32_t wor
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(a4), "r"(a5), "r"(a6), "r"(a7));
 }
 
-template <tw_call number>
-TW_INLINE uint32_t ask(uint32_t word0) {
+TW_INLINE uint32_t ask(tw_call number, uint32_t word0) {
     TW_REGISTER(0);
     TW_ASK_WITH();
     return a0;
 }
 
-template <tw_call number>
-TW_INLINE uint32_t ask(uint32_t word0, uint32_t word1) {
+TW_INLINE uint32_t ask(tw_call number, uint32_t word0, uint32_t word1) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_ASK_WITH("r"(a1));
     return a0;
 }
 
-template <tw_call number>
-TW_INLINE uint32_t ask(uint32_t word0, uint32_t word1, uint32_t word2) {
+TW_INLINE uint32_t ask(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
@@ -138,8 +133,9 @@ TW_INLINE uint32_t note_page(bool is_dram, uint32_t address, uint32_t base, uint
     return address;
 }
 
+// With a deduced type it is instantiated where it is used, which may be in a precompiled header.
 template <tw_note kind>
-TW_INLINE void note(uint32_t first = 0, uint32_t second = 0) {
+TW_INLINE auto note(uint32_t first = 0, uint32_t second = 0) {
     asm volatile(".insn r 0x0B, %0, %1, x0, %z2, %z3" : : "i"(kind % 8), "i"(kind / 8), "rJ"(first), "rJ"(second));
 }
 

@@ -2,25 +2,22 @@
 #pragma once
 
 #include "api/alignment.h"
-#include "api/compile_time_args.h"
-#include "api/debug/assert.h"
 #include "api/debug/waypoint.h"
 #include "api/kernel_thread_globals.h"
 #include "hostdevcommon/kernel_structs.h"
 #include "internal/circular_buffer_interface.h"
 #include "noc/noc_parameters.h"
 #include "risc_common.h"
-#include "tw_device/cb_tables.h"
-
-// The vendor's headers bring the zones to every processor but this one.
-#ifndef TRISC_MATH
-#include "api/debug/kernel_profiler.hpp"
-#endif
+#include "tw_device/tile_sizes.h"
 
 // For kernels of either kind that open it.
 namespace ckernel {}
 
-TW_INLINE uint32_t get_arg_addr(int index) { return TW_ARGUMENT_SLOT(PROCESSOR_INDEX) + 4 * index; }
+namespace tw_device {
+extern const uint32_t argument_slot;
+}
+
+TW_INLINE uint32_t get_arg_addr(int index) { return tw_device::argument_slot + 4 * index; }
 TW_INLINE uint32_t get_common_arg_addr(int index) { return get_arg_addr(TW_MAX_ARGUMENTS + index); }
 
 template <typename Value>

@@ -1,5 +1,17 @@
-// What a kernel sees before its first line. The macros that it starts from are written by src/compiler/prelude.c.
+// What a kernel sees before its first line, beyond its precompiled header: all that depends on the launch. The macros
+// that it starts from are written by src/compiler/prelude.c.
+//
+// The precompiled headers declare some of these constants `extern const`. They are still folded wherever they are used.
 #pragma once
+
+#include "api/compile_time_args.h"
+#include "api/debug/assert.h"
+#include "tw_device/cb_tables.h"
+
+// The vendor's headers bring the zones to every processor but this one.
+#ifndef TRISC_MATH
+#include "api/debug/kernel_profiler.hpp"
+#endif
 
 #define ARCH_BLACKHOLE 1
 #define KERNEL_BUILD 1
@@ -8,9 +20,30 @@
 using uint = unsigned int;
 using std::size_t;
 
+constexpr uint32_t tw_device::argument_slot = TW_ARGUMENT_SLOT(PROCESSOR_INDEX);
+
 #ifdef COMPILE_FOR_TRISC
 
-#include "llk_defs.h"
+// A compute kernel is built once for each of its three threads, and these keep a statement for one of them.
+#ifdef TRISC_UNPACK
+#define UNPACK(...) __VA_ARGS__
+#else
+#define UNPACK(...)
+#endif
+
+#ifdef TRISC_MATH
+#define MATH(...) __VA_ARGS__
+#else
+#define MATH(...)
+#endif
+
+#ifdef TRISC_PACK
+#define PACK(...) __VA_ARGS__
+#else
+#define PACK(...)
+#endif
+
+constexpr uint32_t cb_addr_shift = TW_COMPUTE_CB_SHIFT;
 
 constexpr bool DST_ACCUM_MODE = TW_FP32_DEST;
 #if TW_FULL_SYNC
@@ -19,20 +52,41 @@ constexpr bool DST_ACCUM_MODE = TW_FP32_DEST;
 #define DST_SYNC_MODE DstSync::SyncHalf
 #endif
 
-#ifndef TRISC_UNPACK
+#ifdef TRISC_UNPACK
+
+namespace tw_device {
+constexpr bool approximate_build = false;
+}
+
+#else
+
 constexpr auto MATH_FIDELITY = static_cast<ckernel::MathFidelity>(TW_PHASES == 1 ? 0 : TW_PHASES);
 constexpr bool APPROX = TW_APPROXIMATE;
-#endif
 
-// The calls on CBs, Dest and tiles need an include, as they do for the vendor's compiler.
-#include "ckernel.h"
-#include "compat/entry.h"
-#include "tw_device/vector/tile_ops.h"
-#ifndef TRISC_UNPACK
+namespace tw_device {
+constexpr bool approximate_build = APPROX;
+}
+
 #include "ckernel_sfpu.h"
+
 #endif
 
 #else
+
+constexpr uint32_t cb_addr_shift = 0;
+
+constexpr uint8_t noc_index = NOC_INDEX;
+constexpr uint8_t noc_mode = NOC_MODE;
+
+// In dynamic mode a processor has two of the four command buffers: one for all writes, and one for reads and
+// increments.
+constexpr uint32_t write_reg_cmd_buf = noc_mode == DM_DYNAMIC_NOC ? write_cmd_buf : 2;
+constexpr uint32_t write_at_cmd_buf = noc_mode == DM_DYNAMIC_NOC ? read_cmd_buf : 3;
+
+template <bool in_dram>
+struct tw_device::Banks {
+    static constexpr uint32_t count = in_dram ? NUM_DRAM_BANKS : NUM_L1_BANKS;
+};
 
 #include "api/dataflow/dataflow_api.h"
 

@@ -1,4 +1,4 @@
-// The standard headers that the vendor's bring in, and that kernels lean on. The build precompiles this file.
+// The standard headers that the vendor's bring in, and that kernels lean on.
 
 // Our own headers need the language of C++20. Kernels get the library of C++17, as they do from the vendor.
 #undef __cplusplus

@@ -70,7 +70,12 @@ static bool changed_since(const tw_dependencies *list, int64_t start) {
 
 static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_error *error) {
     tw_cache_entry *result = &build->result;
-    tw_output_rename(result->output, build->files.directory);
+    char *output = tw_output_renamed(result->output, build->files.directory);
+    if (!output) {
+        return tw_out_of_memory(error);
+    }
+    free(result->output);
+    result->output = build->process.output.items = output;
     if (build->process.end != TW_PROCESS_SUCCEEDED || tw_output_has_errors(result->output)) {
         return tw_diagnose_failure(build->request, build->thread, &build->process, error);
     }

@@ -7,6 +7,7 @@
 #include "base/list.h"
 #include "base/paths.h"
 #include "compiler/request.h"
+#include "debuginfo/source_lines.h"
 
 /* device/compat/dropped.h writes the mark, then the name, the release and the advice, each with a bar after it. */
 #define MARK "dropped|"
@@ -137,15 +138,24 @@ size_t tw_output_dropped_uses(const char *output, tw_arena *arena, tw_dropped_us
     return found.count;
 }
 
-void tw_output_rename(char *output, const char *directory) {
-    char *to = output;
-    while (*output) {
+char *tw_output_renamed(const char *output, const char *directory) {
+    const size_t most_precompiled = strlen(output) / strlen(TW_PRECOMPILED_FOLDER);
+    char *renamed = malloc(strlen(output) + most_precompiled * strlen(tw_device_directory()) + 1);
+    if (!renamed) {
+        return NULL;
+    }
+    char *to = renamed;
+    for (bool starts_word = true; *output; starts_word = isspace((unsigned char)output[-1])) {
         if (tw_is_under(output, directory)) {
-            to = mempcpy(to, TW_TEXT_DIRECTORY, strlen(TW_TEXT_DIRECTORY));
+            to = stpcpy(to, TW_TEXT_DIRECTORY);
             output += strlen(directory);
+        } else if (starts_word && tw_is_under(output, TW_PRECOMPILED_FOLDER)) {
+            to = stpcpy(to, tw_device_directory());
+            output += strlen(TW_PRECOMPILED_FOLDER);
         } else {
             *to++ = *output++;
         }
     }
     *to = '\0';
+    return renamed;
 }

@@ -22,5 +22,6 @@ char *tw_output_errors(const char *output, tw_arena *arena);
 /* Lists the first use of each dropped name outside device/. Returns how many; check `arena->failed`. */
 size_t tw_output_dropped_uses(const char *output, tw_arena *arena, tw_dropped_use **uses);
 
-/* Rewrites `output` to read the same on any run: `directory` becomes TW_TEXT_DIRECTORY, which is no longer. */
-void tw_output_rename(char *output, const char *directory);
+/* A copy for `free`, or NULL, that reads the same on any run: `directory` becomes TW_TEXT_DIRECTORY, which is no
+ * longer, and the precompiled headers get their true paths. */
+char *tw_output_renamed(const char *output, const char *directory);

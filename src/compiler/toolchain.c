@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/list.h"
 #include "base/numbers.h"
 #include "base/paths.h"
 #include "base/read_file.h"
@@ -16,11 +17,14 @@
 #include "tw_abi/memory_map.h"
 
 #define DEFAULT_COMPILER "riscv64-unknown-elf-g++"
-#define STANDARD_HEADER "tw_device/standard.h"
+
+/* What each processor starts from. The build precompiles them. */
+#define DATAFLOW_HEADER "tw_device/dataflow/standard.h"
+#define UNPACK_HEADER "tw_device/compute/standard.h"
 #define VECTOR_HEADER "tw_device/vector/standard.h"
 
 /* Raise this when the prelude, the rest of the command or the form of a cache entry changes. */
-enum { BUILD_VERSION = 5, MAX_OTHER_ARGUMENTS = 32 };
+enum { BUILD_VERSION = 6, MAX_OTHER_ARGUMENTS = 32 };
 
 #define WRAP(name, ...) ",--wrap=" #name ",--wrap=" #name "f"
 
@@ -39,7 +43,7 @@ static const char *const OPTIONS[] = {
     /* Each call keeps an instruction of its own, so that a finding names the right line and the right callers. */
     "-fno-crossjumping", "-fno-tree-tail-merge", "-fno-optimize-sibling-calls", "-fno-ipa-icf",
     /* Only the sources of a precompiled header have relative paths, since an installation can be moved. */
-    ("-ffile-prefix-map=./=" TW_PRECOMPILED_DIRECTORY "/"),
+    ("-ffile-prefix-map=" TW_PRECOMPILED_FOLDER "/=/" TW_PRECOMPILED_FOLDER "/"),
     /* device/header.gcc gives the other names of headers. */
     "-remap", "-fmax-errors=4", "-fdiagnostics-color=never", "-pipe", "-nostdlib", "-fno-use-linker-plugin",
     /* Calls of <cmath> that the kernel does not define itself go to device/tw_device/start.cpp. */
@@ -72,19 +76,32 @@ static const char *find_headers(tw_arena *arena) {
     return folder;
 }
 
-/* Of a header of device/ and all that it includes from there. GCC does not list those of a precompiled one. */
-static tw_key add_header(tw_key key, const char *name, size_t length, tw_arena *arena) {
+/* Of the precompiled headers and all that they include from device/, which GCC does not list. */
+static tw_key precompiled_key(tw_arena *arena) {
     static const char INCLUDE[] = "\n#include \"";
-    const char *path = tw_arena_format(arena, "%s/%.*s", tw_device_directory(), (int)length, name);
-    errno = 0;
-    char *text = path ? tw_read_file(path, NULL) : NULL;
-    arena->failed |= !text && errno == ENOMEM;
-    key = tw_key_add_text(key, text);
-    for (const char *at = text; at && (at = strstr(at, INCLUDE));) {
-        at += strlen(INCLUDE);
-        key = add_header(key, at, strcspn(at, "\""), arena);
+    TW_LIST(const char *) names = {0};
+    TW_LIST_APPEND_IN(arena, &names, DATAFLOW_HEADER);
+    TW_LIST_APPEND_IN(arena, &names, VECTOR_HEADER);
+    tw_key key = {0};
+    for (size_t i = 0; i < names.count && !arena->failed; i++) {
+        const char *path = tw_arena_format(arena, "%s/%s", tw_device_directory(), names.items[i]);
+        errno = 0;
+        char *text = path ? tw_read_file(path, NULL) : NULL;
+        arena->failed |= !text && errno == ENOMEM;
+        key = tw_key_add_text(key, text);
+        for (const char *at = text; at && (at = strstr(at, INCLUDE));) {
+            at += strlen(INCLUDE);
+            const char *name = tw_arena_format(arena, "%.*s", (int)strcspn(at, "\""), at);
+            bool is_new = name;
+            for (size_t known = 0; is_new && known < names.count; known++) {
+                is_new = strcmp(names.items[known], name) != 0;
+            }
+            if (is_new) {
+                TW_LIST_APPEND_IN(arena, &names, name);
+            }
+        }
+        free(text);
     }
-    free(text);
     return key;
 }
 
@@ -93,7 +110,7 @@ tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *tool
     arena->failed = false;
     const char *program = on_path(name, arena);
     const char *headers = find_headers(arena);
-    const tw_key precompiled = add_header((tw_key){0}, VECTOR_HEADER, strlen(VECTOR_HEADER), arena);
+    const tw_key precompiled = precompiled_key(arena);
     struct stat status;
     if (arena->failed) {
         return tw_out_of_memory(error);
@@ -131,7 +148,9 @@ static const char **begin_command(const tw_toolchain *toolchain, const char **ne
 char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *header, const char *output,
                                        tw_arena *arena) {
     const char **command = TW_ARENA_NEW(arena, const char *, TW_COUNT_OF(OPTIONS) + MAX_OTHER_ARGUMENTS);
-    const char *const rest[] = {"-c", "-I.", "-xc++-header", tw_arena_format(arena, "./%s", header), "-o", output};
+    const char *const rest[] = {"-c",           ("-I" TW_PRECOMPILED_FOLDER),
+                                "-xc++-header", tw_arena_format(arena, TW_PRECOMPILED_FOLDER "/%s", header),
+                                "-o",           output};
     if (command) {
         memcpy(begin_command(toolchain, command, arena), rest, sizeof rest);
     }
@@ -175,7 +194,9 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
         tw_arena_format(arena, "-ffile-prefix-map=%s=" TW_TEXT_DIRECTORY, files->directory),
         tw_arena_format(arena, "-Wl,--defsym=TW_CODE_BASE=%#x,--defsym=TW_DATA_BASE=%#x", TW_CODE_BASE, TW_DATA_BASE),
         "-include",
-        runs_vector_code ? VECTOR_HEADER : STANDARD_HEADER,
+        runs_vector_code      ? VECTOR_HEADER
+        : thread == TW_UNPACK ? UNPACK_HEADER
+                              : DATAFLOW_HEADER,
         "-include",
         files->prelude,
         "-include",

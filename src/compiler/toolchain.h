@@ -30,6 +30,6 @@ tw_status tw_toolchain_find(const char *cxx, tw_arena *arena, tw_toolchain *tool
 /* An argument vector that ends in NULL. Check `arena->failed`. */
 char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *request, tw_processor_kind thread,
                             const tw_build_files *files, tw_arena *arena);
-/* The same for precompiling a header, to be run in device/. */
+/* The same for precompiling a header, to be run where TW_PRECOMPILED_FOLDER leads to device/. */
 char **tw_toolchain_precompile_command(const tw_toolchain *toolchain, const char *header, const char *output,
                                        tw_arena *arena);

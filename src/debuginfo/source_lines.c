@@ -134,7 +134,7 @@ static tw_source_place make_place(tw_source_lines *lines, const char *file, uint
     const bool is_api = strncmp(file, lines->directory, length) == 0 && file[length] == '/';
     /* The standard library's lines are no more use to an author than the API's. */
     const bool is_standard = strstr(file, "/include/c++/");
-    const bool is_precompiled = strncmp(file, TW_PRECOMPILED_DIRECTORY "/", sizeof TW_PRECOMPILED_DIRECTORY) == 0;
+    const bool is_precompiled = strncmp(file, "/" TW_PRECOMPILED_FOLDER "/", strlen(TW_PRECOMPILED_FOLDER) + 2) == 0;
     return (tw_source_place){file, callee, line, is_api || is_standard || is_precompiled};
 }
 

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Stands for the API's folder in the paths that a precompiled header brings. */
-#define TW_PRECOMPILED_DIRECTORY "/precompiled-api"
+#define TW_PRECOMPILED_FOLDER "precompiled-api"
 
 typedef struct tw_source_lines tw_source_lines;
 

@@ -9,7 +9,7 @@ namespace ckernel {
 template <bool at_index = false, bool = DST_ACCUM_MODE>
 ALWI void pack_tile(uint32_t dest, uint32_t cb, uint32_t index = 0) {
 #ifdef TRISC_PACK
-    tw_device::call<TW_CALL_PACK>(dest, cb, at_index ? index : TW_NEXT_TILE);
+    TW_CALL(PACK, dest, cb, at_index ? index : TW_NEXT_TILE);
 #endif
 }
 

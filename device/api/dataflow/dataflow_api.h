@@ -1,11 +1,9 @@
 // The API of data-movement kernels. Every one has it without asking.
 #pragma once
 
-#ifdef COMPILE_FOR_TRISC
-#error "a compute kernel cannot use the data-movement API"
-#endif
-
 #include "api/tensor/tensor_accessor.h"
+#include "tw_device/cb_tables.h"
+#include "tw_device/dataflow/accessor_tuples.h"
 #include "tw_device/dataflow/semaphores.h"
 #include "tw_device/dataflow/stateful.h"
 #include "tw_device/dataflow/transfers.h"

@@ -2,14 +2,9 @@
 // order, each among the compile-time arguments or, if its flag says so, among the common runtime arguments.
 #pragma once
 
+#include "api/compile_time_args.h"
+#include "tw_device/dataflow/accessor_limits.h"
 #include "tw_device/kernel.h"
-
-namespace tensor_accessor {
-
-constexpr size_t MAX_RANK = 8;
-constexpr size_t UNKNOWN = ~size_t{0};
-
-}  // namespace tensor_accessor
 
 template <size_t first, size_t first_common = tensor_accessor::UNKNOWN>
 struct TensorAccessorArgs {

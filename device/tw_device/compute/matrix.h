@@ -77,7 +77,7 @@ TW_INLINE void note_matmul([[maybe_unused]] uint32_t transposition, [[maybe_unus
 TW_INLINE void unpack(uint32_t word, uint32_t cb_a, uint32_t tile_a, uint32_t cb_b = TW_NO_CB, uint32_t tile_b = 0,
                       uint32_t extra = 0) {
 #ifdef TRISC_UNPACK
-    call<TW_CALL_UNPACK>(word, cb_a, tile_a, cb_b, tile_b, extra);
+    TW_CALL(UNPACK, word, cb_a, tile_a, cb_b, tile_b, extra);
 #endif
 }
 
@@ -92,7 +92,7 @@ TW_INLINE void unpack_one(uint32_t word, uint32_t cb, uint32_t tile) {
 
 TW_INLINE void run_math(uint32_t word, uint32_t dest) {
 #ifdef TRISC_MATH
-    call<TW_CALL_MATH>(word, dest);
+    TW_CALL(MATH, word, dest);
 #endif
 }
 

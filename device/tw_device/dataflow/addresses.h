@@ -1,12 +1,15 @@
 // NoC addresses of cores, banks and the pages of interleaved tensors.
 #pragma once
 
+#ifdef COMPILE_FOR_TRISC
+#error "a compute kernel cannot use the data-movement API"
+#endif
+
 #include "tw_device/kernel.h"
 
 enum : uint8_t { DM_DEDICATED_NOC, DM_DYNAMIC_NOC };
 
-constexpr uint8_t noc_index = NOC_INDEX;
-constexpr uint8_t noc_mode = NOC_MODE;
+extern const uint8_t noc_index, noc_mode;
 
 TW_INLINE uint64_t get_noc_addr_helper(uint32_t packed_xy, uint32_t address) {
     return uint64_t{packed_xy << (TW_NOC_LOCAL_BITS - 32)} << 32 | address;
@@ -34,6 +37,9 @@ TW_INLINE uint64_t get_noc_addr_from_bank_id(uint32_t bank, uint32_t address, ui
 namespace tw_device {
 
 template <bool in_dram>
+struct Banks;
+
+template <bool in_dram>
 struct BankTable {
     TW_INLINE const uint16_t* operator[](uint32_t noc) const {
         return in_dram ? firmware().dram_bank_xy[noc] : firmware().l1_bank_xy;
@@ -52,7 +58,7 @@ constexpr uint32_t page_stride(bool in_dram, uint32_t page_bytes) {
 
 template <bool in_dram>
 TW_INLINE uint64_t interleaved_page(uint32_t base, uint32_t stride, uint32_t page, uint32_t offset, uint8_t noc) {
-    constexpr uint32_t banks = in_dram ? NUM_DRAM_BANKS : NUM_L1_BANKS;
+    constexpr uint32_t banks = Banks<in_dram>::count;
     uint32_t row = page / banks;
     if constexpr (!is_power_of_2(banks)) {
         // The compiler would divide, which takes the card many times as long. Exact for every page that fits a bank.
@@ -173,12 +179,12 @@ TW_INLINE InterleavedAddrGen<in_dram> get_interleaved_addr_gen(uint32_t base, ui
     return get_interleaved_addr_gen<in_dram, is_power_of_two>(base, size_or_log2, size_or_log2);
 }
 
-TW_INLINE uint64_t get_dram_noc_addr(uint32_t page, uint32_t page_size, uint32_t base, uint32_t offset = 0,
-                                     uint8_t noc = noc_index) {
+TW_LAZY uint64_t get_dram_noc_addr(uint32_t page, uint32_t page_size, uint32_t base, uint32_t offset = 0,
+                                   uint8_t noc = noc_index) {
     return InterleavedAddrGen<true>{base, page_size}.get_noc_addr(page, offset, noc);
 }
 
-TW_INLINE uint64_t get_l1_noc_addr(uint32_t page, uint32_t page_size, uint32_t base, uint32_t offset = 0,
-                                   uint8_t noc = noc_index) {
+TW_LAZY uint64_t get_l1_noc_addr(uint32_t page, uint32_t page_size, uint32_t base, uint32_t offset = 0,
+                                 uint8_t noc = noc_index) {
     return InterleavedAddrGen<false>{base, page_size}.get_noc_addr(page, offset, noc);
 }

@@ -5,10 +5,8 @@
 
 #include "tw_device/dataflow/addresses.h"
 
-// In dynamic mode a processor has two of the four: one for all writes, and one for reads and increments.
 constexpr uint32_t write_cmd_buf = 0, read_cmd_buf = 1;
-constexpr uint32_t write_reg_cmd_buf = noc_mode == DM_DYNAMIC_NOC ? write_cmd_buf : 2;
-constexpr uint32_t write_at_cmd_buf = noc_mode == DM_DYNAMIC_NOC ? read_cmd_buf : 3;
+extern const uint32_t write_reg_cmd_buf, write_at_cmd_buf;
 
 namespace tw_device {
 
@@ -48,7 +46,7 @@ inline uint32_t read_channel[TW_NOCS] = {TW_UNICAST_CHANNEL, TW_UNICAST_CHANNEL}
 
 TW_INLINE void read(uint64_t source, uint32_t destination, uint32_t bytes, uint8_t noc, uint32_t channel,
                     uint32_t form) {
-    if constexpr (noc_mode == DM_DYNAMIC_NOC) {
+    if (noc_mode == DM_DYNAMIC_NOC) {
         read_channel[noc] = channel;
     }
     ReadCommand::high[noc] = source >> 32;
@@ -61,7 +59,7 @@ TW_INLINE void spend_on_state() { asm volatile(".rept %0; nop; .endr" : : "n"(TW
 
 template <bool chooses_channel = false>
 TW_INLINE void set_read_state(uint64_t source, uint8_t noc, uint32_t channel = TW_UNICAST_CHANNEL) {
-    if constexpr (chooses_channel || noc_mode == DM_DYNAMIC_NOC) {
+    if (chooses_channel || noc_mode == DM_DYNAMIC_NOC) {
         read_channel[noc] = chooses_channel ? channel : TW_UNICAST_CHANNEL;
     }
     ReadCommand::high[noc] = source >> 32;

@@ -1,7 +1,8 @@
 // How a sharded tensor's pages are spread. Shapes count pages; shards, and the pages within one, are row-major.
 #pragma once
 
-#include "api/tensor/tensor_accessor_args.h"
+#include "tw_device/dataflow/accessor_limits.h"
+#include "tw_device/kernel.h"
 
 namespace tw_device {
 

@@ -37,7 +37,7 @@ TW_INLINE void noc_semaphore_inc_multicast(uint64_t semaphores, uint32_t amount,
 namespace tw_device {
 
 TW_INLINE void send_semaphore(uint32_t source, uint64_t destination, uint32_t flags, uint32_t receivers) {
-    if constexpr (write_reg_cmd_buf == write_cmd_buf) {
+    if (write_reg_cmd_buf == write_cmd_buf) {
         write(source, destination, 4, flags & TW_NOC_INDEX_MASK, flags | TW_NOC_SEMAPHORE, receivers);
     } else {
         TW_CALL(NOC_WRITE, destination, destination >> 32, source, 4, flags | TW_NOC_SEMAPHORE | TW_NOC_OTHER_BUFFER,

@@ -66,13 +66,13 @@ TW_INLINE To convert(const From& x, tw_device::Rounding rounding = {}) {
 }
 
 // Despite their names, the older forms take and give sign and magnitude.
-TW_INLINE vFloat int32_to_float(const tw_device::Vector& x, tw_device::Rounding rounding = {}) {
+TW_LAZY vFloat int32_to_float(const tw_device::Vector& x, tw_device::Rounding rounding = {}) {
     return convert<vFloat>(as<vSMag>(x), rounding);
 }
 
-#define TW_OLDER_CONVERSION(Result, name, Narrow)                        \
-    TW_INLINE Result name(vFloat x, tw_device::Rounding rounding = {}) { \
-        return tw_device::narrowed<Narrow>(x, rounding);                 \
+#define TW_OLDER_CONVERSION(Result, name, Narrow)                      \
+    TW_LAZY Result name(vFloat x, tw_device::Rounding rounding = {}) { \
+        return tw_device::narrowed<Narrow>(x, rounding);               \
     }
 TW_OLDER_CONVERSION(vUInt, float_to_uint16, vUInt16)
 TW_OLDER_CONVERSION(vUInt, float_to_uint8, vUInt8)

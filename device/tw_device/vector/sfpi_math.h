@@ -12,13 +12,13 @@ constexpr float ln2_high = 0.693359375F, ln2_low = -2.12194440e-4F;
 // Adding it leaves a float's nearest integer in the low bits.
 constexpr float rounding_offset = 0x1.8p23F;
 
-TW_INLINE sfpi::vFloat nearest_integer(sfpi::vFloat x, sfpi::vInt& as_integer) {
+TW_LAZY sfpi::vFloat nearest_integer(sfpi::vFloat x, sfpi::vInt& as_integer) {
     const sfpi::vFloat shifted = x + rounding_offset;
     as_integer = sfpi::as<sfpi::vInt>(shifted) - __builtin_bit_cast(int, rounding_offset);
     return shifted - rounding_offset;
 }
 
-TW_INLINE sfpi::vFloat reciprocal(sfpi::vFloat x, int refinements) {
+TW_LAZY sfpi::vFloat reciprocal(sfpi::vFloat x, int refinements) {
     sfpi::vFloat y = sfpi::approx_recip(x);
     v_if(sfpi::is_normal(y)) {
         for (int i = 0; i < refinements; ++i) {
@@ -29,7 +29,7 @@ TW_INLINE sfpi::vFloat reciprocal(sfpi::vFloat x, int refinements) {
     return y;
 }
 
-TW_INLINE sfpi::vFloat exponential(sfpi::vFloat x) {
+TW_LAZY sfpi::vFloat exponential(sfpi::vFloat x) {
     const sfpi::vFloat bounded = sfpi::clamp(x, -89.0F, 89.0F);
     sfpi::vInt power;
     const sfpi::vFloat whole = nearest_integer(bounded * 1.44269504F, power);
@@ -44,7 +44,7 @@ TW_INLINE sfpi::vFloat exponential(sfpi::vFloat x) {
 }
 
 // The card's exponential for bf16, good to 0.2%: x / log(2) in fixed point, with a quadratic of its fraction.
-TW_INLINE sfpi::vFloat quadratic_exponential(sfpi::vFloat x) {
+TW_LAZY sfpi::vFloat quadratic_exponential(sfpi::vFloat x) {
     const sfpi::vFloat power = sfpi::clamp(x * 1.44269502F + 127.0F, 0.0F, 255.0F);
     const sfpi::vUInt fixed = sfpi::shft(sfpi::exman(power, sfpi::MantissaMode::ImplicitOne), sfpi::exexp(power));
     const auto fraction =
@@ -55,7 +55,7 @@ TW_INLINE sfpi::vFloat quadratic_exponential(sfpi::vFloat x) {
 }
 
 // The card's short logarithm, a cubic of the mantissa. It ignores the sign.
-TW_INLINE sfpi::vFloat cubic_logarithm(sfpi::vFloat x) {
+TW_LAZY sfpi::vFloat cubic_logarithm(sfpi::vFloat x) {
     const sfpi::vFloat power = sfpi::convert<sfpi::vFloat>(sfpi::exexp(x), sfpi::RoundMode::Nearest);
     sfpi::vFloat y = power * 0.692871F + sfpi::polynomial(sfpi::setexp(x, 127), -0x1.952992p0F, 0x2.4f5388p0F,
                                                           -0xd.e712ap-4F, 0x2.44734p-4F);
@@ -101,7 +101,7 @@ TW_INLINE sfpi::vFloat square_root(sfpi::vFloat x) {
     return y;
 }
 
-TW_INLINE sfpi::vFloat hyperbolic_tangent(sfpi::vFloat x) {
+TW_LAZY sfpi::vFloat hyperbolic_tangent(sfpi::vFloat x) {
     const sfpi::vFloat size = sfpi::abs(x);
     sfpi::vFloat y = 1.0F - 2.0F * reciprocal(exponential(size + size) + 1.0F, 2);
     // There the subtraction would cancel.

@@ -27,12 +27,12 @@
     TW_VECTOR_OPERATOR(vBool, <=, Type, Scalar, !vBool(tw_device::lanes(below, right, left))) \
     TW_VECTOR_OPERATOR(vBool, >=, Type, Scalar, !vBool(tw_device::lanes(below, left, right)))
 
-#define TW_VECTOR_STEP(op, Type, step)                                  \
-    TW_INLINE Type operator op(Type& vector) { return vector += step; } \
-    TW_INLINE Type operator op(Type& vector, int) {                     \
-        const Type before = vector;                                     \
-        vector += step;                                                 \
-        return before;                                                  \
+#define TW_VECTOR_STEP(op, Type, step)                                \
+    TW_LAZY Type operator op(Type& vector) { return vector += step; } \
+    TW_LAZY Type operator op(Type& vector, int) {                     \
+        const Type before = vector;                                   \
+        vector += step;                                               \
+        return before;                                                \
     }
 
 #define TW_INTEGER_OPERATORS(Type, form)                                                                           \

@@ -1,9 +1,9 @@
-// In place of tw_device/standard.h for the threads that can run vector code. The build precompiles this file too, so
-// nothing in it may depend on a launch.
+// What the threads that can run vector code start from. The build precompiles it, so nothing in it may depend on a
+// launch or a thread.
 
 // clang-format off
-#include "tw_device/standard.h"
+#include "tw_device/compute/standard.h"
 // clang-format on
 
-#include "tw_abi/vector_ops.h"
+#include "compat/sfpu_calls.h"
 #include "tw_device/vector/sfpi_math.h"

@@ -10,6 +10,8 @@
 #include "api/compute/common_globals.h"
 #include "tw_abi/vector_ops.h"
 
+extern const bool DST_ACCUM_MODE;
+
 namespace ckernel {
 enum class DataLayout { TILE, ROW_MAJOR };
 enum class DstRoundingMode { Default, NearestEven };
@@ -18,12 +20,6 @@ enum class RoundingMode { None, Trunc, Floor };
 }  // namespace ckernel
 
 namespace tw_device {
-
-#ifdef TRISC_UNPACK
-constexpr bool approximate_build = false;
-#else
-constexpr bool approximate_build = APPROX;
-#endif
 
 constexpr uint32_t vector_form(bool approximate, bool fp32_dest) {
     return (approximate ? TW_VECTOR_APPROXIMATE : 0) | (fp32_dest ? 0 : TW_VECTOR_NARROW);
