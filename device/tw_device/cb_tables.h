@@ -28,12 +28,20 @@ constexpr DataFormat format_before_packing(DataFormat format) {
     return format == DataFormat::Float32 && !wide_dest ? DataFormat::Float16_b : format;
 }
 
+// Most CBs are alike, and each kind is worked out once.
+template <int format, bool to_dest>
+constexpr uint8_t unpacked_as = uint8_t(unpacked_format(DataFormat(format), to_dest));
+template <int format>
+constexpr uint8_t packed_from = uint8_t(format_before_packing(DataFormat(format)));
+template <int format>
+constexpr uint16_t tile_bytes_of = tile_bytes(DataFormat(format));
+
 #define TW_CB_TABLE(type, name, entry) constexpr type tw_cb_table_##name[TW_CBS] = {TW_FOR_EACH_CB(entry)}
 
 #define TW_IN_L1(format, to_dest) format
-#define TW_UNPACKED(format, to_dest) uint8_t(unpacked_format(DataFormat(format), to_dest))
-#define TW_BEFORE_PACKING(format, to_dest) uint8_t(format_before_packing(DataFormat(format)))
-#define TW_TILE_BYTES(format, to_dest) tile_bytes(DataFormat(format))
+#define TW_UNPACKED(format, to_dest) unpacked_as<format, to_dest>
+#define TW_BEFORE_PACKING(format, to_dest) packed_from<format>
+#define TW_TILE_BYTES(format, to_dest) tile_bytes_of<format>
 
 TW_CB_TABLE(uint8_t, in_l1, TW_IN_L1);
 TW_CB_TABLE(uint8_t, unpacked, TW_UNPACKED);

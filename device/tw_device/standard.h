@@ -41,3 +41,29 @@ inline __attribute__((always_inline)) void store_atomically(volatile Value* poin
 #include <tuple>
 #include <type_traits>
 #include <utility>
+
+// The standard headers' inline functions use templates. GCC leaves those to be instantiated at the end of every build,
+// even from a precompiled header, unless it has had to evaluate them.
+namespace tw_device {
+
+template <typename... Integers>
+constexpr bool evaluate_atomics() {
+    (static_cast<void>(std::atomic<Integers>(0)), ...);
+    return true;
+}
+
+template <typename Letter>
+constexpr bool evaluate_view() {
+    using Traits = std::char_traits<Letter>;
+    const Letter text[1] = {};
+    const std::basic_string_view<Letter> view(text, 1);
+    return view.size() == view.length() && Traits::find(view.data(), 1, 0) && !Traits::length(text) &&
+           !Traits::compare(text, text, 1);
+}
+
+static_assert(evaluate_atomics<bool, char, signed char, unsigned char, short, unsigned short, int, unsigned, long,
+                               unsigned long, long long, unsigned long long, wchar_t, char16_t, char32_t>());
+static_assert(evaluate_view<char>() && evaluate_view<wchar_t>() && evaluate_view<char16_t>() &&
+              evaluate_view<char32_t>());
+
+}  // namespace tw_device

@@ -76,11 +76,11 @@ TW_INLINE sfpi::vFloat _calculate_sqrt_body_(sfpi::vFloat x) {
     return approximate ? tw_device::rough_root<inverted, skips_special_cases>(x) : tw_device::square_root<inverted>(x);
 }
 
-TW_INLINE sfpi::vFloat _sfpu_round_to_nearest_int32_(sfpi::vFloat x, sfpi::vInt& as_integer) {
+TW_LAZY sfpi::vFloat _sfpu_round_to_nearest_int32_(sfpi::vFloat x, sfpi::vInt& as_integer) {
     return tw_device::nearest_integer(x, as_integer);
 }
 
-TW_INLINE sfpi::vFloat float32_to_bf16_rne(sfpi::vFloat x) {
+TW_LAZY sfpi::vFloat float32_to_bf16_rne(sfpi::vFloat x) {
     const sfpi::vUInt bits = sfpi::as<sfpi::vUInt>(x);
     return sfpi::as<sfpi::vFloat>((bits + (bits >> 16 & 1) + 0x7FFF) & 0xFFFF0000U);
 }
