@@ -5,7 +5,6 @@ benchmark, which times only warm launches, share one.
 """
 
 import argparse
-import compileall
 import functools
 import json
 import os
@@ -42,6 +41,7 @@ def run_fresh(command, cache=None, **variables):
         folders = ["python"] if command[0] == sys.executable else ["python", "build/peer-packages"]
         variables["PYTHONPATH"] = os.pathsep.join(str(HERE.parent / folder) for folder in folders)
         variables |= {"TILEWRIGHT_CACHE": cache, "TT_METAL_CACHE": cache}
+        variables.setdefault("PYTHONDONTWRITEBYTECODE", "")  # so that both sides start as installed packages do
         started_at = time.monotonic()
         done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)
     results = [line for line in done.stdout.splitlines() if line.startswith('{"')]
@@ -123,6 +123,7 @@ def first_section(args):
     """From the start of a process to its first LayerNorm result."""
 
     def median(python, through_torch):
+        time_op(python, "layer_norm", 1, through_torch, -1)  # leaves Python's bytecode
         runs = (time_op(python, "layer_norm", 1, through_torch, run) for run in range(args.runs))
         return statistics.median(figures["from_start"] for figures in runs)
 
@@ -196,7 +197,6 @@ def main():
     sections = args.sections or [name for name in SECTIONS if name != "conformance" or args.conformance]
     if "conformance" in sections and not (args.conformance and args.conformance.is_file()):
         parser.error("--conformance must be the path of the conformance suite's benchmark.py")
-    compileall.compile_dir(HERE.parent / "python", quiet=1)  # as an install does, and as the peer's has done
     print(f"Wall times on a modelled {CHIP}, with {args.threads} threads unless stated.")
     for name in sections:
         SECTIONS[name](args)
