@@ -8,7 +8,7 @@ enum {
     SOLITARY_CYCLES = 100000, /* with no visible call and no L1 load, after which nobody else's progress can matter */
     SOLITARY_QUANTUM_CYCLES = 1000000,
     EVENTS_BETWEEN_CHECKS = 1024,
-    PREFETCHED_BYTES = 448
+    PREFETCHED_BYTES = 192
 };
 
 static bool is_interrupted(tw_chip *chip) {

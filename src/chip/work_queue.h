@@ -36,11 +36,11 @@ typedef struct {
 /* Records are numbered from 1. */
 typedef struct {
     tw_work_runner runner;
-    uint64_t known_done;      /* the run loop's copy of `done`, which may lag */
-    uint64_t last_added;      /* and of `queued` */
-    bool is_heavy;            /* set by the front end: another thread could do its work with profit */
-    bool write_stalled;       /* a write to L1 has had to wait for it while it was heavy */
-    bool needs_reads_at_once; /* the run loop has had to wait for a copy into L1 */
+    alignas(64) uint64_t known_done; /* the run loop's copy of `done`, which may lag */
+    uint64_t last_added;             /* and of `queued` */
+    bool is_heavy;                   /* set by the front end: another thread could do its work with profit */
+    bool write_stalled;              /* a write to L1 has had to wait for it while it was heavy */
+    bool needs_reads_at_once;        /* the run loop has had to wait for a copy into L1 */
     uint32_t unshared_copies;
     alignas(64) _Atomic uint64_t queued;
     bool is_copy[TW_QUEUE_RECORDS];
@@ -54,14 +54,15 @@ typedef struct {
 
 /* The threads start when there is first enough work for them. */
 typedef struct {
-    uint32_t wanted, started, sleeping;
+    uint32_t wanted, started;
     pthread_t threads[TW_MAX_THREADS];
-    pthread_mutex_t lock;
     pthread_cond_t has_work;
-    tw_work_queue *list[TW_MAX_TENSIX_CORES];
-    uint32_t first;
+    /* What the threads write has cache lines of its own. */
+    alignas(64) pthread_mutex_t lock;
+    uint32_t first, sleeping;
     _Atomic uint32_t count;
     atomic_bool ending;
+    alignas(64) tw_work_queue *list[TW_MAX_TENSIX_CORES];
 } tw_host_threads;
 
 /* `count` includes the caller's thread. */

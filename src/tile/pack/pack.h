@@ -31,12 +31,18 @@ static void apply_relu(tw_tile *to, const tw_tile *from, uint32_t setting) {
 }
 
 TW_INLINE void pack_words(uint8_t *to, const tw_tile *from, size_t row_bytes, bool accumulate) {
-    for (size_t row = 0; row < TW_TILE; row++) {
-        TW_UNROLL
-        for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
-            uint8_t *at = to + element_offset(row, column, 4, row_bytes);
-            const vbits x = v_load(&from->at[row][column]);
-            v_store(at, accumulate ? add_in_l1(v_load(at), x) : x);
+    const size_t step = element_offset(1, 0, 4, row_bytes);
+    for (size_t face = 0; face < 4; face++) {
+        const size_t top = face / 2 * FACE;
+        const size_t left = face % 2 * FACE;
+        uint8_t *line = to + element_offset(top, left, 4, row_bytes);
+        for (size_t row = 0; row < FACE; row++, line += step) {
+            TW_UNROLL
+            for (size_t column = 0; column < FACE; column += TW_WIDTH) {
+                uint8_t *at = line + column * 4;
+                const vbits x = v_load(&from->at[top + row][left + column]);
+                v_store(at, accumulate ? add_in_l1(v_load(at), x) : x);
+            }
         }
     }
 }
@@ -120,7 +126,9 @@ static void pack_tile(uint8_t *l1, const tw_tile *from, const tw_pack_job *job, 
         pack_bf16(to, from, job->row_bytes, job->accumulate);
     } else if (tw_is_narrow_integer(job->dtype)) {
         pack_narrow_integers(to, from, job->dtype == TW_UINT16 ? 2 : 1, job->row_bytes);
+    } else if (job->accumulate) {
+        pack_words(to, from, job->row_bytes, true);
     } else {
-        pack_words(to, from, job->row_bytes, job->accumulate);
+        pack_words(to, from, job->row_bytes, false);
     }
 }

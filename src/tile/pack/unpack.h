@@ -5,12 +5,19 @@
 
 TW_INLINE void unpack_words(tw_tile *to, const uint8_t *from, size_t element_bytes, size_t row_bytes, uint32_t shift,
                             uint32_t kept_bits) {
-    for (size_t row = 0; row < TW_TILE; row++) {
+    const size_t step = element_offset(1, 0, element_bytes, row_bytes);
+    for (size_t face = 0; face < 4; face++) {
+        const size_t top = face / 2 * FACE;
+        const size_t left = face % 2 * FACE;
+        const uint8_t *line = from + element_offset(top, left, element_bytes, row_bytes);
         TW_UNROLL
-        for (size_t column = 0; column < TW_TILE; column += TW_WIDTH) {
-            const uint8_t *at = from + element_offset(row, column, element_bytes, row_bytes);
-            const vbits word = element_bytes == 4 ? v_load(at) : element_bytes == 2 ? v_load_16(at) : v_load_8(at);
-            v_store(&to->at[row][column], word << shift & kept_bits);
+        for (size_t row = 0; row < FACE; row++, line += step) {
+            TW_UNROLL
+            for (size_t column = 0; column < FACE; column += TW_WIDTH) {
+                const uint8_t *at = line + column * element_bytes;
+                const vbits word = element_bytes == 4 ? v_load(at) : element_bytes == 2 ? v_load_16(at) : v_load_8(at);
+                v_store(&to->at[top + row][left + column], word << shift & kept_bits);
+            }
         }
     }
 }
