@@ -2,8 +2,10 @@
 // the result is rounded for, or the thread.
 #pragma once
 
-#include "api/compute/eltwise_unary/binop_with_scalar.h"
 #include "compat/dropped.h"
+#include "tw_device/vector/tile_ops.h"
+
+#define TW_OLDER_DEST bool fp32_dest = tw_device::LaunchDest<approximate>::is_wide
 
 #define TW_OLDER_INIT(name, op, release, successor)                      \
     template <auto...>                                                   \
@@ -47,15 +49,15 @@ constexpr uint32_t word_of(ckernel::BinaryOp op) {
 
 namespace ckernel {
 
-TW_OLDER_UNARY(abs, ABS, "0.73", 0, TW_FOR_DEST)
-TW_OLDER_UNARY(square, SQUARE, "0.73", 0, TW_FOR_DEST)
-TW_OLDER_UNARY(exp2, EXP2, "0.73", 0, TW_FOR_DEST)
-TW_OLDER_UNARY(expm1, EXPM1, "0.73", 0, TW_FOR_DEST)
-TW_OLDER_UNARY(sigmoid, SIGMOID, "0.74", 0, TW_FOR_DEST)
-TW_OLDER_UNARY(silu, SILU, "0.74", 0, TW_FOR_DEST)
-TW_OLDER_UNARY(tanh, TANH, "0.73", 0, TW_FOR_DEST)
-TW_OLDER_UNARY(log, LOG, "0.73", fast ? TW_VECTOR_VARIANT : 0, bool fast, TW_FOR_DEST)
-TW_OLDER_UNARY(rsqrt, RSQRT, "0.73", fast ? TW_VECTOR_VARIANT : 0, TW_FOR_DEST, bool fast = false, bool = false)
+TW_OLDER_UNARY(abs, ABS, "0.73", 0, TW_OLDER_DEST)
+TW_OLDER_UNARY(square, SQUARE, "0.73", 0, TW_OLDER_DEST)
+TW_OLDER_UNARY(exp2, EXP2, "0.73", 0, TW_OLDER_DEST)
+TW_OLDER_UNARY(expm1, EXPM1, "0.73", 0, TW_OLDER_DEST)
+TW_OLDER_UNARY(sigmoid, SIGMOID, "0.74", 0, TW_OLDER_DEST)
+TW_OLDER_UNARY(silu, SILU, "0.74", 0, TW_OLDER_DEST)
+TW_OLDER_UNARY(tanh, TANH, "0.73", 0, TW_OLDER_DEST)
+TW_OLDER_UNARY(log, LOG, "0.73", fast ? TW_VECTOR_VARIANT : 0, bool fast, TW_OLDER_DEST)
+TW_OLDER_UNARY(rsqrt, RSQRT, "0.73", fast ? TW_VECTOR_VARIANT : 0, TW_OLDER_DEST, bool fast = false, bool = false)
 
 TW_OLDER_INIT(llk_math_eltwise_unary_sfpu_binop_with_scalar, ADD_SCALAR, "0.73", "binop_with_scalar_tile")
 

@@ -24,28 +24,16 @@ constexpr uint32_t tw_device::argument_slot = TW_ARGUMENT_SLOT(PROCESSOR_INDEX);
 
 #ifdef COMPILE_FOR_TRISC
 
-// A compute kernel is built once for each of its three threads, and these keep a statement for one of them.
-#ifdef TRISC_UNPACK
-#define UNPACK(...) __VA_ARGS__
-#else
-#define UNPACK(...)
-#endif
-
-#ifdef TRISC_MATH
-#define MATH(...) __VA_ARGS__
-#else
-#define MATH(...)
-#endif
-
-#ifdef TRISC_PACK
-#define PACK(...) __VA_ARGS__
-#else
-#define PACK(...)
-#endif
+#include "tw_device/compute/threads.h"
 
 constexpr uint32_t cb_addr_shift = TW_COMPUTE_CB_SHIFT;
 
 constexpr bool DST_ACCUM_MODE = TW_FP32_DEST;
+template <auto...>
+struct tw_device::LaunchDest {
+    static constexpr bool is_wide = DST_ACCUM_MODE;
+};
+
 #if TW_FULL_SYNC
 #define DST_SYNC_MODE DstSync::SyncFull
 #else

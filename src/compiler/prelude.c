@@ -2,6 +2,8 @@
 
 #include <stdio.h>
 
+#include "spec/formats.h"
+
 static void write_banks(FILE *out, const char *memory, uint32_t banks) {
     fprintf(out, "#define NUM_%s_BANKS %u\n", memory, banks);
     if (banks & (banks - 1)) {
@@ -46,12 +48,36 @@ static void write_arguments(FILE *out, const tw_kernel *kernel) {
     fputc('\n', out);
 }
 
-static void write_formats(FILE *out, const tw_request *request) {
-    fputs("#define TW_FOR_EACH_CB(entry) ", out);
-    for (uint32_t cb = 0; cb < TW_CBS; cb++) {
-        fprintf(out, "entry(%u,%d),", request->formats[cb], (int)(request->kernel->compute.unpack_to_dest >> cb & 1));
+typedef enum { IN_L1, UNPACKED, BEFORE_PACKING, TILE_BYTES, CB_TABLES } cb_table;
+
+static void describe_cb(const tw_request *request, tw_processor_kind thread, uint32_t cb, uint32_t entries[CB_TABLES]) {
+    const tw_compute_config *config = &request->kernel->compute;
+    const uint32_t format = request->formats[cb];
+    const bool wide_dest = thread >= TW_UNPACK && config->fp32_dest;
+    const uint32_t in_dest = wide_dest ? TW_FLOAT32 : TW_BFLOAT16;
+    entries[IN_L1] = entries[UNPACKED] = entries[BEFORE_PACKING] = format;
+    if (format == TW_FLOAT32) {
+        entries[UNPACKED] = config->unpack_to_dest >> cb & 1 ? TW_FLOAT32 : wide_dest ? TW_TF32 : TW_BFLOAT16;
+        entries[BEFORE_PACKING] = in_dest;
+    } else if (tw_is_block_float(format)) {
+        entries[BEFORE_PACKING] = config->bfp8_pack_precise ? in_dest : TW_BFLOAT8_B;
     }
-    fprintf(out, "\n#define TW_PRECISE_PACK %d\n", request->kernel->compute.bfp8_pack_precise);
+    entries[TILE_BYTES] = tw_tile_bytes(format == TW_UNUSED_CB ? TW_BFLOAT8_B : (tw_dtype)format);
+}
+
+static void write_formats(FILE *out, const tw_request *request, tw_processor_kind thread) {
+    static const char *const NAMES[] = {"IN_L1", "UNPACKED", "BEFORE_PACKING", "TILE_BYTES"};
+    uint32_t entries[TW_CBS][CB_TABLES];
+    for (uint32_t cb = 0; cb < TW_CBS; cb++) {
+        describe_cb(request, thread, cb, entries[cb]);
+    }
+    for (cb_table table = IN_L1; table < CB_TABLES; table++) {
+        fprintf(out, "#define TW_CBS_%s ", NAMES[table]);
+        for (uint32_t cb = 0; cb < TW_CBS; cb++) {
+            fprintf(out, "%u,", entries[cb][table]);
+        }
+        fputc('\n', out);
+    }
 }
 
 /* A value may be several statements on several lines. The blank line ends one whose last character is a backslash. */
@@ -77,7 +103,7 @@ bool tw_prelude_write(const char *path, const tw_request *request, tw_processor_
     write_banks(out, "L1", tw_chip_cores(request->chip));
     write_thread(out, request->kernel, thread);
     write_arguments(out, request->kernel);
-    write_formats(out, request);
+    write_formats(out, request, thread);
     fputs(request->asserts ? "#define TW_ASSERTS 1\n" : "", out);
     fputs(request->prints ? "#define DEBUG_PRINT_ENABLED 1\n" : "", out);
     /* The launcher's defines come last, so that a short name cannot upset the headers before them. */

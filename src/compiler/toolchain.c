@@ -180,6 +180,7 @@ char **tw_toolchain_command(const tw_toolchain *toolchain, const tw_request *req
     if (runs_vector_code) {
         *next++ = "-fno-schedule-insns";
     }
+    *next++ = tw_arena_format(arena, "-specs=%s/tw_device/plain_link.specs", tw_device_directory());
     /* GCC names the file of each asm statement to the assembler, and escapes nothing. */
     if (has_odd_path(request)) {
         *next++ = tw_arena_format(arena, "-specs=%s/tw_device/no_line_marks.specs", tw_device_directory());

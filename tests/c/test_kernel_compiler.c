@@ -11,6 +11,7 @@
 #include <cmocka.h>
 
 #include "base/numbers.h"
+#include "base/paths.h"
 #include "compiler/cache/files.h"
 #include "compiler/elf_image.h"
 #include "support/kernel_workshop.h"
@@ -112,6 +113,13 @@ static void errors_give_the_authors_line(void **state) {
                  "fewer compile-time arguments", ".cpp:2");
 }
 
+static void an_error_gives_the_true_path_of_a_precompiled_header(void **state) {
+    workshop *shop = *state;
+    assert_fails(shop, "void kernel_main() {\n noc_async_read_barrier(0, 0); }", TW_ERROR_COMPILE, ".cpp:2",
+                 "/device/tw_device/dataflow/transfers.h:");
+    assert_contains(shop->error.message, tw_device_directory());
+}
+
 static void a_use_is_refused_and_a_mention_is_not(void **state) {
     workshop *shop = *state;
 #define HELPER \
@@ -134,6 +142,15 @@ static void each_thread_takes_a_precompiled_header(void **state) {
     shop->kernel.kind = TW_KERNEL_COMPUTE;
     assert_int_equal(workshop_build(shop), TW_OK);
     assert_int_equal(shop->built.count, 3);
+}
+
+static void kernels_build_without_their_precompiled_headers(void **state) {
+    workshop *shop = *state;
+    workshop_restart(shop, "#!/bin/bash\nexec riscv64-unknown-elf-g++ \"${@/%precompiled/none}\"\n");
+    assert_int_equal(workshop_build_text(shop, KERNEL_WITH("noc_index + 5")), TW_OK);
+    assert_int_equal(workshop_word(shop), 5);
+    shop->kernel.kind = TW_KERNEL_COMPUTE;
+    assert_int_equal(workshop_build_text(shop, KERNEL_WITH("DST_ACCUM_MODE")), TW_OK);
 }
 
 static void faults_of_this_computer_are_named(void **state) {
@@ -287,8 +304,10 @@ int main(void) {
         TEST(a_named_argument_may_be_looked_up_while_the_kernel_runs),
         TEST(a_relative_path_is_found_under_the_kernel_path),
         TEST(errors_give_the_authors_line),
+        TEST(an_error_gives_the_true_path_of_a_precompiled_header),
         TEST(a_use_is_refused_and_a_mention_is_not),
         TEST(each_thread_takes_a_precompiled_header),
+        TEST(kernels_build_without_their_precompiled_headers),
         TEST(faults_of_this_computer_are_named),
         TEST(an_interrupt_ends_a_compiler_that_hangs),
         TEST(no_compiler_outlives_a_process_that_is_killed),

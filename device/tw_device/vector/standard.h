@@ -6,4 +6,5 @@
 // clang-format on
 
 #include "compat/sfpu_calls.h"
-#include "tw_device/vector/sfpi_math.h"
+#include "compat/vector_tile_calls.h"
+#include "tw_device/vector/elementary.h"

@@ -21,6 +21,11 @@ enum class RoundingMode { None, Trunc, Floor };
 
 namespace tw_device {
 
+// Its `is_wide` is DST_ACCUM_MODE, for a template in a precompiled header. Naming the template's own arguments puts off
+// the question until it is used.
+template <auto...>
+struct LaunchDest;
+
 constexpr uint32_t vector_form(bool approximate, bool fp32_dest) {
     return (approximate ? TW_VECTOR_APPROXIMATE : 0) | (fp32_dest ? 0 : TW_VECTOR_NARROW);
 }
@@ -144,16 +149,14 @@ TW_INLINE void vector_ternary(uint32_t word, uint32_t left, uint32_t middle, uin
 // An init's template arguments choose constants that the model does not need, but the checker compares its form with
 // the call's. ANY is the options of an init that takes at most the width of Dest.
 #define TW_HEAD_ANY template <auto... choices>
-#define TW_FORM_ANY \
-    tw_device::vector_form(tw_device::approximate_build, tw_device::choice<0, DST_ACCUM_MODE, choices...>)
-#define TW_CHOSEN_FORM(approximate)                                       \
-    tw_device::vector_form(tw_device::choice<0, approximate, choices...>, \
-                           tw_device::choice<1, DST_ACCUM_MODE, choices...>)
+#define TW_CHOSEN_DEST(index) tw_device::choice<index, tw_device::LaunchDest<choices...>::is_wide, choices...>
+#define TW_FORM_ANY tw_device::vector_form(tw_device::approximate_build, TW_CHOSEN_DEST(0))
+#define TW_CHOSEN_FORM(approximate) \
+    tw_device::vector_form(tw_device::choice<0, approximate, choices...>, TW_CHOSEN_DEST(1))
 #define TW_INIT_PLAIN TW_FORM_ANY
 #define TW_INIT_ACCURATE TW_CHOSEN_FORM(false)
 #define TW_INIT_FAST TW_CHOSEN_FORM(true)
-#define TW_INIT_UNCHECKED \
-    tw_device::vector_form(tw_device::approximate_build, tw_device::choice<1, DST_ACCUM_MODE, choices...>)
+#define TW_INIT_UNCHECKED tw_device::vector_form(tw_device::approximate_build, TW_CHOSEN_DEST(1))
 #define TW_INIT_ROUNDED 0U
 #define TW_INIT_FLOATS tw_device::vector_form(false, DST_ACCUM_MODE)
 #define TW_INIT_INTEGERS (0U | ... | tw_device::integer_form(static_cast<DataFormat>(choices)))

@@ -27,7 +27,7 @@ class Keyed:
     value: Any = field(compare=False)
 
 
-@dataclass(frozen=True)
+@dataclass(eq=False, repr=False)
 class _Call:
     op: str
     stack: Stack
