@@ -67,29 +67,34 @@ static bool try_to_run(tw_work_queue *queue, uint64_t last) {
     return true;
 }
 
-static tw_work_queue *take_listed(tw_host_threads *threads) {
-    tw_work_queue *queue = NULL;
-    pthread_mutex_lock(&threads->lock);
-    if (threads->count) {
-        queue = threads->list[threads->first];
-        threads->first = (threads->first + 1) % TW_MAX_TENSIX_CORES;
-        --threads->count;
-        queue->listed = false;
-    }
-    pthread_mutex_unlock(&threads->lock);
-    return queue;
+static tw_work_queue *offer_at(tw_host_threads *threads, uint64_t number) {
+    return atomic_load_explicit(&threads->offers[number % TW_OFFER_SLOTS], memory_order_relaxed);
 }
 
+static tw_work_queue *take_offer(tw_host_threads *threads) {
+    for (uint64_t taken = threads->taken; taken < threads->offered;) {
+        tw_work_queue *queue = offer_at(threads, taken + 1);
+        if (atomic_compare_exchange_weak(&threads->taken, &taken, taken + 1)) {
+            return queue;
+        }
+    }
+    return NULL;
+}
+
+static bool is_idle(tw_host_threads *threads) { return threads->taken == threads->offered && !threads->ending; }
+
+/* An offer that is made just as the thread falls asleep may not wake it. The next one does, and the run loop does what
+ * it needs itself meanwhile. */
 static void wait_for_work(tw_host_threads *threads) {
     for (uint32_t i = 0; i < YIELDS_BEFORE_SLEEP; ++i) {
-        if (threads->count || threads->ending) {
+        if (!is_idle(threads)) {
             return;
         }
         sched_yield();
     }
     pthread_mutex_lock(&threads->lock);
     ++threads->sleeping;
-    while (!threads->count && !threads->ending) {
+    while (is_idle(threads)) {
         pthread_cond_wait(&threads->has_work, &threads->lock);
     }
     --threads->sleeping;
@@ -99,7 +104,7 @@ static void wait_for_work(tw_host_threads *threads) {
 static void *work(void *argument) {
     tw_host_threads *threads = argument;
     while (!threads->ending) {
-        tw_work_queue *queue = take_listed(threads);
+        tw_work_queue *queue = take_offer(threads);
         if (queue) {
             try_to_run(queue, UINT64_MAX);
         } else {
@@ -125,20 +130,26 @@ static bool start_thread(tw_host_threads *threads, pthread_t *thread) {
     return true;
 }
 
+static bool is_on_offer(tw_host_threads *threads, const tw_work_queue *queue) {
+    if (queue->offer > threads->known_taken) {
+        threads->known_taken = threads->taken;
+    }
+    return queue->offer > threads->known_taken;
+}
+
 void tw_work_share(tw_host_threads *threads, tw_work_queue *queue) {
     queue->unshared_copies = 0;
-    if (queue->listed || !threads->wanted) {
+    if (!threads->wanted || is_on_offer(threads, queue)) {
         return;
     }
-    pthread_mutex_lock(&threads->lock);
-    queue->listed = true;
-    threads->list[(threads->first + threads->count) % TW_MAX_TENSIX_CORES] = queue;
-    ++threads->count;
-    const bool wake = threads->sleeping > 0;
-    pthread_mutex_unlock(&threads->lock);
-    if (wake) {
+    queue->offer = ++threads->last_offer;
+    atomic_store_explicit(&threads->offers[queue->offer % TW_OFFER_SLOTS], queue, memory_order_relaxed);
+    atomic_store_explicit(&threads->offered, queue->offer, memory_order_release);
+    if (threads->sleeping) {
+        pthread_mutex_lock(&threads->lock);
+        pthread_mutex_unlock(&threads->lock);
         pthread_cond_signal(&threads->has_work);
-    } else if (threads->started < threads->wanted && threads->count > threads->started) {
+    } else if (threads->started < threads->wanted && queue->offer - threads->taken > threads->started) {
         /* If no thread can be had, the run loop does the work itself. */
         threads->started += start_thread(threads, &threads->threads[threads->started]);
     }
@@ -152,24 +163,20 @@ void tw_host_threads_stop(tw_host_threads *threads) {
     while (threads->started) {
         pthread_join(threads->threads[--threads->started], NULL);
     }
-    while (take_listed(threads)) {
-    }
+    threads->taken = threads->known_taken = threads->last_offer;
     threads->ending = false;
 }
 
-/* While another thread has the queue, the caller runs a little of the queue that was listed last. */
+/* While another thread has the queue, the caller runs a little of the one that the threads would come to last. */
 static void help_elsewhere(tw_host_threads *threads) {
-    pthread_mutex_lock(&threads->lock);
-    const uint32_t count = threads->count;
-    tw_work_queue *other = count ? threads->list[(threads->first + count - 1) % TW_MAX_TENSIX_CORES] : NULL;
-    if (other && other->done == other->queued) {
-        --threads->count;
-        other->listed = false;
+    threads->known_taken = threads->taken;
+    for (uint64_t number = threads->last_offer; number > threads->known_taken; --number) {
+        tw_work_queue *other = offer_at(threads, number);
+        if (!tw_work_has_run(other, other->last_added) && try_to_run(other, other->known_done + 1)) {
+            return;
+        }
     }
-    pthread_mutex_unlock(&threads->lock);
-    if (!other || !try_to_run(other, other->done + 1)) {
-        sched_yield();
-    }
+    sched_yield();
 }
 
 void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t number) {

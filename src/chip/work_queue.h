@@ -42,27 +42,34 @@ typedef struct {
     bool write_stalled;              /* a write to L1 has had to wait for it while it was heavy */
     bool needs_reads_at_once;        /* the run loop has had to wait for a copy into L1 */
     uint32_t unshared_copies;
+    uint64_t offer; /* the number of its latest, or 0 */
     alignas(64) _Atomic uint64_t queued;
     bool is_copy[TW_QUEUE_RECORDS];
     alignas(64) _Atomic uint64_t done;
-    atomic_bool running, listed;
+    atomic_bool running;
     struct {
         uint64_t use, write;
     } last[TW_L1_BYTES / TW_GRANULE_BYTES];
     alignas(64) uint8_t records[];
 } tw_work_queue;
 
-/* The threads start when there is first enough work for them. */
+enum { TW_OFFER_SLOTS = 256 };
+_Static_assert((int)TW_MAX_TENSIX_CORES <= (int)TW_OFFER_SLOTS, "every queue can be on offer");
+
+/* The threads start when there is first enough work for them. The run loop offers them queues, numbered from 1, through
+ * a ring. It takes no lock for that and seldom reads what they write, since a cache line may take a quarter of a
+ * microsecond to come from another core. */
 typedef struct {
     uint32_t wanted, started;
+    uint64_t last_offer, known_taken; /* the run loop's copies of `offered` and `taken`; the second may lag */
     pthread_t threads[TW_MAX_THREADS];
+    pthread_mutex_t lock;
     pthread_cond_t has_work;
-    /* What the threads write has cache lines of its own. */
-    alignas(64) pthread_mutex_t lock;
-    uint32_t first, sleeping;
-    _Atomic uint32_t count;
+    alignas(64) _Atomic uint32_t sleeping;
     atomic_bool ending;
-    alignas(64) tw_work_queue *list[TW_MAX_TENSIX_CORES];
+    alignas(64) _Atomic uint64_t offered;
+    alignas(64) _Atomic uint64_t taken;
+    alignas(64) tw_work_queue *_Atomic offers[TW_OFFER_SLOTS];
 } tw_host_threads;
 
 /* `count` includes the caller's thread. */
