@@ -1,5 +1,5 @@
-# The standard headers, the API's and SFPI's take longer to compile than most kernels, so the build precompiles them. Without the
-# kernel compiler or its headers it cannot, and `tilewright doctor` later says how to get them.
+# The standard headers, the API's and SFPI's take longer to compile than most kernels, so the build precompiles them.
+# Without the kernel compiler or its headers it cannot, and `tilewright doctor` later says how to get them.
 find_program(kernel_compiler riscv64-unknown-elf-g++ NO_CACHE)
 if(NOT kernel_compiler OR NOT EXISTS /usr/riscv64-linux-gnu/include/c++)
     return()

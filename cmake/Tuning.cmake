@@ -5,7 +5,9 @@ endif()
 
 # An event passes through several layers in small functions, so the library inlines across their files as it is linked.
 # The objects hold plain code too, which saves every other program that work.
-set(flags -flto -ffat-lto-objects --param=max-inline-insns-auto=60 --param=inline-unit-growth=100 -fno-plt -fno-tree-slp-vectorize)
+set(flags -flto -ffat-lto-objects --param=max-inline-insns-auto=60 --param=inline-unit-growth=100 -fno-plt)
+# A vector load of fields that were just stored one by one would wait for all of those stores.
+list(APPEND flags -fno-tree-slp-vectorize)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     # Small records would be cleared and copied by string instructions, which take long to start.
     set(strategy vector_loop:256:noalign,libcall:-1:noalign)

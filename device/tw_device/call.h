@@ -49,27 +49,29 @@
 
 namespace tw_device {
 
-TW_INLINE void call(tw_call number) { TW_CALL_WITH(); }
+// `number` is const so that it stays a constant in a function that is not optimised.
+TW_INLINE void call(const tw_call number) { TW_CALL_WITH(); }
 
-TW_INLINE void call(tw_call number, uint32_t word0) {
+TW_INLINE void call(const tw_call number, uint32_t word0) {
     TW_REGISTER(0);
     TW_CALL_WITH("r"(a0));
 }
 
-TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1) {
+TW_INLINE void call(const tw_call number, uint32_t word0, uint32_t word1) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_CALL_WITH("r"(a0), "r"(a1));
 }
 
-TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2) {
+TW_INLINE void call(const tw_call number, uint32_t word0, uint32_t word1, uint32_t word2) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2));
 }
 
-TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4) {
+TW_INLINE void call(const tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3,
+                    uint32_t word4) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
@@ -78,8 +80,8 @@ TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t wor
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(a4));
 }
 
-TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4,
-                    uint32_t word5) {
+TW_INLINE void call(const tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3,
+                    uint32_t word4, uint32_t word5) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
@@ -89,8 +91,8 @@ TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t wor
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(a4), "r"(a5));
 }
 
-TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3, uint32_t word4,
-                    uint32_t word5, uint32_t word6, uint32_t word7) {
+TW_INLINE void call(const tw_call number, uint32_t word0, uint32_t word1, uint32_t word2, uint32_t word3,
+                    uint32_t word4, uint32_t word5, uint32_t word6, uint32_t word7) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);
@@ -102,20 +104,20 @@ TW_INLINE void call(tw_call number, uint32_t word0, uint32_t word1, uint32_t wor
     TW_CALL_WITH("r"(a0), "r"(a1), "r"(a2), "r"(a3), "r"(a4), "r"(a5), "r"(a6), "r"(a7));
 }
 
-TW_INLINE uint32_t ask(tw_call number, uint32_t word0) {
+TW_INLINE uint32_t ask(const tw_call number, uint32_t word0) {
     TW_REGISTER(0);
     TW_ASK_WITH();
     return a0;
 }
 
-TW_INLINE uint32_t ask(tw_call number, uint32_t word0, uint32_t word1) {
+TW_INLINE uint32_t ask(const tw_call number, uint32_t word0, uint32_t word1) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_ASK_WITH("r"(a1));
     return a0;
 }
 
-TW_INLINE uint32_t ask(tw_call number, uint32_t word0, uint32_t word1, uint32_t word2) {
+TW_INLINE uint32_t ask(const tw_call number, uint32_t word0, uint32_t word1, uint32_t word2) {
     TW_REGISTER(0);
     TW_REGISTER(1);
     TW_REGISTER(2);

@@ -48,3 +48,13 @@ def test_the_noc_and_its_mode_are_constant_expressions(device, noc, dynamic, buf
     body = """constexpr uint32_t known[] = {noc_index, noc_mode, write_reg_cmd_buf, write_at_cmd_buf};
     for (uint32_t i = 0; i < 4; ++i) { result[i] = known[i]; }"""
     assert run(device, body, config=config)[:4] == [noc, int(dynamic), *buffers]
+
+
+def test_a_function_that_is_not_optimised_can_make_calls(device):
+    before = """__attribute__((optimize("O0"))) uint32_t slowly() {
+        WAYPOINT("SLOW");
+        DeviceZoneScopedN("slow");
+        noc_async_read_barrier();
+        return get_arg_val<uint32_t>(0) + noc_index;
+    }"""
+    assert run(device, "result[0] = slowly();", before, [6], ttnn.WriterConfigDescriptor())[0] == 7
