@@ -121,21 +121,25 @@ def threads_section(args):
 
 def first_section(args):
     """From the start of a process to its first LayerNorm result."""
-
-    def median(python, through_torch):
-        time_op(python, "layer_norm", 1, through_torch, -1)  # leaves Python's bytecode
-        runs = (time_op(python, "layer_norm", 1, through_torch, run) for run in range(args.runs))
-        return statistics.median(figures["from_start"] for figures in runs)
-
     title = (
         "Milliseconds from the start of Python, with an empty kernel cache, to a LayerNorm's result on the host:"
         f" medians of {args.runs} runs."
     )
     start_table(title + (" The peer uses torch." if args.peer else ""), ["Arrays"], check_headings(args))
-    peer = median((args.peer,), through_torch=True) if args.peer else None
-    for name in ("numpy", "torch") if args.peer else ("numpy",):
-        times = [median(stand_in(checks, args.threads), name == "torch") for checks in ("off", "on")]
-        print_row(name, *beside_peer(times, peer))
+    arrays = ("numpy", "torch") if args.peer else ("numpy",)
+    ours_by_name = {
+        name: [(stand_in(checks, args.threads), name == "torch") for checks in ("off", "on")] for name in arrays
+    }
+    peer_side = ((args.peer,), True)
+    sides = [side for pair in ours_by_name.values() for side in pair] + ([peer_side] if args.peer else [])
+    # The sides take turns, so that all meet the same load. The first round only leaves Python's bytecode.
+    rounds = [
+        {(python, torch): time_op(python, "layer_norm", 1, torch, run)["from_start"] for python, torch in sides}
+        for run in range(1 + args.runs)
+    ]
+    medians = {side: statistics.median(times[side] for times in rounds[1:]) for side in sides}
+    for name, pair in ours_by_name.items():
+        print_row(name, *beside_peer([medians[side] for side in pair], medians.get(peer_side)))
 
 
 def growth_section(args):
