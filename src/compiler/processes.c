@@ -25,9 +25,9 @@ enum { MAX_CPUS = 32, MAX_RUNNING = MAX_CPUS + 1, POLL_MILLISECONDS = 100 };
 #define WATCHDOG "trap '' HUP TERM; read line; kill -TERM 0; rm -rf -- \"$TMPDIR\"; kill -KILL 0"
 
 /* A compiler is short-lived and allocates much, so it gains by taking its heap at once and in huge pages. */
-#define QUICKER_MALLOC                                                                                    \
-    "GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=2000:" \
-    "glibc.malloc.mmap_threshold=16777216:glibc.malloc.trim_threshold=268435456"
+#define QUICKER_MALLOC                                                                                     \
+    ("GLIBC_TUNABLES=glibc.malloc.hugetlb=1:glibc.malloc.top_pad=16777216:glibc.malloc.tcache_count=2000:" \
+     "glibc.malloc.mmap_threshold=16777216:glibc.malloc.trim_threshold=268435456")
 
 /* Returns an error number. A file of -1 stands for /dev/null, and group 0 for a new one. */
 static int spawn(pid_t *id, char *const *command, pid_t group, int input, int output, char *const *environment) {
