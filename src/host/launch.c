@@ -2,6 +2,7 @@
 #include <xxhash.h>
 
 #include "base/error.h"
+#include "base/modes.h"
 #include "base/sigint.h"
 #include "host/dropped_api.h"
 #include "host/l1_budget.h"
@@ -109,7 +110,9 @@ tw_status tw_device_launch(tw_device *device, const tw_program *program, tw_erro
         return tw_out_of_memory(error);
     }
     tw_arena arena = {0};
+    const tw_modes callers = tw_set_standard_modes();
     const tw_status status = build_and_execute(device, program, run, &arena, error);
+    tw_restore_modes(&callers);
     tw_arena_free(&arena);
     return end_run(device, run, status, error);
 }

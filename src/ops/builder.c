@@ -13,6 +13,7 @@ const tw_operand tw_no_operand = {.name = "nothing"};
 
 void tw_begin_plan(tw_builder *builder, const char *op, const tw_target *target, tw_error *error) {
     memset(builder, 0, sizeof *builder);
+    builder->callers_modes = tw_set_standard_modes();
     builder->op = op;
     builder->target = target;
     builder->rates = tw_rates_of(target);

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "base/arena.h"
+#include "base/modes.h"
 #include "ops/grid.h"
 #include "tilewright/ops/destination.h"
 
@@ -34,6 +35,7 @@ typedef struct {
     tw_rates rates; /* the target's */
     tw_error *error;
     tw_status status;
+    tw_modes callers_modes;
     tw_arena arena; /* lasts as long as the plan; planners may use it */
     tw_operand operands[TW_MAX_OPERANDS];
     uint32_t input_count, output_count;

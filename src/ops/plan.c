@@ -138,6 +138,7 @@ tw_status tw_finish_plan(tw_builder *builder, tw_plan **plan) {
     if (*plan) {
         lay_out(builder, *plan);
     }
+    tw_restore_modes(&builder->callers_modes);
     if (*plan && tw_planning(builder)) {
         (*plan)->arena = builder->arena;
         return TW_OK;

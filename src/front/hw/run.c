@@ -1,4 +1,5 @@
 /* Runs the chip until it needs the host. */
+#include "base/modes.h"
 #include "front/hw/waits.h"
 
 enum {
@@ -46,6 +47,7 @@ static bool waits_for_monitor(const tw_hw *hw) {
 
 void tw_hw_run(tw_hw *hw, bool host_waits) {
     tw_sim *sim = tw_sim_of(hw);
+    const tw_modes callers = tw_set_standard_modes();
     tw_trim_code_cache(hw);
     tw_routines_trim(&hw->routines);
     for (;;) {
@@ -67,4 +69,5 @@ void tw_hw_run(tw_hw *hw, bool host_waits) {
         tw_recover(hw);
     }
     tw_chip_settle_all(hw->chip);
+    tw_restore_modes(&callers);
 }

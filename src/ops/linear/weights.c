@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/modes.h"
 #include "tilewright/spec.h"
 
 /* Two integers of GRID_BITS have a product that the matrix unit adds without rounding. It reads WEIGHT_BITS of any
@@ -11,6 +12,7 @@
 enum { GRID_BITS = 6, GRID_LIMIT = 63, WEIGHT_BITS = 10 };
 
 void tw_fold_affine(const float *gamma, const float *beta, const tw_host_linear *layer, float *weight, float *bias) {
+    const tw_modes callers = tw_set_standard_modes();
     for (size_t column = 0; column < layer->n; ++column) {
         double sum = layer->bias ? layer->bias[column] : 0;
         for (size_t row = 0; beta && row < layer->k; ++row) {
@@ -23,6 +25,7 @@ void tw_fold_affine(const float *gamma, const float *beta, const tw_host_linear 
             weight[at] = gamma ? gamma[row] * layer->weight[at] : layer->weight[at];
         }
     }
+    tw_restore_modes(&callers);
 }
 
 static size_t part_rows(size_t k) { return (k + TW_TILE - 1) / TW_TILE * TW_TILE; }
@@ -82,8 +85,10 @@ tw_status tw_pack_kcat(const tw_host_linear *layer, float *packed, tw_error *err
         return TW_ERROR_ARGUMENT;
     }
     memset(packed, 0, tw_kcat_rows(layer->k) * layer->n * sizeof *packed);
+    const tw_modes callers = tw_set_standard_modes();
     for (size_t column = 0; column < layer->n; ++column) {
         pack_column(layer, column, packed);
     }
+    tw_restore_modes(&callers);
     return TW_OK;
 }
