@@ -124,5 +124,5 @@ void tw_chip_finish_work(tw_chip *chip) {
 
 void tw_chip_settle_all(tw_chip *chip) {
     tw_chip_finish_work(chip);
-    tw_host_threads_stop(&chip->threads);
+    tw_host_threads_rest(&chip->threads);
 }

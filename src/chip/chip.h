@@ -85,7 +85,7 @@ tw_chip_status tw_chip_run_until(tw_chip *chip, uint64_t cycle);
 
 /* Finishes all that is deferred. */
 void tw_chip_finish_work(tw_chip *chip);
-/* The same, and ends the host threads, so that none is alive at a fork. */
+/* The same, and lets the host threads rest. */
 void tw_chip_settle_all(tw_chip *chip);
 /* Finishes one core's, and gives its tile registers if the front end has any. */
 tw_tile_regs *tw_chip_settle(tw_chip *chip, uint32_t core);

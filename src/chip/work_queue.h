@@ -10,6 +10,7 @@
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <sys/queue.h>
 
 #include "base/pool.h"
 #include "tw_abi/hardware.h"
@@ -59,8 +60,10 @@ _Static_assert((int)TW_MAX_TENSIX_CORES <= (int)TW_OFFER_SLOTS, "every queue can
 /* The threads start when there is first enough work for them. The run loop offers them queues, numbered from 1, through
  * a ring. It takes no lock for that and seldom reads what they write, since a cache line may take a quarter of a
  * microsecond to come from another core. */
-typedef struct {
+typedef struct tw_host_threads {
     uint32_t wanted, started;
+    bool is_resting;
+    LIST_ENTRY(tw_host_threads) link; /* among those that are */
     uint64_t last_offer, known_taken; /* the run loop's copies of `offered` and `taken`; the second may lag */
     pthread_t threads[TW_MAX_THREADS];
     pthread_mutex_t lock;
@@ -75,7 +78,13 @@ typedef struct {
 /* `count` includes the caller's thread. */
 void tw_host_threads_init(tw_host_threads *threads, uint32_t count);
 void tw_host_threads_destroy(tw_host_threads *threads);
+/* When all work is done. The threads sleep until there is more, which is quicker than starting them again. A fork ends
+ * them meanwhile. */
+void tw_host_threads_rest(tw_host_threads *threads);
+/* Ends them, as must be done before a queue that they were offered is freed. */
 void tw_host_threads_stop(tw_host_threads *threads);
+/* For a run loop that waits for a thread: runs a little of the queue that the threads would come to last. */
+void tw_host_threads_help(tw_host_threads *threads);
 
 /* Zeroed memory of this size is an empty queue, once it has its runner. */
 static inline size_t tw_work_queue_bytes(uint32_t record_bytes) {
@@ -84,6 +93,10 @@ static inline size_t tw_work_queue_bytes(uint32_t record_bytes) {
 
 /* For `free`. NULL if there is no memory. */
 tw_work_queue *tw_work_queue_create(tw_work_runner runner);
+
+/* Runs the queue to the end of the batch with record `last`, or as far as it is filled. False if another thread is
+ * running it. */
+bool tw_work_try_to_run(tw_work_queue *queue, uint64_t last);
 
 /* Waits until record `number` has run. The caller runs the queue itself unless another thread has it. */
 void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t number);

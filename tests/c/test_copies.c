@@ -64,6 +64,7 @@ static tw_chip *open_chip(uint32_t threads, uint64_t *random) {
 }
 
 static void close_chip(tw_chip *chip) {
+    tw_host_threads_stop(&chip->threads);
     for (uint32_t core = 0; core < CORES; ++core) {
         free(chip->cores[core].work);
     }

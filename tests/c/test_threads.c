@@ -40,7 +40,10 @@ static tw_run *square(uint32_t threads, tw_checks checks, float result[COUNT]) {
     assert_int_equal(tw_tensor_write(x, result, COUNT, &error), TW_OK);
     tw_device_target(device, &target);
     assert_int_equal(tw_op_linear(&args, &target, &plan, &error), TW_OK);
-    assert_int_equal(tw_plan_launch(plan, device, (tw_tensor *[]){x, x, NULL, NULL}, &y, &error), TW_OK);
+    for (int launch = 0; launch < 2; ++launch) { /* the second finds the threads of the first */
+        y = NULL;
+        assert_int_equal(tw_plan_launch(plan, device, (tw_tensor *[]){x, x, NULL, NULL}, &y, &error), TW_OK);
+    }
     assert_int_equal(tw_tensor_read(y, result, COUNT, &error), TW_OK);
     tw_run *run = tw_run_retain(tw_device_last_run(device));
     tw_plan_destroy(plan);

@@ -66,6 +66,7 @@ void tw_api_destroy(tw_api *api) {
     if (!api) {
         return;
     }
+    tw_host_threads_stop(&api->chip->threads);
     const uint32_t cores = tw_chip_cores(api->chip->spec);
     for (tw_api_core *core = api->cores; core < api->cores + cores; ++core) {
         tw_tile_queue_free(&core->tiles);

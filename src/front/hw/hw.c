@@ -97,7 +97,8 @@ void tw_hw_destroy(tw_hw *hw) {
     if (!hw) {
         return;
     }
-    tw_chip_settle_all(hw->chip);
+    tw_chip_finish_work(hw->chip);
+    tw_host_threads_stop(&hw->chip->threads);
     for (tw_hw_core *core = hw->cores; core < hw->cores + hw->core_count; ++core) {
         if (core->coprocessor) {
             tw_coprocessor_release(core->coprocessor);

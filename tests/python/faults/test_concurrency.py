@@ -2,14 +2,17 @@
 
 import multiprocessing
 import os
+import re
 import signal
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
 import pytest
 import ttnn
+from one_kernel import launch
 
 import tilewright
 from tilewright import ops
@@ -56,16 +59,50 @@ def test_a_fork_before_and_after_a_launch_has_a_device_of_its_own(threaded_devic
     assert ttnn.to_numpy(kept) == 7
 
 
+def workers_after_a_launch(device):
+    multiply(device)
+    return {thread for thread in THREADS.iterdir() if (thread / "comm").read_text() == "tilewright-work\n"}
+
+
+def have_ended(threads):
+    """The system lists a thread for a moment after it has been joined."""
+    deadline = time.monotonic() + 30
+    while any(map(Path.exists, threads)) and time.monotonic() < deadline:
+        time.sleep(0.001)
+    return not any(map(Path.exists, threads))
+
+
+def test_workers_serve_later_launches_until_a_fork_or_the_close(threaded_device):
+    first = workers_after_a_launch(threaded_device)
+    assert first
+    assert first <= workers_after_a_launch(threaded_device)
+    assert succeeds_in_a_fork(lambda: None)
+    assert have_ended(first)
+
+    with tilewright.open_device(threads=2) as device:
+        second = workers_after_a_launch(device)
+    assert len(second) == 1
+    assert have_ended(second)
+
+
+def test_workers_take_no_signal_that_the_script_waits_for(threaded_device):
+    workers = workers_after_a_launch(threaded_device)
+    assert workers
+    for worker in workers:
+        blocked = int(re.search(r"SigBlk:\s*(\w+)", (worker / "status").read_text())[1], 16)
+        assert all(blocked >> number - 1 & 1 for number in (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD))
+
+
 def test_a_fork_while_another_thread_launches(threaded_device):
     busy = threading.Event()
 
-    def launch():
+    def multiply_under_the_lock():
         with threaded_device.lock:
             busy.set()
             multiply(threaded_device)
 
     with ThreadPoolExecutor() as pool:
-        other = pool.submit(launch)
+        other = pool.submit(multiply_under_the_lock)
         busy.wait()
         assert succeeds_in_a_fork(lambda: multiply(threaded_device, seed=1))
         other.result()
@@ -92,7 +129,7 @@ def test_two_threads_on_one_device_take_turns(threaded_device):
 
 
 def test_ctrl_c_amid_tile_arithmetic_leaves_nothing_behind(threaded_device):
-    multiply(threaded_device)
+    launch(threaded_device, "void kernel_main() {}")  # which starts no worker
     large = ttnn.from_numpy(np.ones((2048, 2048), np.float32), layout=ttnn.TILE_LAYOUT, device=threaded_device)
     threads = set(THREADS.iterdir())
 
