@@ -3,7 +3,7 @@
 #include "chip/settling.h"
 
 /* Fewer bytes are copied sooner than they are queued. */
-enum { LEAST_BYTES = 512, COPIES_WORTH_SHARING = 8 };
+enum { LEAST_BYTES = 512, COPIES_WORTH_SHARING = 4 };
 
 #define NO_CORE UINT32_MAX
 

@@ -5,7 +5,7 @@
 
 /* A weight is roughly a tenth of a microsecond of this computer's time. Less is worth sharing after a pack, whose tile
  * the run loop will soon need. */
-enum { MATMUL_PHASE_WEIGHT = 8, WEIGHT_WORTH_SHARING = 50, WEIGHT_WORTH_SHARING_AFTER_PACK = 12 };
+enum { MATMUL_PHASE_WEIGHT = 8, WEIGHT_WORTH_SHARING = 25, WEIGHT_WORTH_SHARING_AFTER_PACK = 4 };
 
 static void run_batch(void *regs, const void *jobs, uint32_t count) { tw_tile_regs_run_batch(regs, jobs, count); }
 
