@@ -25,7 +25,7 @@ def test_flushing_denormals_on_the_host_changes_no_bit(device, case):
 
 @pytest.fixture
 def decimal_comma(tmp_path, monkeypatch):
-    """A locale of the test's own, as the computer may have none. localedef complains of the categories that it lacks."""
+    """The computer may have no such locale. localedef complains of the categories that this one lacks."""
     characters = "".join(f"<U{code:04X}> \\x{code:02x}\n" for code in range(128))
     (tmp_path / "ascii").write_text(f"CHARMAP\n{characters}END CHARMAP\n")
     (tmp_path / "source").write_text('LC_NUMERIC\ndecimal_point ","\nthousands_sep ""\ngrouping -1\nEND LC_NUMERIC\n')
