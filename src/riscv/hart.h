@@ -92,6 +92,7 @@ struct tw_hart {
     uint64_t all_ready; /* the latest of `ready` */
     uint32_t x[TW_REGISTER_SLOTS];
     tw_l1_port l1;
+    uint64_t steady_from;              /* translated code enters no steady loop before this cycle */
     uint64_t ready[TW_REGISTER_SLOTS]; /* when a load or a multiply delivers */
     tw_tag tags[TW_REGISTER_SLOTS];
 };

@@ -160,6 +160,7 @@ TW_STEP_PART uint64_t tw_store(tw_turn *turn, tw_hart *hart, const tw_instructio
     }
     if (tw_is_inside(turn->windows.l1_stores, address, bytes) && !is_tainted &&
         (!checked || tw_is_in_streak(turn, at, address, bytes))) {
+        tw_note_way(turn, at, TW_BY_WINDOW);
         memcpy(turn->windows.l1 + address, &value, bytes);
         return tw_time_l1_store(hart, cycle, address) + 1;
     }

@@ -9,7 +9,8 @@ struct tw_turn {
     tw_windows windows;
     tw_streaks *streaks; /* the memory watcher's, or NULL */
     uint64_t until;
-    uintptr_t skipped; /* plus the address of the next tw_instruction, it measures what has run: only jumps count */
+    uintptr_t skipped;     /* plus the address of the next tw_instruction, it measures what has run: only jumps count */
+    uint64_t steady_since; /* the cycle in which translated code entered a steady loop */
     tw_stop stop;
 };
 

@@ -73,15 +73,19 @@ static uint32_t any_access(uint64_t *random, bool stores) {
                   : word_of(0x03, any_target(random), funct3, base, offset);
 }
 
+static uint32_t any_branch(uint64_t *random, uint32_t distance) {
+    const uint32_t high = tw_bits(distance, 12, 1) << 11 | tw_bits(distance, 5, 6) << 5 | any_source(random);
+    const uint32_t funct3 = (0x765410U >> 4 * below(random, 6)) & 7;
+    return word_of(0x63, (distance & 0x1E) | tw_bits(distance, 11, 1), funct3, any_source(random), high);
+}
+
 static uint32_t any_jump(uint64_t *random, uint32_t index) {
     const uint32_t distance = 4 * ((index + WORDS + below(random, 24) - 8) % WORDS - index);
     if (below(random, 5) == 0) {
         const uint32_t high = tw_bits(distance, 20, 1) << 11 | tw_bits(distance, 1, 10) << 1 | tw_bits(distance, 11, 1);
         return word_of(0x6F, below(random, 2), 0, 0, high) | (distance & 0xFF000);
     }
-    const uint32_t high = tw_bits(distance, 12, 1) << 11 | tw_bits(distance, 5, 6) << 5 | any_source(random);
-    return word_of(0x63, (distance & 0x1E) | tw_bits(distance, 11, 1), (0x765410U >> 4 * below(random, 6)) & 7,
-                   any_source(random), high);
+    return any_branch(random, distance);
 }
 
 static uint32_t any_rarity(uint64_t *random) {
@@ -119,6 +123,30 @@ static void write_program(uint64_t *random, uint32_t words[WORDS]) {
             words[i] = any_jump(random, i);
         } else {
             words[i] = kind < 70 ? any_arithmetic(random) : any_access(random, kind < 82);
+        }
+    }
+}
+
+/* Straight loops, some of which walk through L1 until they leave its window. */
+static void write_loops(uint64_t *random, uint32_t words[WORDS]) {
+    const uint32_t length = 2 + below(random, 24);
+    const uint32_t repeat_share = below(random, 4) ? 0 : 85;
+    const uint32_t lui_share = below(random, 3) ? 0 : 50; /* they write more registers than have copies */
+    for (uint32_t i = 0, first = 0; i < WORDS; ++i) {
+        const uint32_t kind = below(random, 100);
+        if (below(random, length) == 0) {
+            words[i] = any_branch(random, 4 * (first - i));
+            first = i + 1;
+        } else if (i && words[i - 1] % 128 == 0x03 && kind < repeat_share) {
+            words[i] = words[i - 1];
+        } else if (below(random, 100) < lui_share) {
+            words[i] = (any_value(random) & ~0xFFFU) | (16 + below(random, 16)) << 7 | 0x37;
+        } else if (kind < 8) {
+            words[i] = word_of(0x13, INTO_L1, 0, INTO_L1, 4);
+        } else if (kind < 20) {
+            words[i] = word_of(0x03, any_target(random), 2, INTO_L1, 0);
+        } else {
+            words[i] = kind < 92 ? any_arithmetic(random) : any_access(random, kind < 96);
         }
     }
 }
@@ -268,6 +296,7 @@ static rig *make_rig(const uint32_t words[WORDS], uint64_t seed, bool checked) {
 /* One that halts begins anew, at any instruction. */
 static void take_turn(rig *r) {
     tw_hart *hart = &r->hart;
+    hart->steady_from = 0; /* or the many short loops would keep the others from being tried */
     const tw_stop stop = tw_run_hart(hart, hart->state.cycle + below(&r->random, 300));
     see(look_at(hart), stop);
     see(r, r->sim.stopped);
@@ -301,13 +330,13 @@ static tw_translation *translation_of(rig *r) {
     return r->sim.watcher ? &r->translations.checked : &r->translations.plain;
 }
 
-static void compare(bool checked) {
+static void compare(void (*write)(uint64_t *random, uint32_t words[WORDS]), bool checked) {
 #ifndef __x86_64__
     skip();
 #endif
     for (uint64_t seed = 1; seed <= PROGRAMS; ++seed) {
         uint32_t words[WORDS];
-        write_program(&(uint64_t){seed}, words);
+        write(&(uint64_t){seed}, words);
         rig *interpreted = make_rig(words, seed, checked);
         rig *translated = make_rig(words, seed, checked);
         translation_of(interpreted)->next_look = UINT64_MAX;
@@ -330,16 +359,23 @@ static void compare(bool checked) {
 
 static void translated_code_does_what_the_interpreter_does(void **state) {
     (void)state;
-    compare(false);
+    compare(write_program, false);
 }
 
 static void it_moves_tags_as_the_checked_interpreter_does(void **state) {
     (void)state;
-    compare(true);
+    compare(write_program, true);
+}
+
+static void a_steady_loop_leaves_the_hart_as_the_interpreter_does(void **state) {
+    (void)state;
+    compare(write_loops, false);
+    compare(write_loops, true);
 }
 
 int main(void) {
     const struct CMUnitTest tests[] = {cmocka_unit_test(translated_code_does_what_the_interpreter_does),
-                                       cmocka_unit_test(it_moves_tags_as_the_checked_interpreter_does)};
+                                       cmocka_unit_test(it_moves_tags_as_the_checked_interpreter_does),
+                                       cmocka_unit_test(a_steady_loop_leaves_the_hart_as_the_interpreter_does)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

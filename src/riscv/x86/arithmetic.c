@@ -44,7 +44,7 @@ static bool has_immediate(const tw_instruction *at) { return at->opcode < TW_OP_
 
 static void apply_second(translator *t, uint32_t opcode, x86_register first) {
     if (!has_immediate(t->at)) {
-        emit(&t->hot, opcode, first, value_of(t->at->rs2));
+        emit(&t->hot, opcode, first, value_of(t, t->at->rs2));
     } else if (t->at->imm || opcode != ADD) {
         emit_with_constant(&t->hot, opcode, in(first), (int32_t)t->at->imm);
     }
@@ -54,7 +54,7 @@ static void shift(translator *t, x86_group direction, x86_register first) {
     if (has_immediate(t->at)) {
         emit_shift(&t->hot, 0, direction, first, t->at->imm);
     } else {
-        emit(&t->hot, MOV, RCX, value_of(t->at->rs2));
+        emit(&t->hot, MOV, RCX, value_of(t, t->at->rs2));
         emit(&t->hot, SHIFT_BY_CL_GROUP, direction, in(first));
     }
 }
@@ -63,16 +63,16 @@ static void shift(translator *t, x86_group direction, x86_register first) {
 static x86_register compute(translator *t, recipe r) {
     x86_code *code = &t->hot;
     const tw_instruction *at = t->at;
-    const x86_operand second = value_of(at->rs2);
+    const x86_operand second = value_of(t, at->rs2);
     const x86_register first = at->rd == at->rs2 ? RAX : result_of(t);
     if (at->opcode == TW_OP_ADD_I && !at->rs1) {
         emit_constant(code, first, at->imm);
         return first;
     }
     if (r.form == HIGH_PRODUCT && r.detail & FIRST_IS_SIGNED) {
-        emit(code, MOVSXD | WIDE, first, value_of(at->rs1));
+        emit(code, MOVSXD | WIDE, first, value_of(t, at->rs1));
     } else if (first == RAX || at->rs1 != at->rd) {
-        emit(code, MOV, first, value_of(at->rs1));
+        emit(code, MOV, first, value_of(t, at->rs1));
     }
     switch (r.form) {
     case BY_STEP:
@@ -156,18 +156,21 @@ static void move_origin(translator *t) {
 
 bool tw_translates_arithmetic(uint32_t opcode) { return tw_is_arithmetic(opcode) && recipes[opcode].form != BY_STEP; }
 
-void tw_translate_arithmetic(translator *t) {
+void tw_translate_result(translator *t) {
     const tw_instruction *at = t->at;
-    const recipe r = recipes[at->opcode];
-    await_operands(t);
     if (at->opcode != TW_OP_ADD_I || at->imm || at->rs1 != at->rd) {
-        keep_result(t, &t->hot, compute(t, r));
+        keep_result(t, &t->hot, compute(t, recipes[at->opcode]));
     }
     if (t->checked) {
         move_origin(t);
     }
-    if (r.form == PRODUCT || r.form == HIGH_PRODUCT) {
-        deliver_in(t, TW_COST_MULTIPLY);
+}
+
+void tw_translate_arithmetic(translator *t) {
+    await_operands(t);
+    tw_translate_result(t);
+    if (latency_of(t->at)) {
+        deliver_in(t, latency_of(t->at));
     }
     pass(t, 1);
 }

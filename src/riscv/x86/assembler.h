@@ -131,10 +131,15 @@ static inline void emit_shift(x86_code *code, uint32_t width, x86_group shift, x
 
 static inline void emit_test_of_al(x86_code *code, uint32_t bits) { put(code, 0xA8 | bits << 8, 2); }
 
+/* For RAX to RDI. */
+static inline void emit_address(x86_code *code, x86_register reg, uintptr_t address) {
+    put(code, 0xB848 + (reg << 8), 2);
+    put(code, address, 8);
+}
+
 /* It takes RAX. */
 static inline void emit_call(x86_code *code, uintptr_t function) {
-    put(code, 0xB848, 2);
-    put(code, function, 8);
+    emit_address(code, RAX, function);
     emit(code, JUMP_GROUP, CALL, in(RAX));
 }
 

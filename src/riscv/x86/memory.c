@@ -8,7 +8,7 @@ static const struct {
                 [TW_OP_SH] = {2, MOV_TO | HALF}, [TW_OP_SW] = {4, MOV_TO}};
 
 static void find_address(const translator *t, x86_code *code, x86_register address) {
-    emit(code, MOV, address, value_of(t->at->rs1));
+    emit(code, MOV, address, value_of(t, t->at->rs1));
     if (t->at->imm) {
         emit_with_constant(code, ADD, in(address), (int32_t)t->at->imm);
     }
@@ -113,7 +113,6 @@ static void load_private(translator *t, const uint8_t *otherwise) {
         emit(code, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
     }
     read_value(t, code, OF_HART(ram.bytes), RCX);
-    deliver_in(t, TW_COST_PRIVATE_LOAD);
 }
 
 static void load_l1(translator *t, const uint8_t *otherwise) {
@@ -126,17 +125,23 @@ static void load_l1(translator *t, const uint8_t *otherwise) {
         emit(code, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
     }
     read_value(t, code, OF_TURN(windows.l1), RAX);
-    time_l1_load(t);
-    deliver_in(t, TW_COST_L1_LOAD);
 }
 
-bool tw_translates_access(const tw_instruction *at) { return at->ways != TW_BY_ENVIRONMENT; }
+bool tw_translates_access(const tw_instruction *at) { return !at->ways || is_l1_load(at); }
+
+void tw_translate_read(translator *t, const uint8_t *otherwise) {
+    (is_l1_load(t->at) ? load_l1 : load_private)(t, otherwise);
+}
 
 void tw_translate_load(translator *t) {
     await_operands(t);
     const uint8_t *step = t->cold.next;
     uint8_t *after_step = step_otherwise(t);
-    (t->at->ways & TW_BY_WINDOW ? load_l1 : load_private)(t, step);
+    tw_translate_read(t, step);
+    if (is_l1_load(t->at)) {
+        time_l1_load(t);
+    }
+    deliver_in(t, latency_of(t->at));
     end_usual_case(t, after_step);
 }
 
@@ -157,17 +162,21 @@ static void tag_private_store(translator *t) {
     }
 }
 
-void tw_translate_store(translator *t) {
+void tw_translate_write(translator *t, const uint8_t *otherwise) {
     x86_code *code = &t->hot;
-    await_operands(t);
     find_address(t, code, RAX);
-    require_inside(t, code, OF_TURN(windows.private_stores), t->cold.next);
+    require_inside(t, code, OF_TURN(windows.private_stores), otherwise);
     emit(code, SUB, RAX, OF_HART(ram.window.first));
     emit(code, MOV | WIDE, RDX, OF_HART(ram.bytes));
-    emit(code, MOV, RCX, value_of(t->at->rs2));
+    emit(code, MOV, RCX, value_of(t, t->at->rs2));
     emit(code, accesses[t->at->opcode].opcode, RCX, indexed(RDX, RAX, 0, 0));
     if (t->checked) {
         tag_private_store(t);
     }
+}
+
+void tw_translate_store(translator *t) {
+    await_operands(t);
+    tw_translate_write(t, t->cold.next);
     end_usual_case(t, step_otherwise(t));
 }

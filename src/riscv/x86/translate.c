@@ -7,7 +7,7 @@
 #include "riscv/x86/translator.h"
 
 enum {
-    MOST_BYTES = 384, /* that an instruction takes, in the hot code and again in the cold */
+    MOST_BYTES = 768, /* that an instruction takes with its copy in a steady loop, hot and again cold */
     SHARED_BYTES = 64 * (TW_OP_SW + 4),
     MOST_LAG = 40,
     MOST_INSTRUCTIONS = ((1 << 26) - SHARED_BYTES) / MOST_BYTES - 1
@@ -54,8 +54,8 @@ static void find_targets(const tw_code *code, site *sites) {
 static uint32_t unawaited_after(const tw_instruction *at, uint32_t before) {
     const uint32_t opcode = at->opcode;
     const bool awaits = opcode >= TW_OP_ADD;
-    const bool is_late = tw_is_load(opcode) || (opcode >= TW_OP_MUL && opcode <= TW_OP_MULHU) ||
-                         opcode == TW_OP_ATOMIC || opcode == TW_OP_EXTENSION;
+    const bool is_late =
+        tw_is_load(opcode) || is_multiply(opcode) || opcode == TW_OP_ATOMIC || opcode == TW_OP_EXTENSION;
     const uint32_t awaited = awaits ? 1U << at->rs1 | 1U << at->rs2 : 0;
     return (before & ~awaited) | (uint32_t)((uint64_t)is_late << at->rd);
 }
@@ -99,7 +99,7 @@ static void emit_way_in_and_out(translator *t) {
     emit(code, LEA | WIDE, VALUES, at_offset(RAX, VALUES_OFFSET));
     emit(code, LEA | WIDE, READY, at_offset(RAX, READY_OFFSET));
     emit(code, LEA | WIDE, TAGS, at_offset(RAX, TAGS_OFFSET));
-    load_copies(code);
+    load_copies(t, code);
     emit(code, JUMP_GROUP, JMP, in(RCX));
     t->leave = code->next;
     for (size_t i = TW_COUNT_OF(kept); i--;) {
@@ -125,16 +125,10 @@ static uint8_t *go_to_target(translator *t, x86_code *code) {
 }
 
 static uint8_t *translate_branch(translator *t) {
-    static const x86_condition conditions[] = {EQUAL, NOT_EQUAL, LESS, NOT_LESS, BELOW, NOT_BELOW};
-    const x86_condition is_taken = conditions[t->at->opcode - TW_OP_BEQ];
     await_operands(t);
     pass(t, 1);
     catch_up(t);
-    const x86_operand first = value_of(t->at->rs1);
-    if (first.is_memory) {
-        emit(&t->hot, MOV, RAX, first);
-    }
-    emit(&t->hot, CMP, first.is_memory ? RAX : first.base, value_of(t->at->rs2));
+    const x86_condition is_taken = compare_for_branch(t);
     if (t->at->imm > t->index) {
         emit_jump_if(&t->hot, is_taken, t->cold.next);
         return go_to_target(t, &t->cold);
@@ -147,8 +141,8 @@ static uint8_t *translate_branch(translator *t) {
 }
 
 static void translate_move_of_sp(translator *t) {
-    emit(&t->hot, MOV, RAX, value_of(t->at->rs1));
-    emit(&t->hot, ADD, RAX, value_of(t->at->rs2));
+    emit(&t->hot, MOV, RAX, value_of(t, t->at->rs1));
+    emit(&t->hot, ADD, RAX, value_of(t, t->at->rs2));
     emit_with_constant(&t->hot, ADD, in(RAX), (int32_t)t->at->imm);
     emit(&t->hot, CMP, RAX, OF_HART(ram.stack_floor));
     emit_jump_if(&t->hot, BELOW, t->cold.next);
@@ -212,6 +206,9 @@ static void translate_all(const tw_code *code, const tw_hart_env *env, bool chec
                           uint8_t *start) {
     translator t = {.shared = {start}, .hot = {start + SHARED_BYTES}, .checked = checked};
     t.cold.next = t.hot.next + (code->count + 1) * (size_t)MOST_BYTES;
+    for (uint32_t i = 0; i < TW_COUNT_OF(usual_copies); ++i) {
+        t.copies[TW_A0 + i] = usual_copies[i];
+    }
     find_targets(code, sites);
     find_unawaited(code, entries, sites);
     emit_way_in_and_out(&t);
@@ -232,7 +229,8 @@ static void translate_all(const tw_code *code, const tw_hart_env *env, bool chec
     }
     for (uint32_t i = 0; i < code->count; ++i) {
         if (sites[i].end_of_jump) {
-            redirect(sites[i].end_of_jump, start + entries[sites[i].target].offset);
+            const uint8_t *loop = tw_translate_steady_loop(&t, code, i, entries, start);
+            redirect(sites[i].end_of_jump, loop ? loop : start + entries[sites[i].target].offset);
         }
     }
 }

@@ -1,8 +1,8 @@
 /* What the parts of the translator share.
  *
  * Translated code does the usual case of the usual instructions itself, and calls the interpreter's step for all else.
- * The hart's registers are always up to date in memory, so it can stop or be entered anywhere. With checks it runs only
- * while no register is tainted, and so moves only origins.
+ * Outside the steady loops of loops.c the hart's registers are always up to date in memory, so it can stop or be
+ * entered anywhere. With checks it runs only while no register is tainted, and so moves only origins.
  *
  * Two things make its clock cheap. It adds up the cycles of a run of instructions before it adds them to CLOCK, and it
  * asks whether a register is ready only at the first read that can follow a load or a multiply. */
@@ -31,7 +31,8 @@ enum {
 typedef struct {
     x86_code hot, cold, shared; /* the second takes what is rarely run, and the third what is called */
     const uint8_t *leave, *pause, *store_word, *steps[TW_OP_SW + 1];
-    bool checked;
+    bool checked, is_steady;
+    uint8_t copies[TW_REGISTER_SLOTS]; /* the x86_register that holds each, or NO_COPY */
     const tw_instruction *at;
     uint32_t index;
     uint32_t lag, unawaited;               /* as in tw_entry */
@@ -39,30 +40,37 @@ typedef struct {
 } translator;
 
 /* Compilers keep most values in a0 to a5, so these have copies. */
-static const x86_register copies[] = {R8, R9, R10, R11, RSI, RDI};
+static const x86_register usual_copies[] = {R8, R9, R10, R11, RSI, RDI};
+#define NO_COPY RAX
 
-static inline bool has_copy(uint32_t reg) { return reg - TW_A0 < TW_COUNT_OF(copies); }
 static inline x86_operand home_of(uint32_t reg) { return at_offset(VALUES, 4 * ((int32_t)reg - 1)); }
-static inline x86_operand value_of(uint32_t reg) { return has_copy(reg) ? in(copies[reg - TW_A0]) : home_of(reg); }
 static inline x86_operand ready_of(uint32_t reg) { return at_offset(READY, 8 * ((int32_t)reg - 16)); }
 static inline x86_operand origin_of(uint32_t reg) { return at_offset(TAGS, 8 * ((int32_t)reg - 16)); }
 
-static inline void load_copies(x86_code *code) {
-    for (uint32_t i = 0; i < TW_COUNT_OF(copies); ++i) {
-        emit(code, MOV, copies[i], home_of(TW_A0 + i));
+static inline x86_operand value_of(const translator *t, uint32_t reg) {
+    return t->copies[reg] == NO_COPY ? home_of(reg) : in(t->copies[reg]);
+}
+
+static inline void load_copies(const translator *t, x86_code *code) {
+    for (uint32_t reg = 0; reg < TW_REGISTER_SLOTS; ++reg) {
+        if (t->copies[reg] != NO_COPY) {
+            emit(code, MOV, t->copies[reg], home_of(reg));
+        }
     }
 }
 
 /* Where the instruction's result is to be made, before keep_result. */
 static inline x86_register result_of(const translator *t) {
-    return has_copy(t->at->rd) ? copies[t->at->rd - TW_A0] : RAX;
+    return t->copies[t->at->rd] == NO_COPY ? RAX : t->copies[t->at->rd];
 }
 
 static inline void keep_result(const translator *t, x86_code *code, x86_register made) {
-    if (made != result_of(t) && has_copy(t->at->rd)) {
+    if (made != result_of(t) && t->copies[t->at->rd] != NO_COPY) {
         emit(code, MOV, result_of(t), in(made));
     }
-    emit(code, MOV_TO, made, home_of(t->at->rd));
+    if (!t->is_steady) {
+        emit(code, MOV_TO, made, home_of(t->at->rd));
+    }
 }
 
 static inline void pass(translator *t, uint32_t cycles) {
@@ -122,7 +130,7 @@ static inline const uint8_t *add_caller(translator *t, tw_step *step) {
     emit(code, ADD | WIDE, RSI, in(RAX));
     emit_call(code, (uintptr_t)step);
     emit_pop(code, RCX);
-    load_copies(code);
+    load_copies(t, code);
     emit(code, MOV | WIDE, CLOCK, in(RAX));
     emit(code, TEST | WIDE, RAX, in(RAX));
     emit_return(code);
@@ -159,8 +167,39 @@ static inline void end_usual_case(translator *t, uint8_t *end_of_jump) {
     pass(t, 1);
 }
 
+/* Gives the condition under which the branch is taken. */
+static inline x86_condition compare_for_branch(translator *t) {
+    static const x86_condition conditions[] = {EQUAL, NOT_EQUAL, LESS, NOT_LESS, BELOW, NOT_BELOW};
+    const x86_operand first = value_of(t, t->at->rs1);
+    if (first.is_memory) {
+        emit(&t->hot, MOV, RAX, first);
+    }
+    emit(&t->hot, CMP, first.is_memory ? RAX : first.base, value_of(t, t->at->rs2));
+    return conditions[t->at->opcode - TW_OP_BEQ];
+}
+
+static inline bool is_multiply(uint32_t opcode) { return opcode >= TW_OP_MUL && opcode <= TW_OP_MULHU; }
+static inline bool is_l1_load(const tw_instruction *at) { return tw_is_load(at->opcode) && at->ways & TW_BY_WINDOW; }
+
+/* Of a translated instruction's result, or 0 if that is ready at once. */
+static inline uint32_t latency_of(const tw_instruction *at) {
+    if (tw_is_load(at->opcode)) {
+        return is_l1_load(at) ? TW_COST_L1_LOAD : TW_COST_PRIVATE_LOAD;
+    }
+    return is_multiply(at->opcode) ? TW_COST_MULTIPLY : 0;
+}
+
 bool tw_translates_arithmetic(uint32_t opcode);
 void tw_translate_arithmetic(translator *t);
 bool tw_translates_access(const tw_instruction *at);
 void tw_translate_load(translator *t);
 void tw_translate_store(translator *t);
+
+/* The same without their timing. An access jumps, before it has changed anything, if it does not go the usual way. */
+void tw_translate_result(translator *t);
+void tw_translate_read(translator *t, const uint8_t *otherwise);
+void tw_translate_write(translator *t, const uint8_t *otherwise);
+
+/* Gives where the branch at `last` is to go in place of its target, or NULL if it ends no steady loop. */
+const uint8_t *tw_translate_steady_loop(translator *usual, const tw_code *code, uint32_t last, const tw_entry *entries,
+                                        const uint8_t *start);
