@@ -5,7 +5,8 @@
 #include "base/numbers.h"
 #include "chip/work_queue.h"
 
-enum { YIELDS_BEFORE_SLEEP = 200 };
+/* About a millisecond, in which a script may build its next launch. Waking a thread is slow in a virtual machine. */
+enum { YIELDS_BEFORE_SLEEP = 4000 };
 
 /* Those of all chips that are between launches. Whoever holds the lock may end them. */
 static LIST_HEAD(, tw_host_threads) resting;
