@@ -278,6 +278,21 @@ static void a_command_for_no_tile_is_a_fault(void **state) {
 
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
+static void a_bank_keeps_its_bytes_as_it_grows(void **state) {
+    (void)state;
+    static const uint32_t ends[] = {64, 2 << 20, (2 << 20) + 1, 16 << 20, 100 << 20};
+    tw_dram dram = {0};
+    for (uint32_t step = 0; step < TW_COUNT_OF(ends); ++step) {
+        uint8_t *bytes = tw_dram_bytes(&dram, 1, ends[step]);
+        assert_int_equal(bytes[ends[step] - 1], 0);
+        bytes[ends[step] - 1] = (uint8_t)(step + 1);
+        for (uint32_t earlier = 0; earlier < step; ++earlier) {
+            assert_int_equal(bytes[ends[earlier] - 1], earlier + 1);
+        }
+    }
+    tw_dram_free(&dram);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         TEST(routes_follow_their_noc_round_the_torus),
@@ -290,6 +305,7 @@ int main(void) {
         TEST(a_busy_bank_pays_for_each_change_between_reading_and_writing),
         TEST(rows_that_share_a_buffer_are_opened_one_after_another),
         TEST(writes_that_chase_each_other_round_a_ring_leave_its_links_idle),
+        TEST(a_bank_keeps_its_bytes_as_it_grows),
         TEST(a_command_for_no_tile_is_a_fault),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
