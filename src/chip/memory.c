@@ -1,7 +1,5 @@
 #include "chip/memory.h"
 
-#include <string.h>
-
 #include "chip/polling.h"
 
 /* Just below private RAM a store is taken for the stack's. */
@@ -54,10 +52,10 @@ tw_step_result tw_finish_l1_load(tw_processor *p, const tw_instruction *at, cons
 
 /* Returns whether that changed anything. Only such a store ends the watch on a polling loop. */
 static bool write_bytes(tw_processor *p, uint8_t *target, const tw_scalar_access *store) {
-    if (memcmp(target, &store->value, store->bytes) == 0) {
+    if (tw_read_scalar(target, store->bytes) == store->value) {
         return false;
     }
-    memcpy(target, &store->value, store->bytes);
+    tw_copy_scalar(target, &store->value, store->bytes);
     tw_poll_disarm(p);
     return true;
 }
@@ -110,7 +108,7 @@ tw_step_result tw_run_atomic(tw_hart *hart, const tw_instruction *at) {
         return TW_STEP_HALTS;
     }
     tw_before_l1_access(tw_chip_of(p), p->core, access.address, access.bytes, true);
-    memcpy(&access.value, p->core->l1 + access.address, access.bytes);
+    access.value = tw_read_scalar(p->core->l1 + access.address, access.bytes);
     const tw_step_result admitted = tw_admit_shared_load(p, &access);
     if (admitted != TW_STEP_DONE) {
         return admitted;

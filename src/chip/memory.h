@@ -1,7 +1,26 @@
 /* What the slow loads and stores of both front ends share: private RAM, L1, and registers that others change. */
 #pragma once
 
+#include <string.h>
+
 #include "chip/settling.h"
+
+/* Of 1, 2 or 4 bytes. With a constant length the compiler makes no call. */
+static inline void tw_copy_scalar(void *to, const void *from, uint32_t bytes) {
+    if (bytes == 4) {
+        memcpy(to, from, 4);
+    } else if (bytes == 2) {
+        memcpy(to, from, 2);
+    } else {
+        memcpy(to, from, 1);
+    }
+}
+
+static inline uint32_t tw_read_scalar(const void *from, uint32_t bytes) {
+    uint32_t value = 0;
+    tw_copy_scalar(&value, from, bytes);
+    return value;
+}
 
 /* Raises the fault of an access that nothing answers. `what` is "load from" or "store to". */
 tw_step_result tw_refuse_access(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes);

@@ -40,8 +40,9 @@ typedef struct {
     void (*may_accept)(void *context, uint32_t core, uint32_t noc, const tw_cause *cause);
 } tw_noc_client;
 
+/* Padded, so that GCC puts it together in registers. Through the stack it would wait for every earlier store. */
 typedef struct {
-    tw_endpoint place;
+    alignas(uint64_t) tw_endpoint place;
     uint32_t address, bytes;
 } tw_remote_span;
 

@@ -308,7 +308,7 @@ static void write_has_left(void *context, tw_queued_event *event) {
 static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
-    if (!part->is_sent_later) {
+    if (!noc->deferrals) { /* or another thread may be about to write them */
         prefetch(noc, home_of(part->active), part->active->source_address + part->offset, part->bytes);
     }
     part->departure.callback = write_has_left;

@@ -61,9 +61,10 @@ typedef struct {
     uint32_t index, pages;
 } tw_cb_event;
 
-/* The tags of a transfer's operands, or zeros. */
+/* The tags of a transfer's operands, or zeros. Padded, so that GCC puts it together in registers. */
 typedef struct {
-    uint32_t remote_origin, local_origin, value_taint;
+    alignas(uint64_t) uint32_t remote_origin;
+    uint32_t local_origin, value_taint;
 } tw_transfer_tags;
 
 typedef struct {

@@ -1,6 +1,4 @@
 /* The hart's environment: what a kernel of this front end finds at each address (see tw_abi/memory_map.h). */
-#include <string.h>
-
 #include "chip/cb.h"
 #include "chip/memory.h"
 #include "chip/polling.h"
@@ -20,15 +18,9 @@ static tw_windows windows_of(const tw_processor *p) {
 static bool is_semaphore(uint32_t address) { return address - TW_SEMAPHORE_BASE < TW_SEMAPHORES * TW_SEMAPHORE_STRIDE; }
 static bool is_argument(uint32_t address) { return address >= TW_ARGUMENTS_BASE && address < TW_ARGUMENTS_END; }
 
-static uint32_t read_bytes(const void *source, uint32_t bytes) {
-    uint32_t value = 0;
-    memcpy(&value, source, bytes);
-    return value;
-}
-
 static tw_step_result load_l1(tw_processor *p, const tw_instruction *at, tw_scalar_access *load) {
     tw_finish_work_near(p, load->address);
-    load->value = read_bytes(p->core->l1 + load->address, load->bytes);
+    load->value = tw_read_scalar(p->core->l1 + load->address, load->bytes);
     if (is_argument(load->address)) { /* which nobody waits for */
         load->flags &= TW_ACCESS_DECIDES;
         return tw_finish_l1_load(p, at, load);
@@ -63,7 +55,7 @@ static tw_step_result route_load(tw_processor *p, const tw_instruction *at, uint
         return load_l1(p, at, &load);
     }
     if (address >= TW_CODE_BASE && (uint64_t)address - TW_CODE_BASE + bytes <= image->code_bytes) {
-        return tw_hart_deliver(&p->hart, at, read_bytes(image->code + (address - TW_CODE_BASE), bytes), (tw_tag){0},
+        return tw_hart_deliver(&p->hart, at, tw_read_scalar(image->code + (address - TW_CODE_BASE), bytes), (tw_tag){0},
                                TW_COST_PRIVATE_LOAD);
     }
     if (tw_find_cb_register(address, &counter)) {
