@@ -47,7 +47,7 @@ enum { ABREAST = 4 };
 
 TW_INLINE vfloat inverse_of_power(vfloat x) { return (vfloat)(2 * TW_ONE - (vbits)x); }
 
-/* For a grid of `step` units, gives each sum's inverse step, and its terms in steps plus `bias`, rounded down. */
+/* For a grid of `step` units, gives each sum's inverse step, and its terms in steps plus `bias`. */
 TW_INLINE void align_terms(vfloat per_step[ABREAST], vfloat aligned[2][ABREAST], const vbits *dest,
                            const addends *added, size_t vectors, size_t count, float step, float bias) {
     SIDE_BY_SIDE(i, vectors) {
@@ -59,9 +59,6 @@ TW_INLINE void align_terms(vfloat per_step[ABREAST], vfloat aligned[2][ABREAST],
             aligned[k][i] = v_in_register(v_multiply_add(added[i].terms[k], per_step[i], v_splat_float(bias)));
         }
     }
-    SIDE_BY_SIDE(k, count) {
-        SIDE_BY_SIDE(i, vectors) { aligned[k][i] = v_in_register(v_round_down(aligned[k][i])); }
-    }
 }
 
 /* The grid has 2^13 steps to the unit. */
@@ -71,8 +68,8 @@ TW_INLINE void accumulate_wide(vbits *dest, const addends *added, size_t vectors
     vint total[ABREAST];
     align_terms(per_step, aligned, dest, added, vectors, count, 0x1p-13F, 0.5F);
     SIDE_BY_SIDE(i, vectors) {
-        const vint first = v_truncate(aligned[0][i]);
-        total[i] = (vint)v_in_register((vfloat)(count > 1 ? first + v_truncate(aligned[1][i]) : first));
+        const vint first = v_floor(aligned[0][i]);
+        total[i] = (vint)v_in_register((vfloat)(count > 1 ? first + v_floor(aligned[1][i]) : first));
     }
     SIDE_BY_SIDE(i, vectors) {
         /* With a whole half, the sum itself would round up the odd numbers that are already on the grid. */
@@ -90,6 +87,9 @@ TW_INLINE void accumulate_narrow(vbits *dest, const addends *added, size_t vecto
     vfloat aligned[2][ABREAST];
     vfloat total[ABREAST];
     align_terms(per_step, aligned, dest, added, vectors, count, 1, 0.5F + 0x1p-14F);
+    SIDE_BY_SIDE(k, count) {
+        SIDE_BY_SIDE(i, vectors) { aligned[k][i] = v_in_register(v_round_down(aligned[k][i])); }
+    }
     SIDE_BY_SIDE(i, vectors) {
         const vfloat with_tie_breaker =
             (vfloat)((vbits)per_step[i] | ((vbits)v_splat_float(TIE_BREAKER) & TW_FRACTION));

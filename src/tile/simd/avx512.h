@@ -35,8 +35,10 @@ TW_INLINE vbytes v_min_bytes(vbytes a, vbytes b) { return (vbytes)_mm512_min_epu
 TW_INLINE vbytes v_add_bytes_saturating(vbytes a, vbytes b) { return (vbytes)_mm512_adds_epu8((__m512i)a, (__m512i)b); }
 
 #define TW_TOWARDS_ZERO (_MM_FROUND_TO_ZERO | _MM_FROUND_NO_EXC)
+#define TW_DOWNWARDS (_MM_FROUND_TO_NEG_INF | _MM_FROUND_NO_EXC)
 
 TW_INLINE vfloat v_round_down(vfloat x) { return _mm512_floor_ps(x); }
+TW_INLINE vint v_floor(vfloat x) { return (vint)_mm512_cvt_roundps_epi32(x, TW_DOWNWARDS); }
 
 /* What a cut loses, added again, carries just if it is half a unit or more. */
 TW_INLINE vfloat v_scale_away(vint n, vfloat power) {

@@ -56,6 +56,8 @@ TW_INLINE vfloat v_in_register(vfloat x) {
 #endif
 
 #if TW_WIDTH != 16
+TW_INLINE vint v_floor(vfloat x) { return v_truncate(v_round_down(x)); }
+
 /* n times a power of two, rounded with ties away from zero: a sticky bit goes under the numbers that need rounding. |n|
  * must be below 2^30, and half the power must be a normal float unless n is 0. */
 TW_INLINE vfloat v_scale_away(vint n, vfloat power) {

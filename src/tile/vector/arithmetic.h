@@ -114,7 +114,7 @@ OUT_OF_LINE vbits multiply_add_in_integers(vbits a, vbits b, vbits c) {
 #else
 /* whole + rest to an integer, which is odd if the sum was none. */
 TW_INLINE vint with_sticky_bit(vint whole, vfloat rest) {
-    const vint below_rest = v_truncate(v_round_down(rest));
+    const vint below_rest = v_floor(rest);
     return (whole + below_rest) | ((v_to_float(below_rest) != rest) & 1);
 }
 
