@@ -160,21 +160,21 @@ def cores_in(cores: CoreRange, row_wise: bool) -> list[CoreCoord]:
 
 
 @functools.lru_cache(maxsize=1024)
-def _checked_set(ranges: tuple[_Corners, ...]) -> tuple[tuple[_Corners, ...], int, int]:
-    """The corners, mask and hash. Equal sets get the same tuple, and so compare quickly."""
+def _checked_set(ranges: tuple[_Corners, ...]) -> tuple[bytes, int, int]:
+    """The corners as bytes, which are hashed only once, and the set's mask and hash."""
     whole = 0
     for corners in ranges:
         mask = _corners_mask(corners)
         if mask & whole:
             raise UsageError(f"the core range {CoreRange(*corners)} overlaps an earlier one of its set")
         whole |= mask
-    return ranges, whole, hash(ranges)
+    return bytes(number for start, end in ranges for number in (*start, *end)), whole, hash(ranges)
 
 
 class CoreRangeSet(RefusesCopies):
     """Ranges that do not overlap. Those of a list keep their order, which is that of a tensor's shards."""
 
-    __slots__ = ("_corners", "_hash", "_mask", "_ranges")
+    __slots__ = ("_hash", "_key", "_mask", "_ranges")
 
     def __init__(self, core_ranges: Iterable[CoreRange]) -> None:
         ranges = list(core_ranges)
@@ -184,7 +184,7 @@ class CoreRangeSet(RefusesCopies):
         if isinstance(core_ranges, (set, frozenset)):
             ranges.sort(key=lambda cores: cores._corners)
         self._ranges = tuple(ranges)
-        self._corners, self._mask, self._hash = _checked_set(tuple([cores._corners for cores in ranges]))
+        self._key, self._mask, self._hash = _checked_set(tuple([cores._corners for cores in ranges]))
 
     def ranges(self) -> list[CoreRange]:
         return list(self._ranges)
@@ -205,7 +205,7 @@ class CoreRangeSet(RefusesCopies):
     def bounding_box(self) -> CoreRange:
         if self.empty():
             raise UsageError("an empty CoreRangeSet has no bounding box")
-        columns, rows = zip(*(corner for corners in self._corners for corner in corners), strict=True)
+        columns, rows = self._key[::2], self._key[1::2]
         return CoreRange((min(columns), min(rows)), (max(columns), max(rows)))
 
     def merge(self, other: CoreRangeSet) -> CoreRangeSet:
@@ -218,7 +218,7 @@ class CoreRangeSet(RefusesCopies):
         return CoreRangeSet(remains)
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, CoreRangeSet) and self._corners == other._corners
+        return isinstance(other, CoreRangeSet) and self._key == other._key
 
     def __hash__(self) -> int:
         return self._hash
@@ -244,7 +244,7 @@ def _around(cores: CoreRange, hole: CoreRange) -> list[CoreRange]:
 
 @functools.lru_cache(maxsize=1024)
 def _native_ranges(cores: CoreRangeSet) -> Any:
-    ranges = cores._corners
+    ranges = [each._corners for each in cores._ranges]
     if len(ranges) > lib.TW_MAX_CORES:
         raise UsageError(f"a set of {len(ranges)} core ranges is larger than any chip's grid")
     return ffi.new("tw_core_set *", (len(ranges), ranges))[0]

@@ -11,14 +11,14 @@ from tilewright.errors import UsageError
 from tilewright.ttnn._programs.descriptors import ComputeConfigDescriptor, KernelDescriptor, ProgramDescriptor
 
 # Every launch hashes these, so they hold only what Python hashes in C.
-_kernel_fields = attrgetter("_kernel_source", "source_type", "_core_ranges._corners")
+_kernel_fields = attrgetter("_kernel_source", "source_type", "_core_ranges._key")
 _movement_fields = attrgetter("__class__", "processor", "noc", "noc_mode")
 _compute_fields = attrgetter(
     "math_fidelity", "_bfp8_pack_precise", "_dst_full_sync_en", "_fp32_dest_acc_en", "_math_approx_mode"
 )
 _format_fields = attrgetter("_buffer_index", "data_format", "_page_size")
-_cb_fields = attrgetter("_total_size", "_core_ranges._corners")
-_semaphore_fields = attrgetter("_id", "core_type", "_core_ranges._corners", "_initial_value")
+_cb_fields = attrgetter("_total_size", "_core_ranges._key")
+_semaphore_fields = attrgetter("_id", "core_type", "_core_ranges._key", "_initial_value")
 
 
 def _kernel_identity(kernel: KernelDescriptor) -> Hashable:
