@@ -8,6 +8,8 @@
 #include "noc/atomics.h"
 
 enum { SEND_JITTER_CYCLES = 2000, ROUTE_JITTER_CYCLES = 1024, MOST_PREFETCHED_BYTES = 4096 };
+/* A face's row of bf16. Some ops write nothing longer, so a packet holds that much itself and saves a cache miss. */
+enum { SHORT_BYTES = 32 };
 
 typedef struct {
     tw_packet packet;
@@ -20,6 +22,7 @@ typedef struct {
     uint64_t through, answered;
     uint64_t copy; /* the number of the deferred one that is to fill `data`, or 0 */
     tw_queued_event departure;
+    uint8_t short_data[SHORT_BYTES];
 } data_packet;
 
 /* Most transfers have one packet. Beside it they are in the cache whenever its events run. */
@@ -276,7 +279,7 @@ __attribute__((flatten)) static void write_lands(void *context, tw_queued_event 
                                   (receiver.is_dram ? TW_COST_DRAM_WRITE : 0);
         part->answered = tw_max64(part->answered, now + way_home);
     }
-    if (part->data) {
+    if (part->data && part->data != part->short_data) {
         tw_give_block(noc->sim, part->data, part->bytes);
     }
     schedule(noc, part, answered, part->answered + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
@@ -287,7 +290,7 @@ static void write_has_left(void *context, tw_queued_event *event) {
     data_packet *part = (data_packet *)((char *)event - offsetof(data_packet, departure));
     tw_active_transfer *active = part->active;
     if (active->command.transfer.kind == TW_TRANSFER_WRITE) {
-        part->data = tw_take_block(noc->sim, part->bytes);
+        part->data = part->bytes <= SHORT_BYTES ? part->short_data : tw_take_block(noc->sim, part->bytes);
         if (!part->data) {
             return;
         }
@@ -379,6 +382,10 @@ void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
     const uint32_t packets = tw_packets_of(&active->command.transfer);
     const uint32_t pause = tw_jitter(noc->sim, SEND_JITTER_CYCLES);
     const uint64_t ready = pause ? active->command.cause.cycle + pause : 0;
+    if (active->command.transfer.kind == TW_TRANSFER_WRITE && bytes <= TW_COST_FLIT_BYTES) {
+        /* A short write is never left to another thread, so this one will need its bytes. */
+        __builtin_prefetch(tw_noc_memory(noc, home_of(active)) + active->source_address);
+    }
     active->unlanded = active->unanswered = packets;
     count_outstanding(noc, active, packets);
     for (uint32_t i = 0; i < packets; ++i) {

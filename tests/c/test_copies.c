@@ -1,4 +1,4 @@
-/* Copies that are put off against those made at once, on random transfers that race for the same bytes. */
+/* The copies that transfers make. Those that are put off must leave the same bytes as those made at once. */
 /* clang-format off */
 #include <setjmp.h>
 #include <stdarg.h>
@@ -147,9 +147,36 @@ static void racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off(
     }
 }
 
+/* A packet holds a short write itself, a block holds a longer one, and another thread may copy one longer still. */
+static void writes_of_every_short_length_land_whole_and_no_further(void **state) {
+    (void)state;
+    enum { STRIDE = 3 * TW_COST_FLIT_BYTES };
+    static uint8_t expected[REGION_BYTES];
+    for (uint32_t threads = 1; threads <= 2; ++threads) {
+        uint64_t random = threads;
+        tw_chip *chip = open_chip(threads, &random);
+        const tw_xy remote = tw_core_virtual(1, 0);
+        memcpy(expected, chip->cores[1].l1 + L1_FIRST, REGION_BYTES);
+        for (uint32_t bytes = 1; bytes < STRIDE; ++bytes) {
+            const uint32_t address = L1_FIRST + bytes * STRIDE;
+            memcpy(expected + (address - L1_FIRST), chip->cores[0].l1 + address, bytes);
+            tw_noc_command *room = tw_noc_next_command(&chip->noc);
+            *room = (tw_noc_command){.transfer = {.kind = TW_TRANSFER_WRITE, .start = remote, .end = remote}};
+            room->transfer.local_address = room->transfer.remote_address = address;
+            room->transfer.bytes = bytes;
+            assert_true(tw_noc_submit(&chip->noc, room, (tw_transfer_tags){0}));
+        }
+        assert_int_equal(tw_chip_run_until(chip, TW_NEVER), TW_CHIP_IDLE);
+        tw_chip_settle_all(chip);
+        assert_memory_equal(chip->cores[1].l1 + L1_FIRST, expected, REGION_BYTES);
+        close_chip(chip);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off),
+        cmocka_unit_test(writes_of_every_short_length_land_whole_and_no_further),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
