@@ -168,6 +168,8 @@ static inline void check_span(tw_check *check, const tw_bucket *bucket, const tw
     for (const tw_reader *reader = span->readers;
          reader && ((against_reads && reader->any_read) || (against_increments && reader->any_increment));
          reader = reader->next) {
+        __builtin_prefetch(reader->next);
+        __builtin_prefetch(&reader->access->clock); /* for when it is dropped */
         const bool increments = reader->access->kind == TW_BY_INCREMENT;
         if (increments ? against_increments : against_reads) {
             check_against(check, reader->access, increments, current, address, clock);

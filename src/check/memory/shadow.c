@@ -23,8 +23,13 @@ static inline entry *probe(const tw_directory *directory, uint32_t number) {
 static inline tw_bucket *find_bucket(const tw_shadow *shadow, uint32_t memory, uint32_t address) {
     const tw_directory *directory = &shadow->directories[memory];
     tw_bucket *bucket = directory->capacity ? probe(directory, address / TW_BUCKET_BYTES)->bucket : NULL;
-    tw_prefetch_lines(bucket, 2 * TW_CACHE_LINE); /* its first spans follow it */
+    tw_prefetch_lines(bucket, 3 * TW_CACHE_LINE); /* its first spans follow it */
     return bucket;
+}
+
+void tw_shadow_prefetch(const tw_check *check, uint32_t memory, uint32_t address) {
+    const tw_bucket *bucket = find_bucket(check->shadow, memory, address);
+    __asm__ volatile("" : : "r"(bucket)); /* or GCC would drop the calls */
 }
 
 static bool grow_directory(tw_check *check, tw_directory *directory) {
@@ -77,6 +82,8 @@ static inline uint32_t find_span(tw_bucket *bucket, uint32_t offset) {
         index = bisect(spans, bucket->spans.count, offset);
     }
     bucket->hint = index;
+    tw_prefetch_lines(spans[index].writer, sizeof(tw_access));
+    __builtin_prefetch(spans[index].readers);
     return index;
 }
 

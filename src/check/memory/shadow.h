@@ -73,5 +73,8 @@ void tw_spans_read(tw_check *check, const tw_span_run *run, tw_access *reader, c
 
 void tw_shadow_taint(tw_check *check, uint32_t memory, uint32_t address, uint32_t bytes, tw_taint_label label);
 
+/* For an access that is about to be checked. The way to a span is a chain of cache misses, best begun early. */
+void tw_shadow_prefetch(const tw_check *check, uint32_t memory, uint32_t address);
+
 /* The span that holds a byte, and in `end` the address after it. It holds until the shadow changes. */
 const tw_span *tw_shadow_at(const tw_check *check, uint32_t memory, uint32_t address, uint32_t *end);

@@ -101,6 +101,10 @@ static void push(tw_access **list, tw_access *access) {
 
 void tw_transfer_issued(tw_check *check, const tw_processor_state *processor, const tw_transfer_event *event) {
     tw_transfer *transfer = event->transfer;
+    tw_shadow_prefetch(check, processor->core, transfer->local_address);
+    if (transfer->remote_count) {
+        tw_shadow_prefetch(check, memory_of(transfer->remotes), transfer->remote_address);
+    }
     tw_issuer *issuer = TW_STATE_IN(check, check->issuers[processor->id]);
     tw_access *access = issuer ? create_access(check, processor, transfer) : NULL;
     if (!access) {

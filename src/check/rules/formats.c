@@ -7,7 +7,6 @@ tw_data_format tw_format_at(const tw_check *check, const tw_access_point *point)
     uint32_t end = 0;
     const tw_access *writer = tw_shadow_at(check, point->memory, point->address, &end)->writer;
     if (writer) {
-        __builtin_prefetch(writer); /* the check for races comes next */
         return writer->format;
     }
     const tw_known_tensor *tensor = tw_tensor_at(check->tensors, tw_buffer_of(point->memory), point->address);

@@ -85,7 +85,11 @@ static bool check_in_cb(tw_check *check, const tw_processor_state *processor, co
 
 void tw_follow_work(tw_check *check, const tw_processor_state *processor, const tw_work_event *work) {
     const bool packs = work->unit == TW_PACKER;
-    tw_core_compute *compute = work->bytes ? tw_compute_of(check, processor->core) : NULL;
+    if (!work->bytes) {
+        return;
+    }
+    tw_shadow_prefetch(check, processor->core, work->address);
+    tw_core_compute *compute = tw_compute_of(check, processor->core);
     tw_access *access = compute ? tw_access_create(check, processor, packs ? TW_BY_PACK : TW_BY_UNPACK) : NULL;
     if (!access) {
         return;
