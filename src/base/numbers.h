@@ -8,7 +8,7 @@ static inline uint32_t tw_min(uint32_t a, uint32_t b) { return a < b ? a : b; }
 static inline uint32_t tw_max(uint32_t a, uint32_t b) { return a > b ? a : b; }
 static inline uint64_t tw_min64(uint64_t a, uint64_t b) { return a < b ? a : b; }
 static inline uint64_t tw_max64(uint64_t a, uint64_t b) { return a > b ? a : b; }
-static inline uint32_t tw_divide_up(uint32_t n, uint32_t unit) { return n / unit + (n % unit != 0); }
+static inline uint32_t tw_divide_up(uint32_t n, uint32_t unit) { return (uint32_t)(((uint64_t)n + unit - 1) / unit); }
 static inline uint32_t tw_round_up(uint32_t n, uint32_t unit) { return tw_divide_up(n, unit) * unit; }
 
 /* `count` is from 1 to 32. */

@@ -6,7 +6,6 @@ void tw_event_queue_clear(tw_event_queue *queue) {
     queue->now = 0;
     queue->earliest = TW_NEVER;
     queue->far = NULL;
-    queue->used_words = 0;
     memset(queue->used, 0, sizeof queue->used);
     for (uint32_t slot = 0; slot < TW_WHEEL_SLOTS; ++slot) {
         queue->slots[slot].end = &queue->slots[slot].first;
@@ -40,6 +39,16 @@ void tw_event_queue_refill_wheel(tw_event_queue *queue) {
         queue->far = merge(near->next, near->other);
         tw_schedule_near(queue, near);
     }
+}
+
+uint64_t tw_event_queue_search(const tw_event_queue *queue) {
+    for (uint64_t first = queue->now / 64 + 1, word = first; word < first + TW_COUNT_OF(queue->used); ++word) {
+        const uint64_t used = queue->used[word % TW_COUNT_OF(queue->used)];
+        if (used) {
+            return 64 * word + (uint32_t)__builtin_ctzll(used);
+        }
+    }
+    return queue->far ? queue->far->cycle : TW_NEVER;
 }
 
 static void remove_near(tw_event_queue *queue, const tw_queued_event *event) {

@@ -27,7 +27,7 @@ typedef struct {
     uint64_t now;      /* of the event last popped */
     uint64_t earliest; /* of those that are scheduled, or TW_NEVER */
     tw_queued_event *far;
-    uint64_t used_words, used[TW_WHEEL_SLOTS / 64];
+    uint64_t used[TW_WHEEL_SLOTS / 64]; /* a bit for each slot */
     struct {
         tw_queued_event *first, **end; /* the link to fill next */
     } slots[TW_WHEEL_SLOTS];
@@ -36,6 +36,8 @@ typedef struct {
 void tw_event_queue_clear(tw_event_queue *queue);
 void tw_schedule_far(tw_event_queue *queue, tw_queued_event *event);
 void tw_event_queue_refill_wheel(tw_event_queue *queue);
+/* The earliest cycle, if it is not in the rest of the present word of `used`. */
+uint64_t tw_event_queue_search(const tw_event_queue *queue);
 /* Takes an event out if it is in the queue. It is slow. */
 void tw_unschedule(tw_event_queue *queue, tw_queued_event *event);
 
@@ -44,7 +46,6 @@ static inline void tw_schedule_near(tw_event_queue *queue, tw_queued_event *even
     *queue->slots[slot].end = event;
     queue->slots[slot].end = &event->next;
     queue->used[slot / 64] |= 1ULL << slot % 64;
-    queue->used_words |= 1ULL << slot / 64;
 }
 
 /* A cycle in the past counts as now. */
@@ -64,24 +65,14 @@ static inline void tw_event_queue_advance(tw_event_queue *queue, uint64_t cycle)
 }
 
 static inline uint64_t tw_event_queue_find_earliest(const tw_event_queue *queue) {
-    if (!queue->used_words) {
-        return queue->far ? queue->far->cycle : TW_NEVER;
-    }
     const uint32_t from = queue->now % TW_WHEEL_SLOTS;
     const uint64_t here = queue->used[from / 64] >> from % 64;
-    if (here) {
-        return queue->now + (uint32_t)__builtin_ctzll(here);
-    }
-    const uint64_t later_words = queue->used_words & ~1ULL << from / 64;
-    const uint32_t word = (uint32_t)__builtin_ctzll(later_words ? later_words : queue->used_words);
-    const uint32_t slot = 64 * word + (uint32_t)__builtin_ctzll(queue->used[word]);
-    return queue->now + (slot - from) % TW_WHEEL_SLOTS;
+    return here ? queue->now + (uint32_t)__builtin_ctzll(here) : tw_event_queue_search(queue);
 }
 
 static inline void tw_event_queue_empty_slot(tw_event_queue *queue, uint32_t slot) {
     queue->slots[slot].end = &queue->slots[slot].first;
     queue->used[slot / 64] &= ~(1ULL << slot % 64);
-    queue->used_words &= ~((uint64_t)!queue->used[slot / 64] << slot / 64);
 }
 
 /* The queue must not be empty. */

@@ -51,10 +51,24 @@ static void events_of_one_cycle_run_in_the_order_in_which_they_were_set(void **s
     assert_int_equal(queue.earliest, TW_NEVER);
 }
 
+static void a_lone_event_is_found_at_any_distance_from_any_place_in_the_wheel(void **state) {
+    (void)state;
+    tw_event_queue_clear(&queue);
+    for (uint64_t distance = 0; distance < 2 * (uint64_t)TW_WHEEL_SLOTS; ++distance) {
+        const uint64_t cycle = queue.now + distance;
+        tw_schedule(&queue, &events[0], queue.now);
+        tw_schedule(&queue, &events[1], cycle);
+        assert_ptr_equal(tw_event_queue_pop(&queue), &events[0]);
+        assert_int_equal(queue.earliest, cycle);
+        assert_ptr_equal(tw_event_queue_pop(&queue), &events[1]);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_run_in_order_however_far_ahead_they_were_scheduled),
         cmocka_unit_test(events_of_one_cycle_run_in_the_order_in_which_they_were_set),
+        cmocka_unit_test(a_lone_event_is_found_at_any_distance_from_any_place_in_the_wheel),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
