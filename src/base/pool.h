@@ -11,10 +11,14 @@ enum { TW_POOL_SMALL_BITS = 9, TW_POOL_SMALL_SIZES = (1 << TW_POOL_SMALL_BITS) /
 enum { TW_POOL_SIZES = TW_POOL_SMALL_SIZES + 5 };
 
 /* Any address will do. GCC drops the calls of a function that only prefetches, unless it is inlined first. */
+static inline __attribute__((always_inline)) void tw_prefetch_at(const void *first, size_t offset) {
+    __builtin_prefetch((const void *)((uintptr_t)first + offset));  // NOLINT(performance-no-int-to-ptr)
+}
+
 static inline __attribute__((always_inline)) void tw_prefetch_lines(const void *first, size_t bytes) {
-#pragma GCC unroll 8
-    for (uintptr_t offset = 0; offset < bytes; offset += TW_CACHE_LINE) {
-        __builtin_prefetch((const void *)((uintptr_t)first + offset));  // NOLINT(performance-no-int-to-ptr)
+#pragma GCC unroll 16
+    for (size_t offset = 0; offset < bytes; offset += TW_CACHE_LINE) {
+        tw_prefetch_at(first, offset);
     }
 }
 

@@ -138,4 +138,10 @@ static bool redirect(void *context, uint32_t index, uint64_t number, tw_remote_s
     return false;
 }
 
-const tw_noc_deferrals tw_deferred_copies = {before_dram_access, finish, takes, read_later, send_later, redirect};
+static void prefetch(void *context, tw_remote_span span) {
+    __builtin_prefetch(user_of(context, span.place, first_granule(span)));
+    __builtin_prefetch(user_of(context, span.place, end_granule(span) - 1));
+}
+
+const tw_noc_deferrals tw_deferred_copies = {before_dram_access, finish,   takes,   read_later,
+                                             send_later,         redirect, prefetch};

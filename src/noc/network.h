@@ -77,6 +77,9 @@ struct tw_packet {
     uint32_t address, bytes; /* at the remote end */
 };
 
+/* From a packet's `hooks` on, with what they look at. By the end of its way that has left this computer's cache. */
+enum { TW_PACKET_OWNERS_BYTES = 5 * TW_CACHE_LINE };
+
 /* A virtual channel of a link, with the buffer at its far end. */
 typedef struct {
     uint64_t free; /* TW_NEVER while a packet holds it whose end is not yet known */
@@ -123,10 +126,11 @@ struct tw_network {
     alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS];
     tw_wait_queue wait_queues[TW_HOPS];
     struct {
-        struct tw_link_load {
-            uint64_t free, flits;
-        } links[TW_LINKS];
-        uint16_t stalled_flits[TW_LINKS]; /* in the buffer that a link's channels share */
+        uint64_t link_free[TW_LINKS], link_flits[TW_LINKS];
+        struct tw_link_buffer {
+            uint16_t channels; /* a bit for each that has flits in it */
+            uint16_t count;    /* of those */
+        } buffers[TW_LINKS];   /* that a link's channels share */
         uint64_t reserved_until[TW_LINKS];
         bool contested[TW_LINKS]; /* a multicast has failed to reserve it since it was last let go */
         uint64_t bank_free[TW_MAX_DRAM_BANKS], bank_cycles[TW_MAX_DRAM_BANKS];
@@ -134,7 +138,8 @@ struct tw_network {
         tw_row_buffer row_buffers[TW_MAX_DRAM_BANKS][TW_COST_DRAM_OPEN_ROWS];
         alignas(TW_CACHE_LINE) tw_niu_queues nius[TW_ROUTERS][TW_NOCS];
         tw_multicast_port multicast_ports[TW_NOCS][TW_ROUTERS];
-        uint32_t stuck_ports, starved_links;
+        uint32_t stuck_ports;
+        uint32_t crowded_links; /* whose buffer has enough channels in it to starve another */
     } now;
 };
 
@@ -221,12 +226,14 @@ static inline void tw_trace_route(const tw_network *network, tw_route *route, ui
 /* Adds flits to what each link still has to carry. Returns the cycle by which the slowest is through with them. */
 static inline uint64_t tw_carry(tw_network *network, const uint16_t *hops, uint32_t count, uint64_t flits) {
     const uint64_t now = network->queue->now;
+    uint64_t *link_free = network->now.link_free;
+    uint64_t *link_flits = network->now.link_flits;
     uint64_t through = now;
     for (const uint16_t *hop = hops; hop < hops + count; ++hop) {
-        struct tw_link_load *link = &network->now.links[tw_link_of(*hop)];
-        link->free = tw_max64(link->free, now) + flits;
-        link->flits += flits;
-        through = tw_max64(through, link->free);
+        const size_t link = tw_link_of(*hop);
+        link_free[link] = tw_max64(link_free[link], now) + flits;
+        through = tw_max64(through, link_free[link]);
+        link_flits[link] += flits;
     }
     return through;
 }

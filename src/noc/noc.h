@@ -59,6 +59,8 @@ typedef struct {
     uint64_t (*send)(void *context, uint32_t core, uint32_t address, uint32_t bytes, uint8_t *stage);
     /* It has landed, so it may as well go straight to its target. False if it is at its stage instead. */
     bool (*redirect)(void *context, uint32_t core, uint64_t number, tw_remote_span target);
+    /* A packet will soon land, and `read` or `redirect` be called for these bytes. */
+    void (*prefetch)(void *context, tw_remote_span span);
 } tw_noc_deferrals;
 
 /* What lies on the NoC besides L1 and DRAM: a Tensix core's registers, and the host's memory. */

@@ -78,16 +78,17 @@ static inline void close_up(tw_network *network, uint32_t hop) {
     }
 }
 
-static inline void set_buffered_flits(tw_network *network, uint32_t hop, uint32_t flits) {
-    uint32_t *buffered = &network->channels[hop].buffered_flits;
-    uint16_t *stalled = &network->now.stalled_flits[tw_link_of(hop)];
-    const uint32_t before = *stalled;
-    const uint32_t after = before + tw_min(flits, TW_COST_BUFFER_FLITS) - tw_min(*buffered, TW_COST_BUFFER_FLITS);
-    if (__builtin_expect(tw_max(before, after) > HARMLESS_FLITS, 0)) {
-        network->now.starved_links += (after > HARMLESS_FLITS) - (before > HARMLESS_FLITS);
-    }
-    *stalled = (uint16_t)after;
-    *buffered = flits;
+/* A channel's part of the buffer has got its first packet, or lost its last. */
+static inline void note_filled(tw_network *network, uint32_t hop) {
+    struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
+    buffer->channels ^= 1U << (hop >> TW_LINK_BITS);
+    network->now.crowded_links += ++buffer->count == TW_COST_SHARED_BUFFERS;
+}
+
+static inline void note_emptied(tw_network *network, uint32_t hop) {
+    struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
+    buffer->channels ^= 1U << (hop >> TW_LINK_BITS);
+    network->now.crowded_links -= buffer->count-- == TW_COST_SHARED_BUFFERS;
 }
 
 static void stay_in_buffer(tw_network *network, tw_packet *packet) {
@@ -99,12 +100,14 @@ static void stay_in_buffer(tw_network *network, tw_packet *packet) {
     tw_packet **last = &network->wait_queues[hop].last_buffered;
     if (channel->buffered_flits) {
         (*last)->next_buffered = packet;
+    } else {
+        note_filled(network, hop);
     }
     *last = packet;
     channel->last_length = packet->head - packet->tail;
     packet->next_buffered = NULL;
     packet->buffered = packet->was_stopped = true;
-    set_buffered_flits(network, hop, channel->buffered_flits + packet->flits);
+    channel->buffered_flits += packet->flits;
     close_up(network, hop);
 }
 
@@ -113,8 +116,9 @@ static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead)
     const uint32_t hop = packet->route.hops[packet->head - 1];
     tw_packet *next = packet->next_buffered;
     packet->buffered = false;
-    set_buffered_flits(network, hop, network->channels[hop].buffered_flits - packet->flits);
+    network->channels[hop].buffered_flits -= packet->flits;
     if (!next) {
+        note_emptied(network, hop);
         return;
     }
     tw_prefetch_lines(next->next_buffered, offsetof(tw_packet, route) + TW_CACHE_LINE);
@@ -128,25 +132,28 @@ static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead)
     }
 }
 
-static bool holds_requests(const tw_network *network, uint32_t link) {
+/* The flits that other channels have in a hop's buffer, if any are requests. */
+static uint32_t flits_in_the_way(const tw_network *network, uint32_t hop) {
+    const struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
+    if (buffer->count < TW_COST_SHARED_BUFFERS || !tw_bits(buffer->channels, 0, 2 * TW_REQUEST_CHANNELS)) {
+        return 0;
+    }
     uint32_t flits = 0;
-    for (uint32_t hop = link; hop < TW_REQUEST_CHANNELS * SIBLING; hop += PAIRED) {
-        flits |= network->channels[hop].buffered_flits;
+    for (uint32_t left = buffer->channels & ~(1U << (hop >> TW_LINK_BITS)); left; left &= left - 1) {
+        const uint32_t other = (uint32_t)__builtin_ctz(left) << TW_LINK_BITS | tw_link_of(hop);
+        flits += tw_min(network->channels[other].buffered_flits, TW_COST_BUFFER_FLITS);
     }
     return flits;
 }
 
 /* The channels of a link share one buffer. Stalled requests that take the last of it leave replies a trickle. */
 static uint32_t starved_cycles(const tw_network *network, const tw_packet *packet, uint32_t cycles) {
-    const tw_route *route = &packet->route;
+    if (!network->now.crowded_links || packet->packet_class != TW_CLASS_REPLY) {
+        return 0;
+    }
     uint32_t most = HARMLESS_FLITS;
-    for (uint32_t i = 0; network->now.starved_links && packet->packet_class == TW_CLASS_REPLY && i < route->count;
-         ++i) {
-        const uint32_t stalled = network->now.stalled_flits[tw_link_of(route->hops[i])];
-        if (stalled > most && holds_requests(network, tw_link_of(route->hops[i]))) {
-            most =
-                tw_max(most, stalled - tw_min(network->channels[route->hops[i]].buffered_flits, TW_COST_BUFFER_FLITS));
-        }
+    for (uint32_t i = 0; i < packet->route.count; ++i) {
+        most = tw_max(most, flits_in_the_way(network, packet->route.hops[i]));
     }
     const uint32_t lacking = tw_min(most - HARMLESS_FLITS, TW_COST_BUFFER_FLITS);
     return cycles * TW_COST_STARVED_SLOWDOWN * lacking / TW_COST_BUFFER_FLITS;
@@ -172,6 +179,7 @@ __attribute__((noinline, flatten)) static void stream(void *context, tw_queued_e
     tw_network *network = context;
     tw_packet *packet = (tw_packet *)event;
     const uint64_t now = network->queue->now;
+    tw_prefetch_lines(&packet->hooks, TW_PACKET_OWNERS_BYTES);
     const uint32_t cycles = tw_cycles_of(packet);
     const bool writes_l1 = packet->packet_class != TW_CLASS_REPLY && packet->bank < 0 && packet->flits > 1;
     const uint64_t overlap = tw_carry(network, packet->route.hops, packet->route.count, cycles) - now - cycles;
@@ -243,11 +251,16 @@ static inline bool cross(tw_network *network, tw_packet *packet, uint32_t hop) {
 
 /* Most hops meet nobody. */
 static inline void cross_clear_links(tw_network *network, tw_packet *packet, uint64_t now) {
-    uint32_t head = packet->head;
-    for (; head < packet->route.count && is_clear(&network->channels[packet->route.hops[head]], now); ++head) {
-        network->channels[packet->route.hops[head]].free = TW_NEVER;
+    tw_virtual_channel *channels = network->channels;
+    const uint16_t *hop = packet->route.hops + packet->head;
+    for (const uint16_t *end = packet->route.hops + packet->route.count; hop < end; ++hop) {
+        tw_virtual_channel *channel = channels + *hop;
+        if (channel->free > now || channel->buffered_flits) {
+            break;
+        }
+        channel->free = TW_NEVER;
     }
-    packet->head = (uint8_t)head;
+    packet->head = (uint8_t)(hop - packet->route.hops);
 }
 
 __attribute__((noinline, flatten)) static void advance(void *context, tw_queued_event *event) {
