@@ -39,7 +39,6 @@ typedef struct {
     bool in_ecall, blocked;
     bool was_blocked; /* in this ecall */
     uint64_t blocked_since;
-    uint64_t last_contact_cycle; /* of its last dealing with anything outside the hart but L1 */
     union {
         tw_hart hart;
         tw_processor_state state; /* the hart's first member */

@@ -21,20 +21,8 @@ static bool is_interrupted(tw_chip *chip) {
 /* Letting such a processor go on alone brings an endless loop to the limit once, not once for each core. */
 static bool is_solitary(const tw_processor *p) {
     const tw_l1_port *l1 = &p->hart.l1;
-    return p->state.cycle > tw_max64(p->last_contact_cycle, l1->load_ends[(l1->load_count - 1) % 4]) + SOLITARY_CYCLES;
-}
-
-/* What a turn reads lies far apart, and has left the cache since the last. Asked for at once, the misses overlap. */
-static inline __attribute__((always_inline)) void prefetch_turn(const tw_processor *p) {
-    const tw_private_ram *ram = &p->hart.ram;
-    const uint32_t stack = tw_min(p->hart.x[TW_SP] - ram->window.first, ram->window.bytes);
-    __builtin_prefetch(p->hart.code);
-    __builtin_prefetch(p->core);
-    __builtin_prefetch(p + 1); /* the front end's own part */
-    __builtin_prefetch(ram->bytes + stack);
-    if (p->hart.sim->watcher) {
-        __builtin_prefetch(&ram->tags[stack / 4]);
-    }
+    return p->state.cycle >
+           tw_max64(p->hart.last_contact_cycle, l1->load_ends[(l1->load_count - 1) % 4]) + SOLITARY_CYCLES;
 }
 
 static void run_turn(void *context, tw_queued_event *event) {

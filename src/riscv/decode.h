@@ -168,6 +168,7 @@ typedef struct {
         tw_ecall_facts ecall;
         uint16_t ways; /* of a load or a store, a bit for each tw_way that it has gone so far */
     };
+    uint32_t address; /* with which it first went the latest of them */
 } tw_instruction;
 
 /* Instruction i is at `base` + 4 * i. */

@@ -59,8 +59,10 @@ typedef struct {
     /* It may take the coprocessor instructions that follow too, and then leaves `state.pc` at the last of them. */
     tw_step_result (*coprocessor)(tw_hart *hart, const tw_instruction *at);
     tw_step_result (*extension)(tw_hart *hart, const tw_instruction *at);
-    /* Takes the place of the step of SW, without checks, where that has only ever come to `store`. May be NULL. */
-    tw_step *store_word;
+    /* A latch is a register that only keeps a word, which translated code without checks may reach by itself. A load
+     * takes TW_COST_REGISTER_LOAD. A store takes a cycle, counts as a contact and clears `polls`. This gives its
+     * offset from the hart's `latches`, or -1 if there is none at the address. May be NULL. */
+    int32_t (*find_latch)(uint32_t address, bool stores);
 } tw_hart_env;
 
 typedef struct {
@@ -87,8 +89,11 @@ struct tw_hart {
     tw_sim *sim;
     const tw_code *code;
     tw_private_ram ram;
-    bool is_untainted;  /* its registers are known to be */
-    bool is_watched;    /* a turn of its polling loop is, so every store takes the slow path */
+    bool is_untainted;           /* its registers are known to be */
+    bool is_watched;             /* a turn of its polling loop is, so every store takes the slow path */
+    uint32_t polls;              /* since it last parked or stored to a register, if the environment counts them */
+    uint64_t last_contact_cycle; /* of its last dealing with anything outside the hart but L1 */
+    void *latches;
     uint64_t all_ready; /* the latest of `ready` */
     uint32_t x[TW_REGISTER_SLOTS];
     tw_l1_port l1;

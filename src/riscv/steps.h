@@ -108,9 +108,10 @@ TW_STEP_PART bool tw_is_in_streak(const tw_turn *turn, const tw_instruction *at,
 }
 
 /* The next translation suits the instruction to it. */
-TW_STEP_PART void tw_note_way(const tw_turn *turn, const tw_instruction *at, tw_way way) {
+TW_STEP_PART void tw_note_way(const tw_turn *turn, const tw_instruction *at, tw_way way, uint32_t address) {
     if (__builtin_expect(!(at->ways & way), 0)) {
         turn->first[at - turn->first].ways |= way;
+        turn->first[at - turn->first].address = address;
         ++turn->hart->code->translations->ways;
     }
 }
@@ -130,12 +131,12 @@ TW_STEP_PART uint64_t tw_load(tw_turn *turn, tw_hart *hart, const tw_instruction
     }
     if (tw_is_inside(turn->windows.l1_loads, address, bytes) && !(at->flags & TW_ACCESS_POLLS) &&
         (!checked || tw_is_in_streak(turn, at, address, bytes))) {
-        tw_note_way(turn, at, TW_BY_WINDOW);
+        tw_note_way(turn, at, TW_BY_WINDOW, address);
         memcpy(&value, turn->windows.l1 + address, bytes);
         tw_set_result(hart, at, value, (tw_tag){0}, checked);
         return tw_deliver_in(hart, at, tw_time_l1_load(hart, cycle), TW_COST_L1_LOAD);
     }
-    tw_note_way(turn, at, TW_BY_ENVIRONMENT);
+    tw_note_way(turn, at, TW_BY_ENVIRONMENT, address);
     tw_save(turn, at, cycle);
     return tw_end_slow_step(turn, at, hart->env->load(hart, at, bytes, &turn->windows));
 }
@@ -160,11 +161,11 @@ TW_STEP_PART uint64_t tw_store(tw_turn *turn, tw_hart *hart, const tw_instructio
     }
     if (tw_is_inside(turn->windows.l1_stores, address, bytes) && !is_tainted &&
         (!checked || tw_is_in_streak(turn, at, address, bytes))) {
-        tw_note_way(turn, at, TW_BY_WINDOW);
+        tw_note_way(turn, at, TW_BY_WINDOW, address);
         memcpy(turn->windows.l1 + address, &value, bytes);
         return tw_time_l1_store(hart, cycle, address) + 1;
     }
-    tw_note_way(turn, at, TW_BY_ENVIRONMENT);
+    tw_note_way(turn, at, TW_BY_ENVIRONMENT, address);
     tw_save(turn, at, cycle);
     return tw_end_slow_step(turn, at, hart->env->store(hart, at, bytes, &turn->windows));
 }

@@ -14,7 +14,7 @@
 #include "riscv/turn.h"
 
 enum { PROGRAMS = 400, TURNS = 150, WORDS = 160, ECALLS = 2, HINTS = 2 };
-enum { BASE = 0x4000, RAM = 0x10000, RAM_BYTES = 1024, L1_BYTES = 512, DEVICE = 0x20000 };
+enum { BASE = 0x4000, RAM = 0x10000, RAM_BYTES = 1024, L1_BYTES = 512, DEVICE = 0x20000, LATCHES = 16 };
 enum { INTO_RAM = 3, INTO_L1, INTO_DEVICE, FIRST_FREE_REGISTER };
 
 typedef struct {
@@ -28,6 +28,7 @@ typedef struct {
     tw_instruction instructions[WORDS + 1];
     uint8_t ram[RAM_BYTES], l1[L1_BYTES];
     tw_tag ram_tags[RAM_BYTES / 4];
+    uint32_t latches[LATCHES];
     uint32_t taint_rarity; /* one tag in so many is tainted */
     uint64_t random, seen;
 } rig;
@@ -168,6 +169,8 @@ static rig *look_at(tw_hart *hart) {
     see(r, hart->state.pc);
     see(r, hart->state.cycle);
     see(r, hart->state.depth);
+    see(r, hart->last_contact_cycle);
+    see(r, hart->polls++);
     see(r, tw_caller_of(&hart->state));
     see_words(r, hart->x, TW_NO_REGISTER * sizeof *hart->x);
     see_words(r, hart->tags, TW_NO_REGISTER * sizeof *hart->tags);
@@ -208,12 +211,36 @@ static void open_windows(rig *r, const tw_instruction *at, tw_windows *windows) 
                     &r->streak_end};
 }
 
+/* The first can only be loaded. */
+static int32_t find_latch(uint32_t address, bool stores) {
+    const uint32_t offset = address - DEVICE;
+    return offset % 4 == 0 && offset / 4 < LATCHES && (offset || !stores) ? (int32_t)offset : -1;
+}
+
+/* NULL for a hart that is watched or checked, whose accesses must all be seen. */
+static uint32_t *latch_of(tw_hart *hart, const tw_instruction *at, uint32_t bytes) {
+    const int32_t offset = find_latch(hart->x[at->rs1] + at->imm, tw_is_store(at->opcode));
+    return offset < 0 || bytes != 4 || hart->is_watched || hart->sim->watcher ? NULL
+                                                                              : &((rig *)hart)->latches[offset / 4];
+}
+
 static tw_step_result load(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
+    const uint32_t *latch = latch_of(hart, at, bytes);
+    if (latch) {
+        return tw_hart_deliver(hart, at, *latch, (tw_tag){0}, TW_COST_REGISTER_LOAD);
+    }
     open_windows((rig *)hart, at, windows);
     return deliver(hart, at, bytes);
 }
 
 static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
+    uint32_t *latch = latch_of(hart, at, bytes);
+    if (latch) {
+        *latch = hart->x[at->rs2];
+        hart->polls = 0;
+        hart->last_contact_cycle = hart->state.cycle++;
+        return TW_STEP_DONE;
+    }
     open_windows(look_at(hart), at, windows);
     see((rig *)hart, bytes);
     return any_ending((rig *)hart);
@@ -269,7 +296,8 @@ static rig *make_rig(const uint32_t words[WORDS], uint64_t seed, bool checked) {
     static const tw_ecall_facts facts[ECALLS] = {{0}};
     static const tw_dialect dialect = {facts, ECALLS, HINTS, .is_card = true};
     static bool (*const ecalls[ECALLS])(tw_hart *) = {give_result, set_clock_back};
-    static const tw_hart_env env = {fetch, load, store, deliver_word, ecalls, hint, coprocessor, deliver_word, NULL};
+    static const tw_hart_env env = {fetch, load,        store,        deliver_word, ecalls,
+                                    hint,  coprocessor, deliver_word, find_latch};
     static const tw_memory_watcher memory = {.use = use};
     rig *r = calloc(1, sizeof *r);
     assert_non_null(r);
@@ -279,7 +307,7 @@ static rig *make_rig(const uint32_t words[WORDS], uint64_t seed, bool checked) {
     tw_decode((const uint8_t *)words, &dialect, &r->code);
     r->watcher = (tw_listener){.memory = &memory, .streaks = &r->streaks};
     r->sim.watcher = checked ? &r->watcher : NULL;
-    r->hart = (tw_hart){.state.pc = BASE, .env = &env, .sim = &r->sim, .code = &r->code};
+    r->hart = (tw_hart){.state.pc = BASE, .env = &env, .sim = &r->sim, .code = &r->code, .latches = r->latches};
     r->hart.ram = (tw_private_ram){r->ram, {RAM, RAM_BYTES}, RAM, RAM + RAM_BYTES - 160, 16, r->ram_tags, 0};
     for (uint32_t reg = FIRST_FREE_REGISTER; reg < TW_NO_REGISTER; ++reg) {
         r->hart.x[reg] = any_value(&r->random);
@@ -296,6 +324,7 @@ static rig *make_rig(const uint32_t words[WORDS], uint64_t seed, bool checked) {
 /* One that halts begins anew, at any instruction. */
 static void take_turn(rig *r) {
     tw_hart *hart = &r->hart;
+    hart->is_watched = below(&r->random, 16) == 0;
     hart->steady_from = 0; /* or the many short loops would keep the others from being tried */
     const tw_stop stop = tw_run_hart(hart, hart->state.cycle + below(&r->random, 300));
     see(look_at(hart), stop);
@@ -323,6 +352,7 @@ static void assert_same(const rig *a, const rig *b) {
     assert_memory_equal(a->ram, b->ram, sizeof a->ram);
     assert_memory_equal(a->ram_tags, b->ram_tags, sizeof a->ram_tags);
     assert_memory_equal(a->l1, b->l1, sizeof a->l1);
+    assert_memory_equal(a->latches, b->latches, sizeof a->latches);
     assert_int_equal(a->seen, b->seen);
 }
 

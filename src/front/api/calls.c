@@ -88,7 +88,7 @@ static inline __attribute__((always_inline)) bool finish(tw_processor *p, tw_cal
     p->in_ecall = p->was_blocked = own->call.has_begun = false;
     p->state.pc += CALL_BYTES;
     p->state.cycle += sim->seed && calls[number].order != LOCAL ? tw_jitter(sim, CALL_JITTER_CYCLES) : 0;
-    p->last_contact_cycle = p->state.cycle;
+    p->hart.last_contact_cycle = p->state.cycle;
     own->call.previous = number;
     return true;
 }

@@ -9,7 +9,6 @@
 #include "front/hw/coprocessor.h"
 #include "front/hw/events/events.h"
 #include "front/hw/waits.h"
-#include "riscv/steps.h"
 
 #define MAILBOXES 0xFFEC0000U
 enum { MAILBOX_BYTES = 0x1000, MAILBOX_COUNT = 4, MAILBOX_QUERY = 4 };
@@ -46,7 +45,7 @@ static tw_step_result probe_for_loop(tw_hw_processor *own, tw_scalar_access *loa
     const uint64_t last_poll = own->base.poller.last_cycle;
     own->waiter.last_address = load->address;
     own->waiter.last_value = load->value;
-    own->waiter.streak = tw_max(own->waiter.streak, 1);
+    own->base.hart.polls = tw_max(own->base.hart.polls, 1);
     const tw_step_result result = tw_admit_poll(own, load);
     own->base.poller.last_cycle = last_poll; /* or a long computation would pass for a starved poller */
     load->flags &= ~TW_ACCESS_POLLS;
@@ -68,7 +67,7 @@ __attribute__((noinline)) static tw_step_result load_l1(tw_hw_processor *own, co
     memcpy(&load.value, p->core->l1 + (load.address & ~3U), sizeof load.value);
     load.value = tw_bits(load.value, load.address % 4 * 8, 8 * bytes);
     const bool probes = p->hart.is_watched ? p->state.pc == p->poller.anchor_pc
-                                           : begins_turn && p->state.cycle > p->last_contact_cycle + QUIET_CYCLES;
+                                           : begins_turn && p->state.cycle > p->hart.last_contact_cycle + QUIET_CYCLES;
     const tw_step_result admitted = at->flags & TW_ACCESS_POLLS ? tw_admit_poll(own, &load)
                                     : probes                    ? probe_for_loop(own, &load)
                                                                 : tw_admit_shared_load(p, &load);
@@ -272,28 +271,12 @@ static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t by
                                   : route_store(own, address, bytes, hart->x[at->rs2], windows);
 }
 
-__attribute__((noinline)) static uint64_t store_command_control(tw_turn *turn, const tw_instruction *at,
-                                                                uint32_t address) {
-    tw_hart *hart = turn->hart;
-    tw_save(turn, at, hart->state.cycle);
-    return tw_end_slow_step(turn, at, tw_start_request(tw_hw_of(tw_processor_of(hart)), address, hart->x[at->rs2]));
-}
-
-/* A transfer takes some seven stores to its command buffer, so those get a short way of their own. */
-static uint64_t store_word(tw_turn *turn, const tw_instruction *at, uint64_t cycle) {
-    tw_hart *hart = turn->hart;
-    tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
-    const uint32_t address = hart->x[at->rs1] + at->imm;
-    if (address % 4 || !tw_is_command_buffer(address)) {
-        return tw_step_of(TW_OP_SW, false)(turn, at, cycle);
+/* A transfer takes some seven accesses to its command buffer. */
+static int32_t find_latch(uint32_t address, bool stores) {
+    if (address % 4 || !tw_is_command_buffer(address) || (stores && tw_is_command_control(address))) {
+        return -1;
     }
-    hart->state.cycle = tw_await_registers(hart, cycle, at->rs1, at->rs2);
-    tw_note_action(own);
-    if (tw_is_command_control(address)) {
-        return store_command_control(turn, at, address);
-    }
-    *tw_command_field(&own->core->registers, address) = hart->x[at->rs2];
-    return hart->state.cycle + 1;
+    return (int32_t)tw_command_offset(address);
 }
 
 static tw_step_result atomic(tw_hart *hart, const tw_instruction *at) {
@@ -321,4 +304,4 @@ const tw_hart_env tw_hw_env = {.fetch = fetch,
                                .atomic = atomic,
                                .coprocessor = tw_push_instruction,
                                .extension = tw_run_extension,
-                               .store_word = store_word};
+                               .find_latch = find_latch};

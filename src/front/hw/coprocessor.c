@@ -176,7 +176,7 @@ static void push_routine(tw_hw_processor *own, const tw_instruction *next) {
     count = tw_coprocessor_push_routine(own->core->coprocessor, origin_of(&own->base), words, count, &state->cycle);
     if (count) {
         state->pc += 4 * count;
-        own->base.last_contact_cycle = state->cycle - 1;
+        own->base.hart.last_contact_cycle = state->cycle - 1;
     }
 }
 

@@ -13,7 +13,6 @@
 
 /* See waits.c. */
 typedef struct {
-    uint32_t streak; /* of polls since it last parked or stored to a register */
     uint32_t last_address, last_value;
     uint32_t goal_address, goal; /* the NIU's register that a proven loop waits on, or 0; and for which value */
     bool is_proven;              /* it was parked by a dry run of its loop */

@@ -68,7 +68,7 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
     const bool has_goal = tw_is_niu(words.addresses[0]) && tw_find_goal(&p->hart, at, &own->waiter.goal);
     own->waiter.goal_address = has_goal ? words.addresses[0] : 0;
     own->waiter.is_proven = true;
-    own->waiter.streak = 0;
+    own->base.hart.polls = 0;
     own->core->hw->latest_cycle = tw_max64(own->core->hw->latest_cycle, p->state.cycle);
     tw_watch_words(p, &words);
     return tw_block_since(p, (tw_wait){.kind = TW_WAITS_POLLING, .object = words.addresses[0]}, p->state.cycle);
@@ -106,11 +106,11 @@ bool tw_spins_on(const tw_hw_processor *own, const tw_instruction *at, uint32_t 
 }
 
 static bool dozes_off(tw_hw_processor *own) {
-    if (own->waiter.streak < POLLS_BEFORE_DOZING || own->core->launch.is_busy) {
+    if (own->base.hart.polls < POLLS_BEFORE_DOZING || own->core->launch.is_busy) {
         return false;
     }
     tw_poll_disarm(&own->base);
-    own->waiter.streak = 0;
+    own->base.hart.polls = 0;
     own->waiter.dozes = true;
     ++own->core->hw->dozers;
     tw_block_since(&own->base, (tw_wait){.kind = TW_WAITS_POLLING}, own->base.state.cycle);
@@ -119,15 +119,16 @@ static bool dozes_off(tw_hw_processor *own) {
 
 tw_step_result tw_admit_poll(tw_hw_processor *own, tw_scalar_access *load) {
     tw_waiter *waiter = &own->waiter;
-    const bool repeats = waiter->streak && load->address == waiter->last_address && load->value == waiter->last_value;
+    uint32_t *polls = &own->base.hart.polls;
+    const bool repeats = *polls && load->address == waiter->last_address && load->value == waiter->last_value;
     if (dozes_off(own)) {
         return TW_STEP_HALTS;
     }
-    const bool is_suspect = repeats || waiter->streak >= POLLS_BEFORE_WATCHING || own->base.hart.is_watched;
+    const bool is_suspect = repeats || *polls >= POLLS_BEFORE_WATCHING || own->base.hart.is_watched;
     load->flags = is_suspect ? load->flags | TW_ACCESS_POLLS : load->flags & ~TW_ACCESS_POLLS;
     const tw_step_result result = is_suspect ? tw_admit_shared_load(&own->base, load) : TW_STEP_DONE;
     load->flags |= TW_ACCESS_POLLS;
-    waiter->streak = result == TW_STEP_HALTS ? 0 : waiter->streak + (result == TW_STEP_DONE);
+    *polls = result == TW_STEP_HALTS ? 0 : *polls + (result == TW_STEP_DONE);
     waiter->last_address = load->address;
     waiter->last_value = load->value;
     return result;
@@ -135,7 +136,7 @@ tw_step_result tw_admit_poll(tw_hw_processor *own, tw_scalar_access *load) {
 
 tw_step_result tw_admit_clock_poll(tw_hw_processor *own) {
     tw_poll_disarm(&own->base);
-    ++own->waiter.streak;
+    ++own->base.hart.polls;
     return dozes_off(own) ? TW_STEP_HALTS : TW_STEP_DONE;
 }
 

@@ -23,8 +23,8 @@ void tw_wake_dozers(tw_hw *hw, uint64_t cycle);
 
 /* The processor has changed something outside its hart. */
 static inline void tw_note_action(tw_hw_processor *own) {
-    own->waiter.streak = 0;
-    own->base.last_contact_cycle = own->base.state.cycle;
+    own->base.hart.polls = 0;
+    own->base.hart.last_contact_cycle = own->base.state.cycle;
     tw_poll_disarm(&own->base);
 }
 

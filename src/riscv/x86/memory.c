@@ -180,3 +180,41 @@ void tw_translate_store(translator *t) {
     tw_translate_write(t, t->cold.next);
     end_usual_case(t, step_otherwise(t));
 }
+
+static int32_t find_latch(const translator *t) {
+    const tw_instruction *at = t->at;
+    const bool is_word = at->opcode == TW_OP_LW || at->opcode == TW_OP_SW;
+    return is_word && at->ways == TW_BY_ENVIRONMENT && t->env->find_latch && !t->checked
+               ? t->env->find_latch(at->address, at->opcode == TW_OP_SW)
+               : -1;
+}
+
+bool tw_translate_latch(translator *t) {
+    x86_code *code = &t->hot;
+    const int32_t offset = find_latch(t);
+    if (offset < 0) {
+        return false;
+    }
+    await_operands(t);
+    const uint8_t *step = t->cold.next;
+    uint8_t *after_step = step_otherwise(t);
+    emit_with_constant(code, CMP, value_of(t, t->at->rs1), (int32_t)(t->at->address - t->at->imm));
+    emit_jump_if(code, NOT_EQUAL, step);
+    emit(code, MOVZX_BYTE, RAX, OF_HART(is_watched));
+    emit(code, TEST, RAX, in(RAX));
+    emit_jump_if(code, NOT_EQUAL, step);
+    emit(code, MOV | WIDE, RDX, OF_HART(latches));
+    if (t->at->opcode == TW_OP_LW) {
+        emit(code, MOV, result_of(t), at_offset(RDX, offset));
+        keep_result(t, code, result_of(t));
+        deliver_in(t, TW_COST_REGISTER_LOAD);
+    } else {
+        emit(code, MOV_TO, RAX, OF_HART(polls)); /* 0, as it is not watched */
+        emit(code, MOV, RCX, value_of(t, t->at->rs2));
+        emit(code, MOV_TO, RCX, at_offset(RDX, offset));
+        emit(code, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)t->lag));
+        emit(code, MOV_TO | WIDE, RCX, OF_HART(last_contact_cycle));
+    }
+    end_usual_case(t, after_step);
+    return true;
+}

@@ -178,7 +178,7 @@ static uint8_t *translate_step(translator *t, bool has_target) {
 static uint8_t *translate_instruction(translator *t, bool has_target) {
     const uint32_t opcode = t->at->opcode;
     if (is_left_to_step(t)) {
-        return translate_step(t, has_target);
+        return tw_translate_latch(t) ? NULL : translate_step(t, has_target);
     }
     if (tw_is_branch(opcode)) {
         return translate_branch(t);
@@ -204,7 +204,7 @@ static uint8_t *translate_instruction(translator *t, bool has_target) {
 
 static void translate_all(const tw_code *code, const tw_hart_env *env, bool checked, tw_entry *entries, site *sites,
                           uint8_t *start) {
-    translator t = {.shared = {start}, .hot = {start + SHARED_BYTES}, .checked = checked};
+    translator t = {.shared = {start}, .hot = {start + SHARED_BYTES}, .env = env, .checked = checked};
     t.cold.next = t.hot.next + (code->count + 1) * (size_t)MOST_BYTES;
     for (uint32_t i = 0; i < TW_COUNT_OF(usual_copies); ++i) {
         t.copies[TW_A0 + i] = usual_copies[i];
@@ -213,7 +213,6 @@ static void translate_all(const tw_code *code, const tw_hart_env *env, bool chec
     find_unawaited(code, entries, sites);
     emit_way_in_and_out(&t);
     t.pause = add_caller(&t, tw_pause_at);
-    t.store_word = env->store_word && !checked ? add_caller(&t, env->store_word) : NULL;
     for (; t.index <= code->count; ++t.index) {
         t.at = &code->instructions[t.index];
         if (sites[t.index].is_target || t.lag > MOST_LAG) {

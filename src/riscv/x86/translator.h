@@ -30,7 +30,8 @@ enum {
 
 typedef struct {
     x86_code hot, cold, shared; /* the second takes what is rarely run, and the third what is called */
-    const uint8_t *leave, *pause, *store_word, *steps[TW_OP_SW + 1];
+    const uint8_t *leave, *pause, *steps[TW_OP_SW + 1];
+    const tw_hart_env *env;
     bool checked, is_steady;
     uint8_t copies[TW_REGISTER_SLOTS]; /* the x86_register that holds each, or NO_COPY */
     const tw_instruction *at;
@@ -145,8 +146,7 @@ static inline void call_step(const translator *t, x86_code *code, const uint8_t 
 
 /* Has the instruction's step do all of it, and leaves CLOCK with that lag. */
 static inline void take_step(translator *t, x86_code *code, uint32_t lag) {
-    const bool is_for_environment = t->store_word && t->at->opcode == TW_OP_SW && t->at->ways == TW_BY_ENVIRONMENT;
-    const uint8_t **caller = is_for_environment ? &t->store_word : &t->steps[t->at->opcode];
+    const uint8_t **caller = &t->steps[t->at->opcode];
     *caller = *caller ? *caller : add_caller(t, tw_step_of(t->at->opcode, t->checked));
     call_step(t, code, *caller, t->index);
     emit_jump_if(code, NEGATIVE, t->leave);
@@ -194,6 +194,8 @@ void tw_translate_arithmetic(translator *t);
 bool tw_translates_access(const tw_instruction *at);
 void tw_translate_load(translator *t);
 void tw_translate_store(translator *t);
+/* False, with nothing done, unless the instruction has been seen to use a latch. */
+bool tw_translate_latch(translator *t);
 
 /* The same without their timing. An access jumps, before it has changed anything, if it does not go the usual way. */
 void tw_translate_result(translator *t);

@@ -106,7 +106,7 @@ bool tw_continue_sfpi(tw_processor *p) {
     /* The code since the last instruction moved handles, which the card does not have. Even a loop of free
      * instructions must reach the cycle limit. */
     if (own->call.previous == TW_CALL_SFPI) {
-        const uint64_t passed = p->state.cycle - p->last_contact_cycle;
+        const uint64_t passed = p->state.cycle - p->hart.last_contact_cycle;
         p->state.cycle -= tw_min64(passed, TW_COST_HANDLE_CODE);
         p->state.cycle += !result.cycles && ++own->sfpi.free_calls % FREE_CALLS_PER_CYCLE == 0;
     }
@@ -115,7 +115,7 @@ bool tw_continue_sfpi(tw_processor *p) {
     if (result.cycles) {
         occupy(p, result.cycles + (code & TW_SFPI_COMPUTED ? TW_COST_COMPUTED_ADDRESS : 0));
     }
-    p->last_contact_cycle = p->state.cycle;
+    p->hart.last_contact_cycle = p->state.cycle;
     TW_EMIT_NOW(p, SFPI, .sfpi = event_of(own->sfpi_values, &result));
     return !p->hart.sim->stopped;
 }

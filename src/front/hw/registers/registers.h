@@ -75,10 +75,14 @@ static inline bool tw_is_command_buffer(uint32_t address) {
 
 static inline bool tw_is_command_control(uint32_t address) { return address % TW_COMMAND_STRIDE == TW_COMMAND_CONTROL; }
 
-#define tw_command_field(registers, address)         \
-    (&(registers)                                    \
-          ->nius[(address) / TW_NIU_BYTES % TW_NOCS] \
-          .commands[(address) / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS][(address) % TW_COMMAND_STRIDE / 4])
+/* Within a tw_tile_registers. */
+static inline size_t tw_command_offset(uint32_t address) {
+    return offsetof(tw_tile_registers, nius[0].commands) + address / TW_NIU_BYTES % TW_NOCS * sizeof(tw_niu_registers) +
+           address / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS * sizeof(uint32_t[TW_COMMAND_FIELDS]) +
+           address % TW_COMMAND_STRIDE;
+}
+
+#define tw_command_field(registers, address) ((uint32_t *)((char *)(registers) + tw_command_offset(address)))
 
 /* The first or the second place in a word of NoC coordinates. */
 static inline tw_xy tw_corner_of(uint32_t coordinates, uint32_t which) {

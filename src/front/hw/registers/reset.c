@@ -39,7 +39,8 @@ static void start(tw_hw_core *core, tw_processor_kind kind, uint64_t cycle) {
     own->is_running = true;
     own->icache.valid = 0;
     tw_reset_csrs(own);
-    p->last_contact_cycle = cycle;
+    p->hart.last_contact_cycle = cycle;
+    p->hart.latches = &core->registers;
     p->hart.ram.bytes = own->core->private_rams + tw_private_offset(kind);
     p->hart.ram.tags = own->core->private_tags + tw_private_offset(kind) / 4;
     p->hart.ram.window =
