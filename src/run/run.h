@@ -19,6 +19,7 @@ typedef struct {
     tw_listener *printer;       /* during a launch; NULL if nothing is printed */
     const tw_launch_info *info; /* of the latest launch */
     tw_run *last_run;
+    tw_record_counts last_counts;
 } tw_runner;
 
 struct tw_run {

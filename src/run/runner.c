@@ -22,7 +22,7 @@ void tw_runner_close(tw_runner *runner) {
 tw_status tw_run_attach(tw_runner *runner, tw_run *run, const tw_launch_info *info, const tw_code_info *const *binaries,
                         uint32_t binaries_count, const tw_check_options *checks, tw_error *error) {
     tw_chip *chip = runner->chip;
-    run->recording = tw_recording_create(chip->spec);
+    run->recording = tw_recording_create(chip->spec, runner->last_counts);
     if (!run->recording) {
         return tw_out_of_memory(error);
     }
@@ -70,6 +70,7 @@ tw_status tw_run_conclude(tw_runner *runner, tw_run *run, tw_error *error) {
     run->unchecked = tw_checker_unchecked(runner->checker);
     tw_breakpoint_report(&runner->breakpoint, run->recording, run->findings);
     tw_recording_finish(run->recording, &chip->view, run->outcome.cycles);
+    runner->last_counts = (tw_record_counts){run->recording->spans.count, run->recording->transfers.count};
     const tw_status printed = tw_print_listener_finish(runner->printer, error);
     runner->printer = NULL;
     if (printed != TW_OK && run->outcome.ending == TW_ENDED_BY_LISTENER) {

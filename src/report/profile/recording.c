@@ -15,7 +15,7 @@ enum { PREFETCH_DISTANCE = 8 * TW_CACHE_LINE };
     ((list)->count < TW_MOST_RECORDS ? TW_LIST_RESERVE(list, (list)->count + 1) || !((recording)->failed = true) \
                                      : !((recording)->dropped = true))
 
-static void note_start(tw_recording *recording, const tw_processor_state *state) {
+__attribute__((noinline)) static void note_start(tw_recording *recording, const tw_processor_state *state) {
     tw_recorded_processor *processor = &recording->processors[state->id];
     if (state->kind == TW_MATH && state->code) {
         recording->matmul_phases = tw_max(recording->matmul_phases, state->code->matmul_phases);
@@ -61,13 +61,13 @@ static inline __attribute__((always_inline)) tw_time_span *add_span(tw_recording
     return span;
 }
 
-static void add_work(tw_recording *recording, const tw_processor_state *state, tw_span_kind kind, uint64_t start,
-                     uint64_t end, uint32_t pc) {
+__attribute__((noinline)) static void add_work(tw_recording *recording, const tw_processor_state *state,
+                                               tw_span_kind kind, uint64_t start, uint64_t end, uint32_t pc) {
     add_span(recording, state, kind, start, end, pc);
 }
 
-static void add_stall(tw_recording *recording, const tw_processor_state *state, const tw_stall_event *stall,
-                      uint64_t end) {
+__attribute__((noinline)) static void add_stall(tw_recording *recording, const tw_processor_state *state,
+                                                const tw_stall_event *stall, uint64_t end) {
     tw_time_span *span = add_span(recording, state, TW_SPAN_STALL, stall->since, end, 0);
     if (span) {
         span->wait = (uint8_t)stall->wait.kind;
@@ -89,7 +89,7 @@ static void note_job(tw_recording *recording, const tw_event *event) {
     }
 }
 
-static void note_issue(tw_recording *recording, const tw_event *event) {
+__attribute__((noinline)) static void note_issue(tw_recording *recording, const tw_event *event) {
     const tw_transfer *transfer = event->transfer.transfer;
     if (transfer->id != recording->transfers.count || !HAS_ROOM(recording, &recording->transfers, dropped_events)) {
         return;
@@ -131,7 +131,7 @@ static const char *zone_name(tw_recording *recording, const tw_event *event) {
     return copy;
 }
 
-static void note_zone(tw_recording *recording, const tw_event *event) {
+__attribute__((noinline)) static void note_zone(tw_recording *recording, const tw_event *event) {
     const tw_processor_state *state = event->processor;
     tw_recorded_processor *processor = &recording->processors[state->id];
     if (!processor->zones) {
@@ -177,7 +177,7 @@ static void notify(tw_listener *self, const tw_event *event) {
     }
 }
 
-tw_recording *tw_recording_create(const tw_chip_spec *chip) {
+tw_recording *tw_recording_create(const tw_chip_spec *chip, tw_record_counts expected) {
     const uint32_t processors = tw_chip_cores(chip) * TW_PROCESSORS_PER_CORE;
     tw_recording *recording = calloc(1, sizeof *recording + processors * sizeof *recording->processors);
     if (recording) {
@@ -188,6 +188,8 @@ tw_recording *tw_recording_create(const tw_chip_spec *chip) {
                                                      TW_EVENT_BIT(SFPU_BUSY) | TW_EVENT_BIT(UNIT_WORK) |
                                                      TW_EVENT_BIT(TRANSFER_ISSUED) | TW_EVENT_BIT(TRANSFER_LANDED),
                                             .notify = notify};
+        recording->failed = !TW_LIST_RESERVE(&recording->spans, expected.spans) ||
+                            !TW_LIST_RESERVE(&recording->transfers, expected.transfers);
     }
     return recording;
 }

@@ -83,8 +83,12 @@ typedef struct {
     tw_recorded_processor processors[];
 } tw_recording;
 
-/* NULL if there is no memory. */
-tw_recording *tw_recording_create(const tw_chip_spec *chip);
+typedef struct {
+    size_t spans, transfers;
+} tw_record_counts;
+
+/* It starts with room for `expected`, which saves moving the records as they grow. NULL if there is no memory. */
+tw_recording *tw_recording_create(const tw_chip_spec *chip, tw_record_counts expected);
 void tw_recording_destroy(tw_recording *recording);
 
 /* Before the launch, for each binary. It keeps its source lines alive. */

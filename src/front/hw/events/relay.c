@@ -31,7 +31,7 @@ static void load(tw_chip_view *view, tw_chip_load *busy) {
 }
 
 /* Its issuer has left this computer's cache by now, so it is found by its number. */
-static void pass_on_progress(const tw_relay *relay, const tw_event *event) {
+__attribute__((noinline)) static void pass_on_progress(const tw_relay *relay, const tw_event *event) {
     const tw_cause *cause = &((const tw_noc_command *)event->transfer.transfer)->cause;
     if (cause->cycle >= relay->start_cycle) { /* or an earlier launch has left it under way */
         tw_pass_on(relay, &(tw_event){event->kind, &tw_follower_at(tw_hw_around(relay), cause->processor)->shown,
@@ -40,14 +40,7 @@ static void pass_on_progress(const tw_relay *relay, const tw_event *event) {
     }
 }
 
-static void notify(tw_listener *self, const tw_event *event) {
-    if (!event->processor) {
-        return;
-    }
-    if (event->kind == TW_EVENT_TRANSFER_LANDED || event->kind == TW_EVENT_TRANSFER_RETIRED) {
-        pass_on_progress((tw_relay *)self, event);
-        return;
-    }
+__attribute__((noinline)) static void pass_on_deed(const tw_event *event) {
     const tw_hw_processor *own = tw_hw_of(tw_processor_of((tw_hart *)event->processor));
     tw_follower *f = tw_follower_of(own);
     if (!own->kernel.is_heard) {
@@ -60,6 +53,17 @@ static void notify(tw_listener *self, const tw_event *event) {
     } else {
         tw_show_now(f);
         TW_TELL(f, HANDOVER, .handover = event->handover);
+    }
+}
+
+static void notify(tw_listener *self, const tw_event *event) {
+    if (!event->processor) {
+        return;
+    }
+    if (event->kind == TW_EVENT_TRANSFER_LANDED || event->kind == TW_EVENT_TRANSFER_RETIRED) {
+        pass_on_progress((tw_relay *)self, event);
+    } else {
+        pass_on_deed(event);
     }
 }
 
