@@ -31,6 +31,8 @@ typedef struct {
     /* What a parked processor polls is written at `cycle`. Gives the cycle at which to wake it, or TW_NEVER if its loop
      * would only go round again. May be NULL. */
     uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);
+    /* What a turn will need outside its processor. May be NULL. */
+    void (*prefetch_turn)(const tw_processor *p);
 
     /* For listeners and inspection. NULL if the core has no compute kernel, or the front end does not keep whole tiles.
      */
@@ -47,6 +49,10 @@ struct tw_chip {
     uint8_t *l1;
     uint64_t progress_cycle, progress_instructions; /* see tw_note_progress */
     uint32_t events_run;
+    struct {
+        const void *first;
+        size_t stride;
+    } tallies; /* where a listener counts each processor's time; only to be prefetched */
     tw_host_threads threads;
     tw_sim sim;
     tw_noc noc;

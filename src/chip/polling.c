@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "chip/prefetch.h"
+
 enum { FIRST_PATIENCE = 8, MOST_PATIENCE = 512 };
 
 /* Loops that count their turns are never parked. They are starved after this much work by all processors together, and
@@ -20,13 +22,15 @@ static void widen_span(const tw_processor *p, uint32_t first, uint32_t end) {
     if (first < TW_L1_BYTES) {
         p->core->watched_end = tw_max(p->core->watched_end, end);
     } else {
-        p->core->register_watchers |= tw_watcher_bit(p);
+        p->core->register_watchers[tw_group_of_register(first)] |= tw_watcher_bit(p);
     }
 }
 
 static void clear_span(const tw_processor *p) {
     *span_of(p) = (tw_watched_span){UINT32_MAX, 0};
-    p->core->register_watchers &= (uint8_t)~tw_watcher_bit(p);
+    for (tw_register_group group = 0; group < TW_REGISTER_GROUPS; ++group) {
+        p->core->register_watchers[group] &= (uint8_t)~tw_watcher_bit(p);
+    }
 }
 
 void tw_watch_words(tw_processor *p, const tw_word_set *words) {
@@ -71,7 +75,8 @@ static bool add_word(tw_word_set *set, uint32_t address) {
 
 void tw_poll_note_read(tw_processor *p, uint32_t address) {
     if (address >= TW_L1_BYTES) {
-        widen_span(p, TW_L1_BYTES, TW_EVERY_REGISTER);
+        widen_span(p, TW_L1_BYTES, UINT32_MAX);
+        p->core->register_watchers[TW_ANY_REGISTER] |= tw_watcher_bit(p);
     } else if (add_word(&p->poller.words, address)) {
         widen_span(p, address & ~3U, (address & ~3U) + 4);
     } else {
@@ -153,8 +158,9 @@ void tw_disturb_poller(tw_processor *p, uint64_t cycle, const tw_cause *cause) {
     }
 }
 
-void tw_wake_watcher(tw_processor *p, uint32_t address, uint32_t bytes, uint64_t cycle, const tw_cause *cause) {
+static void wake_watcher(tw_processor *p, uint32_t address, uint32_t bytes, uint64_t cycle, const tw_cause *cause) {
     tw_wait *wait = &p->state.wait;
+    tw_prefetch_poller(p);
     if (p->hart.is_watched) {
         if (polls_within(&p->poller, address, bytes)) {
             tw_disturb_poller(p, cycle, cause);
@@ -166,6 +172,16 @@ void tw_wake_watcher(tw_processor *p, uint32_t address, uint32_t bytes, uint64_t
     if (is_satisfied(wait)) {
         p->core->watchers &= (uint8_t)~tw_watcher_bit(p);
         tw_wake(p, cycle, *cause);
+    }
+}
+
+__attribute__((noinline)) void tw_wake_watchers_among(const tw_tensix_core *core, uint32_t watchers, uint32_t address,
+                                                      uint32_t bytes, uint64_t cycle, const tw_cause *cause) {
+    for (uint32_t left = watchers; left; left &= left - 1) {
+        const tw_watched_span span = core->spans[__builtin_ctz(left)];
+        if (address < span.end && address + bytes > span.first) {
+            wake_watcher(core->processors[__builtin_ctz(left)], address, bytes, cycle, cause);
+        }
     }
 }
 

@@ -24,31 +24,30 @@ static inline void tw_poll_disarm(tw_processor *p) {
 /* Waits, as TW_WAITS_FOR_VALUE or TW_WAITS_FOR_AT_LEAST, on an aligned word of L1. False if the processor blocks. */
 bool tw_await_word(tw_processor *p, tw_wait_kind kind, uint32_t address, uint32_t wanted);
 
-/* The end of the span of a watcher that any register may wake. */
-#define TW_EVERY_REGISTER UINT32_MAX
+static inline tw_register_group tw_group_of_register(uint32_t address) {
+    return address < TW_CB_REGISTERS_BASE ? TW_LOWER_REGISTERS : TW_CB_REGISTERS;
+}
 
 /* The parts of the two below that few writes come to. */
-void tw_wake_watcher(tw_processor *p, uint32_t address, uint32_t bytes, uint64_t cycle, const tw_cause *cause);
+void tw_wake_watchers_among(const tw_tensix_core *core, uint32_t watchers, uint32_t address, uint32_t bytes,
+                            uint64_t cycle, const tw_cause *cause);
 void tw_disturb_poller(tw_processor *p, uint64_t cycle, const tw_cause *cause);
 
-/* Wakes the processors that watch these bytes of L1 or these registers, which have been written. */
+/* Wakes the processors that watch these bytes of L1, or these registers of one group, which have been written. */
 static inline void tw_wake_watchers(tw_tensix_core *core, uint32_t address, uint32_t bytes, uint64_t cycle,
                                     const tw_cause *cause) {
-    const uint32_t near = address >= TW_L1_BYTES ? core->register_watchers : address < core->watched_end ? ~0U : 0;
-    for (uint32_t left = core->watchers & near; left; left &= left - 1) {
-        const tw_watched_span span = core->spans[__builtin_ctz(left)];
-        if (address < span.end && address + bytes > span.first) {
-            tw_wake_watcher(core->processors[__builtin_ctz(left)], address, bytes, cycle, cause);
-        }
+    const uint32_t near = address >= TW_L1_BYTES        ? core->register_watchers[tw_group_of_register(address)]
+                          : address < core->watched_end ? ~0U
+                                                        : 0;
+    if (core->watchers & near) {
+        tw_wake_watchers_among(core, core->watchers & near, address, bytes, cycle, cause);
     }
 }
 
 /* And those that poll a register whose address was not kept. */
 static inline void tw_wake_register_pollers(tw_tensix_core *core, uint64_t cycle, const tw_cause *cause) {
-    for (uint32_t left = core->watchers & core->register_watchers; left; left &= left - 1) {
-        if (core->spans[__builtin_ctz(left)].end == TW_EVERY_REGISTER) {
-            tw_disturb_poller(core->processors[__builtin_ctz(left)], cycle, cause);
-        }
+    for (uint32_t left = core->watchers & core->register_watchers[TW_ANY_REGISTER]; left; left &= left - 1) {
+        tw_disturb_poller(core->processors[__builtin_ctz(left)], cycle, cause);
     }
 }
 

@@ -17,18 +17,18 @@ typedef struct tw_chip tw_chip;
 typedef struct tw_tensix_core tw_tensix_core;
 
 typedef struct {
-    uint32_t addresses[TW_POLLED_WORDS], count;
+    uint32_t count, addresses[TW_POLLED_WORDS];
 } tw_word_set;
 
 /* One turn of a polling loop is watched at a time: see polling.c. */
 typedef struct {
+    uint64_t last_cycle; /* 1 + that of the last poll, or 0 */
+    uint32_t last_pc, last_address, last_value;
     uint32_t anchor_pc, polls, patience;
-    uint32_t registers[32];
     tw_word_set words;  /* that the watched turn has read */
     tw_word_set recent; /* polled since `progress_cycle`, to name them if the loop is starved in mid-turn */
     uint64_t progress_cycle;
-    uint32_t last_pc, last_address, last_value;
-    uint64_t last_cycle; /* 1 + that of the last poll, or 0 */
+    uint32_t registers[32];
 } tw_poller;
 
 /* A front end embeds this in its own processor, which it allocates. What every turn needs comes first, where the run
@@ -43,7 +43,7 @@ typedef struct {
         tw_hart hart;
         tw_processor_state state; /* the hart's first member */
     };
-    tw_fetched_code fetched;
+    alignas(TW_CACHE_LINE) tw_fetched_code fetched;
     tw_poller poller;
 } tw_processor;
 
@@ -57,6 +57,10 @@ typedef struct {
     uint32_t first, end;
 } tw_watched_span;
 
+/* The CBs' counters change far more often than the registers below them. Any register may wake a poller that has read
+ * one whose address was not kept. */
+typedef enum { TW_LOWER_REGISTERS, TW_CB_REGISTERS, TW_ANY_REGISTER, TW_REGISTER_GROUPS } tw_register_group;
+
 /* Around some bytes, with all that lies between them. A zeroed one is empty. */
 typedef struct {
     uint32_t first, end;
@@ -68,11 +72,11 @@ static inline bool tw_meets_hull(tw_hull hull, uint32_t address, uint32_t bytes)
 
 struct tw_tensix_core {
     alignas(TW_CACHE_LINE) uint8_t *l1;
-    tw_work_queue *work;       /* the front end's; NULL until it first needs one */
-    uint8_t watchers;          /* a bit for each processor that waits on words of L1, or polls anything */
-    uint8_t register_watchers; /* and for each whose span has reached the registers since its watch began */
-    uint8_t cb_waiters;        /* and for each that the front end has blocked on a CB */
-    uint8_t niu_waiters;       /* and for each that may be waiting for an NIU to take its command */
+    tw_work_queue *work; /* the front end's; NULL until it first needs one */
+    uint8_t watchers;    /* a bit for each processor that waits on words of L1, or polls anything */
+    uint8_t register_watchers[TW_REGISTER_GROUPS]; /* and for each that has read such since its watch began */
+    uint8_t cb_waiters;                            /* and for each that the front end has blocked on a CB */
+    uint8_t niu_waiters;                           /* and for each that may be waiting for an NIU to take its command */
     bool has_mail;
     uint32_t system_end;  /* the front end is told of each NoC write to L1 below this */
     uint32_t work_floor;  /* no record of `work` that is pending uses L1 below this */

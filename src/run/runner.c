@@ -31,6 +31,8 @@ tw_status tw_run_attach(tw_runner *runner, tw_run *run, const tw_launch_info *in
     }
     TW_TRY(tw_print_listener_create(&chip->view, &runner->printer, error));
     tw_sim_attach(&chip->sim, &run->recording->listener);
+    chip->tallies.first = run->recording->processors;
+    chip->tallies.stride = sizeof *run->recording->processors;
     if (runner->printer) {
         tw_sim_attach(&chip->sim, runner->printer);
     }

@@ -97,7 +97,7 @@ static void push_code(tensix_rig *rig, const uint32_t *words, uint32_t count) {
         const tw_tensix_reply reply = tensix_push(rig, MATH, words[i++]);
         rig->cycle = reply.cycle + 1;
         if (reply.outcome == TW_TENSIX_DONE) {
-            i += tw_coprocessor_push_routine(rig->coprocessor, (tw_tensix_origin){TW_TENSIX_TRISC1, 0}, words + i,
+            i += tw_coprocessor_push_routine(rig->coprocessor, (tw_tensix_origin){{TW_TENSIX_TRISC1, 0}}, words + i,
                                              count - i, &rig->cycle);
         }
     }

@@ -18,8 +18,8 @@ static tw_hw_processor *processor_of(tw_hw_core *core, tw_tensix_client client) 
 }
 
 static tw_tensix_origin origin_of(const tw_processor *p) {
-    return (tw_tensix_origin){tw_is_compute(p) ? (tw_tensix_client)(p->state.kind - TW_UNPACK) : TW_TENSIX_BRISC,
-                              p->state.pc};
+    const tw_tensix_client client = tw_is_compute(p) ? (tw_tensix_client)(p->state.kind - TW_UNPACK) : TW_TENSIX_BRISC;
+    return (tw_tensix_origin){.word = (uint64_t)p->state.pc << 32 | client};
 }
 
 static tw_cause cause_of(tw_hw_core *core, tw_tensix_origin origin, uint64_t cycle) {

@@ -4,6 +4,7 @@
 #include "base/pages.h"
 #include "front/hw/coprocessor.h"
 #include "front/hw/events/events.h"
+#include "front/hw/prefetch.h"
 #include "front/hw/waits.h"
 
 void tw_system_written(tw_hw_core *core, uint32_t address, uint32_t bytes, tw_cause cause) {
@@ -48,6 +49,7 @@ static const tw_front_end front_end = {.unit_free = unit_free,
                                        .niu_counted = niu_counted,
                                        .system_written = system_written,
                                        .poll_ends_at = tw_poll_ends_at,
+                                       .prefetch_turn = tw_prefetch_core,
                                        .tile_regs = tile_regs,
                                        .dest_window = dest_window};
 

@@ -22,13 +22,13 @@ typedef struct {
 
 struct tw_hw_processor {
     tw_processor base;
+    tw_instruction_cache icache;
+    /* A reset clears all that is below. */
     tw_hw_core *core;
     bool is_running; /* out of reset, and not halted by a failure */
     tw_waiter waiter;
     tw_kernel_state kernel;
     tw_extension_state extensions;
-    /* A reset clears all that is above. */
-    tw_instruction_cache icache;
 };
 
 enum { TW_ALL_PRIVATE_BYTES = TW_UNPACK * TW_DATA_MOVEMENT_RAM_BYTES + TW_TENSIX_THREADS * TW_COMPUTE_RAM_BYTES };
@@ -41,6 +41,7 @@ struct tw_hw_core {
     tw_xy place;                 /* virtual */
     tw_coprocessor *coprocessor; /* NULL until it is first used */
     uint32_t unshared_weight;    /* of the records since the queue was last offered to the host threads */
+    uint32_t prefetched_at;      /* the chip's `events_run` */
     bool has_unseen_write;       /* the coprocessor is about to write L1, so a dry run would see old bytes */
     tw_granules written;         /* since the instruction caches were last checked */
     uint32_t firmware_start;     /* the lowest code that lies above the launch messages */

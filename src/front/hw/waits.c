@@ -10,7 +10,9 @@
 #include <string.h>
 
 #include "chip/memory.h"
+#include "chip/prefetch.h"
 #include "front/hw/events/events.h"
+#include "front/hw/prefetch.h"
 #include "riscv/spin.h"
 
 enum { POLLS_BEFORE_WATCHING = 4, POLLS_BEFORE_DOZING = 96 };
@@ -84,6 +86,8 @@ uint64_t tw_poll_ends_at(tw_processor *p, uint64_t cycle) {
         value != own->waiter.goal) {
         return TW_NEVER; /* a barrier is disturbed by each of its packets, so it is spared the dry run */
     }
+    tw_prefetch_follower(own->core, p->state.kind);
+    tw_prefetch_tally(tw_chip_of(p), p->state.id);
     const tw_instruction *at = tw_instruction_at(p->hart.code, p->state.pc);
     cycle = spin_ends_at(own, at, tw_max64(cycle, p->state.cycle), &p->poller.words);
     tw_watch_words(p, &p->poller.words);

@@ -39,15 +39,17 @@ typedef struct {
     tw_xy start, end;   /* a multicast's corners, physical */
 } tw_recorded_transfer;
 
+/* What every span needs comes first. */
 typedef struct {
-    const char *kernel; /* NULL for a processor that had none */
-    tw_source_lines *lines;
-    uint64_t end, blocked, unit;
+    uint64_t blocked, unit;
     uint64_t spans_end;
-    uint32_t end_pc;
-    bool is_unfinished;
     uint32_t last_span, last_pc;
     uint8_t last_kind;
+    bool is_unfinished;
+    uint32_t end_pc;
+    uint64_t end;
+    const char *kernel; /* NULL for a processor that had none */
+    tw_source_lines *lines;
     uint32_t open_zones;
     struct tw_open_zone {
         const char *name;

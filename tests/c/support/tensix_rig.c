@@ -118,7 +118,7 @@ void tensix_rig_end(tensix_rig *rig) {
     *rig = (tensix_rig){0};
 }
 
-static tw_tensix_origin origin_of(uint32_t client) { return (tw_tensix_origin){client, 0x1000 * (client + 1)}; }
+static tw_tensix_origin origin_of(uint32_t client) { return (tw_tensix_origin){{client, 0x1000 * (client + 1)}}; }
 
 tw_tensix_reply tensix_push(tensix_rig *rig, uint32_t client, uint32_t instruction) {
     return tw_coprocessor_push(rig->coprocessor, origin_of(client), instruction, rig->cycle);

@@ -34,7 +34,7 @@ static void start(tw_hw_core *core, tw_processor_kind kind, uint64_t cycle) {
     const bool is_overridden = control[facts[kind].override_register / 4] & facts[kind].override_bit;
     const uint32_t pc = is_overridden ? control[facts[kind].pc_register / 4] : facts[kind].usual_pc;
     tw_processor_start(core->hw->chip, tw_processor_on(core->index, kind), &tw_hw_env, pc, cycle);
-    memset(p + 1, 0, offsetof(tw_hw_processor, icache) - sizeof *p);
+    memset((char *)own + offsetof(tw_hw_processor, core), 0, sizeof *own - offsetof(tw_hw_processor, core));
     own->core = core;
     own->is_running = true;
     own->icache.valid = 0;

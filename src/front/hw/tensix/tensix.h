@@ -25,9 +25,12 @@ typedef struct tw_datapath tw_datapath;
 typedef enum { TW_TENSIX_TRISC0, TW_TENSIX_TRISC1, TW_TENSIX_TRISC2, TW_TENSIX_BRISC } tw_tensix_client;
 
 /* Where an instruction came from. Those of a MOP or a replay have the origin of that push. */
-typedef struct {
-    tw_tensix_client client;
-    uint32_t pc;
+typedef union {
+    struct {
+        tw_tensix_client client;
+        uint32_t pc;
+    };
+    uint64_t word; /* makes GCC store it whole; a load of two fresh halves would wait for every earlier store */
 } tw_tensix_origin;
 
 /* What the owner needs to schedule a record. */
@@ -160,6 +163,9 @@ typedef struct {
 } tw_tensix_progress;
 
 tw_tensix_progress tw_coprocessor_progress(const tw_coprocessor *coprocessor, uint32_t thread);
+
+/* Asks for what the next instructions will need of its state. It has no other effect. */
+void tw_coprocessor_prefetch(const tw_coprocessor *coprocessor);
 
 /* Gives the notes of the runs of arithmetic that are still open. */
 void tw_coprocessor_end_notes(tw_coprocessor *coprocessor);

@@ -98,7 +98,7 @@ bool tw_coprocessor_stuck(const tw_coprocessor *coprocessor, uint32_t thread, tw
         return false;
     }
     const bool at_gate = !is_queued || !stuck->waits_for.kind;
-    hold->origin = at_gate ? stuck->gate.origin : front->pushes[front->finished % TW_PUSH_SLOTS].origin;
+    hold->origin = at_gate ? stuck->gate.origin : front->pushes[tw_push_slot(front, front->finished)].origin;
     hold->need = at_gate ? tw_need_of_gate(coprocessor, &stuck->gate) : stuck->waits_for;
     describe(coprocessor, at_gate ? stuck->gate.instruction : front->backlog[front->head], hold);
     return true;

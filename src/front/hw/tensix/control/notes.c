@@ -1,24 +1,25 @@
 /* What the owner is told of the threads' work and waits, for the checker and the profile. */
 #include "front/hw/tensix/control/control.h"
 
-static tw_tensix_note note_of(const tw_coprocessor *c, const tw_thread *thread, tw_note_kind kind) {
-    return (tw_tensix_note){.kind = kind,
-                            .thread = (uint8_t)thread->index,
-                            .origin = c->origin,
-                            .push = thread->front.finished,
-                            .issued = thread->cycle,
-                            .start = thread->cycle};
+static inline void begin_note(tw_tensix_note *note, const tw_coprocessor *c, const tw_thread *thread,
+                              tw_note_kind kind) {
+    *note = (tw_tensix_note){.kind = kind,
+                             .thread = (uint8_t)thread->index,
+                             .origin = c->origin,
+                             .push = thread->front.finished,
+                             .issued = thread->cycle,
+                             .start = thread->cycle};
 }
 
 void tw_note_unpack(tw_coprocessor *c, const tw_thread *thread, uint32_t unpacker, const tw_unpack_plan *plan) {
-    c->open_note = note_of(c, thread, TW_NOTE_UNPACK);
+    begin_note(&c->open_note, c, thread, TW_NOTE_UNPACK);
     c->open_note.subject = (uint8_t)unpacker;
     c->open_note.format = plan->input_format;
     c->open_note.alters = plan->record.target != TW_TO_SRC;
 }
 
 void tw_note_pack(tw_coprocessor *c, const tw_thread *thread) {
-    c->open_note = note_of(c, thread, TW_NOTE_PACK);
+    begin_note(&c->open_note, c, thread, TW_NOTE_PACK);
     c->open_note.start = tw_max64(thread->cycle, c->packer.free_at);
     c->open_note.format = (uint8_t)c->packer.plan.output_format;
     c->open_note.accumulates = c->packer.plan.form.accumulates;
@@ -49,12 +50,13 @@ void tw_end_arithmetic(tw_coprocessor *c, tw_thread *thread) {
 
 void tw_begin_arithmetic(tw_coprocessor *c, tw_thread *thread, tw_note_kind kind) {
     tw_end_arithmetic(c, thread);
-    thread->arithmetic = note_of(c, thread, kind);
+    begin_note(&thread->arithmetic, c, thread, kind);
 }
 
 void tw_await_operand(tw_coprocessor *c, tw_thread *thread, uint32_t src, uint64_t cycle) {
     tw_end_arithmetic(c, thread);
-    tw_tensix_note note = note_of(c, thread, TW_NOTE_OPERAND_WAIT);
+    tw_tensix_note note;
+    begin_note(&note, c, thread, TW_NOTE_OPERAND_WAIT);
     note.subject = (uint8_t)src;
     note.end = thread->cycle = cycle;
     c->env.note(c->owner, &note);
@@ -74,7 +76,8 @@ void tw_note_semaphore_step(tw_coprocessor *c, tw_semaphore *semaphore, bool pos
     tw_thread *thread = thread_of(c, c->origin.client);
     close_l1_record(c);
     tw_end_arithmetic(c, thread);
-    tw_tensix_note note = note_of(c, thread, posts ? TW_NOTE_POST : TW_NOTE_GET);
+    tw_tensix_note note;
+    begin_note(&note, c, thread, posts ? TW_NOTE_POST : TW_NOTE_GET);
     note.push = c->instruction ? note.push : thread->front.pushed;
     note.subject = (uint8_t)(semaphore - c->semaphores);
     note.number = number;
@@ -85,7 +88,8 @@ void tw_note_semaphore_step(tw_coprocessor *c, tw_semaphore *semaphore, bool pos
 void tw_note_semaphore_wait(tw_coprocessor *c, const tw_thread *thread, const tw_semaphore *semaphore, bool for_post,
                             uint64_t since) {
     close_l1_record(c);
-    tw_tensix_note note = note_of(c, thread, for_post ? TW_NOTE_POST_WAIT : TW_NOTE_GET_WAIT);
+    tw_tensix_note note;
+    begin_note(&note, c, thread, for_post ? TW_NOTE_POST_WAIT : TW_NOTE_GET_WAIT);
     note.origin = thread->gate.origin;
     note.push = thread->gate.push;
     note.subject = (uint8_t)(semaphore - c->semaphores);

@@ -48,14 +48,21 @@ typedef struct {
 typedef struct {
     uint32_t *backlog;
     uint32_t head, tail, capacity;
-    tw_push pushes[TW_PUSH_SLOTS];
-    uint64_t pushed, started, finished; /* counts of pushes */
-    uint64_t mop_done_at;
-    uint32_t mop[TW_MOP_WORDS], mop_mask_high;
-    uint32_t replay[3 * TW_REPLAY_SLOTS]; /* three times over, so that no replay wraps */
     uint32_t record_at, record_left;
     bool runs_while_recording;
+    uint64_t pushed, started, finished; /* counts of pushes */
+    uint64_t emptied;                   /* and of those before it was last empty */
+    uint64_t mop_done_at;
+    uint32_t mop[TW_MOP_WORDS], mop_mask_high;
+    uint64_t started_at[TW_PUSH_SLOTS];
+    tw_push pushes[TW_PUSH_SLOTS];        /* see tw_push_slot */
+    uint32_t replay[3 * TW_REPLAY_SLOTS]; /* three times over, so that no replay wraps */
 } tw_front_end;
+
+/* Of a push that is not finished. Starting again at the first slot keeps the rest out of this computer's cache. */
+static inline size_t tw_push_slot(const tw_front_end *front, uint64_t number) {
+    return (number - front->emptied) % TW_PUSH_SLOTS;
+}
 
 /* The latest STALLWAIT or SEMWAIT. */
 typedef struct {
@@ -83,7 +90,7 @@ typedef struct {
 } tw_rows;
 
 typedef struct tw_thread {
-    uint64_t cycle; /* the earliest for its next instruction */
+    alignas(64) uint64_t cycle; /* the earliest for its next instruction */
     tw_gate gate;
     tw_tensix_need waits_for; /* if an instruction waits for something other than the gate */
     uint32_t index;

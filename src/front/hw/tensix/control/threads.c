@@ -98,8 +98,7 @@ static inline bool issue_rest(tw_coprocessor *c, tw_thread *thread, tw_push *pus
     const uint32_t *next = first;
     while (next != end && !c->refused && issue(c, thread, *next)) {
         if (front->started == front->finished) {
-            front->started++;
-            push->cycle = thread->cycle;
+            push->cycle = front->started_at[front->started++ % TW_PUSH_SLOTS] = thread->cycle;
         }
         thread->cycle++;
         if (++next != end) {
@@ -136,7 +135,7 @@ static inline bool run_push(tw_coprocessor *c, tw_thread *thread, tw_push *push)
 static void run_thread(tw_coprocessor *c, tw_thread *thread) {
     tw_front_end *front = &thread->front;
     for (; front->finished != front->pushed; front->finished++) {
-        if (!run_push(c, thread, &front->pushes[front->finished % TW_PUSH_SLOTS])) {
+        if (!run_push(c, thread, &front->pushes[tw_push_slot(front, front->finished)])) {
             c->stalled |= 1U << thread->index;
             return;
         }
@@ -148,15 +147,15 @@ static void run_thread(tw_coprocessor *c, tw_thread *thread) {
 
 /* A push leaves the queue when its first instruction starts. Until the queue has once filled, that slot is 0. */
 static inline uint64_t room_in_queue_at(const tw_front_end *front) {
-    const tw_push *leaver = &front->pushes[(front->pushed - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS];
-    return front->pushed - front->started < TW_TENSIX_QUEUE_PUSHES ? leaver->cycle : TW_TENSIX_NEVER;
+    const uint64_t left_at = front->started_at[(front->pushed - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS];
+    return front->pushed - front->started < TW_TENSIX_QUEUE_PUSHES ? left_at : TW_TENSIX_NEVER;
 }
 
 static bool is_mop_done(const tw_front_end *front) {
     uint32_t ahead = 0;
     bool is_done = true;
     for (uint64_t i = front->finished; i != front->pushed; i++) {
-        const tw_push *push = &front->pushes[i % TW_PUSH_SLOTS];
+        const tw_push *push = &front->pushes[tw_push_slot(front, i)];
         ahead += push->left;
         is_done = push->mop_tail ? ahead <= push->mop_tail : is_done;
     }
@@ -164,7 +163,7 @@ static bool is_mop_done(const tw_front_end *front) {
 }
 
 static bool has_mop_under_way(const tw_front_end *front) {
-    return front->started != front->finished && front->pushes[front->finished % TW_PUSH_SLOTS].mop_tail;
+    return front->started != front->finished && front->pushes[tw_push_slot(front, front->finished)].mop_tail;
 }
 
 /* When the thread has what is awaited; TW_TENSIX_NEVER if that is not yet known. */
@@ -247,7 +246,8 @@ tw_tensix_reply tw_settle(tw_coprocessor *c, uint64_t cycle) {
 
 static void enqueue(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint64_t arrives_at) {
     tw_front_end *front = &thread->front;
-    tw_push *push = &front->pushes[front->pushed % TW_PUSH_SLOTS];
+    front->emptied = front->finished == front->pushed ? front->pushed : front->emptied;
+    tw_push *push = &front->pushes[tw_push_slot(front, front->pushed)];
     const uint32_t before = front->tail - front->head;
     c->instruction = instruction;
     if (!c->refused && tw_expand(c, front, instruction, &push->mop_tail)) {
@@ -274,7 +274,7 @@ static inline __attribute__((always_inline)) bool issue_at_once(tw_coprocessor *
     if (front->record_left) {
         record_for_replay(front, instruction);
     }
-    front->pushes[front->pushed % TW_PUSH_SLOTS].cycle = thread->cycle++;
+    front->started_at[front->pushed % TW_PUSH_SLOTS] = thread->cycle++;
     front->finished = front->started = ++front->pushed;
     return true;
 }
@@ -286,7 +286,6 @@ static inline __attribute__((always_inline)) tw_tensix_reply push_to(tw_coproces
         return tw_await(c, thread, TW_AWAITS_ROOM, cycle);
     }
     cycle = tw_max64(cycle, room_at);
-    __builtin_prefetch(&thread->front.pushes[(thread->front.pushed + TW_PUSH_SLOTS / 4) % TW_PUSH_SLOTS]);
     if (!issue_at_once(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY)) {
         enqueue(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY);
     }
@@ -320,8 +319,8 @@ uint32_t tw_coprocessor_push_routine(tw_coprocessor *coprocessor, tw_tensix_orig
     uint64_t next_cycle = *cycle;
     for (uint32_t i = 0; i < count; i++) {
         const uint64_t number = front->pushed + i;
-        next_cycle = tw_max64(next_cycle, front->pushes[(number - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS].cycle) + 1;
-        front->pushes[number % TW_PUSH_SLOTS].cycle = first_cycle + starts[i];
+        next_cycle = tw_max64(next_cycle, front->started_at[(number - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS]) + 1;
+        front->started_at[number % TW_PUSH_SLOTS] = first_cycle + starts[i];
     }
     for (uint32_t i = 0; i < count && front->record_left; i++) {
         record_for_replay(front, words[i]);
