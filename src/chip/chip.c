@@ -119,7 +119,7 @@ void tw_chip_finish_work(tw_chip *chip) {
             queue->unshared_copies = 0;
         }
     }
-    memset(chip->remote_users.banks, 0, sizeof chip->remote_users.banks);
+    memset(&chip->remote_users.banks, 0, sizeof chip->remote_users.banks);
 }
 
 void tw_chip_settle_all(tw_chip *chip) {

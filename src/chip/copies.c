@@ -1,5 +1,7 @@
 #include "chip/copies.h"
 
+#include <string.h>
+
 #include "chip/settling.h"
 
 /* Fewer bytes are copied sooner than they are queued. */
@@ -18,7 +20,7 @@ static tw_remote_user *user_of(tw_chip *chip, tw_endpoint place, uint32_t granul
 }
 
 static tw_hull *hull_of(tw_chip *chip, tw_endpoint place) {
-    return place.is_dram ? &chip->remote_users.banks[place.index] : &chip->cores[place.index].lent;
+    return place.is_dram ? &chip->remote_users.banks.in_table[place.index] : &chip->cores[place.index].lent;
 }
 
 static uint8_t *bytes_of(const tw_chip *chip, tw_remote_span span) {
@@ -49,31 +51,62 @@ void tw_await_remote_users(tw_chip *chip, tw_remote_span span, bool writes) {
     await_users(chip, span, writes, NO_CORE);
 }
 
-static void before_dram_access(void *context, tw_remote_span span, bool writes) {
-    if (tw_meets_hull(*hull_of(context, span.place), span.address, span.bytes)) {
-        tw_await_remote_users(context, span, writes);
+/* It is not known who reads what, so all are waited for. */
+__attribute__((cold)) static void list_reads_from_now(tw_chip *chip) {
+    for (uint32_t core = 0; core < tw_chip_cores(chip->spec); ++core) {
+        tw_work_finish(&chip->threads, chip->cores[core].work);
+    }
+    memset(chip->remote_users.banks.of_reads, 0, sizeof chip->remote_users.banks.of_reads);
+    chip->remote_users.banks.lists_reads = true;
+}
+
+static inline void await_unlisted_reads(tw_chip *chip, tw_remote_span span) {
+    if (tw_meets_hull(chip->remote_users.banks.of_reads[span.place.index], span.address, span.bytes)) {
+        list_reads_from_now(chip);
     }
 }
 
-/* The same for a copy that is to be queued, which must also follow the remote core's own records. */
+/* For an access that takes no place in the table. */
+static inline void await_bank_users(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core) {
+    if (tw_meets_hull(*hull_of(chip, span.place), span.address, span.bytes)) {
+        await_users(chip, span, writes, core);
+    }
+}
+
+static void before_dram_access(void *context, tw_remote_span span, bool writes) {
+    if (writes) {
+        await_unlisted_reads(context, span);
+    }
+    await_bank_users(context, span, writes, NO_CORE);
+}
+
+/* For a copy that is to take one. It must also follow the remote core's own records. */
 static bool clear_way(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core) {
     if (!span.place.is_dram) {
         tw_await_own_work(chip, &chip->cores[span.place.index], span.address, span.bytes, writes);
+    } else if (writes) {
+        await_unlisted_reads(chip, span);
     }
     return await_users(chip, span, writes, core);
 }
 
-static void become_user(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core, uint64_t number) {
-    tw_work_queue *queue = chip->cores[core].work;
-    tw_hull *hull = hull_of(chip, span.place);
+static void widen(tw_hull *hull, tw_remote_span span) {
     hull->first = hull->end ? tw_min(hull->first, span.address) : span.address;
     hull->end = tw_max(hull->end, span.address + span.bytes);
+}
+
+static void become_user(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core, uint64_t number) {
+    const tw_work_queue *queue = chip->cores[core].work;
+    widen(hull_of(chip, span.place), span);
     for (uint32_t granule = first_granule(span); granule < end_granule(span); ++granule) {
         tw_remote_user *user = user_of(chip, span.place, granule);
         const bool is_own = user->core == core && user->number > queue->known_done;
         *user = (tw_remote_user){number, writes || (is_own && user->writes), (uint8_t)core};
     }
-    /* Another thread would find a write that has yet to land, and could only stage it. */
+}
+
+/* Another thread would find a write that has yet to land, and could only stage it. */
+static void share_copies(tw_chip *chip, tw_work_queue *queue, uint64_t number) {
     if (++queue->unshared_copies >= COPIES_WORTH_SHARING && number == queue->last_added) {
         tw_work_share(&chip->threads, queue);
     }
@@ -97,16 +130,24 @@ static uint64_t add_copy(tw_chip *chip, tw_tensix_core *core, uint8_t *to, const
     return core->work->last_added;
 }
 
-/* The table has room for one reader, so a second core does not put its read off. */
+/* A read that would be the second in the table is not put off. */
 static bool read_later(void *context, uint32_t index, uint32_t address, tw_remote_span source) {
     tw_chip *chip = context;
     tw_tensix_core *core = &chip->cores[index];
+    const bool is_listed = !source.place.is_dram || chip->remote_users.banks.lists_reads;
     if (!takes(chip, index, address, source) || core->work->needs_reads_at_once ||
-        clear_way(chip, source, false, index)) {
+        (is_listed && clear_way(chip, source, false, index))) {
         return false;
     }
-    become_user(chip, source, false, index,
-                add_copy(chip, core, core->l1 + address, bytes_of(chip, source), address, source.bytes));
+    if (!is_listed) {
+        await_bank_users(chip, source, false, index);
+        widen(&chip->remote_users.banks.of_reads[source.place.index], source);
+    }
+    const uint64_t number = add_copy(chip, core, core->l1 + address, bytes_of(chip, source), address, source.bytes);
+    if (is_listed) {
+        become_user(chip, source, false, index, number);
+    }
+    share_copies(chip, core->work, number);
     return true;
 }
 
@@ -132,6 +173,7 @@ static bool redirect(void *context, uint32_t index, uint64_t number, tw_remote_s
     clear_way(chip, target, true, index);
     if (is_last_user(chip, target, index, number) && tw_work_redirect_copy(queue, number, bytes_of(chip, target))) {
         become_user(chip, target, true, index, number);
+        share_copies(chip, queue, number);
         return true;
     }
     tw_work_wait_for(&chip->threads, queue, number);

@@ -2,7 +2,10 @@
  * tile can then go from tensor to tensor on another host thread, and never pass through the run loop's cache.
  *
  * The queue orders the copy's own end. Its remote end is noted in a table, where everyone else looks before they touch
- * those bytes. With one host thread nothing is put off, and the bytes are the same. */
+ * those bytes. With one host thread nothing is put off, and the bytes are the same.
+ *
+ * Many cores read the same weights, and the table has room for one. So reads of DRAM are only noted as a hull, until a
+ * launch writes inside it. */
 #pragma once
 
 #include "chip/processor.h"
@@ -17,7 +20,11 @@ typedef struct {
 
 /* Interleaved pages lie side by side in it. */
 typedef struct {
-    tw_hull banks[TW_MAX_DRAM_BANKS]; /* a core has its own */
+    struct {
+        tw_hull in_table[TW_MAX_DRAM_BANKS]; /* a core has its own */
+        tw_hull of_reads[TW_MAX_DRAM_BANKS]; /* that are not in it */
+        bool lists_reads;
+    } banks;
     tw_remote_user of_banks[TW_REMOTE_GRANULES][TW_MAX_DRAM_BANKS];
     tw_remote_user of_cores[TW_REMOTE_GRANULES][TW_MAX_TENSIX_CORES];
 } tw_remote_users;

@@ -59,7 +59,7 @@ typedef struct {
     uint64_t (*send)(void *context, uint32_t core, uint32_t address, uint32_t bytes, uint8_t *stage);
     /* It has landed, so it may as well go straight to its target. False if it is at its stage instead. */
     bool (*redirect)(void *context, uint32_t core, uint64_t number, tw_remote_span target);
-    /* A packet will soon land, and `read` or `redirect` be called for these bytes. */
+    /* `redirect` will soon be called for this target. */
     void (*prefetch)(void *context, tw_remote_span span);
 } tw_noc_deferrals;
 

@@ -180,18 +180,10 @@ __attribute__((flatten)) static void reply_lands(void *context, tw_queued_event 
     answered(context, event);
 }
 
-static void announce_landing(const tw_noc *noc, const data_packet *part) {
-    noc->deferrals->prefetch(noc->client.context,
-                             (tw_remote_span){part->active->only_remote, part->packet.address, part->bytes});
-}
-
 static void reply_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
     const uint32_t latency = tw_latency(packet->route.count - 2) + part->delay;
-    if (noc->deferrals && part->bytes > TW_COST_FLIT_BYTES && !part->active->is_device) {
-        announce_landing(noc, part);
-    }
     schedule(noc, part, reply_lands, cycle + latency + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
 }
 
@@ -333,7 +325,8 @@ static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
     if (part->is_sent_later) {
-        announce_landing(noc, part);
+        noc->deferrals->prefetch(noc->client.context,
+                                 (tw_remote_span){part->active->only_remote, packet->address, part->bytes});
     } else if (packet->packet_class == TW_CLASS_UNICAST && !part->active->is_device) {
         prefetch(noc, part->active->only_remote, part->active->command.transfer.remote_address + part->offset,
                  part->bytes);
