@@ -32,8 +32,10 @@ class _Status:
         self._launches += not step.host_op
         self._microseconds += step.microseconds
         now = time.monotonic()
-        if now >= self._due and os.getpid() == self._process and os.isatty(_TERMINAL):
-            self._due = now + _SECONDS_BETWEEN
+        if now < self._due:
+            return
+        self._due = now + _SECONDS_BETWEEN
+        if os.getpid() == self._process and os.isatty(_TERMINAL):
             self._show(
                 f"tilewright: launch {self._launches:,}, {self._microseconds:,.0f} us, after {now - self._start:.0f} s"
             )
