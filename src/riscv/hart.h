@@ -63,6 +63,9 @@ typedef struct {
      * takes TW_COST_REGISTER_LOAD. A store takes a cycle, counts as a contact and clears `polls`. This gives its
      * offset from the hart's `latches`, or -1 if there is none at the address. May be NULL. */
     int32_t (*find_latch)(uint32_t address, bool stores);
+    /* For a turn that goes on with a loop over L1, which its first access would otherwise open them for. May be NULL.
+     */
+    void (*open_windows)(tw_hart *hart, tw_windows *windows);
 } tw_hart_env;
 
 typedef struct {
@@ -89,6 +92,7 @@ struct tw_hart {
     tw_sim *sim;
     const tw_code *code;
     tw_private_ram ram;
+    bool was_in_l1;              /* when its last turn ran out of time */
     bool is_untainted;           /* its registers are known to be */
     bool is_watched;             /* a turn of its polling loop is, so every store takes the slow path */
     uint32_t polls;              /* since it last parked or stored to a register, if the environment counts them */

@@ -63,9 +63,13 @@ tw_stop tw_run_hart(tw_hart *hart, uint64_t until) {
     turn.until = until;
     turn.skipped = sizeof(tw_instruction);
     tw_close_windows(&turn);
+    if (hart->was_in_l1 && hart->env->open_windows) {
+        hart->env->open_windows(hart, &turn.windows);
+    }
     do {
         go_on(&turn, watcher);
     } while (turn.stop == TW_GOES_ON);
     hart->sim->outcome.instructions += turn.skipped / sizeof(tw_instruction);
+    hart->was_in_l1 = turn.stop == TW_STOPPED_IN_TIME && turn.windows.l1;
     return turn.stop;
 }

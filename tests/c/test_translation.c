@@ -297,7 +297,7 @@ static rig *make_rig(const uint32_t words[WORDS], uint64_t seed, bool checked) {
     static const tw_dialect dialect = {facts, ECALLS, HINTS, .is_card = true};
     static bool (*const ecalls[ECALLS])(tw_hart *) = {give_result, set_clock_back};
     static const tw_hart_env env = {fetch, load,        store,        deliver_word, ecalls,
-                                    hint,  coprocessor, deliver_word, find_latch};
+                                    hint,  coprocessor, deliver_word, find_latch,   NULL};
     static const tw_memory_watcher memory = {.use = use};
     rig *r = calloc(1, sizeof *r);
     assert_non_null(r);

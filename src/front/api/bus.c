@@ -105,15 +105,17 @@ static tw_step_result route_store(tw_processor *p, const tw_instruction *at, uin
     return TW_STEP_DONE;
 }
 
+static void open_windows(tw_hart *hart, tw_windows *windows) { *windows = windows_of(tw_processor_of(hart)); }
+
 static tw_step_result load(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
     const tw_step_result result = route_load(tw_processor_of(hart), at, bytes);
-    *windows = windows_of(tw_processor_of(hart));
+    open_windows(hart, windows);
     return result;
 }
 
 static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
     const tw_step_result result = route_store(tw_processor_of(hart), at, bytes);
-    *windows = windows_of(tw_processor_of(hart));
+    open_windows(hart, windows);
     return result;
 }
 
@@ -124,5 +126,10 @@ static const tw_code *fetch(tw_hart *hart, uint32_t pc) {
 }
 
 /* This front end's binaries have no coprocessor instructions: see its tw_dialect. */
-const tw_hart_env tw_api_env = {
-    .fetch = fetch, .load = load, .store = store, .atomic = tw_run_atomic, .ecalls = tw_calls, .hint = tw_follow_note};
+const tw_hart_env tw_api_env = {.fetch = fetch,
+                                .load = load,
+                                .store = store,
+                                .atomic = tw_run_atomic,
+                                .ecalls = tw_calls,
+                                .hint = tw_follow_note,
+                                .open_windows = open_windows};
