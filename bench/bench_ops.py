@@ -17,6 +17,8 @@ from pathlib import Path
 
 HERE = Path(__file__).resolve().parent
 CHIP = "p150-13x10"  # the grid of the vendor's simulator, so that both sides run the same plans
+# The vendor's simulator is quickest under slow dispatch, and has no SFPLOADMACRO.
+SIMULATOR_VARIABLES = {"TT_METAL_SLOW_DISPATCH_MODE": "1", "TT_METAL_DISABLE_SFPLOADMACRO": "1"}
 
 # The sizes are the arguments of the op's method in op_cases.py. The first of them is the one that grows.
 CASES = {
@@ -41,6 +43,8 @@ def run_fresh(command, cache=None, **variables):
         folders = ["python"] if command[0] == sys.executable else ["python", "build/peer-packages"]
         variables["PYTHONPATH"] = os.pathsep.join(str(HERE.parent / folder) for folder in folders)
         variables |= {"TILEWRIGHT_CACHE": cache, "TT_METAL_CACHE": cache}
+        if "TT_METAL_SIMULATOR" in os.environ:
+            variables |= SIMULATOR_VARIABLES
         variables.setdefault("PYTHONDONTWRITEBYTECODE", "")  # so that both sides start as installed packages do
         started_at = time.monotonic()
         done = subprocess.run(command, env=os.environ | variables, capture_output=True, text=True, check=False)

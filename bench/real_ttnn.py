@@ -11,12 +11,10 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench_ops import CHIP, HERE, beside_peer, check_headings, milliseconds, print_row, start_table
+from bench_ops import CHIP, HERE, SIMULATOR_VARIABLES, beside_peer, check_headings, milliseconds, print_row, start_table
 
-# The vendor's simulator needs the first two. The third is our default, and part of a kernel's identity in the cache.
-VARIABLES = {
-    "TT_METAL_SLOW_DISPATCH_MODE": "1",
-    "TT_METAL_DISABLE_SFPLOADMACRO": "1",
+# The first is our default, and part of a kernel's identity in the cache.
+VARIABLES = SIMULATOR_VARIABLES | {
     "TT_METAL_RISCV_DEBUG_INFO": "1",
     "TT_LOGGER_LEVEL": "error",
     "PYTHONDONTWRITEBYTECODE": "1",
