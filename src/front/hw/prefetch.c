@@ -37,6 +37,14 @@ static inline __attribute__((always_inline)) void prefetch_threads(const tw_chip
     tw_coprocessor_prefetch(core->coprocessor);
 }
 
+static inline __attribute__((always_inline)) void prefetch_checked(const tw_hw_core *core, tw_processor_kind kind) {
+    const tw_follower *f = &core->events.followers[kind];
+    tw_prefetch_lines(&f->last_call, offsetof(tw_follower, hold) - offsetof(tw_follower, last_call));
+    tw_prefetch_lines(&core->backlog.cbs[kind], 2 * (size_t)TW_CACHE_LINE);
+    __builtin_prefetch(core->backlog.cbs[kind].guesses);
+    __builtin_prefetch(&core->events.unpacks);
+}
+
 void tw_prefetch_core(const tw_processor *p) {
     tw_chip *chip = tw_chip_of(p);
     tw_hw_core *core = tw_hw_of(p)->core;
@@ -48,4 +56,7 @@ void tw_prefetch_core(const tw_processor *p) {
         prefetch_threads(chip, core);
     }
     prefetch_first_cbs(core);
+    if (chip->sim.watcher) {
+        prefetch_checked(core, p->state.kind);
+    }
 }

@@ -42,11 +42,12 @@ static tw_deed *held_at(const tw_follower *f, uint32_t place) {
 static void tell_first_held(tw_follower *f) {
     tw_deed *first = held_at(f, 0);
     f->first_held = --f->held_count ? f->first_held + 1 : 0;
+    f->first_pushes = held_at(f, 0)->pushes;
     tell(f, first);
 }
 
 void tw_tell_deeds_before(tw_follower *f, uint64_t push) {
-    while (f->held_count && held_at(f, 0)->pushes <= push) {
+    while (f->held_count && f->first_pushes <= push) {
         tell_first_held(f);
     }
 }
@@ -74,6 +75,7 @@ static void tell_or_hold(tw_follower *f, tw_deed *deed) {
         tell_first_held(f);
     }
     deed->pushes = progress.pushed;
+    f->first_pushes = f->held_count ? f->first_pushes : deed->pushes;
     *held_at(f, f->held_count++) = *deed;
 }
 

@@ -66,6 +66,7 @@ typedef struct {
     const tw_kernel_binary *binary; /* NULL unless the kernel has begun */
     uint32_t text;                  /* in L1 */
     uint32_t first_held, held_count;
+    uint64_t first_pushes;   /* the `pushes` of the first that is held, which every note asks for */
     uint32_t noted_pc;       /* of its unit's latest work, as shown */
     tw_callers calls;        /* of what listeners hear now */
     tw_callers latest_calls; /* of its latest deed, which may be held */
