@@ -253,12 +253,9 @@ static inline bool cross(tw_network *network, tw_packet *packet, uint32_t hop) {
 static inline void cross_clear_links(tw_network *network, tw_packet *packet, uint64_t now) {
     tw_virtual_channel *channels = network->channels;
     const uint16_t *hop = packet->route.hops + packet->head;
-    for (const uint16_t *end = packet->route.hops + packet->route.count; hop < end; ++hop) {
-        tw_virtual_channel *channel = channels + *hop;
-        if (channel->free > now || channel->buffered_flits) {
-            break;
-        }
-        channel->free = TW_NEVER;
+    const uint16_t *end = packet->route.hops + packet->route.count;
+    for (; hop < end && is_clear(&channels[*hop], now); ++hop) {
+        channels[*hop].free = TW_NEVER;
     }
     packet->head = (uint8_t)(hop - packet->route.hops);
 }

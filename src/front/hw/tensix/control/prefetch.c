@@ -1,4 +1,4 @@
-/* The part of a coprocessor that every tile uses. It is a twentieth of the whole. */
+/* The part of a coprocessor that every tile uses. */
 #include "base/pool.h"
 #include "front/hw/tensix/control/control.h"
 
