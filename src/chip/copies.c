@@ -122,10 +122,11 @@ static bool takes(void *context, uint32_t index, uint32_t address, tw_remote_spa
             (remote.place.index != index && remote.address >= cores[remote.place.index].system_end));
 }
 
-static uint64_t add_copy(tw_chip *chip, tw_tensix_core *core, uint8_t *to, const uint8_t *from, uint32_t address,
-                         uint32_t bytes) {
+static inline uint64_t add_copy(tw_chip *chip, tw_tensix_core *core, uint8_t *to, const uint8_t *from, uint32_t address,
+                                uint32_t bytes, bool has_steady_source) {
     const bool fills_l1 = to == core->l1 + address;
-    tw_work_next_copy(&chip->threads, core->work, to, from, bytes, fills_l1);
+    tw_copy_record *copy = tw_work_next_record(&chip->threads, core->work);
+    *copy = (tw_copy_record){TW_COPY_KIND, fills_l1, has_steady_source, address, bytes, to, from};
     tw_add_work(chip, core, address, bytes, fills_l1);
     return core->work->last_added;
 }
@@ -143,7 +144,9 @@ static bool read_later(void *context, uint32_t index, uint32_t address, tw_remot
         await_bank_users(chip, source, false, index);
         widen(&chip->remote_users.banks.of_reads[source.place.index], source);
     }
-    const uint64_t number = add_copy(chip, core, core->l1 + address, bytes_of(chip, source), address, source.bytes);
+    const bool is_steady = !is_listed && !tw_meets_hull(*hull_of(chip, source.place), source.address, source.bytes);
+    const uint64_t number =
+        add_copy(chip, core, core->l1 + address, bytes_of(chip, source), address, source.bytes, is_steady);
     if (is_listed) {
         become_user(chip, source, false, index, number);
     }
@@ -154,7 +157,7 @@ static bool read_later(void *context, uint32_t index, uint32_t address, tw_remot
 static uint64_t send_later(void *context, uint32_t index, uint32_t address, uint32_t bytes, uint8_t *stage) {
     tw_chip *chip = context;
     tw_tensix_core *core = &chip->cores[index];
-    return add_copy(chip, core, stage, core->l1 + address, address, bytes);
+    return add_copy(chip, core, stage, core->l1 + address, address, bytes, false);
 }
 
 /* A later copy of the same core must not find the new bytes there, nor be undone by them. */

@@ -166,7 +166,11 @@ static bool is_on_offer(tw_host_threads *threads, const tw_work_queue *queue) {
 
 void tw_work_share(tw_host_threads *threads, tw_work_queue *queue) {
     queue->unshared_copies = 0;
-    if (!threads->wanted || is_on_offer(threads, queue)) {
+    if (!threads->wanted) {
+        return;
+    }
+    tw_work_publish(queue);
+    if (is_on_offer(threads, queue)) {
         return;
     }
     end_rest(threads);
@@ -187,7 +191,7 @@ void tw_host_threads_help(tw_host_threads *threads) {
     threads->known_taken = threads->taken;
     for (uint64_t number = threads->last_offer; number > threads->known_taken; --number) {
         tw_work_queue *other = offer_at(threads, number);
-        if (!tw_work_has_run(other, other->last_added) && tw_work_try_to_run(other, other->known_done + 1)) {
+        if (!tw_work_has_run(other, other->last_published) && tw_work_try_to_run(other, other->known_done + 1)) {
             return;
         }
     }

@@ -25,6 +25,10 @@ static void load(tw_chip_view *view, tw_chip_load *busy) { tw_network_load(&chip
 
 static const uint8_t *l1(tw_chip_view *view, uint32_t core, uint32_t address, uint32_t bytes) {
     tw_chip *chip = chip_of(view);
+    const uint8_t *source = tw_work_find_source(chip->cores[core].work, address, bytes);
+    if (source) {
+        return source;
+    }
     tw_before_l1_access(chip, &chip->cores[core], address, bytes, false);
     return chip->cores[core].l1 + address;
 }

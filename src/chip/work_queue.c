@@ -5,31 +5,38 @@
 
 #include "base/numbers.h"
 
+void tw_work_queue_init(tw_work_queue *queue, tw_work_runner runner) {
+    queue->runner = runner;
+    queue->record_bytes = runner.record_bytes;
+}
+
 tw_work_queue *tw_work_queue_create(tw_work_runner runner) {
     tw_work_queue *queue = aligned_alloc(alignof(tw_work_queue), tw_work_queue_bytes(runner.record_bytes));
     if (queue) {
         memset(queue, 0, sizeof *queue);
-        queue->runner = runner;
+        tw_work_queue_init(queue, runner);
     }
     return queue;
 }
 
-static tw_copy_record *copy_at(tw_work_queue *queue, uint32_t slot) {
-    return (tw_copy_record *)(queue->records + (size_t)slot * queue->runner.record_bytes);
+static void *record_at(tw_work_queue *queue, uint64_t number) {
+    return queue->records + (number - 1) % TW_QUEUE_RECORDS * queue->record_bytes;
 }
 
 /* Runs a copy, or at most `count` records up to the next copy. Returns how many. */
 static uint32_t run_batch(tw_work_queue *queue, uint32_t first, uint32_t count) {
-    if (queue->is_copy[first]) {
-        tw_copy_record *copy = copy_at(queue, first);
+    const size_t stride = queue->runner.record_bytes;
+    uint8_t *records = queue->records + first * stride;
+    if (*records == TW_COPY_KIND) {
+        tw_copy_record *copy = (tw_copy_record *)records;
         memcpy(atomic_exchange_explicit(&copy->to, NULL, memory_order_acquire), copy->from, copy->bytes);
         return 1;
     }
     uint32_t taken = 1;
-    while (taken < count && !queue->is_copy[first + taken]) {
+    while (taken < count && records[taken * stride] != TW_COPY_KIND) {
         ++taken;
     }
-    queue->runner.run(queue->runner.context, copy_at(queue, first), taken);
+    queue->runner.run(queue->runner.context, records, taken);
     return taken;
 }
 
@@ -39,11 +46,9 @@ bool tw_work_try_to_run(tw_work_queue *queue, uint64_t last) {
     }
     const tw_work_runner *runner = &queue->runner;
     uint64_t done = atomic_load_explicit(&queue->done, memory_order_relaxed);
-    for (uint64_t queued;
-         done < last && done < (queued = atomic_load_explicit(&queue->queued, memory_order_acquire));) {
+    for (uint64_t end; done < last && done < (end = atomic_load_explicit(&queue->published, memory_order_acquire));) {
         const uint32_t first = done % TW_QUEUE_RECORDS;
-        const uint32_t count =
-            tw_min(tw_min((uint32_t)(queued - done), TW_QUEUE_RECORDS - first), runner->most_in_batch);
+        const uint32_t count = tw_min(tw_min((uint32_t)(end - done), TW_QUEUE_RECORDS - first), runner->most_in_batch);
         done += run_batch(queue, first, count);
         atomic_store_explicit(&queue->done, done, memory_order_release);
     }
@@ -52,6 +57,9 @@ bool tw_work_try_to_run(tw_work_queue *queue, uint64_t last) {
 }
 
 void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t number) {
+    if (number > queue->last_published) {
+        tw_work_publish(queue);
+    }
     while (queue->known_done < number) {
         if (atomic_load_explicit(&queue->done, memory_order_relaxed) < number && !tw_work_try_to_run(queue, number)) {
             tw_host_threads_help(threads);
@@ -60,21 +68,15 @@ void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t n
     }
 }
 
-void tw_work_next_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from, uint32_t bytes,
-                       bool fills_l1) {
-    tw_copy_record *copy = tw_work_next_record(threads, queue);
-    atomic_init(&copy->to, to);
-    copy->from = from;
-    copy->bytes = bytes;
-    copy->fills_l1 = fills_l1;
-    queue->is_copy[queue->last_added % TW_QUEUE_RECORDS] = true;
-}
-
 bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to) {
     if (number <= queue->known_done) { /* so its slot may hold another record */
         return false;
     }
-    tw_copy_record *copy = copy_at(queue, (number - 1) % TW_QUEUE_RECORDS);
+    tw_copy_record *copy = record_at(queue, number);
+    if (number > queue->last_published) {
+        atomic_store_explicit(&copy->to, to, memory_order_relaxed);
+        return true;
+    }
     uint8_t *old = atomic_load_explicit(&copy->to, memory_order_relaxed);
     return old &&
            atomic_compare_exchange_strong_explicit(&copy->to, &old, to, memory_order_release, memory_order_relaxed);
@@ -98,9 +100,17 @@ void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint3
                            bool writes) {
     const uint64_t needed = tw_work_last_conflict(queue, address, bytes, writes);
     if (!tw_work_has_run(queue, needed)) {
-        const uint32_t slot = (needed - 1) % TW_QUEUE_RECORDS;
-        queue->needs_reads_at_once |= queue->is_copy[slot] && copy_at(queue, slot)->fills_l1;
+        const tw_copy_record *copy = record_at(queue, needed);
+        queue->needs_reads_at_once |= copy->kind == TW_COPY_KIND && copy->fills_l1;
         queue->write_stalled |= writes && queue->is_heavy;
         tw_work_wait_for(threads, queue, needed);
     }
+}
+
+const uint8_t *tw_work_find_source(tw_work_queue *queue, uint32_t address, uint32_t bytes) {
+    const uint64_t needed = tw_work_is_pending(queue) ? tw_work_last_conflict(queue, address, bytes, false) : 0;
+    const tw_copy_record *copy = needed && needed > queue->known_done ? record_at(queue, needed) : NULL;
+    const bool brings_all = copy && copy->kind == TW_COPY_KIND && copy->has_steady_source && address >= copy->address &&
+                            address + bytes <= copy->address + copy->bytes;
+    return brings_all ? copy->from + (address - copy->address) : NULL;
 }

@@ -22,30 +22,34 @@ typedef struct {
     /* Any host thread may call it, one at a time for each queue. */
     void (*run)(void *context, const void *records, uint32_t count);
     void *context;
-    uint32_t record_bytes; /* no fewer than a tw_copy_record has */
+    uint32_t record_bytes; /* no fewer than a tw_copy_record has; and the first is never TW_COPY_KIND */
     uint32_t most_in_batch;
 } tw_work_runner;
 
 /* A record of the queue's own, which no runner sees. */
+enum { TW_COPY_KIND = 0xFF };
 typedef struct {
-    uint8_t *_Atomic to; /* NULL once a thread has begun it */
-    const uint8_t *from;
-    uint32_t bytes;
+    uint8_t kind;
     bool fills_l1;
+    bool has_steady_source;  /* nothing writes there until the run loop knows that the copy has run */
+    uint32_t address, bytes; /* in L1 */
+    uint8_t *_Atomic to;     /* NULL once a thread has begun it */
+    const uint8_t *from;
 } tw_copy_record;
 
 /* Records are numbered from 1. */
 typedef struct {
     tw_work_runner runner;
     alignas(64) uint64_t known_done; /* the run loop's copy of `done`, which may lag */
-    uint64_t last_added;             /* and of `queued` */
-    bool is_heavy;                   /* set by the front end: another thread could do its work with profit */
-    bool write_stalled;              /* a write to L1 has had to wait for it while it was heavy */
-    bool needs_reads_at_once;        /* the run loop has had to wait for a copy into L1 */
+    uint64_t last_published;         /* and of `published` */
+    uint64_t last_added;
+    uint32_t record_bytes;    /* the runner's, whose cache line the run loop can then do without */
+    bool is_heavy;            /* set by the front end: another thread could do its work with profit */
+    bool write_stalled;       /* a write to L1 has had to wait for it while it was heavy */
+    bool needs_reads_at_once; /* the run loop has had to wait for a copy into L1 */
     uint32_t unshared_copies;
-    uint64_t offer; /* the number of its latest, or 0 */
-    alignas(64) _Atomic uint64_t queued;
-    bool is_copy[TW_QUEUE_RECORDS];
+    uint64_t offer;                         /* the number of its latest, or 0 */
+    alignas(64) _Atomic uint64_t published; /* the later records are the run loop's alone */
     alignas(64) _Atomic uint64_t done;
     atomic_bool running;
     struct {
@@ -86,15 +90,21 @@ void tw_host_threads_stop(tw_host_threads *threads);
 /* For a run loop that waits for a thread: runs a little of the queue that the threads would come to last. */
 void tw_host_threads_help(tw_host_threads *threads);
 
-/* Zeroed memory of this size is an empty queue, once it has its runner. */
+/* tw_work_queue_init makes zeroed memory of this size an empty queue. */
 static inline size_t tw_work_queue_bytes(uint32_t record_bytes) {
     return sizeof(tw_work_queue) + (size_t)TW_QUEUE_RECORDS * record_bytes;
 }
 
+void tw_work_queue_init(tw_work_queue *queue, tw_work_runner runner);
 /* For `free`. NULL if there is no memory. */
 tw_work_queue *tw_work_queue_create(tw_work_runner runner);
 
-/* Runs the queue to the end of the batch with record `last`, or as far as it is filled. False if another thread is
+static inline void tw_work_publish(tw_work_queue *queue) {
+    queue->last_published = queue->last_added;
+    atomic_store_explicit(&queue->published, queue->last_added, memory_order_release);
+}
+
+/* Runs the queue to the end of the batch with record `last`, or as far as it is published. False if another thread is
  * running it. */
 bool tw_work_try_to_run(tw_work_queue *queue, uint64_t last);
 
@@ -106,16 +116,14 @@ static inline void *tw_work_next_record(tw_host_threads *threads, tw_work_queue 
     if (queue->last_added - queue->known_done >= TW_QUEUE_RECORDS) {
         tw_work_wait_for(threads, queue, queue->last_added + 1 - TW_QUEUE_RECORDS * 3 / 4);
     }
-    queue->is_copy[queue->last_added % TW_QUEUE_RECORDS] = false;
     tw_prefetch_to_write(queue->records,
-                         (queue->last_added + TW_RECORDS_AHEAD) % TW_QUEUE_RECORDS * queue->runner.record_bytes);
-    return queue->records + queue->last_added % TW_QUEUE_RECORDS * queue->runner.record_bytes;
+                         (queue->last_added + TW_RECORDS_AHEAD) % TW_QUEUE_RECORDS * queue->record_bytes);
+    return queue->records + queue->last_added % TW_QUEUE_RECORDS * queue->record_bytes;
 }
 
 /* `address` and `bytes` are the L1 that the record reads or writes. */
 static inline void tw_work_add(tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes) {
     const uint64_t number = ++queue->last_added;
-    atomic_store_explicit(&queue->queued, number, memory_order_release);
     for (uint32_t granule = address / TW_GRANULE_BYTES; bytes && granule * TW_GRANULE_BYTES < address + bytes;
          ++granule) {
         queue->last[granule].use = number;
@@ -125,10 +133,6 @@ static inline void tw_work_add(tw_work_queue *queue, uint32_t address, uint32_t 
     }
 }
 
-/* Makes the next record a copy, which tw_work_add then queues. */
-void tw_work_next_copy(tw_host_threads *threads, tw_work_queue *queue, uint8_t *to, const uint8_t *from, uint32_t bytes,
-                       bool fills_l1);
-
 /* Gives a copy another target. False if it is too late. */
 bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to);
 
@@ -137,6 +141,9 @@ void tw_work_share(tw_host_threads *threads, tw_work_queue *queue);
 
 /* The last record that must run before these bytes are read or written. */
 uint64_t tw_work_last_conflict(const tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes);
+
+/* Where these bytes of L1 can be read without waiting for the copy that brings them, or NULL. */
+const uint8_t *tw_work_find_source(tw_work_queue *queue, uint32_t address, uint32_t bytes);
 
 /* Waits for those records. */
 void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint32_t address, uint32_t bytes,

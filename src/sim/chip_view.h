@@ -36,7 +36,8 @@ struct tw_chip_view {
     tw_cb_counters (*cb_counters)(tw_chip_view *view, uint32_t core, uint32_t cb);
     void (*load)(tw_chip_view *view, tw_chip_load *load);
 
-    /* Some bytes of a core's L1. It waits for the deferred work that writes them. */
+    /* What some bytes of a core's L1 hold once the deferred work is done. They may lie elsewhere, and only until the
+     * chip next runs. */
     const uint8_t *(*l1)(tw_chip_view *view, uint32_t core, uint32_t address, uint32_t bytes);
     /* A bank's first `bytes`, or NULL if there is no memory. */
     const uint8_t *(*dram)(tw_chip_view *view, uint32_t bank, uint32_t bytes);

@@ -19,7 +19,10 @@ static const uint32_t dram_regions[] = {0, (TW_REMOTE_GRANULES * TW_REMOTE_GRANU
 
 /* Stands for arithmetic. */
 typedef union {
-    uint8_t *word;
+    struct {
+        uint8_t kind;
+        uint8_t *word;
+    };
     tw_copy_record room;
 } increment;
 
@@ -72,11 +75,12 @@ static void close_chip(tw_chip *chip) {
 }
 
 static void add_increment(tw_chip *chip, tw_tensix_core *core, uint32_t address) {
-    ((increment *)tw_work_next_record(&chip->threads, core->work))->word = core->l1 + address;
+    *(increment *)tw_work_next_record(&chip->threads, core->work) = (increment){.word = core->l1 + address};
     tw_add_work(chip, core, address, 1, true);
 }
 
-static void add_transfer(tw_chip *chip, uint32_t core, uint32_t step, uint64_t *random) {
+/* Returns the L1 at its own end. */
+static tw_l1_range add_transfer(tw_chip *chip, uint32_t core, uint32_t step, uint64_t *random) {
     const uint32_t bytes = TW_DRAM_ALIGNMENT * (1 + below(random, (step % 8 ? 2048 : MOST_BYTES) / TW_DRAM_ALIGNMENT));
     const uint32_t places = (REGION_BYTES - bytes) / TW_DRAM_ALIGNMENT;
     const bool is_dram = below(random, step / 500 % 2 ? 2 : 64);
@@ -90,10 +94,11 @@ static void add_transfer(tw_chip *chip, uint32_t core, uint32_t step, uint64_t *
     tw_noc_command *room = tw_noc_next_command(&chip->noc);
     *room = command;
     assert_true(tw_noc_submit(&chip->noc, room, (tw_transfer_tags){0}));
+    return (tw_l1_range){command.transfer.local_address, bytes};
 }
 
-static uint64_t digest_of(const uint8_t *bytes, uint64_t digest) {
-    for (size_t i = 0; i < REGION_BYTES; ++i) {
+static uint64_t digest_of(const uint8_t *bytes, size_t count, uint64_t digest) {
+    for (size_t i = 0; i < count; ++i) {
         digest = (digest + bytes[i]) * 0x100000001B3;
     }
     return digest;
@@ -103,11 +108,11 @@ static uint64_t digest_of(const uint8_t *bytes, uint64_t digest) {
 static uint64_t settle_and_digest(tw_chip *chip, uint64_t digest) {
     tw_chip_finish_work(chip);
     for (uint32_t core = 0; core < CORES; ++core) {
-        digest = digest_of(chip->cores[core].l1 + L1_FIRST, digest);
+        digest = digest_of(chip->cores[core].l1 + L1_FIRST, REGION_BYTES, digest);
     }
     for (uint32_t bank = 0; bank < BANKS; ++bank) {
         for (size_t i = 0; i < TW_COUNT_OF(dram_regions) && dram_regions[i] < chip->noc.dram.banks[bank].mapped; ++i) {
-            digest = digest_of(chip->noc.dram.banks[bank].bytes + dram_regions[i], digest);
+            digest = digest_of(chip->noc.dram.banks[bank].bytes + dram_regions[i], REGION_BYTES, digest);
         }
     }
     return digest;
@@ -147,6 +152,41 @@ static void racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off(
     }
 }
 
+/* Each transfer lands before the next, and a listener then looks at a part of its L1, and at times a little more. */
+static uint64_t look_on(uint32_t threads, uint64_t random, uint32_t *seen_elsewhere) {
+    tw_chip *chip = open_chip(threads, &random);
+    uint64_t digest = 0;
+    for (uint32_t step = 0; step < STEPS; ++step) {
+        const uint32_t core = below(&random, CORES);
+        const tw_l1_range moved = add_transfer(chip, core, step, &random);
+        assert_int_equal(tw_chip_run_until(chip, TW_NEVER), TW_CHIP_IDLE);
+        if (step % 3 == 0) {
+            add_increment(chip, &chip->cores[core], moved.address + below(&random, 4 * moved.bytes));
+        }
+        const uint32_t address = moved.address - 64 + below(&random, moved.bytes);
+        const uint32_t bytes = 1 + below(&random, moved.address + moved.bytes + 64 - address);
+        if (step % 2) {
+            const uint8_t *seen = chip->view.l1(&chip->view, core, address, bytes);
+            *seen_elsewhere += seen != chip->cores[core].l1 + address;
+            digest = digest_of(seen, bytes, digest);
+        }
+        if (step % 40 == 0) {
+            tw_chip_finish_work(chip);
+        }
+    }
+    close_chip(chip);
+    return digest;
+}
+
+static void a_listener_sees_the_bytes_of_a_copy_that_is_put_off(void **state) {
+    (void)state;
+    for (uint64_t seed = 1; seed <= 8; ++seed) {
+        uint32_t seen_elsewhere = 0;
+        assert_int_equal(look_on(2, seed, &seen_elsewhere), look_on(1, seed, &seen_elsewhere));
+        assert_true(seen_elsewhere > 0);
+    }
+}
+
 /* A packet holds a short write itself, a block holds a longer one, and another thread may copy one longer still. */
 static void writes_of_every_short_length_land_whole_and_no_further(void **state) {
     (void)state;
@@ -176,6 +216,7 @@ static void writes_of_every_short_length_land_whole_and_no_further(void **state)
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off),
+        cmocka_unit_test(a_listener_sees_the_bytes_of_a_copy_that_is_put_off),
         cmocka_unit_test(writes_of_every_short_length_land_whole_and_no_further),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

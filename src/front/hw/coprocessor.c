@@ -114,8 +114,8 @@ __attribute__((cold)) static void create(tw_hw_core *core) {
     core->coprocessor = (tw_coprocessor *)slot;
     tw_coprocessor_init(core->coprocessor, &env, core, core->base->l1, TW_L1_BYTES, &core->hw->routines);
     core->base->work = (tw_work_queue *)(slot + tw_coprocessor_bytes());
-    core->base->work->runner = (tw_work_runner){run_records, tw_coprocessor_datapath(core->coprocessor),
-                                                TW_TENSIX_RECORD_BYTES, RECORDS_IN_BATCH};
+    tw_work_queue_init(core->base->work, (tw_work_runner){run_records, tw_coprocessor_datapath(core->coprocessor),
+                                                          TW_TENSIX_RECORD_BYTES, RECORDS_IN_BATCH});
     choose_simd(core);
 }
 
