@@ -9,6 +9,7 @@ from collections.abc import Callable
 from tilewright._calls import is_stock
 from tilewright._native import call, ffi, lib, text
 from tilewright.errors import UsageError
+from tilewright.findings import Finding
 from tilewright.run import Run
 from tilewright.summary import Step
 
@@ -22,28 +23,31 @@ step_observers: list[Callable[[Step], None]] = []
 _named_unchecked: set[str] = set()
 
 
-def _print_new_unchecked(run: Run) -> None:
-    if new := [rule for rule in run.unchecked if rule not in _named_unchecked]:
+def _print_new_unchecked(rules: tuple[str, ...]) -> None:
+    if new := [rule for rule in rules if rule not in _named_unchecked]:
         _named_unchecked.update(new)
         print(f"tilewright: these rules could not be applied (Run.unchecked): {', '.join(new)}", file=sys.stderr)
 
 
-def _summarise(run: Run, kernels: tuple[str, ...]) -> Step:
+# A model repeats its launches, and each repeat then costs a history one pointer.
+shared_step = functools.lru_cache(maxsize=4096)(Step)
+
+
+def _summarise(run: Run) -> Step:
     """A step keeps a few numbers, where a run keeps megabytes."""
-    has_started, bound = kernels or run.cycles, ffi.new("tw_bound *")
-    if has_started:
+    kernels, cycles, op, limit, operands = run.kernels, run.cycles, run.op, "", ""
+    if kernels or cycles:
+        bound = ffi.new("tw_bound *")
         call(lib.tw_run_bound, run.handle, bound)
-    findings = tuple(f"{finding.severity}: {finding.rule}" for finding in run.findings)
-    inputs = run.made_by.inputs if run.made_by and is_stock(run.op) else []
-    operands = ", ".join(f"{list(operand.shape)} {operand.names[0]}" for operand in inputs)
-    limit = _BOUNDS[bound[0]] if has_started else ""
-    return Step(kernels, run.cycles, run.microseconds, limit, findings, op=run.op, operands=operands)
+        limit = _BOUNDS[bound[0]]
+    if run.made_by and is_stock(op):
+        operands = ", ".join(f"{list(operand.shape)} {operand.names[0]}" for operand in run.made_by.inputs)
+    findings = tuple(map(_label, run.findings))
+    return shared_step(kernels, cycles, run.microseconds, limit, findings, "", op, operands)
 
 
-@functools.lru_cache(maxsize=4096)
-def _shared(step: Step) -> Step:
-    """A model repeats its launches, and each repeat then costs a history one pointer."""
-    return step
+def _label(finding: Finding) -> str:
+    return f"{finding.severity}: {finding.rule}"
 
 
 class LaunchHistory:
@@ -52,18 +56,17 @@ class LaunchHistory:
     def __init__(self) -> None:
         self.last_run: Run | None = None
         self.steps: list[Step] = []
-        self._kernel_lists: dict[tuple[str, ...], tuple[str, ...]] = {}  # so that steps share them
         self._printed: set[object] = set()
 
     def add_run(self, run: Run) -> None:
-        self.last_run, kernels = run, run.kernels
-        self.add_step(_summarise(run, self._kernel_lists.setdefault(kernels, kernels)))
-        _print_new_unchecked(run)
+        self.last_run = run
+        self.add_step(_summarise(run))
+        if unchecked := run.unchecked:
+            _print_new_unchecked(unchecked)
         for observer in launch_observers:
             observer(run)
 
     def add_step(self, step: Step) -> None:
-        step = _shared(step)
         self.steps.append(step)
         for observer in step_observers:
             observer(step)

@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import itertools
 import os
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from tilewright._native import call, ffi, lib, owned_text, text
@@ -14,6 +13,15 @@ from tilewright.inspection import Core, DeviceTensor, Nonfinite, Position, tenso
 from tilewright.l1_map import L1Map
 from tilewright.precision import Precision
 from tilewright.profile import Profile, zones_of
+
+
+_MOST_KERNELS = 3 * lib.TW_MAX_CORES
+
+
+@lru_cache(maxsize=4096)
+def _decoded(*paths: bytes) -> tuple[str, ...]:
+    """The steps of a history share the result."""
+    return tuple(map(os.fsdecode, paths))
 
 
 def _site(site: Any) -> Site:
@@ -58,9 +66,8 @@ class Run(RunHandle):
     @property
     def kernels(self) -> tuple[str, ...]:
         """Their paths, each once. Empty for a launch that was refused."""
-        paths = ffi.new("const char *[]", 3 * lib.TW_MAX_CORES)
-        count = lib.tw_run_kernels(self.handle, paths, len(paths))
-        return tuple(os.fsdecode(ffi.string(path)) for path in paths[0:count])
+        paths = ffi.new("const char *[]", _MOST_KERNELS)
+        return _decoded(*map(ffi.string, ffi.unpack(paths, lib.tw_run_kernels(self.handle, paths, _MOST_KERNELS))))
 
     @cached_property
     def findings(self) -> list[Finding]:
@@ -76,8 +83,10 @@ class Run(RunHandle):
     @property
     def unchecked(self) -> tuple[str, ...]:
         """The rules that are switched on but could not be applied, for want of facts about the launch."""
-        names = (lib.tw_run_unchecked(self.handle, index) for index in itertools.count())
-        return tuple(map(text, itertools.takewhile(bool, names)))
+        names: list[str] = []
+        while name := lib.tw_run_unchecked(self.handle, len(names)):
+            names.append(text(name))
+        return tuple(names)
 
     @cached_property
     def zones(self) -> dict[str, list[int]]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import operator
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, NoReturn
 
 from tilewright._native import ffi, lib
 from tilewright.errors import UsageError
@@ -18,16 +18,18 @@ _ROW_BITS = 256
 class CoreCoord(RefusesCopies):
     """As in ttnn, it is no sequence and has no order, though a pair of numbers may stand for one."""
 
-    __slots__ = ("_x", "_xy", "_y")
-    _x: int
-    _y: int
+    __slots__ = ("_xy", "x", "y")
+    x: int
+    y: int
     _xy: tuple[int, int]
 
     def __new__(cls, x: int | Sequence[int], y: int | None = None, /) -> CoreCoord:
         return _core_at(*x) if y is None else _core_at(x, y)  # type: ignore[misc]
 
-    x = property(operator.attrgetter("_x"))
-    y = property(operator.attrgetter("_y"))
+    def __setattr__(self, name: str, value: object = None) -> NoReturn:
+        raise AttributeError(f"the {name} of a CoreCoord cannot be changed")
+
+    __delattr__ = __setattr__
 
     def __eq__(self, other: object) -> bool:
         if isinstance(other, (tuple, list)):
@@ -56,7 +58,8 @@ def _core_at(x: int, y: int) -> CoreCoord:
     if x < 0 or y < 0:
         raise TypeError(f"a core cannot be at ({x}, {y})")
     core = object.__new__(CoreCoord)
-    core._x, core._y = core._xy = x, y
+    for name, value in ("x", x), ("y", y), ("_xy", (x, y)):
+        object.__setattr__(core, name, value)
     return core
 
 
@@ -90,7 +93,8 @@ class CoreRange(RefusesCopies):
     __slots__ = ("_corners",)
 
     def __init__(self, start: CoreLike, end: CoreLike) -> None:
-        (left, top), (right, bottom) = self._corners = xy_of(start), xy_of(end)
+        first = start._xy if type(start) is CoreCoord else xy_of(start)
+        (left, top), (right, bottom) = self._corners = first, first if end is start else xy_of(end)
         if right < left or bottom < top:
             raise UsageError(f"a core range cannot run from {self.start} back to {self.end}")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import _signal  # type: ignore[import-not-found]
 import itertools
 import os
 import signal
@@ -44,8 +45,9 @@ def _checked_stock_ops(value: object, source: str = "stock_ops") -> str:
 
 
 def _ctrl_c_raises_here() -> bool:
-    on_main_thread = threading.current_thread() is threading.main_thread()
-    return on_main_thread and signal.getsignal(signal.SIGINT) is signal.default_int_handler
+    """`signal.getsignal` would raise and catch an exception, as it tries to make an enum of the handler."""
+    on_main_thread = threading.get_ident() == threading.main_thread().ident
+    return on_main_thread and _signal.getsignal(signal.SIGINT) is signal.default_int_handler
 
 
 class MeshDevice(LaunchHistory, RefusesUnknownNames):
@@ -137,7 +139,7 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
             status = launch(self.handle, *arguments, error)
             if status not in (lib.TW_OK, lib.TW_ERROR_KERNEL):
                 raise exception(error)
-            run = Run(lib.tw_device_last_run(self.handle), self.lock, (self._grid.x, self._grid.y))
+            run = Run(lib.tw_device_last_run(self.handle), self.lock, self._grid._xy)
             run.made_by = made_by
             self.add_run(run)
         if status == lib.TW_ERROR_KERNEL:
@@ -187,10 +189,10 @@ class MeshDevice(LaunchHistory, RefusesUnknownNames):
         return self._dram_grid
 
     def worker_core_from_logical_core(self, logical_core: CoreCoord) -> CoreCoord:
-        virtual = self._virtual_cores.get(xy_of(logical_core))
-        if virtual is None:
-            raise UsageError(f"core {logical_core} is outside the {self._grid.x} x {self._grid.y} grid")
-        return virtual
+        try:
+            return self._virtual_cores[logical_core._xy if type(logical_core) is CoreCoord else xy_of(logical_core)]
+        except KeyError:
+            raise UsageError(f"core {logical_core} is outside the {self._grid.x} x {self._grid.y} grid") from None
 
     def logical_core_from_worker_core(self, virtual_core: CoreCoord) -> CoreCoord:
         for logical, virtual in self._virtual_cores.items():

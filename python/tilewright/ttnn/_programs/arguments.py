@@ -72,7 +72,9 @@ class _Table:
         return words
 
     def copy_from(self, other: _Table) -> None:
-        self.by_core = other.by_core | {core: array("I", other.by_core[core]) for core in other.lent}
+        self.by_core = other.by_core.copy()
+        for core in other.lent:
+            self.by_core[core] = array("I", other.by_core[core])
 
 
 class RuntimeArgsColProxy:

@@ -44,7 +44,7 @@ class _Descriptor(RefusesUnknownNames):
             raise TypeError(f"a {kind} takes no arguments, or {', '.join(arguments)}; {missing[0]} is missing")
 
     def __copy__(self: _Self) -> _Self:
-        """A launch copies every descriptor, so the fields are not checked again."""
+        """A launch copies every descriptor, so the fields are not checked again, and the common kinds have no loop."""
         made = object.__new__(type(self))
         for name in self.__slots__:
             setattr(made, name, getattr(self, name))
@@ -55,8 +55,11 @@ class _Descriptor(RefusesUnknownNames):
         return f"{type(self).__name__}({', '.join(f'{name}={getattr(self, name)!r}' for name in fields)})"
 
 
+_copy = operator.methodcaller("__copy__")
+
+
 def _copies(descriptors: Iterable[_Self]) -> list[_Self]:
-    return [descriptor.__copy__() for descriptor in descriptors]
+    return list(map(_copy, descriptors))
 
 
 def _checked_field(name: str, *kinds: type) -> Any:
@@ -181,6 +184,8 @@ class KernelDescriptor(_Descriptor):
         "_runtime_args",
         "source_type",
     )
+    _kernel_source: str
+    _core_ranges: CoreRangeSet
     kernel_source = _checked_field("kernel_source", str)
     core_ranges = _checked_field("core_ranges", CoreRangeSet)
     compile_time_args = _copied_field("compile_time_args", as_words)
@@ -205,7 +210,8 @@ class KernelDescriptor(_Descriptor):
         config: KernelConfig | None = None,
         compiler_include_paths: Iterable[str | os.PathLike[str]] = (),
     ) -> None:
-        self._require(kernel_source=kernel_source, core_ranges=core_ranges, config=config)
+        if kernel_source is None or core_ranges is None or config is None:
+            self._require(kernel_source=kernel_source, core_ranges=core_ranges, config=config)
         self.kernel_source, self.source_type = kernel_source or "", source_type
         self.core_ranges = core_ranges or _NO_CORES
         self._compile_time_args: Words = as_words(compile_time_args)
@@ -218,9 +224,12 @@ class KernelDescriptor(_Descriptor):
 
     def __copy__(self) -> KernelDescriptor:
         """The lists of pairs and of paths are never changed in place, so they are shared."""
-        made = super().__copy__()
-        made._compile_time_args = as_words(self._compile_time_args)
-        made._common_runtime_args = as_words(self._common_runtime_args)
+        made = object.__new__(KernelDescriptor)
+        made._kernel_source, made.source_type = self._kernel_source, self.source_type
+        made._core_ranges, made._compiler_include_paths = self._core_ranges, self._compiler_include_paths
+        made._defines, made._named_compile_time_args = self._defines, self._named_compile_time_args
+        made._compile_time_args = Words("I", self._compile_time_args)
+        made._common_runtime_args = Words("I", self._common_runtime_args)
         made._runtime_args, made._config = as_runtime_args(self._runtime_args), self._config.__copy__()
         return made
 
@@ -251,7 +260,11 @@ class CBFormatDescriptor(_Descriptor):
     ) -> None:
         if buffer_index is None or data_format is None or page_size is None:
             self._require(buffer_index=buffer_index, data_format=data_format, page_size=page_size)
-        self.buffer_index, self.page_size, self.tile = buffer_index or 0, page_size or 0, tile
+        if type(buffer_index) is type(page_size) is int:
+            self._buffer_index, self._page_size = buffer_index, page_size
+        else:
+            self.buffer_index, self.page_size = buffer_index or 0, page_size or 0
+        self.tile = tile
         self.data_format = DataType.FLOAT32 if data_format is None else data_format
 
     def __copy__(self) -> CBFormatDescriptor:
@@ -279,7 +292,10 @@ class CBDescriptor(_Descriptor):
     ) -> None:
         if total_size is None or core_ranges is None or format_descriptors is None:
             self._require(total_size=total_size, core_ranges=core_ranges, format_descriptors=format_descriptors)
-        self.total_size, self.core_ranges = total_size or 0, core_ranges or _NO_CORES
+        if type(total_size) is int and type(core_ranges) is CoreRangeSet:
+            self._total_size, self._core_ranges = total_size, core_ranges
+        else:
+            self.total_size, self.core_ranges = total_size or 0, core_ranges or _NO_CORES
         self._format_descriptors = _copies(format_descriptors or ())
         self.tensor_address = self.address_offset = 0
 
@@ -320,6 +336,8 @@ def get_cb_address(descriptor: CBDescriptor) -> int:
 
 class SemaphoreDescriptor(_Descriptor):
     __slots__ = ("_core_ranges", "_id", "_initial_value", "core_type")
+    _core_ranges: CoreRangeSet
+    _initial_value: int
     core_ranges = _checked_field("core_ranges", CoreRangeSet)
     initial_value = _integer_field("initial_value")
 
@@ -330,9 +348,16 @@ class SemaphoreDescriptor(_Descriptor):
         core_ranges: CoreRangeSet | None = None,
         initial_value: int | None = None,
     ) -> None:
-        self._require(id=id, core_ranges=core_ranges, initial_value=initial_value)
+        if id is None or core_ranges is None or initial_value is None:
+            self._require(id=id, core_ranges=core_ranges, initial_value=initial_value)
         self._id, self.core_type, self.core_ranges = id or 0, core_type, core_ranges or _NO_CORES
         self.initial_value = initial_value or 0
+
+    def __copy__(self) -> SemaphoreDescriptor:
+        made = object.__new__(SemaphoreDescriptor)
+        made._id, made._initial_value = self._id, self._initial_value
+        made.core_type, made._core_ranges = self.core_type, self._core_ranges
+        return made
 
     @property
     def id(self) -> int:

@@ -37,9 +37,10 @@ def _device_of(tensors: Sequence[Tensor]) -> MeshDevice:
     if len(tensors) < 2:
         raise UsageError(f"generic_op needs at least an input and an output tensor, and got {len(tensors)}")
     for index, tensor in enumerate(tensors):
-        check_type(tensor, "generic_op").require_allocated(f"tensor {index} of generic_op")
-        device = tensor.device()
-        if device is None or device is not tensors[0].device():
+        if not (isinstance(tensor, Tensor) and tensor.buffer.is_allocated):
+            check_type(tensor, "generic_op").require_allocated(f"tensor {index} of generic_op")
+        device = tensor.buffer.device
+        if device is None or device is not tensors[0].buffer.device:
             raise UsageError(f"generic_op needs tensors that are allocated on one device, and tensor {index} is not")
     assert device is not None
     return device

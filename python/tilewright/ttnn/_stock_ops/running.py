@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from tilewright._launches import shared_step
 from tilewright.errors import HostComputedWarning, NotModelledError, UsageError
-from tilewright.summary import Step
 from tilewright.ttnn._device import MeshDevice
 from tilewright.ttnn._enums import DataType, Layout
 from tilewright.ttnn._tensors.memory import DRAM_MEMORY_CONFIG, MemoryConfig
@@ -82,7 +82,7 @@ def add_untimed_step(op: str, outputs: Sequence[Tensor], inputs: Inputs = ()) ->
     device = outputs[0].device()
     if device:
         operands = " to ".join(", ".join(map(_described, filter(None, side))) for side in (inputs, outputs) if side)
-        enqueue(device, functools.partial(device.add_step, Step(host_op=op, operands=operands)))
+        enqueue(device, functools.partial(device.add_step, shared_step(host_op=op, operands=operands)))
 
 
 def memory_for(op: str, first: Tensor, dims: Dims, asked: MemoryConfig | None) -> MemoryConfig:

@@ -49,8 +49,8 @@ class Shape(RefusesCopies):
     __slots__ = ("_dims",)
 
     def __init__(self, shape: Sequence[int] | Shape) -> None:
-        self._dims = dims_of(shape)
-        if not hasattr(shape, "__getitem__") or not all(0 <= size < 2**32 for size in self._dims):
+        self._dims = dims = dims_of(shape)
+        if not hasattr(shape, "__getitem__") or (dims and (min(dims) < 0 or max(dims) >= 2**32)):
             raise TypeError(f"a Shape is made from a sequence of sizes from 0 to 2^32 - 1, not from {shape!r}")
 
     @property
@@ -70,7 +70,7 @@ class Shape(RefusesCopies):
         """As in ttnn, a negative index sees at least four dimensions."""
         if not hasattr(index, "__index__"):
             raise TypeError(f"a ttnn.Shape takes only an integer index, not {index!r}; slice list(shape)")
-        dims = self._dims if index >= 0 else with_rank(self._dims, max(self.rank, 4))
+        dims = self._dims if index >= 0 else (1,) * (4 - len(self._dims)) + self._dims
         if not -len(dims) <= index < len(dims):
             raise UsageError(f"{self} has no dimension {index}")
         return dims[index]
@@ -166,6 +166,7 @@ def make_spec(shape: Iterable[int], dtype: DataType, layout: Layout, memory: Mem
     return spec
 
 
+@functools.lru_cache(maxsize=1024)
 def padded_dims(spec: TensorSpec) -> Dims:
     shards = spec.memory_config.shard_spec if spec.memory_config.is_sharded() else None
     units = [TILE_SIZE, TILE_SIZE] if spec.layout is Layout.TILE else [shards.shape[1] if shards else 1]

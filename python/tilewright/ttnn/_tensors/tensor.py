@@ -122,10 +122,12 @@ class Tensor(RefusesUnknownNames):
             raise UsageError(f"{subject} is not allocated: {view}{self.buffer.why_not_allocated}")
 
     def buffer_address(self) -> int:
-        if self.buffer.device is None:
+        buffer = self.buffer
+        if buffer.device is None:
             raise UsageError("a tensor on the host has no address; move it with ttnn.to_device")
-        self.require_allocated()
-        return self.buffer.address
+        if not buffer.is_allocated:
+            self.require_allocated()
+        return buffer.address
 
     def paging(self, field: str) -> int:
         """A field of the `tw_paging`."""
@@ -160,7 +162,8 @@ def check_type(tensor: object, function: str) -> Tensor:
 
 
 def check_tensor(tensor: object, function: str) -> None:
-    check_type(tensor, function).require_allocated(f"a tensor of ttnn.{function}")
+    if not (isinstance(tensor, Tensor) and tensor.buffer.is_allocated):
+        check_type(tensor, function).require_allocated(f"a tensor of ttnn.{function}")
 
 
 def enqueue(device: MeshDevice | None, step: Callable[..., None], *tensors: Tensor) -> None:
