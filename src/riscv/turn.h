@@ -11,6 +11,7 @@ struct tw_turn {
     uint64_t until;
     uintptr_t skipped;     /* plus the address of the next tw_instruction, it measures what has run: only jumps count */
     uint64_t steady_since; /* the cycle in which translated code entered a steady loop */
+    tw_streak *steady_streaks[TW_STREAKS]; /* of that loop's loads from L1, in their order */
     tw_stop stop;
 };
 

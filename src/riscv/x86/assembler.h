@@ -57,6 +57,7 @@ enum {
     SHIFT_BY_CL_GROUP = 0xD3,
     UNARY_GROUP = 0xF7,
     JUMP_GROUP = 0xFF,
+    PREFETCH_GROUP = 0x0F18,
     CMOV = 0x0F40, /* plus a condition */
     SET = 0x0F90,  /* the same */
     IMUL = 0x0FAF,
@@ -68,7 +69,7 @@ enum {
     HALF = 0x20000  /* for 16 */
 };
 
-typedef enum { ROL = 0, ROR = 1, SHL = 4, SHR = 5, SAR = 7, NOT = 2, CALL = 2, JMP = 4 } x86_group;
+typedef enum { ROL = 0, ROR = 1, SHL = 4, SHR = 5, SAR = 7, NOT = 2, CALL = 2, JMP = 4, TO_NEAREST = 1 } x86_group;
 
 /* A register, or the memory at base + (index << shift) + displacement. */
 typedef struct {

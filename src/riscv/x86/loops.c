@@ -163,6 +163,7 @@ static void translate_round(translator *t, const steady_loop *loop, const uint8_
         } else {
             const uint8_t *way_out = add_exit(t, loop, settler, entries[t->index], start);
             (tw_is_load(t->at->opcode) ? tw_translate_read : tw_translate_write)(t, way_out);
+            t->l1_loads += is_l1_load(t->at);
         }
     }
     const uint8_t *way_out = add_exit(t, loop, settler, entries[t->index], start);
@@ -172,6 +173,17 @@ static void translate_round(translator *t, const steady_loop *loop, const uint8_
     emit_jump(&t->hot, way_out);
 }
 
+/* Only the memory watcher changes them, and the loop never calls it. */
+static void find_streaks(translator *t, const steady_loop *loop, const uint8_t *otherwise) {
+    for (t->at = loop->first, t->index = loop->first_index; !tw_is_branch(t->at->opcode); ++t->at, ++t->index) {
+        if (is_l1_load(t->at)) {
+            tw_translate_steady_streak(t, otherwise);
+            ++t->l1_loads;
+        }
+    }
+    t->l1_loads = 0;
+}
+
 const uint8_t *tw_translate_steady_loop(translator *usual, const tw_code *code, uint32_t last, const tw_entry *entries,
                                         const uint8_t *start) {
     steady_loop loop;
@@ -179,7 +191,7 @@ const uint8_t *tw_translate_steady_loop(translator *usual, const tw_code *code, 
         return NULL;
     }
     translator t = {.hot = usual->hot, .cold = usual->cold, .checked = usual->checked, .is_steady = true};
-    if (!assign_copies(&t, loop.written)) {
+    if (!assign_copies(&t, loop.written) || (t.checked && loop.timing.l1_loads > TW_STREAKS)) {
         return NULL;
     }
     const uint8_t *way_in = t.hot.next;
@@ -187,6 +199,9 @@ const uint8_t *tw_translate_steady_loop(translator *usual, const tw_code *code, 
     emit_jump_if(&t.hot, BELOW, start + entries[loop.first_index].offset);
     emit(&t.hot, CMP | WIDE, CLOCK, OF_HART(all_ready));
     emit_jump_if(&t.hot, BELOW, start + entries[loop.first_index].offset);
+    if (t.checked) {
+        find_streaks(&t, &loop, start + entries[loop.first_index].offset);
+    }
     emit(&t.hot, MOV_TO | WIDE, CLOCK, OF_TURN(steady_since));
     load_copies(&t, &t.hot);
     translate_round(&t, &loop, add_settler(&t, usual, &loop), entries, start);

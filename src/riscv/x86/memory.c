@@ -1,6 +1,9 @@
 /* Loads and stores. Each is translated for the way that it has been seen to go, and any other is left to its step. */
 #include "riscv/x86/translator.h"
 
+/* A turn reads too little of L1 for this computer to notice that it reads on. */
+enum { PREFETCH_DISTANCE = 6 * TW_CACHE_LINE };
+
 static const struct {
     uint32_t bytes, opcode;
 } accesses[] = {[TW_OP_LB] = {1, MOVSX_BYTE},    [TW_OP_LH] = {2, MOVSX_HALF},  [TW_OP_LW] = {4, MOV},
@@ -61,8 +64,12 @@ static void require_equal(x86_code *code, uint32_t width, x86_register reg, x86_
     emit_jump_if(code, NOT_EQUAL, otherwise);
 }
 
-/* As tw_continue_streak, for the address in RAX, which it keeps. */
-static void require_streak(translator *t, const uint8_t *otherwise) {
+static x86_operand steady_streak(const translator *t) {
+    return at_offset(TURN, (int32_t)(offsetof(tw_turn, steady_streaks) + t->l1_loads * sizeof(tw_streak *)));
+}
+
+/* The part of tw_continue_streak that no address bears on. It leaves the streak in RDX. */
+static void find_streak(translator *t, const uint8_t *otherwise) {
     x86_code *code = &t->hot;
     emit(code, MOV | WIDE, RDX, OF_TURN(streaks));
     emit(code, LEA | WIDE, RCX, OF_HART(state));
@@ -77,11 +84,26 @@ static void require_streak(translator *t, const uint8_t *otherwise) {
     emit_with_constant(code, SUB, in(SPARE), 1);
     emit_jump_if(code, BELOW, otherwise);
     require_equal(code, 0, RCX, OF_STREAK(pc), next_streak);
+    find_caller(code);
+    require_equal(code, 0, RCX, OF_STREAK(caller), otherwise);
+}
+
+void tw_translate_steady_streak(translator *t, const uint8_t *otherwise) {
+    find_streak(t, otherwise);
+    emit(&t->hot, MOV_TO | WIDE, RDX, steady_streak(t));
+}
+
+/* As tw_continue_streak, for the address in RAX, which it keeps. */
+static void require_streak(translator *t, const uint8_t *otherwise) {
+    x86_code *code = &t->hot;
+    if (t->is_steady) {
+        emit(code, MOV | WIDE, RDX, steady_streak(t));
+    } else {
+        find_streak(t, otherwise);
+    }
     require_equal(code, 0, RAX, OF_STREAK(next), otherwise);
     emit(code, MOV, RCX, origin_of(t->at->rs1));
     require_equal(code, 0, RCX, OF_STREAK(origin), otherwise);
-    find_caller(code);
-    require_equal(code, 0, RCX, OF_STREAK(caller), otherwise);
     emit(code, LEA, RCX, at_offset(RAX, (int32_t)accesses[t->at->opcode].bytes));
     emit(code, MOV | WIDE, SPARE, OF_STREAK(end));
     emit(code, CMP, RCX, at_offset(SPARE, 0));
@@ -123,6 +145,10 @@ static void load_l1(translator *t, const uint8_t *otherwise) {
         require_streak(t, otherwise);
         emit(code, XOR, RDX, in(RDX));
         emit(code, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
+    }
+    if (t->is_steady) {
+        emit(code, MOV | WIDE, RDX, OF_TURN(windows.l1));
+        emit(code, PREFETCH_GROUP, TO_NEAREST, indexed(RDX, RAX, 0, PREFETCH_DISTANCE));
     }
     read_value(t, code, OF_TURN(windows.l1), RAX);
 }

@@ -36,6 +36,7 @@ typedef struct {
     uint8_t copies[TW_REGISTER_SLOTS]; /* the x86_register that holds each, or NO_COPY */
     const tw_instruction *at;
     uint32_t index;
+    uint32_t l1_loads;                     /* before it in a steady loop */
     uint32_t lag, unawaited;               /* as in tw_entry */
     uint32_t time, due[TW_REGISTER_SLOTS]; /* a guess at the cycle, and at those in which registers are ready */
 } translator;
@@ -201,6 +202,9 @@ bool tw_translate_latch(translator *t);
 void tw_translate_result(translator *t);
 void tw_translate_read(translator *t, const uint8_t *otherwise);
 void tw_translate_write(translator *t, const uint8_t *otherwise);
+
+/* Notes in the turn the streak of a steady loop's load from L1, or jumps if it has none. */
+void tw_translate_steady_streak(translator *t, const uint8_t *otherwise);
 
 /* Gives where the branch at `last` is to go in place of its target, or NULL if it ends no steady loop. */
 const uint8_t *tw_translate_steady_loop(translator *usual, const tw_code *code, uint32_t last, const tw_entry *entries,
