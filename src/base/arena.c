@@ -1,6 +1,7 @@
 #include "base/arena.h"
 
 #include <stdalign.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -57,6 +58,11 @@ void *tw_arena_take(tw_arena *arena, size_t bytes) {
     void *taken = block->bytes + block->used;
     block->used += bytes;
     return memset(taken, 0, bytes);
+}
+
+void *tw_arena_take_aligned(tw_arena *arena, size_t bytes, size_t alignment) {
+    char *taken = tw_arena_take(arena, bytes + alignment - ALIGNMENT);
+    return taken ? taken + -(uintptr_t)taken % alignment : NULL;
 }
 
 void *tw_arena_copy(tw_arena *arena, const void *source, size_t bytes) {

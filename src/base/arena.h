@@ -18,6 +18,8 @@ typedef struct {
 
 /* Zeroed and aligned to 16 bytes, or NULL. */
 void *tw_arena_take(tw_arena *arena, size_t bytes);
+/* The same for a larger power of two. */
+void *tw_arena_take_aligned(tw_arena *arena, size_t bytes, size_t alignment);
 void *tw_arena_copy(tw_arena *arena, const void *source, size_t bytes);
 char *tw_arena_format(tw_arena *arena, const char *format, ...) __attribute__((format(printf, 2, 3)));
 char *tw_arena_vformat(tw_arena *arena, const char *format, va_list arguments) __attribute__((format(printf, 2, 0)));

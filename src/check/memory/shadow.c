@@ -4,64 +4,27 @@
 
 #include "base/numbers.h"
 
-enum { FIRST_BUCKETS = 32, READERS_PRUNED = 4 };
+enum { READERS_PRUNED = 4 };
 
-typedef struct tw_directory_entry entry;
+_Static_assert(sizeof(tw_bucket) == TW_CACHE_LINE && TW_MEMORIES <= 1 << 8, "a bucket's fields fit");
 
-/* Neighbouring buckets share a cache line of the directory. */
-static inline entry *probe(const tw_directory *directory, uint32_t number) {
-    enum { NEIGHBOURS = TW_CACHE_LINE / sizeof(entry) };
-    for (uint32_t index = (number / NEIGHBOURS * 0x9E3779B1U >> 8) * NEIGHBOURS + number % NEIGHBOURS;;
-         index += NEIGHBOURS + 1) {
-        entry *found = &directory->entries[index & (directory->capacity - 1)];
-        if (found->number == number || !found->bucket) {
-            return found;
-        }
-    }
-}
-
-static inline tw_bucket *find_bucket(const tw_shadow *shadow, uint32_t memory, uint32_t address) {
-    const tw_directory *directory = &shadow->directories[memory];
-    tw_bucket *bucket = directory->capacity ? probe(directory, address / TW_BUCKET_BYTES)->bucket : NULL;
-    tw_prefetch_lines(bucket, 3 * TW_CACHE_LINE); /* its first spans follow it */
-    return bucket;
-}
-
-void tw_shadow_prefetch(const tw_check *check, uint32_t memory, uint32_t address) {
-    const tw_bucket *bucket = find_bucket(check->shadow, memory, address);
-    __asm__ volatile("" : : "r"(bucket)); /* or GCC would drop the calls */
-}
-
-static bool grow_directory(tw_check *check, tw_directory *directory) {
-    tw_directory larger = {.count = directory->count, .capacity = tw_max(FIRST_BUCKETS, 2 * directory->capacity)};
-    larger.entries = TW_ARENA_NEW(&check->arena, entry, larger.capacity);
-    if (!larger.entries) {
+static bool add_chunk(tw_check *check, uint32_t memory, uint32_t index) {
+    if (!TW_LIST_RESERVE_IN(&check->arena, &check->shadow->chunks[memory], index + 1)) {
         return false;
     }
-    for (uint32_t i = 0; i < directory->capacity; i++) {
-        if (directory->entries[i].bucket) {
-            *probe(&larger, directory->entries[i].number) = directory->entries[i];
-        }
-    }
-    *directory = larger;
-    return true;
+    tw_bucket *chunk = tw_arena_take_aligned(&check->arena, TW_CHUNK_BUCKETS * sizeof *chunk, alignof(tw_bucket));
+    check->shadow->chunks[memory].items[index] = chunk;
+    return chunk != NULL;
 }
 
 static tw_bucket *add_bucket(tw_check *check, uint32_t memory, uint32_t address) {
-    tw_shadow *shadow = check->shadow;
-    tw_directory *directory = &shadow->directories[memory];
-    if (2 * directory->count++ >= directory->capacity && !grow_directory(check, directory)) {
+    const uint32_t number = address / TW_BUCKET_BYTES;
+    if (!tw_bucket_at(check->shadow, memory, address) && !add_chunk(check, memory, number / TW_CHUNK_BUCKETS)) {
         return NULL;
     }
-    tw_bucket *bucket = TW_ARENA_NEW(&check->arena, tw_bucket, 1);
-    if (!bucket || !TW_LIST_RESERVE_IN(&check->arena, &bucket->spans, 1)) {
-        return NULL;
-    }
-    bucket->spans.items[bucket->spans.count++] = (tw_span){.end = TW_BUCKET_BYTES};
-    bucket->memory = memory;
-    bucket->address = address - address % TW_BUCKET_BYTES;
-    *probe(directory, address / TW_BUCKET_BYTES) = (entry){bucket, address / TW_BUCKET_BYTES};
-    TW_LIST_APPEND_IN(&check->arena, &shadow->buckets, bucket);
+    tw_bucket *bucket = tw_bucket_at(check->shadow, memory, address);
+    *bucket = (tw_bucket){bucket->first_spans, number, memory, .count = 1, .first_spans = {{.end = TW_BUCKET_BYTES}}};
+    TW_LIST_APPEND_IN(&check->arena, &check->shadow->buckets, bucket);
     return bucket;
 }
 
@@ -75,13 +38,13 @@ static uint32_t bisect(const tw_span *spans, uint32_t count, uint32_t offset) {
 
 /* Accesses mostly come in order, so the span is the last one or the next. */
 static inline uint32_t find_span(tw_bucket *bucket, uint32_t offset) {
-    const tw_span *spans = bucket->spans.items;
-    uint32_t index = tw_min(bucket->hint, bucket->spans.count - 1);
+    const tw_span *spans = bucket->spans;
+    uint32_t index = tw_min(bucket->hint, bucket->count - 1);
     index += spans[index].end <= offset;
     if (spans[index].end <= offset || (index && spans[index - 1].end > offset)) {
-        index = bisect(spans, bucket->spans.count, offset);
+        index = bisect(spans, bucket->count, offset);
     }
-    bucket->hint = index;
+    bucket->hint = (uint16_t)index;
     tw_prefetch_lines(spans[index].writer, sizeof(tw_access));
     __builtin_prefetch(spans[index].readers);
     return index;
@@ -104,11 +67,15 @@ static void drop_readers(tw_check *check, tw_reader *readers) {
 }
 
 static bool split(tw_check *check, tw_bucket *bucket, uint32_t index, uint32_t offset) {
-    if (!TW_LIST_RESERVE_IN(&check->arena, &bucket->spans, bucket->spans.count + 1)) {
-        return false;
+    size_t capacity = TW_COUNT_OF(bucket->first_spans) << bucket->doublings;
+    if (bucket->count == capacity) {
+        if (!tw_list_grow(&check->arena, (void *)&bucket->spans, &capacity, 2 * capacity, sizeof(tw_span))) {
+            return false;
+        }
+        ++bucket->doublings;
     }
-    tw_span *span = &bucket->spans.items[index];
-    memmove(span + 1, span, (bucket->spans.count++ - index) * sizeof *span);
+    tw_span *span = &bucket->spans[index];
+    memmove(span + 1, span, (bucket->count++ - index) * sizeof *span);
     span->end = offset;
     tw_access_hold(span->writer);
     hold_readers(span->readers);
@@ -116,17 +83,17 @@ static bool split(tw_check *check, tw_bucket *bucket, uint32_t index, uint32_t o
 }
 
 static void remove_spans(tw_check *check, tw_bucket *bucket, uint32_t first, uint32_t count) {
-    tw_span *spans = &bucket->spans.items[first];
+    tw_span *spans = &bucket->spans[first];
     for (uint32_t i = 0; i < count; i++) {
         tw_access_drop(check, spans[i].writer);
         drop_readers(check, spans[i].readers);
     }
-    bucket->spans.count -= count;
-    memmove(spans, spans + count, (bucket->spans.count - first) * sizeof *spans);
+    bucket->count -= (uint16_t)count;
+    memmove(spans, spans + count, (bucket->count - first) * sizeof *spans);
 }
 
 static void join_to_previous(tw_check *check, tw_bucket *bucket, uint32_t index) {
-    const tw_span *span = &bucket->spans.items[index];
+    const tw_span *span = &bucket->spans[index];
     if (index && span[-1].writer == span->writer && span[-1].readers == span->readers &&
         span[-1].label.taint == span->label.taint && span[-1].label.anchor == span->label.anchor) {
         remove_spans(check, bucket, index - 1, 1);
@@ -134,23 +101,23 @@ static void join_to_previous(tw_check *check, tw_bucket *bucket, uint32_t index)
 }
 
 tw_span_run tw_shadow_cut(tw_check *check, uint32_t memory, uint32_t address, uint32_t bytes) {
-    tw_bucket *bucket = find_bucket(check->shadow, memory, address);
+    tw_bucket *bucket = tw_bucket_at(check->shadow, memory, address);
     const tw_span_run none = {.bytes = bytes};
-    bucket = bucket ? bucket : add_bucket(check, memory, address);
+    bucket = bucket && bucket->count ? bucket : add_bucket(check, memory, address);
     if (!bucket) {
         return none;
     }
     const uint32_t start = address % TW_BUCKET_BYTES;
     const uint32_t end = start + tw_min(bytes, TW_BUCKET_BYTES - start);
     uint32_t first = find_span(bucket, start);
-    if (tw_span_address(bucket, &bucket->spans.items[first]) < address && !split(check, bucket, first++, start)) {
+    if (tw_span_address(bucket, &bucket->spans[first]) < address && !split(check, bucket, first++, start)) {
         return none;
     }
     uint32_t last = first;
-    while (bucket->spans.items[last].end < end) {
+    while (bucket->spans[last].end < end) {
         last++;
     }
-    if (bucket->spans.items[last].end > end && !split(check, bucket, last, end)) {
+    if (bucket->spans[last].end > end && !split(check, bucket, last, end)) {
         return none;
     }
     return (tw_span_run){bucket, first, last - first + 1, end - start};
@@ -199,7 +166,7 @@ void tw_spans_read(tw_check *check, const tw_span_run *run, tw_access *reader, c
         for (uint32_t i = 0; i < READERS_PRUNED && kept && is_superseded(kept->access, reader, clock); i++) {
             kept = kept->next;
         }
-        tw_reader *before = span == run->bucket->spans.items ? NULL : span[-1].readers;
+        tw_reader *before = span == run->bucket->spans ? NULL : span[-1].readers;
         const bool is_same = before && before->access == reader && before->next == kept;
         span->readers = is_same ? hold_readers(before) : prepend(check, reader, kept);
         drop_readers(check, old);
@@ -219,9 +186,9 @@ void tw_shadow_taint(tw_check *check, uint32_t memory, uint32_t address, uint32_
 
 const tw_span *tw_shadow_at(const tw_check *check, uint32_t memory, uint32_t address, uint32_t *end) {
     static const tw_span untouched = {.end = TW_BUCKET_BYTES};
-    tw_bucket *bucket = find_bucket(check->shadow, memory, address);
+    tw_bucket *bucket = tw_bucket_at(check->shadow, memory, address);
     const uint32_t offset = address % TW_BUCKET_BYTES;
-    const tw_span *span = bucket ? &bucket->spans.items[find_span(bucket, offset)] : &untouched;
+    const tw_span *span = bucket && bucket->count ? &bucket->spans[find_span(bucket, offset)] : &untouched;
     *end = address - offset + span->end;
     return span;
 }

@@ -6,7 +6,7 @@
 
 #include "check/order/access.h"
 
-enum { TW_BUCKET_BYTES = 4096 };
+enum { TW_BUCKET_BYTES = 4096, TW_CHUNK_BUCKETS = 8 };
 
 /* Spans that were one share the tails of their lists. Increments are here too, as they do not race with each other. */
 typedef struct tw_reader {
@@ -29,23 +29,20 @@ typedef struct {
     tw_taint_label label;
 } tw_span;
 
+/* A tile or two fit its own cache line. A zeroed one is untouched. */
 typedef struct tw_bucket {
-    TW_LIST(tw_span) spans;
-    uint32_t memory, address;
-    uint32_t hint; /* the span that was found last */
+    alignas(TW_CACHE_LINE) tw_span *spans;
+    uint32_t number : 20; /* its address over TW_BUCKET_BYTES */
+    uint32_t memory : 8;
+    uint32_t doublings : 4; /* of its room for spans */
+    uint16_t count;
+    uint16_t hint; /* the span that was found last */
+    tw_span first_spans[2];
 } tw_bucket;
 
-/* A memory's buckets, as a hash table. A search looks at no bucket but the one that it finds. */
-typedef struct {
-    struct tw_directory_entry {
-        tw_bucket *bucket;
-        uint32_t number; /* its address over TW_BUCKET_BYTES */
-    } * entries;
-    uint32_t count, capacity;
-} tw_directory;
-
 typedef struct tw_shadow {
-    tw_directory directories[TW_MEMORIES];
+    /* By memory and address. A chunk is some neighbouring buckets, or NULL. All of a list's room is in use. */
+    TW_LIST(tw_bucket *) chunks[TW_MEMORIES];
     TW_LIST(tw_bucket *) buckets; /* oldest first */
     tw_free_block *free_readers;
 } tw_shadow;
@@ -61,10 +58,12 @@ typedef struct {
  * result has no bucket. */
 tw_span_run tw_shadow_cut(tw_check *check, uint32_t memory, uint32_t address, uint32_t bytes);
 
-static inline tw_span *tw_spans_of(const tw_span_run *run) { return &run->bucket->spans.items[run->first]; }
+static inline tw_span *tw_spans_of(const tw_span_run *run) { return &run->bucket->spans[run->first]; }
+
+static inline uint32_t tw_bucket_address(const tw_bucket *bucket) { return (uint32_t)bucket->number * TW_BUCKET_BYTES; }
 
 static inline uint32_t tw_span_address(const tw_bucket *bucket, const tw_span *span) {
-    return bucket->address + (span == bucket->spans.items ? 0 : span[-1].end);
+    return tw_bucket_address(bucket) + (span == bucket->spans ? 0 : span[-1].end);
 }
 
 /* Each of these ends the use of a run of spans. */
@@ -73,8 +72,19 @@ void tw_spans_read(tw_check *check, const tw_span_run *run, tw_access *reader, c
 
 void tw_shadow_taint(tw_check *check, uint32_t memory, uint32_t address, uint32_t bytes, tw_taint_label label);
 
+/* NULL if its whole chunk is untouched. */
+static inline tw_bucket *tw_bucket_at(const tw_shadow *shadow, uint32_t memory, uint32_t address) {
+    const uint32_t number = address / TW_BUCKET_BYTES;
+    const uint32_t index = number / TW_CHUNK_BUCKETS;
+    tw_bucket *chunk = index < shadow->chunks[memory].capacity ? shadow->chunks[memory].items[index] : NULL;
+    return chunk ? chunk + number % TW_CHUNK_BUCKETS : NULL;
+}
+
 /* For an access that is about to be checked. The way to a span is a chain of cache misses, best begun early. */
-void tw_shadow_prefetch(const tw_check *check, uint32_t memory, uint32_t address);
+static inline __attribute__((always_inline)) void tw_shadow_prefetch(const tw_check *check, uint32_t memory,
+                                                                     uint32_t address) {
+    __builtin_prefetch(tw_bucket_at(check->shadow, memory, address));
+}
 
 /* The span that holds a byte, and in `end` the address after it. It holds until the shadow changes. */
 const tw_span *tw_shadow_at(const tw_check *check, uint32_t memory, uint32_t address, uint32_t *end);

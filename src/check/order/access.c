@@ -20,13 +20,11 @@ tw_order *tw_order_create(tw_check *check) {
     return order;
 }
 
-/* The arena alone would not align them. */
 static bool add_free_accesses(tw_check *check) {
     enum { COUNT = 32 };
-    uint8_t *slab = tw_arena_take(&check->arena, COUNT * sizeof(tw_access) + alignof(tw_access));
+    tw_access *slab = tw_arena_take_aligned(&check->arena, COUNT * sizeof *slab, alignof(tw_access));
     for (size_t i = COUNT; slab && i--;) {
-        tw_free_list_give(&check->order->free_accesses,
-                          slab + -(uintptr_t)slab % alignof(tw_access) + i * sizeof(tw_access));
+        tw_free_list_give(&check->order->free_accesses, &slab[i]);
     }
     return slab != NULL;
 }

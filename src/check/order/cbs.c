@@ -5,6 +5,7 @@
 #include "base/numbers.h"
 #include "check/explain/names.h"
 #include "check/explain/reporter.h"
+#include "check/memory/shadow.h"
 #include "check/rules/bounds.h"
 #include "check/rules/cb_pages.h"
 #include "check/tiles/jobs.h"
@@ -252,12 +253,16 @@ static void follow_counter_store(tw_check *check, call c) {
 
 void tw_follow_cb(tw_check *check, const tw_event *event) {
     const tw_cb_event *cb = &event->cb;
+    const tw_cb_pointers view = tw_cb_pointers_of(check, event->processor->id, cb->index);
+    if (event->kind == TW_EVENT_CB_ACQUIRED) {
+        tw_shadow_prefetch(check, event->processor->core, cb->end == TW_BACK ? view.write_at : view.read_at);
+    }
     const call c = {.processor = event->processor,
                     .history = tw_cb_history_of(check, event->processor->core, cb->index),
                     .end = cb->end,
                     .cb = cb->index,
                     .pages = cb->pages,
-                    .capacity = tw_cb_pointers_of(check, event->processor->id, cb->index).pages};
+                    .capacity = view.pages};
     if (!c.history) {
         return;
     }

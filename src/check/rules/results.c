@@ -116,7 +116,7 @@ static bool is_harmful(const tw_check *check, tw_taint_label label) {
 }
 
 static void conclude_span(tw_check *check, const tw_bucket *bucket, const tw_span *span, bool judge) {
-    const uint32_t limit = bucket->address + span->end;
+    const uint32_t limit = tw_bucket_address(bucket) + span->end;
     const bool judges_taint = judge && is_harmful(check, span->label);
     for (uint32_t address = tw_span_address(bucket, span); address < limit;) {
         tw_known_tensor *tensor = tw_tensor_at(check->tensors, tw_buffer_of(bucket->memory), address);
@@ -146,11 +146,11 @@ void tw_conclude_results(tw_check *check, bool judge) {
     for (size_t index = check->shadow->buckets.count; index--;) {
         const tw_bucket *bucket = buckets[index];
         /* They and their writers have long left the cache. */
-        tw_prefetch_lines(buckets[index - tw_min64(index, 2 * BUCKETS_AHEAD)], 2 * TW_CACHE_LINE);
-        tw_prefetch_lines(buckets[index - tw_min64(index, BUCKETS_AHEAD)]->spans.items->writer, sizeof(tw_access));
-        for (uint32_t i = 0; i < bucket->spans.count; i++) {
-            if (bucket->spans.items[i].writer) {
-                conclude_span(check, bucket, &bucket->spans.items[i], judge);
+        __builtin_prefetch(buckets[index - tw_min64(index, 2 * BUCKETS_AHEAD)]);
+        tw_prefetch_lines(buckets[index - tw_min64(index, BUCKETS_AHEAD)]->spans->writer, sizeof(tw_access));
+        for (uint32_t i = 0; i < bucket->count; i++) {
+            if (bucket->spans[i].writer) {
+                conclude_span(check, bucket, &bucket->spans[i], judge);
             }
         }
     }

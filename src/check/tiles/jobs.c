@@ -35,6 +35,7 @@ static void read_tile(tw_check *check, tile_access tile, bool is_recorded, tw_ti
 
 static void follow_unpack(tw_check *check, const tw_processor_state *processor, const tw_job_event *event) {
     const tw_unpack_job *job = &event->job->unpack;
+    tw_shadow_prefetch(check, processor->core, job->address);
     tw_core_compute *compute = check->cores[processor->core].compute;
     tw_tile_state *src = &compute->registers.src[job->src][job->bank];
     tw_access *access = tw_access_create(check, processor, TW_BY_UNPACK);
@@ -93,6 +94,7 @@ static void add_what_l1_holds(tw_check *check, tile_access tile, tw_tile_taint *
 
 static void follow_pack(tw_check *check, const tw_processor_state *processor, const tw_job_event *event) {
     const tw_pack_job *job = &event->job->pack;
+    tw_shadow_prefetch(check, processor->core, job->address);
     const tw_job_context context = {check, processor, NULL};
     tw_register_taint *registers = &check->cores[processor->core].compute->registers;
     const tw_tile_state *dest = &registers->dest[job->dest];
