@@ -86,6 +86,7 @@ struct tw_tensix_core {
     tw_processor *processors[TW_PROCESSORS_PER_CORE];
     tw_cb_counters cbs[TW_CBS];
     tw_mailbox mailboxes[TW_PROCESSORS_PER_CORE][TW_PROCESSORS_PER_CORE]; /* by sender, then receiver */
+    uint8_t gap[TW_CACHE_LINE]; /* without which all cores' first lines would share a few sets of the caches */
 };
 
 static inline tw_processor *tw_processor_of(tw_hart *hart) {

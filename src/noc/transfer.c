@@ -181,15 +181,17 @@ __attribute__((flatten)) static void reply_lands(void *context, tw_queued_event 
 }
 
 /* For the events of a transfer's end. */
-__attribute__((always_inline)) static inline void prefetch_watcher_data(const data_packet *part) {
-    tw_prefetch_lines(part->active->command.transfer.watcher_data, 2 * (size_t)TW_CACHE_LINE);
+__attribute__((always_inline)) static inline void prefetch_watcher_data(const tw_noc *noc, const data_packet *part) {
+    if (noc->sim->watcher) {
+        tw_prefetch_lines(part->active->command.transfer.watcher_data, 2 * (size_t)TW_CACHE_LINE);
+    }
 }
 
 static void reply_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
     const uint32_t latency = tw_latency(packet->route.count - 2) + part->delay;
-    prefetch_watcher_data(part);
+    prefetch_watcher_data(noc, part);
     schedule(noc, part, reply_lands, cycle + latency + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
 }
 
@@ -337,7 +339,7 @@ static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle
         prefetch(noc, part->active->only_remote, part->active->command.transfer.remote_address + part->offset,
                  part->bytes);
     }
-    prefetch_watcher_data(part);
+    prefetch_watcher_data(noc, part);
     part->through = tw_max64(cycle + part->active->command.lead_cycles, part->departure.cycle) + part->delay;
     schedule(noc, part, write_lands,
              part->active->command.transfer.remote_count ? arrival_at(part, 0) : part->through + 1);

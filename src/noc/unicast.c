@@ -222,7 +222,7 @@ static void reach_end(tw_network *network, tw_packet *packet) {
 }
 
 static inline bool is_clear(const tw_virtual_channel *channel, uint64_t now) {
-    return (channel->free <= now) & !channel->buffered_flits;
+    return channel->free <= now && !channel->buffered_flits;
 }
 
 /* A reply may take either of two channels on each link after the first. */

@@ -160,6 +160,7 @@ static void start_core(tw_api *api, uint32_t index) {
     core->api = api;
     core->program = &api->launch.programs[index];
     core->info = &api->launch.info->cores[index];
+    core->units.config = NULL;
     memset(chip->noc.counters[index], 0, sizeof chip->noc.counters[index]);
     if (!tw_tile_queue_open(&core->tiles) || (core->program->kernels[TW_KERNEL_COMPUTE] && !prepare_units(core))) {
         tw_sim_stop(&chip->sim, TW_ENDED_OUT_OF_MEMORY);

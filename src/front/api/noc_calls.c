@@ -21,8 +21,8 @@ static bool is_multicast(tw_transfer_kind kind, uint32_t flags) {
     return kind != TW_TRANSFER_READ && (flags & TW_NOC_MULTICAST);
 }
 
-static inline void fill_command(const tw_processor *restrict p, tw_transfer_kind kind,
-                                tw_noc_command *restrict command) {
+static inline __attribute__((always_inline)) void fill_command(const tw_processor *restrict p, tw_transfer_kind kind,
+                                                               tw_noc_command *restrict command) {
     const uint32_t *args = tw_arguments(p);
     const uint32_t flags = args[4];
     const bool writes = kind == TW_TRANSFER_WRITE || kind == TW_TRANSFER_INLINE_WRITE;

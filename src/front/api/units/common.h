@@ -20,7 +20,7 @@ bool tw_queue_job(tw_processor *p, tw_job *job, uint64_t address, uint64_t bytes
 uint64_t tw_tile_span(tw_dtype dtype, uint64_t row_bytes);
 
 static inline bool tw_on_thread(const tw_processor *p, tw_processor_kind kind) {
-    return (p->state.kind == kind && tw_api_of(p)->core->program->kernels[TW_KERNEL_COMPUTE]) ||
+    return (p->state.kind == kind && tw_units_of(p)->config) ||
            TW_RAISE(p, NOT_MODELLED, "a call of the %s thread on %s is not modelled", tw_processor_name(kind),
                     tw_processor_name(p->state.kind));
 }

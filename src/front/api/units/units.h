@@ -27,9 +27,9 @@ typedef struct {
 } tw_src_queue;
 
 typedef struct {
-    const tw_compute_config *config;
-    uint32_t dest_tiles; /* that math or pack sees at a time */
-    uint32_t wide_tiles; /* of a 16-bit Dest: a bit for each that holds 32-bit integers */
+    const tw_compute_config *config; /* NULL if the core has no compute kernel */
+    uint32_t dest_tiles;             /* that math or pack sees at a time */
+    uint32_t wide_tiles;             /* of a 16-bit Dest: a bit for each that holds 32-bit integers */
 
     bool unpack_started;
     uint8_t dtypes[2];
