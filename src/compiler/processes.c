@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
@@ -18,7 +19,7 @@
 #include "base/numbers.h"
 #include "compiler/cache/files.h"
 
-enum { MAX_CPUS = 32, MAX_RUNNING = MAX_CPUS + 1, POLL_MILLISECONDS = 100 };
+enum { MAX_CPUS = 32, MAX_RUNNING = MAX_CPUS + 1, POLL_MILLISECONDS = 100, HALVING_NICENESS = 3 };
 
 /* Leads a command's process group. Its input ends only if this process dies, by whatever signal. It then ends the
  * group, which the signal did not reach, and removes the temporary files. */
@@ -166,6 +167,13 @@ static size_t attend(tw_process **running, size_t count, bool stop) {
     return left;
 }
 
+/* At this niceness two processes weigh as much as one, so they hold up none that started earlier and is the longer. */
+static void share_one_cpu(tw_process *const pair[2]) {
+    for (size_t i = 0; i < 2; i++) {
+        setpriority(PRIO_PGRP, (id_t)pair[i]->watchdog, getpriority(PRIO_PROCESS, 0) + HALVING_NICENESS);
+    }
+}
+
 tw_status tw_processes_run(tw_process *const *processes, size_t count, const char *directory,
                            const volatile sig_atomic_t *interrupted, tw_error *error) {
     cpu_set_t cpus;
@@ -190,6 +198,9 @@ tw_status tw_processes_run(tw_process *const *processes, size_t count, const cha
                                                  processes[next]->command[0], strerror(problem));
         } else {
             running[busy++] = processes[next++];
+        }
+        if (!problem && busy > width) {
+            share_one_cpu(running + busy - 2);
         }
     }
     return status;
