@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import runpy
 import shlex
 import sys
@@ -49,10 +50,14 @@ def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
     if target[0] != "-m" and not Path(target[0]).exists():
         parser.error(f"'{target[0]}' is neither a file nor one of the commands: {', '.join(commands)}")
     export_settings(settings)
+    gc.disable()  # modules leave no garbage, and looking for some takes a tenth of their import
     try:
         select_ttnn()
     except (TilewrightError, OSError) as error:
         sys.exit(f"tilewright: {error}")
+    finally:
+        gc.freeze()
+        gc.enable()
     with observing(settings, shlex.join(target)), showing_progress():
         run_target(target)
     return 0
