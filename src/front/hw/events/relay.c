@@ -40,7 +40,7 @@ __attribute__((noinline)) static void pass_on_progress(const tw_relay *relay, co
     }
 }
 
-__attribute__((noinline)) static void pass_on_deed(const tw_event *event) {
+__attribute__((noinline)) static void pass_on_from_processor(const tw_event *event) {
     const tw_hw_processor *own = tw_hw_of(tw_processor_of((tw_hart *)event->processor));
     tw_follower *f = tw_follower_of(own);
     if (!own->kernel.is_heard) {
@@ -63,7 +63,7 @@ static void notify(tw_listener *self, const tw_event *event) {
     if (event->kind == TW_EVENT_TRANSFER_LANDED || event->kind == TW_EVENT_TRANSFER_RETIRED) {
         pass_on_progress((tw_relay *)self, event);
     } else {
-        pass_on_deed(event);
+        pass_on_from_processor(event);
     }
 }
 

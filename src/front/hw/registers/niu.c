@@ -1,4 +1,6 @@
 /* An NIU's registers, other than the one that starts a request. */
+#include <string.h>
+
 #include "front/hw/state.h"
 
 enum { ENDPOINT_ID = 0x48, ERROR_COUNTS = 0x50, CLEAR_OUTSTANDING = 0x60, COUNTERS = 0x200 };
@@ -68,7 +70,7 @@ bool tw_peek_niu(const tw_hw_core *core, uint32_t address, uint32_t *value) {
     if (counter <= LAST_COUNTER && counter != READ_WORDS_RECEIVED) {
         *value = counter_at(core, address, counter);
     } else if (tw_is_command_buffer(address)) {
-        *value = *tw_command_field(&core->registers, address);
+        memcpy(value, (const char *)&core->registers + tw_command_offset(address), sizeof *value);
     } else if (in_buffer == TW_NIU_NODE_ID) {
         *value = tw_node_id(core->hw->chip->noc.routers[core->index], noc);
     } else if (in_buffer == ENDPOINT_ID) {

@@ -82,7 +82,9 @@ static inline size_t tw_command_offset(uint32_t address) {
            address % TW_COMMAND_STRIDE;
 }
 
-#define tw_command_field(registers, address) ((uint32_t *)((char *)(registers) + tw_command_offset(address)))
+static inline uint32_t *tw_command_field(tw_tile_registers *registers, uint32_t address) {
+    return (uint32_t *)((char *)registers + tw_command_offset(address));
+}
 
 /* The first or the second place in a word of NoC coordinates. */
 static inline tw_xy tw_corner_of(uint32_t coordinates, uint32_t which) {
