@@ -206,9 +206,9 @@ static void open_windows(rig *r, const tw_instruction *at, tw_windows *windows) 
     r->streaks.count = 1 + below(&r->random, TW_STREAKS);
     r->streaks.processor = below(&r->random, 16) ? &hart->state : NULL;
     r->streak_end = below(&r->random, 4) ? L1_BYTES : hart->x[at->rs1] + at->imm + below(&r->random, 5);
+    const uint32_t caller = tw_caller_of(&hart->state) + !below(&r->random, 8);
     r->streaks.items[below(&r->random, TW_STREAKS)] =
-        (tw_streak){hart->state.pc, tw_caller_of(&hart->state), hart->tags[at->rs1].origin, hart->x[at->rs1] + at->imm,
-                    &r->streak_end};
+        (tw_streak){hart->state.pc, caller, hart->tags[at->rs1].origin, hart->x[at->rs1] + at->imm, &r->streak_end};
 }
 
 /* The first can only be loaded. */

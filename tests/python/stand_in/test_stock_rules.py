@@ -294,6 +294,13 @@ def test_what_shapes_and_cores_can_do():
     assert [key in {CORE, DIMS} for key in (ttnn.CoreCoord(1, 2), (1, 2), ttnn.Shape([2, 3]))] == [True, False, False]
 
 
+def test_a_core_that_all_its_users_share_cannot_be_changed():
+    for change in (lambda: setattr(CORE, "x", 5), lambda: delattr(CORE, "y")):
+        with pytest.raises(AttributeError, match="cannot be changed"):
+            change()
+    assert (ttnn.CoreCoord(1, 2).x, ttnn.CoreCoord(1, 2).y) == (1, 2)
+
+
 def test_as_tensor_does_not_pass_over_a_cache_file(tmp_path):
     assert ttnn.as_tensor(torch.ones(2), ttnn.bfloat16, preprocess=lambda x: 2 * x).to_list() == [2, 2]
     with pytest.raises(tilewright.NotModelledError, match="cache_file_name"):
