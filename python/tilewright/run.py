@@ -14,7 +14,6 @@ from tilewright.l1_map import L1Map
 from tilewright.precision import Precision
 from tilewright.profile import Profile, zones_of
 
-
 _MOST_KERNELS = 3 * lib.TW_MAX_CORES
 
 

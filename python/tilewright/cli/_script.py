@@ -56,7 +56,8 @@ def run(arguments: Sequence[str], usage: str, commands: Sequence[str]) -> int:
     except (TilewrightError, OSError) as error:
         sys.exit(f"tilewright: {error}")
     finally:
-        gc.freeze()
+        gc.freeze()  # with the next line, this makes them old without a look
+        gc.unfreeze()
         gc.enable()
     with observing(settings, shlex.join(target)), showing_progress():
         run_target(target)
