@@ -26,8 +26,9 @@ typedef struct {
     uint32_t most_in_batch;
 } tw_work_runner;
 
-/* A record of the queue's own, which no runner sees. */
 enum { TW_COPY_KIND = 0xFF };
+
+/* A record of the queue's own, which no runner sees. */
 typedef struct {
     uint8_t kind;
     bool fills_l1;
