@@ -21,6 +21,8 @@ CBS = {0: 2, 1: 2, 2: 2, 16: 2}
 def findings_of(device, run):
     try:
         run()
+    except tilewright.CompileError:  # it has no findings, and would pass for silence
+        raise
     except tilewright.KernelError as error:
         return error.findings
     return tilewright.last_run(device).findings
