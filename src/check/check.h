@@ -31,6 +31,7 @@ typedef struct {
     struct tw_core_handovers *handovers;
     struct tw_core_compute *compute;
     struct tw_core_bounds *bounds;
+    struct tw_core_streaks *streaks;
 } tw_core_check;
 
 typedef struct {
@@ -48,7 +49,7 @@ typedef struct {
 
     struct tw_order *order;
     struct tw_shadow *shadow;
-    struct tw_granted_streaks *streaks;
+    uint32_t streaking_cores;
     struct tw_taints *taints;
     struct tw_issuer *issuers[TW_MAX_PROCESSORS];
     tw_core_check cores[TW_MAX_TENSIX_CORES];

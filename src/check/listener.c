@@ -98,9 +98,26 @@ static bool can_go_on(tw_check *check) {
     return !check->arena.failed;
 }
 
+/* An event bears on its processor's core alone, unless it is a transfer's. */
+__attribute__((noinline)) static void end_streaks_near(tw_check *check, const tw_event *event) {
+    tw_end_streaks(check, event->processor->core);
+    if (event->kind != TW_EVENT_TRANSFER_ISSUED && event->kind != TW_EVENT_TRANSFER_LANDED) {
+        return;
+    }
+    const tw_transfer *transfer = event->transfer.transfer;
+    const uint32_t end = event->kind == TW_EVENT_TRANSFER_ISSUED ? transfer->remote_count : event->transfer.remote + 1;
+    for (uint32_t i = event->transfer.remote; i < end; i++) {
+        if (!transfer->remotes[i].is_dram) {
+            tw_end_streaks(check, transfer->remotes[i].index);
+        }
+    }
+}
+
 static void notify(tw_listener *self, const tw_event *event) {
     if (can_go_on((tw_check *)self)) {
-        tw_end_streaks((tw_check *)self);
+        if (((tw_check *)self)->streaking_cores) {
+            end_streaks_near((tw_check *)self, event);
+        }
         dispatch((tw_check *)self, event);
     }
 }
@@ -138,10 +155,8 @@ void tw_start_listening(tw_check *check) {
     check->order = tw_order_create(check);
     check->shadow = TW_ARENA_NEW(&check->arena, tw_shadow, 1);
     check->taints = TW_ARENA_NEW(&check->arena, tw_taints, 1);
-    check->streaks = TW_ARENA_NEW(&check->arena, tw_granted_streaks, 1);
     if (can_go_on(check)) {
-        check->listener =
-            (tw_listener){.kinds = ~ignored, .notify = notify, .memory = &watcher, .streaks = &check->streaks->shared};
+        check->listener = (tw_listener){.kinds = ~ignored, .notify = notify, .memory = &watcher};
         tw_sim_attach(check->chip->sim, &check->listener);
     }
 }
@@ -166,8 +181,8 @@ static void conclude_core(tw_check *check, uint32_t core, const tw_outcome *outc
 }
 
 void tw_conclude_listening(tw_check *check, const tw_outcome *outcome) {
-    tw_end_streaks(check);
     for (uint32_t core = 0; core < check->cores_count; core++) {
+        tw_end_streaks(check, core);
         conclude_core(check, core, outcome);
     }
     /* After a race, what the tensors hold depends on timing. */

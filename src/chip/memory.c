@@ -18,15 +18,16 @@ tw_step_result tw_refuse_access(const tw_processor *p, const char *what, uint32_
     return TW_STEP_HALTS;
 }
 
-tw_scalar_access tw_describe_load(const tw_processor *p, const tw_instruction *at, uint32_t bytes) {
+tw_scalar_access tw_describe_load(tw_processor *p, const tw_instruction *at, uint32_t bytes) {
     return (tw_scalar_access){.processor = &p->state,
                               .address = p->hart.x[at->rs1] + at->imm,
                               .bytes = bytes,
                               .flags = at->flags,
-                              .address_tag = p->hart.tags[at->rs1]};
+                              .address_tag = p->hart.tags[at->rs1],
+                              .streaks = &p->hart.streaks};
 }
 
-tw_scalar_access tw_describe_store(const tw_processor *p, const tw_instruction *at, uint32_t bytes) {
+tw_scalar_access tw_describe_store(tw_processor *p, const tw_instruction *at, uint32_t bytes) {
     tw_scalar_access store = tw_describe_load(p, at, bytes);
     store.value = p->hart.x[at->rs2] & UINT32_MAX >> (32 - 8 * bytes);
     store.value_tag = p->hart.tags[at->rs2];

@@ -25,8 +25,8 @@ static inline uint32_t tw_read_scalar(const void *from, uint32_t bytes) {
 /* Raises the fault of an access that nothing answers. `what` is "load from" or "store to". */
 tw_step_result tw_refuse_access(const tw_processor *p, const char *what, uint32_t address, uint32_t bytes);
 
-tw_scalar_access tw_describe_load(const tw_processor *p, const tw_instruction *at, uint32_t bytes);
-tw_scalar_access tw_describe_store(const tw_processor *p, const tw_instruction *at, uint32_t bytes);
+tw_scalar_access tw_describe_load(tw_processor *p, const tw_instruction *at, uint32_t bytes);
+tw_scalar_access tw_describe_store(tw_processor *p, const tw_instruction *at, uint32_t bytes);
 
 /* A load, whose value is filled in, of something that other agents change. TW_STEP_DONE if it may go ahead. A polling
  * load first waits for the chip's clock, and may park its processor. */

@@ -6,6 +6,7 @@
 
 #include "riscv/decode.h"
 #include "sim/sim.h"
+#include "sim/streaks.h"
 #include "spec/costs.h"
 
 enum { TW_TAG_CHUNK_BYTES = 256 };
@@ -59,10 +60,12 @@ typedef struct {
     /* It may take the coprocessor instructions that follow too, and then leaves `state.pc` at the last of them. */
     tw_step_result (*coprocessor)(tw_hart *hart, const tw_instruction *at);
     tw_step_result (*extension)(tw_hart *hart, const tw_instruction *at);
-    /* A latch is a register that only keeps a word, which translated code without checks may reach by itself. A load
-     * takes TW_COST_REGISTER_LOAD. A store takes a cycle, counts as a contact and clears `polls`. This gives its
-     * offset from the hart's `latches`, or -1 if there is none at the address. May be NULL. */
+    /* A latch is a register that only keeps a word, which translated code may reach by itself. A load takes
+     * TW_COST_REGISTER_LOAD and gives no tag. A store takes a cycle, counts as a contact and clears `polls`. This gives
+     * its offset from the hart's `latches`, or -1 if there is none at the address. May be NULL. */
     int32_t (*find_latch)(uint32_t address, bool stores);
+    /* Comes just before a checked hart stores an untainted register to a latch by itself. */
+    void (*follow_latch)(tw_hart *hart, const tw_instruction *at);
     /* For a turn that goes on with a loop over L1, which its first access would otherwise open them for. May be NULL.
      */
     void (*open_windows)(tw_hart *hart, tw_windows *windows);
@@ -104,6 +107,7 @@ struct tw_hart {
     uint64_t steady_from;              /* translated code enters no steady loop before this cycle */
     uint64_t ready[TW_REGISTER_SLOTS]; /* when a load or a multiply delivers */
     tw_tag tags[TW_REGISTER_SLOTS];
+    tw_streaks streaks; /* that the memory watcher has granted */
 };
 
 typedef enum {

@@ -4,6 +4,12 @@ uint64_t tw_pause_at(tw_turn *turn, const tw_instruction *at, uint64_t cycle) {
     return tw_stop_at(turn, at, cycle, cycle >= turn->until ? TW_STOPPED_IN_TIME : TW_GOES_ON);
 }
 
+uint64_t tw_follow_latch(tw_turn *turn, const tw_instruction *at, uint64_t cycle) {
+    tw_save(turn, at, cycle);
+    turn->hart->env->follow_latch(turn->hart, at);
+    return tw_end_slow_step(turn, at, TW_STEP_DONE);
+}
+
 /* Translated code moves no taint, so it is left as soon as a register has one. */
 static inline uint64_t leave_if_tainted(tw_turn *turn, const tw_instruction *at, uint64_t cycle) {
     if (!turn->hart->tags[at->rd].taint || at->rd == TW_NO_REGISTER) {

@@ -102,8 +102,8 @@ TW_STEP_PART bool tw_is_inside(tw_window window, uint32_t address, uint32_t byte
 }
 
 TW_STEP_PART bool tw_is_in_streak(const tw_turn *turn, const tw_instruction *at, uint32_t address, uint32_t bytes) {
-    const tw_hart *hart = turn->hart;
-    return tw_continue_streak(turn->streaks, &hart->state, tw_pc_of(turn, at), address, bytes,
+    tw_hart *hart = turn->hart;
+    return tw_continue_streak(&hart->streaks, &hart->state, tw_pc_of(turn, at), address, bytes,
                               hart->tags[at->rs1].origin);
 }
 

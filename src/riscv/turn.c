@@ -56,10 +56,9 @@ static void go_on(tw_turn *turn, bool checked) {
 }
 
 tw_stop tw_run_hart(tw_hart *hart, uint64_t until) {
-    const tw_listener *watcher = hart->sim->watcher;
+    const bool checked = hart->sim->watcher;
     tw_turn turn;
     turn.hart = hart;
-    turn.streaks = watcher ? watcher->streaks : NULL;
     turn.until = until;
     turn.skipped = sizeof(tw_instruction);
     tw_close_windows(&turn);
@@ -67,7 +66,7 @@ tw_stop tw_run_hart(tw_hart *hart, uint64_t until) {
         hart->env->open_windows(hart, &turn.windows);
     }
     do {
-        go_on(&turn, watcher);
+        go_on(&turn, checked);
     } while (turn.stop == TW_GOES_ON);
     hart->sim->outcome.instructions += turn.skipped / sizeof(tw_instruction);
     hart->was_in_l1 = turn.stop == TW_STOPPED_IN_TIME && turn.windows.l1;

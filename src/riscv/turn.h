@@ -7,7 +7,6 @@ struct tw_turn {
     tw_hart *hart;
     tw_instruction *first; /* of the code that is running */
     tw_windows windows;
-    tw_streaks *streaks; /* the memory watcher's, or NULL */
     uint64_t until;
     uintptr_t skipped;     /* plus the address of the next tw_instruction, it measures what has run: only jumps count */
     uint64_t steady_since; /* the cycle in which translated code entered a steady loop */
@@ -29,6 +28,9 @@ void tw_interpret_checked(tw_turn *turn, const tw_instruction *at, uint64_t paus
 /* The step of any instruction but a branch, for translated code. Going on to the next instruction that is
  * to run is left to the caller, except by JALR. */
 tw_step *tw_step_of(uint32_t opcode, bool checked);
+
+/* The step before a checked store to a latch. It takes no time. */
+uint64_t tw_follow_latch(tw_turn *turn, const tw_instruction *at, uint64_t cycle);
 
 /* The step that follows a jump to `at`, if the hart is to stop there. */
 uint64_t tw_pause_at(tw_turn *turn, const tw_instruction *at, uint64_t cycle);

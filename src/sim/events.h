@@ -5,7 +5,6 @@
 #pragma once
 
 #include "sim/processor_state.h"
-#include "sim/streaks.h"
 #include "sim/transfer.h"
 
 /* Each names the member of tw_event that it fills. */
@@ -261,5 +260,4 @@ struct tw_listener {
     uint32_t kinds; /* the TW_EVENT_BIT of each kind that it wants */
     void (*notify)(tw_listener *self, const tw_event *event);
     const tw_memory_watcher *memory; /* may be NULL */
-    tw_streaks *streaks;             /* that `memory` has granted */
 };

@@ -87,6 +87,8 @@ static inline uint32_t tw_caller_of(const tw_processor_state *state) {
 #define TW_ACCESS_ATOMIC 16U      /* it is one half of an atomic instruction */
 #define TW_ACCESS_MAY_SPIN 0x100U /* see riscv/spin.h */
 
+typedef struct tw_streaks tw_streaks;
+
 /* A processor's load or store, just before it happens. */
 typedef struct {
     const tw_processor_state *processor;
@@ -94,6 +96,7 @@ typedef struct {
     uint32_t flags; /* TW_ACCESS_* */
     uint32_t value; /* to be loaded or stored */
     tw_tag address_tag, value_tag;
+    tw_streaks *streaks; /* its hart's, or NULL if that is to be granted none */
 } tw_scalar_access;
 
 typedef enum { TW_UNTIL_EQUAL, TW_UNTIL_AT_LEAST, TW_UNTIL_SEEN } tw_until;

@@ -21,7 +21,6 @@ typedef struct {
     tw_hart hart;
     tw_sim sim;
     tw_listener watcher;
-    tw_streaks streaks;
     uint32_t streak_end;
     tw_code code;
     tw_translations translations;
@@ -199,15 +198,14 @@ static tw_step_result deliver(tw_hart *hart, const tw_instruction *at, uint32_t 
 
 /* Opens some of L1, and grants the instruction the same access once more. */
 static void open_windows(rig *r, const tw_instruction *at, tw_windows *windows) {
-    const tw_hart *hart = &r->hart;
+    tw_hart *hart = &r->hart;
     const uint32_t first = 4 * below(&r->random, 16);
     const tw_window part = tw_window_between(first, 4 * below(&r->random, L1_BYTES / 4));
     *windows = (tw_windows){r->l1, part, part, below(&r->random, 8) ? tw_private_stores(hart) : (tw_window){0}};
-    r->streaks.count = 1 + below(&r->random, TW_STREAKS);
-    r->streaks.processor = below(&r->random, 16) ? &hart->state : NULL;
+    hart->streaks.count = below(&r->random, 16) ? 1 + below(&r->random, TW_STREAKS) : 0;
     r->streak_end = below(&r->random, 4) ? L1_BYTES : hart->x[at->rs1] + at->imm + below(&r->random, 5);
     const uint32_t caller = tw_caller_of(&hart->state) + !below(&r->random, 8);
-    r->streaks.items[below(&r->random, TW_STREAKS)] =
+    hart->streaks.items[below(&r->random, TW_STREAKS)] =
         (tw_streak){hart->state.pc, caller, hart->tags[at->rs1].origin, hart->x[at->rs1] + at->imm, &r->streak_end};
 }
 
@@ -217,11 +215,15 @@ static int32_t find_latch(uint32_t address, bool stores) {
     return offset % 4 == 0 && offset / 4 < LATCHES && (offset || !stores) ? (int32_t)offset : -1;
 }
 
-/* NULL for a hart that is watched or checked, whose accesses must all be seen. */
+/* NULL for a hart that is watched, whose accesses must all be seen. */
 static uint32_t *latch_of(tw_hart *hart, const tw_instruction *at, uint32_t bytes) {
     const int32_t offset = find_latch(hart->x[at->rs1] + at->imm, tw_is_store(at->opcode));
-    return offset < 0 || bytes != 4 || hart->is_watched || hart->sim->watcher ? NULL
-                                                                              : &((rig *)hart)->latches[offset / 4];
+    return offset < 0 || bytes != 4 || hart->is_watched ? NULL : &((rig *)hart)->latches[offset / 4];
+}
+
+static void follow_latch(tw_hart *hart, const tw_instruction *at) {
+    rig *r = look_at(hart);
+    see(r, r->latches[(hart->x[at->rs1] + at->imm - DEVICE) / 4]);
 }
 
 static tw_step_result load(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
@@ -236,6 +238,9 @@ static tw_step_result load(tw_hart *hart, const tw_instruction *at, uint32_t byt
 static tw_step_result store(tw_hart *hart, const tw_instruction *at, uint32_t bytes, tw_windows *windows) {
     uint32_t *latch = latch_of(hart, at, bytes);
     if (latch) {
+        if (hart->sim->watcher) {
+            follow_latch(hart, at);
+        }
         *latch = hart->x[at->rs2];
         hart->polls = 0;
         hart->last_contact_cycle = hart->state.cycle++;
@@ -296,8 +301,8 @@ static rig *make_rig(const uint32_t words[WORDS], uint64_t seed, bool checked) {
     static const tw_ecall_facts facts[ECALLS] = {{0}};
     static const tw_dialect dialect = {facts, ECALLS, HINTS, .is_card = true};
     static bool (*const ecalls[ECALLS])(tw_hart *) = {give_result, set_clock_back};
-    static const tw_hart_env env = {fetch, load,        store,        deliver_word, ecalls,
-                                    hint,  coprocessor, deliver_word, find_latch,   NULL};
+    static const tw_hart_env env = {fetch,       load,         store,      deliver_word, ecalls, hint,
+                                    coprocessor, deliver_word, find_latch, follow_latch, NULL};
     static const tw_memory_watcher memory = {.use = use};
     rig *r = calloc(1, sizeof *r);
     assert_non_null(r);
@@ -305,7 +310,7 @@ static rig *make_rig(const uint32_t words[WORDS], uint64_t seed, bool checked) {
     r->taint_rarity = seed % 3 ? UINT32_MAX : 20;
     r->code = (tw_code){BASE, WORDS, r->instructions, &r->translations};
     tw_decode((const uint8_t *)words, &dialect, &r->code);
-    r->watcher = (tw_listener){.memory = &memory, .streaks = &r->streaks};
+    r->watcher = (tw_listener){.memory = &memory};
     r->sim.watcher = checked ? &r->watcher : NULL;
     r->hart = (tw_hart){.state.pc = BASE, .env = &env, .sim = &r->sim, .code = &r->code, .latches = r->latches};
     r->hart.ram = (tw_private_ram){r->ram, {RAM, RAM_BYTES}, RAM, RAM + RAM_BYTES - 160, 16, r->ram_tags, 0};

@@ -106,14 +106,14 @@ tw_tag tw_follow_load(tw_check *check, const tw_scalar_access *scalar) {
     const tw_access_point point = {tw_access_of_instruction(check, processor, TW_BY_LOAD), processor->core,
                                    scalar->address, false};
     if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
-        tw_end_streaks(check);
+        tw_end_streaks(check, processor->core);
         return (tw_tag){0};
     }
     if (scalar->flags & TW_ACCESS_ATOMIC) {
-        tw_end_streaks(check);
+        tw_end_streaks(check, processor->core);
         tw_flag_seen(check, processor, (tw_flag_wait){scalar->address, TW_UNTIL_SEEN, scalar->value});
     } else if (is_flag_access(check, scalar, scalar->flags & TW_ACCESS_POLLS)) {
-        tw_end_streaks(check);
+        tw_end_streaks(check, processor->core);
         if (!processor->code->queries->load_starts_update(scalar)) {
             load_flag(check, scalar);
         }
@@ -142,14 +142,14 @@ void tw_follow_store(tw_check *check, const tw_scalar_access *scalar) {
     tw_access *access = tw_access_of_instruction(check, processor, TW_BY_STORE);
     const tw_access_point point = {access, processor->core, scalar->address, true};
     if (!point.access || !tw_check_bounds(check, &point, scalar->bytes, scalar->address_tag.origin)) {
-        tw_end_streaks(check);
+        tw_end_streaks(check, processor->core);
         return;
     }
     access->is_atomic = scalar->flags & TW_ACCESS_ATOMIC;
     const bool is_being_sent = tw_is_being_sent(check, &point, scalar->bytes);
     const bool is_flag = tw_is_flag(check, processor->core, scalar->address);
     if (tagged || access->is_atomic || is_being_sent || is_flag) {
-        tw_end_streaks(check);
+        tw_end_streaks(check, processor->core);
     } else {
         tw_offer_streak(check, &point, scalar);
     }

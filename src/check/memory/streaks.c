@@ -4,9 +4,34 @@
 #include "check/memory/propagation.h"
 #include "check/order/flags.h"
 #include "check/rules/bounds.h"
+#include "sim/streaks.h"
+
+typedef struct {
+    tw_access *access;
+    uint32_t recorded; /* the shadow has its accesses below this address */
+    uint32_t limit;
+} streak_grant;
+
+typedef struct tw_core_streaks {
+    const tw_processor_state *processor; /* NULL if none has any */
+    tw_streaks *shared;                  /* with its hart */
+    streak_grant grants[TW_STREAKS];
+} core_streaks;
+
+/* NULL if the core has none. */
+static core_streaks *streaks_of(const tw_check *check, uint32_t core) {
+    core_streaks *streaks = check->cores[core].streaks;
+    return streaks && streaks->processor ? streaks : NULL;
+}
+
+static void take_back(tw_check *check, core_streaks *streaks) {
+    streaks->shared->count = 0;
+    streaks->processor = NULL;
+    --check->streaking_cores;
+}
 
 /* A streak lies within one span of the shadow as it was when it was granted, and so within one bucket. */
-static void record(tw_check *check, const tw_processor_state *processor, tw_grant *grant, uint32_t end) {
+static void record(tw_check *check, const tw_processor_state *processor, streak_grant *grant, uint32_t end) {
     const tw_span_run run = tw_shadow_cut(check, processor->core, grant->recorded, end - grant->recorded);
     grant->recorded = end;
     tw_extend_access(check, grant->access);
@@ -18,15 +43,21 @@ static void record(tw_check *check, const tw_processor_state *processor, tw_gran
 }
 
 /* Of two that share bytes, the one that reaches them first comes first in the list. */
-void tw_record_streaks(tw_check *check) {
-    tw_granted_streaks *streaks = check->streaks;
-    for (uint32_t i = 0; i < streaks->shared.count; i++) {
-        const tw_streak *streak = &streaks->shared.items[i];
+void tw_record_streaks(tw_check *check, uint32_t core, const tw_processor_state *keeper) {
+    core_streaks *streaks = streaks_of(check, core);
+    if (!streaks) {
+        return;
+    }
+    for (uint32_t i = 0; i < streaks->shared->count; i++) {
+        const tw_streak *streak = &streaks->shared->items[i];
         if (streak->next != streaks->grants[i].recorded) {
-            record(check, streaks->shared.processor, &streaks->grants[i], streak->next);
-            /* So that the next turn's first access is granted one again. */
-            tw_recent_access_at(check, streaks->shared.processor->id, streak->pc)->next_address = streak->next;
+            record(check, streaks->processor, &streaks->grants[i], streak->next);
+            /* So that its next access is granted one again. */
+            tw_recent_access_at(check, streaks->processor->id, streak->pc)->next_address = streak->next;
         }
+    }
+    if (streaks->processor != keeper) {
+        take_back(check, streaks);
     }
 }
 
@@ -58,29 +89,29 @@ static uint32_t limit_of(tw_check *check, const tw_access_point *point, uint32_t
     return point->writes ? limit : tw_min(limit, tw_end_of_defined(check, point->memory, next, span));
 }
 
-static bool overlaps(const tw_granted_streaks *streaks, uint32_t index, uint32_t next, uint32_t limit) {
-    return streaks->shared.items[index].next < limit && next < streaks->grants[index].limit;
+static bool overlaps(const core_streaks *streaks, uint32_t index, uint32_t next, uint32_t limit) {
+    return streaks->shared->items[index].next < limit && next < streaks->grants[index].limit;
 }
 
 /* The streak that a new one has to stay behind, or TW_STREAKS for none. Ends them all if it cannot join them. */
-static uint32_t make_room(tw_granted_streaks *streaks, uint32_t pc, uint32_t next, uint32_t limit) {
+static uint32_t make_room(core_streaks *streaks, uint32_t pc, uint32_t next, uint32_t limit) {
     uint32_t leader = TW_STREAKS;
-    bool can_join = streaks->shared.count < TW_STREAKS;
-    for (uint32_t i = 0; i < streaks->shared.count; i++) {
-        const tw_streak *other = &streaks->shared.items[i];
+    bool can_join = streaks->shared->count < TW_STREAKS;
+    for (uint32_t i = 0; i < streaks->shared->count; i++) {
+        const tw_streak *other = &streaks->shared->items[i];
         if (overlaps(streaks, i, next, limit)) {
             can_join &= leader == TW_STREAKS && other->next >= next && other->end == &streaks->grants[i].limit;
             leader = i;
         }
         can_join &= other->pc != pc;
     }
-    streaks->shared.count = can_join ? streaks->shared.count : 0;
+    streaks->shared->count = can_join ? streaks->shared->count : 0;
     return can_join ? leader : TW_STREAKS;
 }
 
-static bool keep_their_records(const tw_check *check, const tw_granted_streaks *streaks) {
-    for (uint32_t i = 0; i < streaks->shared.count; i++) {
-        if (tw_recent_access_at(check, streaks->shared.processor->id, streaks->shared.items[i].pc)->access !=
+static bool keep_their_records(const tw_check *check, const core_streaks *streaks) {
+    for (uint32_t i = 0; i < streaks->shared->count; i++) {
+        if (tw_recent_access_at(check, streaks->processor->id, streaks->shared->items[i].pc)->access !=
             streaks->grants[i].access) {
             return false;
         }
@@ -89,25 +120,30 @@ static bool keep_their_records(const tw_check *check, const tw_granted_streaks *
 }
 
 void tw_offer_streak(tw_check *check, const tw_access_point *point, const tw_scalar_access *scalar) {
-    tw_granted_streaks *streaks = check->streaks;
     const tw_processor_state *processor = scalar->processor;
+    core_streaks *streaks = streaks_of(check, processor->core);
     const uint32_t next = scalar->address + scalar->bytes;
     tw_recent_access *recent = tw_recent_access_at(check, processor->id, processor->pc);
     const bool follows = recent->next_address == scalar->address;
     recent->next_address = next;
-    streaks->shared.count = keep_their_records(check, streaks) ? streaks->shared.count : 0;
-    const uint32_t limit = follows ? limit_of(check, point, next, scalar->address_tag.origin) : 0;
-    if (limit <= next) {
+    if (streaks && !keep_their_records(check, streaks)) {
+        take_back(check, streaks);
+    }
+    const uint32_t limit = follows && scalar->streaks ? limit_of(check, point, next, scalar->address_tag.origin) : 0;
+    streaks = limit > next ? TW_STATE_IN(check, check->cores[processor->core].streaks) : NULL;
+    if (!streaks) {
         return;
     }
+    check->streaking_cores += !streaks->processor;
+    streaks->processor = processor;
+    streaks->shared = scalar->streaks;
     const uint32_t leader = make_room(streaks, processor->pc, next, limit);
-    const uint32_t index = streaks->shared.count++;
-    streaks->grants[index] = (tw_grant){point->access, next, limit};
-    streaks->shared.processor = processor;
-    streaks->shared.items[index] = (tw_streak){processor->pc, tw_caller_of(processor), scalar->address_tag.origin, next,
-                                               &streaks->grants[index].limit};
+    const uint32_t index = streaks->shared->count++;
+    streaks->grants[index] = (streak_grant){point->access, next, limit};
+    streaks->shared->items[index] = (tw_streak){processor->pc, tw_caller_of(processor), scalar->address_tag.origin,
+                                                next, &streaks->grants[index].limit};
     if (leader != TW_STREAKS) {
         streaks->grants[leader].limit = tw_min(streaks->grants[leader].limit, limit);
-        streaks->shared.items[index].end = &streaks->shared.items[leader].next;
+        streaks->shared->items[index].end = &streaks->shared->items[leader].next;
     }
 }

@@ -1,35 +1,22 @@
-/* The checker's side of sim/streaks.h. */
+/* The checker's side of sim/streaks.h. One processor of each core may have streaks, which last while others run. */
 #pragma once
 
 #include "check/order/access.h"
 
-typedef struct {
-    tw_access *access;
-    uint32_t recorded; /* the shadow has its accesses below this address */
-    uint32_t limit;
-} tw_grant;
+/* Brings a core's shadow up to date, and takes back its streaks unless they are `keeper`'s. That may be NULL. */
+void tw_record_streaks(tw_check *check, uint32_t core, const tw_processor_state *keeper);
 
-typedef struct tw_granted_streaks {
-    tw_streaks shared;
-    tw_grant grants[TW_STREAKS];
-} tw_granted_streaks;
-
-/* Brings the shadow up to date. */
-void tw_record_streaks(tw_check *check);
-
-/* Before anything but a plain load or store of the same processor. */
-static inline void tw_end_streaks(tw_check *check) {
-    if (check->streaks->shared.count) {
-        tw_record_streaks(check);
-        check->streaks->shared.count = 0;
+/* Before anything happens on a core, or to its L1, but a plain load or store of the same processor. */
+static inline void tw_end_streaks(tw_check *check, uint32_t core) {
+    if (check->streaking_cores) {
+        tw_record_streaks(check, core, NULL);
     }
 }
 
 /* Before a processor's load or store, with which its other streaks may go on. */
 static inline void tw_pause_streaks(tw_check *check, const tw_processor_state *processor) {
-    if (check->streaks->shared.count) {
-        tw_record_streaks(check);
-        check->streaks->shared.count = check->streaks->shared.processor == processor ? check->streaks->shared.count : 0;
+    if (check->streaking_cores) {
+        tw_record_streaks(check, processor->core, processor);
     }
 }
 

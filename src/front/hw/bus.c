@@ -279,6 +279,13 @@ static int32_t find_latch(uint32_t address, bool stores) {
     return (int32_t)tw_command_offset(address);
 }
 
+static void follow_latch(tw_hart *hart, const tw_instruction *at) {
+    tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
+    if (own->kernel.is_checked) {
+        tw_follow_command_store(own, at);
+    }
+}
+
 static tw_step_result atomic(tw_hart *hart, const tw_instruction *at) {
     tw_hw_processor *own = tw_hw_of(tw_processor_of(hart));
     const uint32_t address = hart->x[at->rs1];
@@ -304,4 +311,5 @@ const tw_hart_env tw_hw_env = {.fetch = fetch,
                                .atomic = atomic,
                                .coprocessor = tw_push_instruction,
                                .extension = tw_run_extension,
-                               .find_latch = find_latch};
+                               .find_latch = find_latch,
+                               .follow_latch = follow_latch};

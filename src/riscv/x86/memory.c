@@ -39,10 +39,15 @@ static x86_operand tag_in_ram(translator *t, x86_register offset) {
     return indexed(RDX, SPARE, 3, 0);
 }
 
-static void read_value(translator *t, x86_code *code, x86_operand memory, x86_register offset) {
-    emit(code, MOV | WIDE, RDX, memory);
-    emit(code, accesses[t->at->opcode].opcode, result_of(t), indexed(RDX, offset, 0, 0));
-    keep_result(t, code, result_of(t));
+static void read_value(translator *t, x86_operand memory) {
+    emit(&t->hot, accesses[t->at->opcode].opcode, result_of(t), memory);
+    keep_result(t, &t->hot, result_of(t));
+}
+
+/* It takes RDX. */
+static void clear_tag(translator *t) {
+    emit(&t->hot, XOR, RDX, in(RDX));
+    emit(&t->hot, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
 }
 
 #define OF_STREAK(member) at_offset(RDX, offsetof(tw_streak, member))
@@ -58,9 +63,8 @@ static void find_caller(x86_code *code) {
     emit(code, MOV, RCX, indexed(VALUES, RCX, 2, OF_HART(state.depth).displacement));
 }
 
-static void require_equal(x86_code *code, uint32_t width, x86_register reg, x86_operand other,
-                          const uint8_t *otherwise) {
-    emit(code, CMP | width, reg, other);
+static void require_equal(x86_code *code, x86_register reg, x86_operand other, const uint8_t *otherwise) {
+    emit(code, CMP, reg, other);
     emit_jump_if(code, NOT_EQUAL, otherwise);
 }
 
@@ -71,21 +75,18 @@ static x86_operand steady_streak(const translator *t) {
 /* The part of tw_continue_streak that no address bears on. It leaves the streak in RDX. */
 static void find_streak(translator *t, const uint8_t *otherwise) {
     x86_code *code = &t->hot;
-    emit(code, MOV | WIDE, RDX, OF_TURN(streaks));
-    emit(code, LEA | WIDE, RCX, OF_HART(state));
-    require_equal(code, WIDE, RCX, at_offset(RDX, offsetof(tw_streaks, processor)), otherwise);
-    emit(code, MOV, SPARE, at_offset(RDX, offsetof(tw_streaks, count)));
+    emit(code, MOV, SPARE, OF_HART(streaks.count));
     emit(code, MOV | WIDE, RCX, OF_HART(code));
     emit(code, MOV, RCX, at_offset(RCX, offsetof(tw_code, base)));
     emit_with_constant(code, ADD, in(RCX), (int32_t)(4 * t->index));
-    emit_with_constant(code, ADD | WIDE, in(RDX), (int32_t)offsetof(tw_streaks, items) - (int32_t)sizeof(tw_streak));
+    emit(code, LEA | WIDE, RDX, at_offset(VALUES, OF_HART(streaks.items).displacement - (int32_t)sizeof(tw_streak)));
     const uint8_t *next_streak = code->next;
     emit_with_constant(code, ADD | WIDE, in(RDX), sizeof(tw_streak));
     emit_with_constant(code, SUB, in(SPARE), 1);
     emit_jump_if(code, BELOW, otherwise);
-    require_equal(code, 0, RCX, OF_STREAK(pc), next_streak);
+    require_equal(code, RCX, OF_STREAK(pc), next_streak);
     find_caller(code);
-    require_equal(code, 0, RCX, OF_STREAK(caller), otherwise);
+    require_equal(code, RCX, OF_STREAK(caller), otherwise);
 }
 
 void tw_translate_steady_streak(translator *t, const uint8_t *otherwise) {
@@ -101,9 +102,9 @@ static void require_streak(translator *t, const uint8_t *otherwise) {
     } else {
         find_streak(t, otherwise);
     }
-    require_equal(code, 0, RAX, OF_STREAK(next), otherwise);
+    require_equal(code, RAX, OF_STREAK(next), otherwise);
     emit(code, MOV, RCX, origin_of(t->at->rs1));
-    require_equal(code, 0, RCX, OF_STREAK(origin), otherwise);
+    require_equal(code, RCX, OF_STREAK(origin), otherwise);
     emit(code, LEA, RCX, at_offset(RAX, (int32_t)accesses[t->at->opcode].bytes));
     emit(code, MOV | WIDE, SPARE, OF_STREAK(end));
     emit(code, CMP, RCX, at_offset(SPARE, 0));
@@ -134,7 +135,8 @@ static void load_private(translator *t, const uint8_t *otherwise) {
         emit(code, MOV, RDX, tag);
         emit(code, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
     }
-    read_value(t, code, OF_HART(ram.bytes), RCX);
+    emit(code, MOV | WIDE, RDX, OF_HART(ram.bytes));
+    read_value(t, indexed(RDX, RCX, 0, 0));
 }
 
 static void load_l1(translator *t, const uint8_t *otherwise) {
@@ -143,14 +145,13 @@ static void load_l1(translator *t, const uint8_t *otherwise) {
     require_inside(t, code, OF_TURN(windows.l1_loads), otherwise);
     if (t->checked) {
         require_streak(t, otherwise);
-        emit(code, XOR, RDX, in(RDX));
-        emit(code, MOV_TO | WIDE, RDX, origin_of(t->at->rd));
+        clear_tag(t);
     }
+    emit(code, MOV | WIDE, RDX, OF_TURN(windows.l1));
     if (t->is_steady) {
-        emit(code, MOV | WIDE, RDX, OF_TURN(windows.l1));
         emit(code, PREFETCH_GROUP, TO_NEAREST, indexed(RDX, RAX, 0, PREFETCH_DISTANCE));
     }
-    read_value(t, code, OF_TURN(windows.l1), RAX);
+    read_value(t, indexed(RDX, RAX, 0, 0));
 }
 
 bool tw_translates_access(const tw_instruction *at) { return !at->ways || is_l1_load(at); }
@@ -210,9 +211,32 @@ void tw_translate_store(translator *t) {
 static int32_t find_latch(const translator *t) {
     const tw_instruction *at = t->at;
     const bool is_word = at->opcode == TW_OP_LW || at->opcode == TW_OP_SW;
-    return is_word && at->ways == TW_BY_ENVIRONMENT && t->env->find_latch && !t->checked
+    return is_word && at->ways == TW_BY_ENVIRONMENT && t->env->find_latch
                ? t->env->find_latch(at->address, at->opcode == TW_OP_SW)
                : -1;
+}
+
+static void load_latch(translator *t, int32_t offset) {
+    if (t->checked) {
+        clear_tag(t);
+    }
+    emit(&t->hot, MOV | WIDE, RDX, OF_HART(latches));
+    read_value(t, at_offset(RDX, offset));
+    deliver_in(t, TW_COST_REGISTER_LOAD);
+}
+
+static void store_latch(translator *t, int32_t offset) {
+    x86_code *code = &t->hot;
+    if (t->checked) {
+        pass_through_step(t, code, t->follow_latch, t->lag);
+    }
+    emit(code, XOR, RCX, in(RCX));
+    emit(code, MOV_TO, RCX, OF_HART(polls));
+    emit(code, MOV | WIDE, RDX, OF_HART(latches));
+    emit(code, MOV, RCX, value_of(t, t->at->rs2));
+    emit(code, MOV_TO, RCX, at_offset(RDX, offset));
+    emit(code, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)t->lag));
+    emit(code, MOV_TO | WIDE, RCX, OF_HART(last_contact_cycle));
 }
 
 bool tw_translate_latch(translator *t) {
@@ -229,18 +253,7 @@ bool tw_translate_latch(translator *t) {
     emit(code, MOVZX_BYTE, RAX, OF_HART(is_watched));
     emit(code, TEST, RAX, in(RAX));
     emit_jump_if(code, NOT_EQUAL, step);
-    emit(code, MOV | WIDE, RDX, OF_HART(latches));
-    if (t->at->opcode == TW_OP_LW) {
-        emit(code, MOV, result_of(t), at_offset(RDX, offset));
-        keep_result(t, code, result_of(t));
-        deliver_in(t, TW_COST_REGISTER_LOAD);
-    } else {
-        emit(code, MOV_TO, RAX, OF_HART(polls)); /* 0, as it is not watched */
-        emit(code, MOV, RCX, value_of(t, t->at->rs2));
-        emit(code, MOV_TO, RCX, at_offset(RDX, offset));
-        emit(code, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)t->lag));
-        emit(code, MOV_TO | WIDE, RCX, OF_HART(last_contact_cycle));
-    }
+    (t->at->opcode == TW_OP_LW ? load_latch : store_latch)(t, offset);
     end_usual_case(t, after_step);
     return true;
 }

@@ -8,7 +8,7 @@
 
 enum {
     MOST_BYTES = 768, /* that an instruction takes with its copy in a steady loop, hot and again cold */
-    SHARED_BYTES = 64 * (TW_OP_SW + 4),
+    SHARED_BYTES = 64 * (TW_OP_SW + 5),
     MOST_LAG = 40,
     MOST_INSTRUCTIONS = ((1 << 26) - SHARED_BYTES) / MOST_BYTES - 1
 };
@@ -213,6 +213,7 @@ static void translate_all(const tw_code *code, const tw_hart_env *env, bool chec
     find_unawaited(code, entries, sites);
     emit_way_in_and_out(&t);
     t.pause = add_caller(&t, tw_pause_at);
+    t.follow_latch = add_caller(&t, tw_follow_latch);
     for (; t.index <= code->count; ++t.index) {
         t.at = &code->instructions[t.index];
         if (sites[t.index].is_target || t.lag > MOST_LAG) {

@@ -30,7 +30,7 @@ enum {
 
 typedef struct {
     x86_code hot, cold, shared; /* the second takes what is rarely run, and the third what is called */
-    const uint8_t *leave, *pause, *steps[TW_OP_SW + 1];
+    const uint8_t *leave, *pause, *follow_latch, *steps[TW_OP_SW + 1];
     const tw_hart_env *env;
     bool checked, is_steady;
     uint8_t copies[TW_REGISTER_SLOTS]; /* the x86_register that holds each, or NO_COPY */
@@ -145,15 +145,20 @@ static inline void call_step(const translator *t, x86_code *code, const uint8_t 
     emit_near_call(code, caller);
 }
 
-/* Has the instruction's step do all of it, and leaves CLOCK with that lag. */
-static inline void take_step(translator *t, x86_code *code, uint32_t lag) {
-    const uint8_t **caller = &t->steps[t->at->opcode];
-    *caller = *caller ? *caller : add_caller(t, tw_step_of(t->at->opcode, t->checked));
-    call_step(t, code, *caller, t->index);
+/* Goes on unless the step stops the turn, and leaves CLOCK with that lag. */
+static inline void pass_through_step(const translator *t, x86_code *code, const uint8_t *caller, uint32_t lag) {
+    call_step(t, code, caller, t->index);
     emit_jump_if(code, NEGATIVE, t->leave);
     if (lag) {
         emit_with_constant(code, SUB | WIDE, in(CLOCK), (int32_t)lag);
     }
+}
+
+/* Has the instruction's own step do all of it. */
+static inline void take_step(translator *t, x86_code *code, uint32_t lag) {
+    const uint8_t **caller = &t->steps[t->at->opcode];
+    *caller = *caller ? *caller : add_caller(t, tw_step_of(t->at->opcode, t->checked));
+    pass_through_step(t, code, *caller, lag);
 }
 
 /* Adds the unusual case of an instruction of one cycle to the cold code. Returns the end of its jump back. */

@@ -2,6 +2,8 @@
 
 import random
 
+import pytest
+
 # A loop is 15 bits of `case`: its kind, where it starts, where a copy goes, and its length. `bug` puts a flush, which
 # orders nothing here, between the accesses, so that none is taken in bulk.
 LOOP = """
@@ -56,3 +58,39 @@ def test_a_loop_touches_its_last_word_and_not_the_next(rig):
     assert rules(loop(1, count=12), loop(1, target=12, count=1)) == []
     assert rules(loop(0, count=8), loop(0)) == []
     assert rules(loop(0, count=9), loop(0)) == ["uninitialised"]
+
+
+# Core 0 walks through 64 words for many turns. Halfway, core 1 sends for one word, or to it, with no order to that.
+INTERRUPTED = """
+    const uint32_t stores = test_case & 1, place = at(0) + 16 * (test_case >> 3);
+    fetch(at(0));
+    if (me == 0) {
+        signal(1);
+        for (uint32_t i = 0; i < 64; ++i) {
+            if (stores) word(at(0))[i] = i;
+            else if (word(at(0))[i] == 7) idle(2);
+            if (bug) noc_async_writes_flushed();
+            idle(200);
+        }
+        return;
+    }
+    await();
+    idle(32 * 200);
+    switch (test_case >> 1 & 3) {
+    case 0: noc_async_write(at(0), on(0, place), 16); break;
+    case 1: noc_async_read(on(0, place), at(0), 16); break;
+    case 2: noc_semaphore_inc(on(0, place), 1); break;
+    }
+    noc_async_full_barrier();
+"""
+
+
+@pytest.mark.parametrize(("stores", "transfer"), [(0, 0), (1, 0), (1, 1), (0, 2), (1, 2)])
+def test_another_cores_transfer_finds_a_loop_where_it_is(rig, stores, transfer):
+    def reports(first_word, bug):
+        case = stores | transfer << 1 | first_word // 4 << 3
+        return [finding.report for finding in rig.run(bug, case=case, cores=2, reader=INTERRUPTED, cbs={0: 2})]
+
+    behind, ahead, beyond = (reports(first_word, False) for first_word in (8, 56, 64))
+    assert [behind, ahead] == [reports(first_word, True) for first_word in (8, 56)]
+    assert behind and behind != ahead and not beyond

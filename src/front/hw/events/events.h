@@ -37,6 +37,11 @@ void tw_follow_register_load(tw_hw_processor *own, const tw_instruction *at, uin
 /* Just before it is made. The coprocessor's registers count too. */
 void tw_follow_register_store(tw_hw_processor *own, const tw_instruction *at, uint32_t address);
 
+/* ---- noc.c ---- */
+
+/* The part of that which a command buffer needs, for a register that has no taint or whose use has been told. */
+void tw_follow_command_store(tw_hw_processor *own, const tw_instruction *at);
+
 /* ---- cbs.c: while it is heard ---- */
 
 /* By a processor's own instruction at `pc`, or by the one that it pushed there. */

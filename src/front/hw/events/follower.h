@@ -120,7 +120,6 @@ tw_wait tw_tell_cb_wait(tw_follower *f, uint32_t address);
 /* ---- noc.c ---- */
 
 void tw_follow_niu_load(tw_hw_processor *own, const tw_instruction *at, uint32_t address, uint32_t value);
-void tw_follow_command_store(tw_follower *f, uint32_t address, uint32_t value, tw_tag tag);
 void tw_tell_transfer(tw_follower *f, const tw_event *issued);
 /* Of a processor that is blocked on an NIU's register. */
 tw_wait tw_tell_noc_wait(tw_follower *f, uint32_t address);

@@ -88,7 +88,8 @@ tw_wait tw_tell_noc_wait(tw_follower *f, uint32_t address) {
     return (tw_wait){TW_WAITS_FOR_NOC, barrier.noc * TW_NIU_COUNTERS + barrier.counter, wanted, value};
 }
 
-static void tell_state(tw_follower *f, uint32_t address, tw_noc_state_kind kind, uint32_t value) {
+__attribute__((noinline)) static void tell_state(tw_follower *f, uint32_t address, tw_noc_state_kind kind,
+                                                 uint32_t value) {
     tw_show_now(f);
     TW_TELL(f, NOC_STATE_SET,
             .noc_state = {.kind = kind,
@@ -98,13 +99,18 @@ static void tell_state(tw_follower *f, uint32_t address, tw_noc_state_kind kind,
                           .value = value});
 }
 
-void tw_follow_command_store(tw_follower *f, uint32_t address, uint32_t value, tw_tag tag) {
+void tw_follow_command_store(tw_hw_processor *own, const tw_instruction *at) {
+    tw_follower *f = tw_follower_of(own);
+    const tw_hart *hart = &own->base.hart;
+    const uint32_t address = hart->x[at->rs1] + at->imm;
+    const uint32_t value = hart->x[at->rs2];
+    const tw_tag tag = hart->tags[at->rs2];
     const uint32_t index = address / TW_COMMAND_STRIDE % TW_COMMAND_BUFFERS;
     const uint32_t field = address % TW_COMMAND_STRIDE / 4;
     tw_followed_buffer *buffer = &f->buffers[address / TW_NIU_BYTES % TW_NOCS][index];
     if (field == TARGET || field == BACK) {
         /* The register is the core's: a command has the address that any processor stored last. */
-        tw_follower *all = f->own->core->events.followers;
+        tw_follower *all = own->core->events.followers;
         for (tw_follower *user = all; user <= all + tw_max(TW_NCRISC, f->shown.kind); user++) {
             tw_followed_buffer *same = &user->buffers[address / TW_NIU_BYTES % TW_NOCS][index];
             *(field == TARGET ? &same->target_origin : &same->back_origin) = user == f ? tw_allocation_of(tag) : 0;

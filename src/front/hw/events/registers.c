@@ -21,7 +21,7 @@ void tw_follow_register_store(tw_hw_processor *own, const tw_instruction *at, ui
     tw_hart_use(hart, at->rs2,
                 is_command && address % TW_COMMAND_STRIDE == NOC_DATA_FIELD ? TW_USE_AS_PAYLOAD : TW_USE_AS_ARGUMENT);
     if (is_command) {
-        tw_follow_command_store(tw_follower_of(own), address, hart->x[at->rs2], hart->tags[at->rs2]);
+        tw_follow_command_store(own, at);
     } else if (address - MOP_WORDS < MOP_BYTES) {
         tw_follow_mop_word(tw_follower_of(own), hart->x[at->rs2]);
     }

@@ -96,8 +96,7 @@ void tw_relay_open(tw_hw *hw) {
         .kinds = sim->wanted_kinds & (TW_EVENT_BIT(STALL) | TW_EVENT_BIT(HANDOVER) | TW_EVENT_BIT(TRANSFER_ISSUED) |
                                       TW_EVENT_BIT(TRANSFER_LANDED) | TW_EVENT_BIT(TRANSFER_RETIRED)),
         .notify = notify,
-        .memory = relay->checker ? &tw_relayed_memory : NULL,
-        .streaks = &relay->no_streaks};
+        .memory = relay->checker ? &tw_relayed_memory : NULL};
     tw_sim_detach_all(sim);
     tw_sim_attach(sim, &relay->listener);
     tw_network_load(&hw->chip->noc.network, &relay->earlier_load);

@@ -17,6 +17,14 @@ static bool is_firmwares(const tw_follower *f, uint32_t address) {
     return address < tw_core_info_of(f)->arguments.address;
 }
 
+/* The checker would grant streaks by the pcs that it is shown, which no hart has. */
+static tw_scalar_access as_shown(const tw_follower *f, const tw_scalar_access *scalar) {
+    tw_scalar_access shown = *scalar;
+    shown.processor = &f->shown;
+    shown.streaks = NULL;
+    return shown;
+}
+
 static tw_tag load(tw_listener *self, const tw_scalar_access *scalar) {
     tw_follower *f = shown_follower(self, scalar->processor);
     tw_flag_wait wait;
@@ -29,8 +37,7 @@ static tw_tag load(tw_listener *self, const tw_scalar_access *scalar) {
         }
         return (tw_tag){0};
     }
-    tw_scalar_access shown = *scalar;
-    shown.processor = &f->shown;
+    const tw_scalar_access shown = as_shown(f, scalar);
     tw_listener *checker = f->relay->checker;
     return checker->memory->load(checker, &shown);
 }
@@ -38,8 +45,7 @@ static tw_tag load(tw_listener *self, const tw_scalar_access *scalar) {
 static void store(tw_listener *self, const tw_scalar_access *scalar) {
     tw_follower *f = shown_follower(self, scalar->processor);
     if (f && !(is_firmwares(f, scalar->address) && tw_mark_at(f, scalar->processor->pc).is_api)) {
-        tw_scalar_access shown = *scalar;
-        shown.processor = &f->shown;
+        tw_scalar_access shown = as_shown(f, scalar);
         shown.address_tag.origin = tw_allocation_of(scalar->address_tag);
         tw_listener *checker = f->relay->checker;
         checker->memory->store(checker, &shown);

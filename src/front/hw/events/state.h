@@ -102,7 +102,6 @@ typedef struct {
 /* The only listener that the chip has during a launch. It passes on to the run's what concerns kernels. */
 struct tw_relay {
     tw_listener listener;
-    tw_streaks no_streaks; /* the checker grants them to the states that it is shown, which no hart has */
     uint32_t wanted_kinds, listener_count;
     tw_listener *listeners[TW_MAX_LISTENERS];
     tw_listener *checker; /* the one that watches memory, or NULL */
