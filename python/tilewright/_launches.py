@@ -61,8 +61,7 @@ class LaunchHistory:
     def add_run(self, run: Run) -> None:
         self.last_run = run
         self.add_step(_summarise(run))
-        if unchecked := run.unchecked:
-            _print_new_unchecked(unchecked)
+        _print_new_unchecked(run.unchecked)
         for observer in launch_observers:
             observer(run)
 

@@ -19,10 +19,6 @@ tw_work_queue *tw_work_queue_create(tw_work_runner runner) {
     return queue;
 }
 
-static void *record_at(tw_work_queue *queue, uint64_t number) {
-    return queue->records + (number - 1) % TW_QUEUE_RECORDS * queue->record_bytes;
-}
-
 /* Runs a copy, or at most `count` records up to the next copy. Returns how many. */
 static uint32_t run_batch(tw_work_queue *queue, uint32_t first, uint32_t count) {
     const size_t stride = queue->runner.record_bytes;
@@ -72,7 +68,7 @@ bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to) {
     if (number <= queue->known_done) { /* so its slot may hold another record */
         return false;
     }
-    tw_copy_record *copy = record_at(queue, number);
+    tw_copy_record *copy = tw_work_record(queue, number);
     if (number > queue->last_published) {
         atomic_store_explicit(&copy->to, to, memory_order_relaxed);
         return true;
@@ -100,7 +96,7 @@ void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint3
                            bool writes) {
     const uint64_t needed = tw_work_last_conflict(queue, address, bytes, writes);
     if (!tw_work_has_run(queue, needed)) {
-        const tw_copy_record *copy = record_at(queue, needed);
+        const tw_copy_record *copy = tw_work_record(queue, needed);
         queue->needs_reads_at_once |= copy->kind == TW_COPY_KIND && copy->fills_l1;
         queue->write_stalled |= writes && queue->is_heavy;
         tw_work_wait_for(threads, queue, needed);
@@ -109,7 +105,7 @@ void tw_work_before_access(tw_host_threads *threads, tw_work_queue *queue, uint3
 
 const uint8_t *tw_work_find_source(tw_work_queue *queue, uint32_t address, uint32_t bytes) {
     const uint64_t needed = tw_work_is_pending(queue) ? tw_work_last_conflict(queue, address, bytes, false) : 0;
-    const tw_copy_record *copy = needed && needed > queue->known_done ? record_at(queue, needed) : NULL;
+    const tw_copy_record *copy = needed && needed > queue->known_done ? tw_work_record(queue, needed) : NULL;
     const bool brings_all = copy && copy->kind == TW_COPY_KIND && copy->has_steady_source && address >= copy->address &&
                             address + bytes <= copy->address + copy->bytes;
     return brings_all ? copy->from + (address - copy->address) : NULL;

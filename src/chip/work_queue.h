@@ -112,14 +112,17 @@ bool tw_work_try_to_run(tw_work_queue *queue, uint64_t last);
 /* Waits until record `number` has run. The caller runs the queue itself unless another thread has it. */
 void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t number);
 
+static inline void *tw_work_record(tw_work_queue *queue, uint64_t number) {
+    return queue->records + (number - 1) % TW_QUEUE_RECORDS * queue->record_bytes;
+}
+
 /* Room for the next record, which tw_work_add then queues. */
 static inline void *tw_work_next_record(tw_host_threads *threads, tw_work_queue *queue) {
     if (queue->last_added - queue->known_done >= TW_QUEUE_RECORDS) {
         tw_work_wait_for(threads, queue, queue->last_added + 1 - TW_QUEUE_RECORDS * 3 / 4);
     }
-    tw_prefetch_to_write(queue->records,
-                         (queue->last_added + TW_RECORDS_AHEAD) % TW_QUEUE_RECORDS * queue->record_bytes);
-    return queue->records + queue->last_added % TW_QUEUE_RECORDS * queue->record_bytes;
+    tw_prefetch_to_write(tw_work_record(queue, queue->last_added + 1 + TW_RECORDS_AHEAD), 0);
+    return tw_work_record(queue, queue->last_added + 1);
 }
 
 /* `address` and `bytes` are the L1 that the record reads or writes. */

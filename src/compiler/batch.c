@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
@@ -92,13 +93,19 @@ static tw_status collect(tw_build *build, int64_t start, tw_files *files, tw_err
     return TW_OK;
 }
 
+/* opendir would need memory, which may just have run out. */
 static void remove_directory(const char *path) {
-    DIR *directory = opendir(path);
-    if (directory) {
-        for (const struct dirent *entry = NULL; (entry = readdir(directory));) {
-            unlinkat(dirfd(directory), entry->d_name, 0);
+    const int directory = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    struct dirent64 entries[16];
+    for (ssize_t bytes = 0; directory >= 0 && (bytes = getdents64(directory, entries, sizeof entries)) > 0;) {
+        for (ssize_t done = 0; done < bytes;) {
+            const struct dirent64 *entry = (const void *)((const char *)entries + done);
+            unlinkat(directory, entry->d_name, 0);
+            done += entry->d_reclen;
         }
-        closedir(directory);
+    }
+    if (directory >= 0) {
+        close(directory);
     }
     rmdir(path);
 }

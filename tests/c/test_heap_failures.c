@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <cmocka.h>
@@ -241,7 +242,11 @@ static void a_kernel_that_has_to_be_compiled(void **state) {
     char cxx[PATH_MAX];
     snprintf(cxx, sizeof cxx, "%s", workshop_path(*state, "stand-in"));
     step *const steps[] = {open_device, launch_faulty, NULL};
+    assert_int_equal(mkdir(workshop_path(*state, "temporary"), S_IRWXU), 0);
+    setenv("TMPDIR", workshop_path(*state, "temporary"), 1);
     sweep(*state, (tw_options){.cxx = cxx, .checks = TW_CHECKS_OFF}, steps, false);
+    unsetenv("TMPDIR");
+    assert_int_equal(rmdir(workshop_path(*state, "temporary")), 0); /* so no build has left its files */
 }
 
 int main(void) {

@@ -1,6 +1,7 @@
 /* The precision report as text. */
 #include <inttypes.h>
 
+#include "base/modes.h"
 #include "base/text_stream.h"
 #include "report/precision/advice.h"
 
@@ -17,7 +18,9 @@ static void print_size(FILE *out, const tw_loss *loss) {
 static void print_loss(FILE *out, size_t rank, const tw_loss *loss) {
     fprintf(out, "%2zu. %s in %s, %" PRIu64 " tile%s: ", rank, tw_loss_cause_name(loss->cause), loss->operation,
             loss->tiles, loss->tiles == 1 ? "" : "s");
+    const tw_modes callers = tw_set_standard_modes();
     print_size(out, loss);
+    tw_restore_modes(&callers);
     fprintf(out, "\n    --> %s:%u  %s\n    help: %s\n", loss->file, loss->line, loss->text, loss->remedy);
 }
 

@@ -1,6 +1,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/modes.h"
 #include "base/numbers.h"
 #include "base/text_stream.h"
 #include "report/profile/labels.h"
@@ -101,9 +102,11 @@ char *tw_profile_text(const tw_recording *recording, const tw_analysis *analysis
     if (!out) {
         return NULL;
     }
+    const tw_modes callers = tw_set_standard_modes();
     print_limits(out, profile, recording->chip->megahertz);
     print_processors(out, profile);
     print_critical_path(out, recording, profile);
     print_zones(out, recording, &analysis->zones);
+    tw_restore_modes(&callers);
     return tw_text_close(&stream);
 }

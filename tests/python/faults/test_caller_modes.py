@@ -1,6 +1,7 @@
 """What a host program has set for its own floats and text changes nothing on the chip."""
 
 import locale
+import re
 import subprocess
 
 import numpy as np
@@ -9,6 +10,10 @@ import torch
 from numerics import goldens, harness, inputs
 from numerics.cases import EXACT
 from one_kernel import launch
+
+import tilewright
+import tilewright.ops
+from tilewright import ttnn
 
 
 @pytest.mark.parametrize("case", [case for case in EXACT if case.family == "sfpu"], ids=lambda case: case.name)
@@ -41,4 +46,14 @@ def test_a_kernel_prints_a_decimal_point_in_any_locale(device, decimal_comma, mo
     monkeypatch.setenv("TT_METAL_DPRINT_CORES", "0,0")
     launch(device, '#include "api/debug/dprint.h"\nvoid kernel_main() { DPRINT("{},{:.2f}\\n", 1.5F, 2.25F); }')
     assert capfd.readouterr().out.endswith(" 1.5,2.25\n")
+    assert locale.localeconv()["decimal_point"] == ","
+
+
+def test_reports_print_a_decimal_point_in_any_locale(decimal_comma):
+    with tilewright.open_device(arithmetic="compare") as device:
+        values = np.random.default_rng(0).normal(size=(32, 64))
+        tilewright.ops.layer_norm(ttnn.from_numpy(values, ttnn.bfloat16, layout=ttnn.TILE_LAYOUT, device=device))
+        run = tilewright.last_run(device)
+    assert re.search(r"card: \d+\.\d\d us", str(run.profile()))
+    assert re.search(r"error \d\.\de-", str(run.precision()))
     assert locale.localeconv()["decimal_point"] == ","

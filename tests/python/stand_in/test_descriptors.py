@@ -1,5 +1,6 @@
 """Descriptors take and refuse what those of ttnn 0.81.1 do."""
 
+import copy
 from pathlib import Path
 
 import numpy as np
@@ -40,6 +41,26 @@ def test_a_list_is_a_copy_whose_items_are_the_descriptors_own():
     made.kernels[0].defines += [("KEPT", "1")]
     made.cbs[0].total_size = np.int64(128)
     assert (made.kernels[0].defines, [each.total_size for each in made.cbs]) == ([("KEPT", "1")], [128])
+
+
+def test_a_copy_has_every_field():
+    kernel = ttnn.KernelDescriptor(
+        **KERNEL | {"config": ttnn.ComputeConfigDescriptor(fp32_dest_acc_en=True)},
+        source_type=ttnn.KernelDescriptor.SourceType.SOURCE_CODE,
+        compile_time_args=[1],
+        named_compile_time_args=[("n", 2)],
+        defines=[("D", "3")],
+        runtime_args=[((0, 0), [4])],
+        common_runtime_args=[5],
+        compiler_include_paths=["folder"],
+    )
+    buffer = cb([1], 64, cores(1))
+    buffer.tensor_address, buffer.address_offset = 128, 16
+    semaphore = ttnn.SemaphoreDescriptor(id=2, core_ranges=cores(2), initial_value=3)
+    whole = ttnn.ProgramDescriptor([kernel], [semaphore], [buffer])
+    whole.custom_program_hash = 6
+    for original in (kernel, kernel.config, buffer, *buffer.format_descriptors, semaphore, whole):
+        assert repr(copy.copy(original)) == repr(original)
 
 
 def test_the_first_of_two_defines_counts(device):
