@@ -33,6 +33,7 @@ static inline __attribute__((always_inline)) void tw_prefetch_turn(const tw_chip
     __builtin_prefetch(ram->bytes + stack);
     if (chip->sim.watcher) {
         tw_prefetch_lines(p->hart.tags, sizeof p->hart.tags);
+        __builtin_prefetch(&p->hart.streaks);
         __builtin_prefetch(&ram->tags[stack / 4]);
     }
 }

@@ -34,7 +34,7 @@ void tw_schedule_far(tw_event_queue *queue, tw_queued_event *event) {
 }
 
 void tw_event_queue_refill_wheel(tw_event_queue *queue) {
-    while (queue->far && queue->far->cycle - queue->now < TW_WHEEL_SLOTS) {
+    while (tw_far_event_is_near(queue)) {
         tw_queued_event *near = queue->far;
         queue->far = merge(near->next, near->other);
         tw_schedule_near(queue, near);

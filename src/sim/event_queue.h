@@ -2,6 +2,7 @@
  * Events of one cycle run in the order in which they entered the wheel, which is the same on every run. */
 #pragma once
 
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "base/numbers.h"
@@ -75,10 +76,14 @@ static inline void tw_event_queue_empty_slot(tw_event_queue *queue, uint32_t slo
     queue->used[slot / 64] &= ~(1ULL << slot % 64);
 }
 
+static inline bool tw_far_event_is_near(const tw_event_queue *queue) {
+    return queue->far && queue->far->cycle - queue->now < TW_WHEEL_SLOTS;
+}
+
 /* The queue must not be empty. */
 static inline tw_queued_event *tw_event_queue_pop(tw_event_queue *queue) {
     queue->now = queue->earliest;
-    if (queue->far) {
+    if (tw_far_event_is_near(queue)) {
         tw_event_queue_refill_wheel(queue);
     }
     const uint32_t slot = queue->now % TW_WHEEL_SLOTS;

@@ -36,6 +36,11 @@ static uint32_t bisect(const tw_span *spans, uint32_t count, uint32_t offset) {
     return first;
 }
 
+static inline __attribute__((always_inline)) void prefetch_users(const tw_span *span) {
+    tw_prefetch_lines(span->writer, sizeof(tw_access));
+    __builtin_prefetch(span->readers);
+}
+
 /* Accesses mostly come in order, so the span is the last one or the next. */
 static inline uint32_t find_span(tw_bucket *bucket, uint32_t offset) {
     const tw_span *spans = bucket->spans;
@@ -45,8 +50,7 @@ static inline uint32_t find_span(tw_bucket *bucket, uint32_t offset) {
         index = bisect(spans, bucket->count, offset);
     }
     bucket->hint = (uint16_t)index;
-    tw_prefetch_lines(spans[index].writer, sizeof(tw_access));
-    __builtin_prefetch(spans[index].readers);
+    prefetch_users(&spans[index]);
     return index;
 }
 
@@ -119,6 +123,11 @@ tw_span_run tw_shadow_cut(tw_check *check, uint32_t memory, uint32_t address, ui
     }
     if (bucket->spans[last].end > end && !split(check, bucket, last, end)) {
         return none;
+    }
+    if (last + 1 < bucket->count) { /* the next access is likely to start where this one ends */
+        prefetch_users(&bucket->spans[last + 1]);
+    } else {
+        __builtin_prefetch(bucket + 1);
     }
     return (tw_span_run){bucket, first, last - first + 1, end - start};
 }

@@ -26,8 +26,7 @@ static void system_written(tw_tensix_core *core, uint32_t address, uint32_t byte
 }
 
 static void niu_counted(tw_chip *chip, const tw_noc_command *command) {
-    tw_registers_changed(&chip->cores[command->core], TW_NIU_BASE + command->transfer.noc * TW_NIU_BYTES, TW_NIU_BYTES,
-                         chip->sim.queue.now, &command->cause);
+    tw_niu_changed(&chip->cores[command->core], command->transfer.noc, chip->sim.queue.now, &command->cause);
 }
 
 static uint64_t unit_free(const tw_processor *p) {

@@ -172,7 +172,7 @@ tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t
         tw_note_progress(chip);
     }
     /* In dynamic mode, the other processor may be waiting for a counter that has just risen. */
-    tw_registers_changed(p->core, TW_NIU_BASE + noc * TW_NIU_BYTES, TW_NIU_BYTES, p->state.cycle, &command->cause);
+    tw_niu_changed(p->core, noc, p->state.cycle, &command->cause);
     ++p->state.cycle;
     return TW_STEP_DONE;
 }
