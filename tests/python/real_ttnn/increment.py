@@ -1,4 +1,4 @@
-"""Launches increment.cpp, the one kernel of our own that these tests need."""
+"""Launches increment.cpp, the kernel of our own that most of these tests use."""
 
 from pathlib import Path
 

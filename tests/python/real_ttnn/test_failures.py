@@ -3,6 +3,7 @@
 import os
 import signal
 import threading
+from pathlib import Path
 
 import pytest
 import ttnn
@@ -18,6 +19,7 @@ from increment import (
     is_filled_with,
     rows,
 )
+from support import accessor_args, cb, kernel, launch, rect
 from test_runs import TRACING, each_dispatch
 
 import tilewright
@@ -38,6 +40,19 @@ def test_a_deadlock(device):
     assert tilewright.last_run(device).findings == raised.value.findings
     assert tilewright.runs(device)[-1].findings == ("error: deadlock",)
     assert_works(device)
+
+
+def test_an_address_keeps_its_cb_however_long_the_kernel_has_run(device):
+    def alternate(offset):
+        source, core = rows(device), rect(0, 0, 0, 0)
+        path, common = Path(__file__).with_name("alternate.cpp"), [source.buffer_address(), 2000, offset]
+        reader = kernel(path, core, ttnn.ReaderConfigDescriptor(), accessor_args(source), common_args=common)
+        launch([source, source], [reader], [cb(number, ttnn.int32, 1, core, 64) for number in (0, 1)])
+
+    alternate(0)
+    assert not tilewright.last_run(device).findings
+    with pytest.raises(tilewright.KernelError, match="an address from CB 0 leaves it: 64 B at offset 64"):
+        alternate(64)
 
 
 @each_dispatch
