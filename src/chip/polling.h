@@ -25,7 +25,7 @@ static inline void tw_poll_disarm(tw_processor *p) {
 bool tw_await_word(tw_processor *p, tw_wait_kind kind, uint32_t address, uint32_t wanted);
 
 static inline tw_register_group tw_group_of_register(uint32_t address) {
-    return address < TW_CB_REGISTERS_BASE ? TW_EVEN_REGISTERS + (address >> 16) % 2 : TW_CB_REGISTERS;
+    return address < TW_CB_REGISTERS_BASE ? TW_LOWER_REGISTERS : TW_CB_REGISTERS;
 }
 
 /* The parts of the two below that few writes come to. */

@@ -57,16 +57,9 @@ typedef struct {
     uint32_t first, end;
 } tw_watched_span;
 
-/* The CBs' counters and each NIU's change often, and mostly concern different processors. Below the CBs' registers lie
- * blocks of 64 KiB, of which the NIUs have an even and an odd one. Any register may wake a poller that has read one
- * whose address was not kept. */
-typedef enum {
-    TW_EVEN_REGISTERS,
-    TW_ODD_REGISTERS,
-    TW_CB_REGISTERS,
-    TW_ANY_REGISTER,
-    TW_REGISTER_GROUPS
-} tw_register_group;
+/* The CBs' counters change far more often than the registers below them. Any register may wake a poller that has read
+ * one whose address was not kept. */
+typedef enum { TW_LOWER_REGISTERS, TW_CB_REGISTERS, TW_ANY_REGISTER, TW_REGISTER_GROUPS } tw_register_group;
 
 /* Around some bytes, with all that lies between them. A zeroed one is empty. */
 typedef struct {

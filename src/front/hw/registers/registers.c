@@ -148,13 +148,8 @@ bool tw_write_register(tw_hw_core *core, uint32_t address, uint32_t bytes, uint3
     if (bytes != 4 || !write_word(core, address, value, *cycle)) {
         return false;
     }
-    if (!tw_is_niu(address)) {
-        tw_registers_changed(core->base, address, 4, *cycle, &cause);
-        return true;
-    }
-    for (uint32_t noc = 0; noc < TW_NOCS; ++noc) {
-        tw_niu_changed(core->base, noc, *cycle, &cause);
-    }
+    tw_registers_changed(core->base, tw_is_niu(address) ? TW_NIU_BASE : address,
+                         tw_is_niu(address) ? TW_NOCS * TW_NIU_BYTES : 4, *cycle, &cause);
     return true;
 }
 
