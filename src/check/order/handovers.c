@@ -91,6 +91,7 @@ void tw_follow_signal(tw_check *check, const tw_processor_state *processor, cons
         tw_acquire(&check->order->clocks, tw_clock_of(check, processor->id), message);
     } else {
         tw_release(&check->order->clocks, tw_clock_of(check, processor->id), message);
+        /* Signals are numbered in order, and the ring has left the cache by the time it comes round. */
         __builtin_prefetch(&channel->clocks[(signal->number + 2) % KEPT_SIGNALS]);
     }
 }

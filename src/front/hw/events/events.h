@@ -39,7 +39,7 @@ void tw_follow_register_store(tw_hw_processor *own, const tw_instruction *at, ui
 
 /* ---- noc.c ---- */
 
-/* The part of that which a command buffer needs, for a register that has no taint or whose use has been told. */
+/* What tw_follow_register_store does for a command buffer. The stored register has no taint, or its use was told. */
 void tw_follow_command_store(tw_hw_processor *own, const tw_instruction *at);
 
 /* ---- cbs.c: while it is heard ---- */
