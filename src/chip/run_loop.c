@@ -71,15 +71,37 @@ void tw_processor_halt(tw_processor *p) {
     p->state.wait.kind = TW_WAITS_FOR_NOTHING;
 }
 
+/* An event's owner has left the cache since its last. What a callback reads first follows its event. */
+static inline void run_event(tw_chip *chip, tw_queued_event *event, const void *next) {
+    tw_prefetch_lines(next, PREFETCHED_BYTES);
+    event->callback(event->context, event);
+    ++chip->events_run;
+}
+
+static bool is_check_due(const tw_chip *chip) { return chip->events_run % EVENTS_BETWEEN_CHECKS == 0; }
+
+/* Runs the events of the earliest cycle, or at least one of them. Until the last, the clock stands still. */
+static inline void run_cycle(tw_chip *chip) {
+    tw_event_queue *queue = &chip->sim.queue;
+    tw_wheel_slot *slot = tw_event_queue_turn(queue);
+    const uint64_t now = queue->now;
+    while (tw_slot_has_several(slot)) {
+        tw_queued_event *event = tw_event_queue_take(queue, slot);
+        run_event(chip, event, slot->first);
+        if (is_check_due(chip) || chip->sim.stopped || queue->earliest != now /* the rest were unscheduled */) {
+            return;
+        }
+    }
+    tw_queued_event *event = tw_event_queue_take(queue, slot);
+    run_event(chip, event, tw_event_queue_peek(queue));
+}
+
 tw_chip_status tw_chip_run_until(tw_chip *chip, uint64_t cycle) {
     tw_sim *sim = &chip->sim;
     const uint64_t last = tw_min64(cycle, TW_NEVER - 1);
     while (!sim->stopped && sim->queue.earliest <= last) {
-        tw_queued_event *event = tw_event_queue_pop(&sim->queue);
-        /* An event's owner has left the cache since its last. What a callback reads first follows its event. */
-        tw_prefetch_lines(tw_event_queue_peek(&sim->queue), PREFETCHED_BYTES);
-        event->callback(event->context, event);
-        if (++chip->events_run % EVENTS_BETWEEN_CHECKS == 0 && !is_interrupted(chip) && tw_pollers_are_starved(chip)) {
+        run_cycle(chip);
+        if (is_check_due(chip) && !is_interrupted(chip) && tw_pollers_are_starved(chip)) {
             return TW_CHIP_IDLE;
         }
     }

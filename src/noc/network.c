@@ -15,6 +15,7 @@ static void list_ring(uint16_t *hops, uint32_t noc, uint8_t along, uint8_t size)
 void tw_network_init(tw_network *network, tw_event_queue *queue, uint32_t dram_bytes_per_10_cycles) {
     network->queue = queue;
     network->dram_bytes_per_10_cycles = dram_bytes_per_10_cycles;
+    network->channels[TW_NO_HOP].free = TW_NEVER;
     for (uint32_t noc = 0; noc < TW_NOCS; ++noc) {
         for (uint32_t along = 0; along < TW_ROUTERS_X; ++along) {
             list_ring(network->rings[noc][0][along], noc, (uint8_t)along, TW_ROUTERS_X);
@@ -36,7 +37,7 @@ void tw_network_load(const tw_network *network, tw_chip_load *load) {
         for (tw_xy place = {0, 0}; place.y < TW_ROUTERS_Y; ++place.y) {
             for (place.x = 0; place.x < TW_ROUTERS_X; ++place.x) {
                 for (tw_link link = 0; link < TW_LINKS_PER_ROUTER; ++link) {
-                    load->links[noc][tw_router_of(place)][link] = network->now.link_flits[tw_link_at(noc, place, link)];
+                    load->links[noc][tw_router_of(place)][link] = network->now.links[tw_link_at(noc, place, link)].flits;
                 }
             }
         }

@@ -26,12 +26,14 @@ enum {
 
 /* A hop is a link and, above TW_LINK_BITS, which of its virtual channels. */
 enum { TW_LINK_BITS = 11, TW_HOPS = TW_CHANNELS_PER_LINK << TW_LINK_BITS, TW_MOST_RING_STEPS = 16 };
+enum { TW_NO_HOP = TW_HOPS }; /* its channel is never free, which ends a walk along a route */
 _Static_assert(TW_LINKS <= 1 << TW_LINK_BITS, "a hop has room for its link");
 _Static_assert(TW_ROUTERS_X - 1 <= TW_MOST_RING_STEPS && TW_ROUTERS_Y - 1 <= TW_MOST_RING_STEPS, "a route has room");
 
 typedef struct {
     uint16_t count;
-    uint16_t hops[2 + 2 * TW_MOST_RING_STEPS]; /* each ring is written whole, whatever part of it is used */
+    /* TW_NO_HOP follows the last. Each ring is written whole, whatever part of it is used. */
+    uint16_t hops[3 + 2 * TW_MOST_RING_STEPS];
 } tw_route;
 
 /* A multicast's rectangle: a bit for each distance from the sender, along the NoC's direction, that lies inside. */
@@ -54,11 +56,14 @@ typedef struct {
 
 /* Thousands may wait at once, so all that a hop needs besides the route lies in the first cache line. */
 struct tw_packet {
-    tw_queued_event event;
-    tw_packet *next_waiting, *next_buffered;
+    union {
+        tw_queued_event event;
+        tw_packet *next_waiting; /* while it is in a list, and so not scheduled */
+    };
+    tw_packet *next_buffered;
     uint16_t flits;
+    uint16_t head, tail; /* a unicast holds its channel on the links from `tail` up to `head` */
     uint8_t packet_class;
-    uint8_t head, tail; /* a unicast holds its channel on the links from `tail` up to `head` */
     bool buffered, was_stopped;
     uint8_t noc;
     union {
@@ -84,14 +89,14 @@ enum { TW_PACKET_OWNERS_BYTES = 5 * TW_CACHE_LINE };
 typedef struct {
     uint64_t free; /* TW_NEVER while a packet holds it whose end is not yet known */
     uint32_t buffered_flits;
+    uint16_t last_reach; /* the flits that fit behind it, on the links that the last packet in the buffer holds */
     bool has_waiting;
-    uint8_t last_length; /* the links that the last packet in the buffer holds */
 } tw_virtual_channel;
 
 /* The packets that wait for a channel or in its buffer. Most hops never look, so it lies apart from the channel. It is
  * valid only while the channel's `has_waiting` or `buffered_flits` is set. */
 typedef struct {
-    tw_packet_list waiting;
+    alignas(TW_CACHE_LINE / 2) tw_packet_list waiting;
     tw_packet *last_buffered;
 } tw_wait_queue;
 
@@ -123,10 +128,12 @@ struct tw_network {
     bool has_dram[TW_ROUTERS_X];
     /* By NoC, then along X or Y, and then by coordinate: the hops from there, less the ring's first link. */
     uint16_t rings[TW_NOCS][2][TW_ROUTERS_X][TW_MOST_RING_STEPS];
-    alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS];
+    alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS + 1];
     tw_wait_queue wait_queues[TW_HOPS];
     struct {
-        uint64_t link_free[TW_LINKS], link_flits[TW_LINKS];
+        struct tw_link_load {
+            uint64_t free, flits;
+        } links[TW_LINKS];
         struct tw_link_buffer {
             uint16_t channels; /* a bit for each that has flits in it */
             uint16_t count;    /* of those */
@@ -220,20 +227,20 @@ static inline void tw_trace_route(const tw_network *network, tw_route *route, ui
         hops = tw_trace_ring(network, hops, 0, channel_bits, (tw_xy){to.x, from.y}, TW_LINK_Y, to.y);
     }
     *hops++ = (uint16_t)(channel_bits + tw_link_at(noc, to, TW_LINK_EXIT));
+    *hops = TW_NO_HOP;
     route->count = (uint16_t)(hops - route->hops);
 }
 
 /* Adds flits to what each link still has to carry. Returns the cycle by which the slowest is through with them. */
 static inline uint64_t tw_carry(tw_network *network, const uint16_t *hops, uint32_t count, uint64_t flits) {
     const uint64_t now = network->queue->now;
-    uint64_t *link_free = network->now.link_free;
-    uint64_t *link_flits = network->now.link_flits;
+    struct tw_link_load *links = network->now.links;
     uint64_t through = now;
     for (const uint16_t *hop = hops; hop < hops + count; ++hop) {
-        const size_t link = tw_link_of(*hop);
-        link_free[link] = tw_max64(link_free[link], now) + flits;
-        through = tw_max64(through, link_free[link]);
-        link_flits[link] += flits;
+        struct tw_link_load *link = &links[tw_link_of(*hop)];
+        link->free = tw_max64(link->free, now) + flits;
+        link->flits += flits;
+        through = tw_max64(through, link->free);
     }
     return through;
 }

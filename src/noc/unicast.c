@@ -20,25 +20,27 @@ static inline void resume(tw_network *network, tw_packet *packet, tw_event_callb
     tw_schedule(network->queue, &packet->event, cycle);
 }
 
-static inline void wait_for(tw_network *network, uint32_t hop, tw_packet *packet) {
+static inline void wait_for(tw_network *network, size_t hop, tw_packet *packet) {
     tw_packet_list *waiting = &network->wait_queues[hop].waiting;
-    packet->next_waiting = NULL;
     *(network->channels[hop].has_waiting ? &waiting->last->next_waiting : &waiting->first) = packet;
     waiting->last = packet;
     network->channels[hop].has_waiting = true;
 }
 
-static inline void release(tw_network *network, uint32_t hop, uint64_t cycle) {
-    tw_virtual_channel *channel = &network->channels[hop];
-    if (!channel->has_waiting) {
-        channel->free = cycle;
-        return;
-    }
+__attribute__((noinline)) static void hand_over(tw_network *network, size_t hop, uint64_t cycle) {
     tw_packet_list *waiting = &network->wait_queues[hop].waiting;
     tw_packet *next = waiting->first;
-    channel->has_waiting = next != waiting->last;
+    network->channels[hop].has_waiting = next != waiting->last;
     waiting->first = next->next_waiting;
     resume(network, next, enter, cycle);
+}
+
+static inline void release(tw_network *network, size_t hop, uint64_t cycle) {
+    if (network->channels[hop].has_waiting) {
+        hand_over(network, hop, cycle);
+    } else {
+        network->channels[hop].free = cycle;
+    }
 }
 
 static void admit_request(tw_network *network, tw_niu_queues *niu, uint64_t cycle);
@@ -58,9 +60,9 @@ static inline void pull_tail(tw_network *network, tw_packet *packet, uint32_t in
     if (tail >= index) {
         return;
     }
-    packet->tail = (uint8_t)index;
-    for (uint32_t passed = tail; passed < index; ++passed) {
-        release(network, packet->route.hops[passed], cycle);
+    packet->tail = (uint16_t)index;
+    for (const uint16_t *passed = packet->route.hops + tail; passed < packet->route.hops + index; ++passed) {
+        release(network, *passed, cycle);
     }
     if (tail == 0) {
         leave_niu(network, packet, cycle);
@@ -68,34 +70,31 @@ static inline void pull_tail(tw_network *network, tw_packet *packet, uint32_t in
 }
 
 /* The last packet in a buffer draws in as much of its tail as there is room for. */
-static inline void close_up(tw_network *network, uint32_t hop) {
+static inline void close_up(tw_network *network, size_t hop) {
     tw_virtual_channel *channel = &network->channels[hop];
-    if ((uint32_t)channel->last_length * TW_COST_BUFFER_FLITS >= channel->buffered_flits) {
+    if (channel->last_reach >= channel->buffered_flits) {
         const uint32_t held = (channel->buffered_flits - 1) / TW_COST_BUFFER_FLITS;
         tw_packet *packet = network->wait_queues[hop].last_buffered;
-        channel->last_length = (uint8_t)held;
+        channel->last_reach = (uint16_t)(held * TW_COST_BUFFER_FLITS);
         pull_tail(network, packet, packet->head - held, network->queue->now + packet->flits);
     }
 }
 
 /* A channel's part of the buffer has got its first packet, or lost its last. */
-static inline void note_filled(tw_network *network, uint32_t hop) {
+static inline void note_filled(tw_network *network, size_t hop) {
     struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
     buffer->channels ^= 1U << (hop >> TW_LINK_BITS);
     network->now.crowded_links += ++buffer->count == TW_COST_SHARED_BUFFERS;
 }
 
-static inline void note_emptied(tw_network *network, uint32_t hop) {
+static inline void note_emptied(tw_network *network, size_t hop) {
     struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
     buffer->channels ^= 1U << (hop >> TW_LINK_BITS);
     network->now.crowded_links -= buffer->count-- == TW_COST_SHARED_BUFFERS;
 }
 
-static void stay_in_buffer(tw_network *network, tw_packet *packet) {
-    if (packet->buffered || packet->head == 0) {
-        return;
-    }
-    const uint32_t hop = packet->route.hops[packet->head - 1];
+/* That of the hop which the packet has last crossed. */
+static void stay_in_buffer(tw_network *network, tw_packet *packet, size_t hop) {
     tw_virtual_channel *channel = &network->channels[hop];
     tw_packet **last = &network->wait_queues[hop].last_buffered;
     if (channel->buffered_flits) {
@@ -104,7 +103,7 @@ static void stay_in_buffer(tw_network *network, tw_packet *packet) {
         note_filled(network, hop);
     }
     *last = packet;
-    channel->last_length = packet->head - packet->tail;
+    channel->last_reach = (uint16_t)((packet->head - packet->tail) * TW_COST_BUFFER_FLITS);
     packet->next_buffered = NULL;
     packet->buffered = packet->was_stopped = true;
     channel->buffered_flits += packet->flits;
@@ -112,8 +111,8 @@ static void stay_in_buffer(tw_network *network, tw_packet *packet) {
 }
 
 /* The packet has just been given the channel `ahead`. */
-static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead) {
-    const uint32_t hop = packet->route.hops[packet->head - 1];
+static void leave_buffer(tw_network *network, tw_packet *packet, size_t ahead) {
+    const size_t hop = packet->route.hops[packet->head - 1UL];
     tw_packet *next = packet->next_buffered;
     packet->buffered = false;
     network->channels[hop].buffered_flits -= packet->flits;
@@ -124,8 +123,7 @@ static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead)
     tw_prefetch_lines(next->next_buffered, offsetof(tw_packet, route) + TW_CACHE_LINE);
     close_up(network, hop);
     /* One that would only find that channel taken needs no event. */
-    if (next->packet_class != TW_CLASS_REPLY && next->head < next->route.count &&
-        next->route.hops[next->head] == ahead) {
+    if (next->packet_class != TW_CLASS_REPLY && next->route.hops[next->head] == ahead) {
         wait_for(network, ahead, next);
     } else {
         resume(network, next, advance, network->queue->now + packet->flits);
@@ -133,7 +131,7 @@ static void leave_buffer(tw_network *network, tw_packet *packet, uint32_t ahead)
 }
 
 /* The flits that other channels have in a hop's buffer, if any are requests. */
-static uint32_t flits_in_the_way(const tw_network *network, uint32_t hop) {
+static uint32_t flits_in_the_way(const tw_network *network, size_t hop) {
     const struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
     if (buffer->count < TW_COST_SHARED_BUFFERS || !tw_bits(buffer->channels, 0, 2 * TW_REQUEST_CHANNELS)) {
         return 0;
@@ -237,13 +235,13 @@ static inline uint32_t choose_channel(const tw_network *network, tw_packet *pack
 }
 
 /* Moves the head over the link whose channel it has been given. False if it is then behind others in the buffer. */
-static inline bool cross(tw_network *network, tw_packet *packet, uint32_t hop) {
+static inline bool cross(tw_network *network, tw_packet *packet, size_t hop) {
     if (packet->buffered) {
         leave_buffer(network, packet, hop);
     }
     ++packet->head;
     if (network->channels[hop].buffered_flits) {
-        stay_in_buffer(network, packet);
+        stay_in_buffer(network, packet, hop);
         return false;
     }
     return true;
@@ -252,12 +250,11 @@ static inline bool cross(tw_network *network, tw_packet *packet, uint32_t hop) {
 /* Most hops meet nobody. */
 static inline void cross_clear_links(tw_network *network, tw_packet *packet, uint64_t now) {
     tw_virtual_channel *channels = network->channels;
-    const uint16_t *hop = packet->route.hops + packet->head;
-    const uint16_t *end = packet->route.hops + packet->route.count;
-    for (; hop < end && is_clear(&channels[*hop], now); ++hop) {
-        channels[*hop].free = TW_NEVER;
+    size_t head = packet->head;
+    for (; is_clear(&channels[packet->route.hops[head]], now); ++head) {
+        channels[packet->route.hops[head]].free = TW_NEVER;
     }
-    packet->head = (uint8_t)(hop - packet->route.hops);
+    packet->head = (uint16_t)head;
 }
 
 __attribute__((noinline, flatten)) static void advance(void *context, tw_queued_event *event) {
@@ -272,7 +269,7 @@ __attribute__((noinline, flatten)) static void advance(void *context, tw_queued_
             reach_end(network, packet);
             return;
         }
-        uint32_t hop = packet->route.hops[packet->head];
+        size_t hop = packet->route.hops[packet->head];
         hop = is_clear(&network->channels[hop], now) ? hop : choose_channel(network, packet);
         const uint64_t free = network->channels[hop].free;
         network->channels[hop].free = TW_NEVER;
@@ -282,7 +279,9 @@ __attribute__((noinline, flatten)) static void advance(void *context, tw_queued_
             } else {
                 resume(network, packet, enter, free);
             }
-            stay_in_buffer(network, packet);
+            if (!packet->buffered && packet->head > 0) {
+                stay_in_buffer(network, packet, packet->route.hops[packet->head - 1UL]);
+            }
             return;
         }
         if (!cross(network, packet, hop)) {

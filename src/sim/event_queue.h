@@ -25,18 +25,20 @@ enum { TW_WHEEL_SLOTS = 4096, TW_USUAL_DELAY = 320 };
 #define TW_NEVER UINT64_MAX
 
 typedef struct {
+    tw_queued_event *first, **end; /* the link to fill next */
+} tw_wheel_slot;
+
+typedef struct {
     uint64_t now;      /* of the event last popped */
     uint64_t earliest; /* of those that are scheduled, or TW_NEVER */
     tw_queued_event *far;
     uint64_t used[TW_WHEEL_SLOTS / 64]; /* a bit for each slot */
-    struct {
-        tw_queued_event *first, **end; /* the link to fill next */
-    } slots[TW_WHEEL_SLOTS];
+    tw_wheel_slot slots[TW_WHEEL_SLOTS];
 } tw_event_queue;
 
 void tw_event_queue_clear(tw_event_queue *queue);
-void tw_schedule_far(tw_event_queue *queue, tw_queued_event *event);
-void tw_event_queue_refill_wheel(tw_event_queue *queue);
+__attribute__((noinline)) void tw_schedule_far(tw_event_queue *queue, tw_queued_event *event);
+__attribute__((noinline)) void tw_event_queue_refill_wheel(tw_event_queue *queue);
 /* The earliest cycle, if it is not in the rest of the present word of `used`. */
 uint64_t tw_event_queue_search(const tw_event_queue *queue);
 /* Takes an event out if it is in the queue. It is slow. */
@@ -80,22 +82,32 @@ static inline bool tw_far_event_is_near(const tw_event_queue *queue) {
     return queue->far && queue->far->cycle - queue->now < TW_WHEEL_SLOTS;
 }
 
-/* The queue must not be empty. */
-static inline tw_queued_event *tw_event_queue_pop(tw_event_queue *queue) {
+/* Moves the clock on to the earliest event, and gives the slot of its cycle. The queue must not be empty. */
+static inline tw_wheel_slot *tw_event_queue_turn(tw_event_queue *queue) {
     queue->now = queue->earliest;
     if (tw_far_event_is_near(queue)) {
         tw_event_queue_refill_wheel(queue);
     }
-    const uint32_t slot = queue->now % TW_WHEEL_SLOTS;
-    tw_queued_event *first = queue->slots[slot].first;
-    if (&first->next != queue->slots[slot].end) {
-        queue->slots[slot].first = first->next;
+    return &queue->slots[queue->now % TW_WHEEL_SLOTS];
+}
+
+static inline bool tw_slot_has_several(const tw_wheel_slot *slot) { return &slot->first->next != slot->end; }
+
+/* Takes the first event of the present cycle's slot. */
+static inline tw_queued_event *tw_event_queue_take(tw_event_queue *queue, tw_wheel_slot *slot) {
+    tw_queued_event *first = slot->first;
+    if (tw_slot_has_several(slot)) {
+        slot->first = first->next;
         return first;
     }
-    tw_event_queue_empty_slot(queue, slot);
-    __builtin_prefetch(&queue->slots[(slot + TW_USUAL_DELAY) % TW_WHEEL_SLOTS]);
+    tw_event_queue_empty_slot(queue, queue->now % TW_WHEEL_SLOTS);
+    __builtin_prefetch(&queue->slots[(queue->now + TW_USUAL_DELAY) % TW_WHEEL_SLOTS]);
     queue->earliest = tw_event_queue_find_earliest(queue);
     return first;
+}
+
+static inline tw_queued_event *tw_event_queue_pop(tw_event_queue *queue) {
+    return tw_event_queue_take(queue, tw_event_queue_turn(queue));
 }
 
 /* The event that is likely to run next, or any address. It is for prefetching. */
