@@ -18,78 +18,6 @@
 #include "check/tiles/sections.h"
 #include "check/tiles/work.h"
 
-static void dispatch(tw_check *check, const tw_event *event) {
-    const tw_processor_state *processor = event->processor;
-    switch (event->kind) {
-    case TW_EVENT_KERNEL_END:
-        tw_check_exit(check, processor);
-        tw_check_state_at_exit(check, processor);
-        break;
-    case TW_EVENT_CB_REQUESTED:
-    case TW_EVENT_CB_ACQUIRED:
-    case TW_EVENT_CB_ADVANCED:
-    case TW_EVENT_CB_COUNTER_LOADED:
-    case TW_EVENT_CB_COUNTER_STORED:
-        tw_follow_cb(check, event);
-        break;
-    case TW_EVENT_TRANSFER_ISSUED:
-        tw_transfer_issued(check, processor, &event->transfer);
-        break;
-    case TW_EVENT_TRANSFER_LANDED:
-        tw_transfer_landed(check, &event->transfer);
-        break;
-    case TW_EVENT_TRANSFER_RETIRED:
-        tw_transfer_retired(check, event->transfer.transfer);
-        break;
-    case TW_EVENT_NOC_AWAITED:
-        tw_check_barrier(check, processor, &event->noc);
-        tw_check_counts(check, processor, &event->noc);
-        break;
-    case TW_EVENT_NOC_STATE_SET:
-        tw_follow_noc_state(check, processor, &event->noc_state);
-        break;
-    case TW_EVENT_NOC_COMPLETED:
-        tw_transfers_completed(check, processor, &event->noc);
-        break;
-    case TW_EVENT_FLAG_WAITED:
-        tw_follow_flag_wait(check, processor, &event->flag);
-        break;
-    case TW_EVENT_HANDOVER:
-        tw_follow_handover(check, processor, &event->handover);
-        break;
-    case TW_EVENT_UNIT_SET_UP:
-        tw_follow_setup(check, processor, &event->setup);
-        break;
-    case TW_EVENT_BLOCK:
-        tw_follow_block(check, processor, &event->block);
-        break;
-    case TW_EVENT_JOB:
-        tw_follow_job(check, processor, &event->job);
-        break;
-    case TW_EVENT_SFPI:
-        tw_follow_sfpi(check, processor, &event->sfpi);
-        break;
-    case TW_EVENT_OPERATION:
-        tw_follow_operation(check, processor, &event->operation);
-        break;
-    case TW_EVENT_UNIT_WORK:
-        tw_follow_work(check, processor, &event->work);
-        break;
-    case TW_EVENT_SIGNALLED:
-    case TW_EVENT_SIGNAL_AWAITED:
-        tw_follow_signal(check, processor, &event->signal, event->kind == TW_EVENT_SIGNAL_AWAITED);
-        tw_section_signals(check, processor, &event->signal, event->kind == TW_EVENT_SIGNAL_AWAITED);
-        break;
-    case TW_EVENT_KERNEL_BEGIN:
-    case TW_EVENT_STALL:
-    case TW_EVENT_SFPU_BUSY:
-    case TW_EVENT_ZONE_BEGIN:
-    case TW_EVENT_ZONE_END:
-    case TW_EVENT_PRINT:
-        break;
-    }
-}
-
 /* A check that has run out of memory is incomplete, so it stops the launch and follows nothing more. */
 static bool can_go_on(tw_check *check) {
     if (check->arena.failed) {
@@ -113,14 +41,64 @@ __attribute__((noinline)) static void end_streaks_near(tw_check *check, const tw
     }
 }
 
-static void notify(tw_listener *self, const tw_event *event) {
-    if (can_go_on((tw_check *)self)) {
-        if (((tw_check *)self)->streaking_cores) {
-            end_streaks_near((tw_check *)self, event);
-        }
-        dispatch((tw_check *)self, event);
+static inline bool is_ready_for(tw_check *check, const tw_event *event) {
+    if (!can_go_on(check)) {
+        return false;
     }
+    if (check->streaking_cores) {
+        end_streaks_near(check, event);
+    }
+    return true;
 }
+
+static void follow_exit(tw_check *check, const tw_processor_state *processor) {
+    tw_check_exit(check, processor);
+    tw_check_state_at_exit(check, processor);
+}
+
+static void follow_barrier(tw_check *check, const tw_processor_state *processor, const tw_noc_event *barrier) {
+    tw_check_barrier(check, processor, barrier);
+    tw_check_counts(check, processor, barrier);
+}
+
+static void follow_signal(tw_check *check, const tw_event *event, bool is_awaited) {
+    tw_follow_signal(check, event->processor, &event->signal, is_awaited);
+    tw_section_signals(check, event->processor, &event->signal, is_awaited);
+}
+
+/* X(kind of event, what is done with `check` and `event`) */
+#define FOLLOWED(X)                                                                   \
+    X(KERNEL_END, follow_exit(check, event->processor))                               \
+    X(CB_REQUESTED, tw_follow_cb(check, event))                                       \
+    X(CB_ACQUIRED, tw_follow_cb(check, event))                                        \
+    X(CB_ADVANCED, tw_follow_cb(check, event))                                        \
+    X(CB_COUNTER_LOADED, tw_follow_cb(check, event))                                  \
+    X(CB_COUNTER_STORED, tw_follow_cb(check, event))                                  \
+    X(TRANSFER_ISSUED, tw_transfer_issued(check, event->processor, &event->transfer)) \
+    X(TRANSFER_LANDED, tw_transfer_landed(check, &event->transfer))                   \
+    X(TRANSFER_RETIRED, tw_transfer_retired(check, event->transfer.transfer))         \
+    X(NOC_AWAITED, follow_barrier(check, event->processor, &event->noc))              \
+    X(NOC_COMPLETED, tw_transfers_completed(check, event->processor, &event->noc))    \
+    X(NOC_STATE_SET, tw_follow_noc_state(check, event->processor, &event->noc_state)) \
+    X(FLAG_WAITED, tw_follow_flag_wait(check, event->processor, &event->flag))        \
+    X(HANDOVER, tw_follow_handover(check, event->processor, &event->handover))        \
+    X(UNIT_SET_UP, tw_follow_setup(check, event->processor, &event->setup))           \
+    X(BLOCK, tw_follow_block(check, event->processor, &event->block))                 \
+    X(JOB, tw_follow_job(check, event->processor, &event->job))                       \
+    X(SFPI, tw_follow_sfpi(check, event->processor, &event->sfpi))                    \
+    X(OPERATION, tw_follow_operation(check, event->processor, &event->operation))     \
+    X(UNIT_WORK, tw_follow_work(check, event->processor, &event->work))               \
+    X(SIGNALLED, follow_signal(check, event, false))                                  \
+    X(SIGNAL_AWAITED, follow_signal(check, event, true))
+
+#define DEFINE(kind, action)                                          \
+    static void on_##kind(tw_listener *self, const tw_event *event) { \
+        tw_check *check = (tw_check *)self;                           \
+        if (is_ready_for(check, event)) {                             \
+            action;                                                   \
+        }                                                             \
+    }
+FOLLOWED(DEFINE)
 
 static tw_tag load(tw_listener *self, const tw_scalar_access *scalar) {
     return can_go_on((tw_check *)self) ? tw_follow_load((tw_check *)self, scalar) : (tw_tag){0};
@@ -150,13 +128,13 @@ static uint32_t page_origin(tw_listener *self, const tw_processor_state *process
 
 void tw_start_listening(tw_check *check) {
     static const tw_memory_watcher watcher = {load, store, use, page_origin};
-    const uint32_t ignored = TW_EVENT_BIT(KERNEL_BEGIN) | TW_EVENT_BIT(STALL) | TW_EVENT_BIT(SFPU_BUSY) |
-                             TW_EVENT_BIT(ZONE_BEGIN) | TW_EVENT_BIT(ZONE_END) | TW_EVENT_BIT(PRINT);
+#define HANDLER(kind, action) [TW_EVENT_##kind] = on_##kind,
+    static const tw_listener listener = {{FOLLOWED(HANDLER)}, &watcher};
     check->order = tw_order_create(check);
     check->shadow = TW_ARENA_NEW(&check->arena, tw_shadow, 1);
     check->taints = TW_ARENA_NEW(&check->arena, tw_taints, 1);
     if (can_go_on(check)) {
-        check->listener = (tw_listener){.kinds = ~ignored, .notify = notify, .memory = &watcher};
+        check->listener = listener;
         tw_sim_attach(check->chip->sim, &check->listener);
     }
 }

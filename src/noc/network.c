@@ -37,7 +37,8 @@ void tw_network_load(const tw_network *network, tw_chip_load *load) {
         for (tw_xy place = {0, 0}; place.y < TW_ROUTERS_Y; ++place.y) {
             for (place.x = 0; place.x < TW_ROUTERS_X; ++place.x) {
                 for (tw_link link = 0; link < TW_LINKS_PER_ROUTER; ++link) {
-                    load->links[noc][tw_router_of(place)][link] = network->now.links[tw_link_at(noc, place, link)].flits;
+                    load->links[noc][tw_router_of(place)][link] =
+                        network->now.links[tw_link_at(noc, place, link)].flits;
                 }
             }
         }

@@ -36,7 +36,7 @@ static void add_receiver(tw_transfer *transfer, tw_xy home, tw_endpoint *receive
     receivers[place] = added;
 }
 
-static bool resolve_multicast(tw_noc *noc, tw_active_transfer *active) {
+__attribute__((noinline)) static bool resolve_multicast(tw_noc *noc, tw_active_transfer *active) {
     const tw_chip_spec *spec = noc->spec;
     tw_transfer *transfer = &active->command.transfer;
     if (tw_max(transfer->start.x, transfer->end.x) >= TW_ROUTERS_X ||
@@ -115,7 +115,25 @@ static void map_bank(tw_noc *noc, uint32_t bank, uint32_t bytes) {
     }
 }
 
-static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
+/* The hardware takes the low bits of both ends from the destination. */
+static inline uint32_t source_address_of(const tw_transfer *transfer) {
+    const bool reads = transfer->kind == TW_TRANSFER_READ;
+    const uint32_t source = reads ? transfer->remote_address : transfer->local_address;
+    return source ^ ((transfer->local_address ^ transfer->remote_address) & (tw_transfer_alignment(transfer) - 1));
+}
+
+/* Most transfers move bytes within memory that is mapped, with room for any misalignment, and need no closer look. */
+static inline bool is_well_inside(const tw_noc *noc, const tw_active_transfer *active) {
+    const tw_transfer *transfer = &active->command.transfer;
+    const tw_endpoint remote = active->only_remote;
+    const uint64_t reach = (uint64_t)transfer->bytes + TW_DRAM_ALIGNMENT;
+    const uint64_t remote_bytes =
+        remote.is_dram ? tw_min64(noc->dram.banks[remote.index].mapped, TW_DRAM_BANK_BYTES) : TW_L1_BYTES;
+    return tw_moves_bytes(transfer) && !remote.is_host && !active->command.remote_high &&
+           transfer->remote_address + reach <= remote_bytes && transfer->local_address + reach <= TW_L1_BYTES;
+}
+
+__attribute__((noinline)) static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
     const tw_transfer *transfer = &active->command.transfer;
     const uint64_t remote_address = tw_remote_address(&active->command);
     const bool reads = transfer->kind == TW_TRANSFER_READ;
@@ -138,18 +156,14 @@ static bool check_ends(tw_noc *noc, tw_active_transfer *active) {
         (moves_bytes && !fits(noc, active, false, transfer->local_address, reads ? "destination" : "source"))) {
         return false;
     }
-    /* The hardware takes the low bits of both ends from the destination. */
-    const uint32_t low_bits = tw_transfer_alignment(transfer) - 1;
-    const uint32_t source = reads ? transfer->remote_address : transfer->local_address;
-    active->source_address =
-        (source & ~low_bits) | ((reads ? transfer->local_address : transfer->remote_address) & low_bits);
     if (moves_bytes && !fits(noc, active, reads && is_dram, active->source_address, "source")) {
         return false;
     }
     if (is_dram) {
-        map_bank(noc, active->only_remote.index, transfer->remote_address + transfer->bytes + low_bits);
+        map_bank(noc, active->only_remote.index,
+                 transfer->remote_address + transfer->bytes + tw_transfer_alignment(transfer) - 1);
     }
-    return !noc->sim->stopped;
+    return true;
 }
 
 bool tw_noc_submit(tw_noc *noc, tw_noc_command *command, tw_transfer_tags tags) {
@@ -166,7 +180,9 @@ bool tw_noc_submit(tw_noc *noc, tw_noc_command *command, tw_transfer_tags tags) 
         return false;
     }
     TW_EMIT(noc->sim, TRANSFER_ISSUED, command->issuer, command->cause.cycle, .transfer = {transfer, 0, tags});
-    if (!check_ends(noc, active)) {
+    active->is_device = false;
+    active->source_address = source_address_of(transfer);
+    if (!(is_well_inside(noc, active) || check_ends(noc, active)) || noc->sim->stopped) {
         return false;
     }
     tw_send_transfer(noc, active);

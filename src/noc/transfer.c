@@ -262,36 +262,45 @@ static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
 }
 
 static uint64_t arrival_at(const data_packet *part, uint32_t remote) {
-    if (part->packet.packet_class == TW_CLASS_UNICAST) {
-        return part->through + tw_latency(part->packet.route.count - 2);
-    }
     return part->through + tw_latency(tw_hops(part->packet.noc, part->packet.from,
                                               part->active->command.transfer.remotes[remote].router));
 }
 
-/* Receivers are listed nearest first, and each gets the packet in its own cycle. */
-__attribute__((flatten)) static void write_lands(void *context, tw_queued_event *event) {
-    tw_noc *noc = noc_of(context);
-    data_packet *part = (data_packet *)event;
-    tw_prefetch_lines(&part->packet.hooks, TW_PACKET_OWNERS_BYTES);
-    const tw_transfer *transfer = &part->active->command.transfer;
-    const tw_packet *packet = &part->packet;
-    const uint64_t now = noc->sim->queue.now;
-    for (; part->delivered < transfer->remote_count; ++part->delivered) {
-        if (arrival_at(part, part->delivered) > now) {
-            schedule(noc, part, write_lands, arrival_at(part, part->delivered));
-            return;
-        }
-        land(noc, part, part->delivered);
-        const tw_endpoint receiver = transfer->remotes[part->delivered];
-        const uint32_t way_home = tw_latency(tw_hops(packet->noc, receiver.router, packet->from)) +
-                                  (receiver.is_dram ? TW_COST_DRAM_WRITE : 0);
-        part->answered = tw_max64(part->answered, now + way_home);
-    }
+static uint32_t way_home(const tw_packet *packet, tw_endpoint receiver) {
+    return tw_latency(tw_hops(packet->noc, receiver.router, packet->from)) +
+           (receiver.is_dram ? TW_COST_DRAM_WRITE : 0);
+}
+
+static void answer_write(tw_noc *noc, data_packet *part, uint64_t cycle) {
     if (part->data && part->data != part->short_data) {
         tw_give_block(noc->sim, part->data, part->bytes);
     }
-    schedule(noc, part, answered, part->answered + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
+    schedule(noc, part, answered, cycle + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
+}
+
+__attribute__((flatten)) static void unicast_lands(void *context, tw_queued_event *event) {
+    tw_noc *noc = noc_of(context);
+    data_packet *part = (data_packet *)event;
+    tw_prefetch_lines(&part->packet.hooks, TW_PACKET_OWNERS_BYTES);
+    land(noc, part, 0);
+    answer_write(noc, part, noc->sim->queue.now + way_home(&part->packet, part->active->only_remote));
+}
+
+/* Receivers are listed nearest first, and each gets the packet in its own cycle. */
+__attribute__((flatten)) static void multicast_lands(void *context, tw_queued_event *event) {
+    tw_noc *noc = noc_of(context);
+    data_packet *part = (data_packet *)event;
+    const tw_transfer *transfer = &part->active->command.transfer;
+    const uint64_t now = noc->sim->queue.now;
+    for (; part->delivered < transfer->remote_count; ++part->delivered) {
+        if (arrival_at(part, part->delivered) > now) {
+            schedule(noc, part, multicast_lands, arrival_at(part, part->delivered));
+            return;
+        }
+        land(noc, part, part->delivered);
+        part->answered = tw_max64(part->answered, now + way_home(&part->packet, transfer->remotes[part->delivered]));
+    }
+    answer_write(noc, part, part->answered);
 }
 
 static void write_has_left(void *context, tw_queued_event *event) {
@@ -329,95 +338,122 @@ static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
     request_leaves(network, packet, cycle);
 }
 
-static void write_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
+static uint64_t through_cycle(const data_packet *part, uint64_t cycle) {
+    return tw_max64(cycle + part->active->command.lead_cycles, part->departure.cycle) + part->delay;
+}
+
+static void unicast_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
+    prefetch_watcher_data(noc, part);
+    schedule(noc, part, unicast_lands, through_cycle(part, cycle) + tw_latency(packet->route.count - 2));
     if (part->is_sent_later) {
         noc->deferrals->prefetch(noc->client.context,
                                  (tw_remote_span){part->active->only_remote, packet->address, part->bytes});
-    } else if (packet->packet_class == TW_CLASS_UNICAST && !part->active->is_device) {
-        prefetch(noc, part->active->only_remote, part->active->command.transfer.remote_address + part->offset,
-                 part->bytes);
+    } else if (!part->active->is_device) {
+        prefetch(noc, part->active->only_remote, packet->address, part->bytes);
     }
+}
+
+static void multicast_arrives(tw_network *network, tw_packet *packet, uint64_t cycle) {
+    tw_noc *noc = noc_of(network);
+    data_packet *part = (data_packet *)packet;
     prefetch_watcher_data(noc, part);
-    part->through = tw_max64(cycle + part->active->command.lead_cycles, part->departure.cycle) + part->delay;
-    schedule(noc, part, write_lands,
+    part->delivered = 0;
+    part->answered = 0;
+    part->through = through_cycle(part, cycle);
+    schedule(noc, part, multicast_lands,
              part->active->command.transfer.remote_count ? arrival_at(part, 0) : part->through + 1);
 }
 
-static void count_outstanding(tw_noc *noc, const tw_active_transfer *active, uint32_t packets) {
-    const tw_transfer *transfer = &active->command.transfer;
-    tw_niu_counters *counters = counters_of(noc, active);
-    counters->transactions[transfer->transaction].unsent += tw_counts_departure(transfer) ? packets : 0;
-    counters->transactions[transfer->transaction].unanswered += transfer->is_posted ? 0 : packets;
+static void count_outstanding(tw_noc *noc, const tw_active_transfer *active, const tw_transfer *transfer,
+                              uint32_t packets) {
+    struct tw_open_packets *open = &counters_of(noc, active)->transactions[transfer->transaction];
+    open->unsent += tw_counts_departure(transfer) ? packets : 0;
+    open->unanswered += transfer->is_posted ? 0 : packets;
 }
 
-static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active_transfer *active, uint32_t bytes) {
+static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active_transfer *active,
+                           const tw_transfer *transfer) {
     static const tw_packet_hooks request = {request_leaves, request_arrives};
-    static const tw_packet_hooks write = {write_leaves, write_arrives};
-    const tw_transfer *transfer = &active->command.transfer;
+    static const tw_packet_hooks unicast = {write_leaves, unicast_arrives};
+    static const tw_packet_hooks multicast = {write_leaves, multicast_arrives};
     const bool reads = transfer->kind == TW_TRANSFER_READ;
-    packet->hooks = reads ? &request : &write;
+    packet->flits = tw_flits_of(transfer->kind == TW_TRANSFER_WRITE ? packet->bytes : 0);
+    packet->hooks = reads ? &request : transfer->is_multicast ? &multicast : &unicast;
     packet->from = noc->routers[active->command.core];
     packet->to = active->only_remote.router;
     packet->noc = transfer->noc;
     packet->packet_class = transfer->is_multicast ? TW_CLASS_MULTICAST : TW_CLASS_UNICAST;
     packet->channel = transfer->virtual_channel % TW_REQUEST_CHANNELS;
     packet->bank = (int8_t)(active->only_remote.is_dram && !reads ? active->only_remote.index : -1);
-    packet->linked = transfer->is_linked;
     packet->wants_reply = reads;
     packet->least_cycles = reads                                     ? TW_COST_TAKE_REQUEST
                            : transfer->kind == TW_TRANSFER_INCREMENT ? TW_COST_TAKE_INCREMENT
                                                                      : TW_COST_TAKE_WRITE;
-    packet->bytes = bytes;
-    packet->flits = tw_flits_of(transfer->kind == TW_TRANSFER_WRITE ? bytes : 0);
-    if (packet->packet_class == TW_CLASS_MULTICAST) {
+    if (transfer->is_multicast) {
+        packet->linked = transfer->is_linked;
         packet->tree = active->tree;
         memset(packet->row_receivers, 0, sizeof packet->row_receivers);
-        for (uint32_t i = 0; !active->command.transfer.is_posted && i < transfer->remote_count; ++i) {
+        for (uint32_t i = 0; !transfer->is_posted && i < transfer->remote_count; ++i) {
             ++packet->row_receivers[tw_steps(packet->noc, packet->from.y, transfer->remotes[i].router.y, TW_ROUTERS_Y)];
         }
     }
 }
 
-static bool is_sent_later(const tw_noc *noc, const data_packet *part) {
+static bool is_sent_later(const tw_noc *noc, const data_packet *part, const tw_transfer *transfer) {
     const tw_active_transfer *active = part->active;
-    const tw_remote_span target = {active->only_remote, active->command.transfer.remote_address + part->offset,
-                                   part->bytes};
-    return active->command.transfer.kind == TW_TRANSFER_WRITE && part->bytes > TW_COST_FLIT_BYTES && noc->deferrals &&
-           part->packet.packet_class == TW_CLASS_UNICAST && !active->is_device &&
+    return transfer->kind == TW_TRANSFER_WRITE && !transfer->is_multicast && part->bytes > TW_COST_FLIT_BYTES &&
+           noc->deferrals && !active->is_device &&
            noc->deferrals->takes(noc->client.context, active->command.core, active->source_address + part->offset,
-                                 target);
+                                 (tw_remote_span){active->only_remote, part->packet.address, part->bytes});
 }
 
-void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
-    const uint32_t bytes = active->command.transfer.bytes;
-    const uint32_t packets = tw_packets_of(&active->command.transfer);
+static void send_packet(tw_noc *noc, data_packet *part, tw_active_transfer *active, const tw_transfer *transfer,
+                        uint32_t offset, uint64_t ready) {
+    part->active = active;
+    part->offset = offset;
+    part->bytes = part->packet.bytes = tw_min(transfer->bytes - offset, TW_COST_PACKET_BYTES);
+    part->data = NULL;
+    part->copy = 0;
+    part->packet.address = transfer->remote_address + offset;
+    address_packet(noc, &part->packet, active, transfer);
+    part->is_sent_later = is_sent_later(noc, part, transfer);
+    part->delay = route_delay(noc, part) + (transfer->kind == TW_TRANSFER_READ ? active->command.lead_cycles : 0);
+    (transfer->is_multicast ? tw_send_multicast : tw_send_unicast)(&noc->network, &part->packet, ready);
+}
+
+static void send_packets(tw_noc *noc, tw_active_transfer *active, const tw_transfer *transfer) {
+    const uint32_t packets = tw_packets_of(transfer);
     const uint32_t pause = tw_jitter(noc->sim, SEND_JITTER_CYCLES);
     const uint64_t ready = pause ? active->command.cause.cycle + pause : 0;
-    if (active->command.transfer.kind == TW_TRANSFER_WRITE && bytes <= TW_COST_FLIT_BYTES) {
+    if (transfer->kind == TW_TRANSFER_WRITE && transfer->bytes <= TW_COST_FLIT_BYTES) {
         /* A short write is never left to another thread, so this one will need its bytes. */
         __builtin_prefetch(tw_noc_memory(noc, home_of(active)) + active->source_address);
     }
     active->unlanded = active->unanswered = packets;
-    count_outstanding(noc, active, packets);
+    count_outstanding(noc, active, transfer, packets);
     for (uint32_t i = 0; i < packets; ++i) {
         data_packet *part = i ? tw_take_block(noc->sim, sizeof *part) : &block_of(active)->first;
         if (!part) {
             return;
         }
-        part->active = active;
-        part->offset = i * TW_COST_PACKET_BYTES;
-        part->bytes = tw_min(bytes - part->offset, TW_COST_PACKET_BYTES);
-        part->data = NULL;
-        part->delivered = 0;
-        part->answered = part->copy = 0;
-        address_packet(noc, &part->packet, active, part->bytes);
-        part->packet.address = active->command.transfer.remote_address + part->offset;
-        part->is_sent_later = is_sent_later(noc, part);
-        part->delay = route_delay(noc, part) +
-                      (active->command.transfer.kind == TW_TRANSFER_READ ? active->command.lead_cycles : 0);
-        (part->packet.packet_class == TW_CLASS_MULTICAST ? tw_send_multicast : tw_send_unicast)(&noc->network,
-                                                                                                &part->packet, ready);
+        send_packet(noc, part, active, transfer, i * TW_COST_PACKET_BYTES, ready);
     }
+}
+
+/* The same three times, of which the compiler builds the first two for the usual transfers alone. No store can change
+ * the copy, so it keeps what it has learnt of that. */
+__attribute__((flatten)) void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
+    const tw_transfer transfer = active->command.transfer;
+    const bool is_usual = !transfer.is_multicast && transfer.bytes <= TW_COST_PACKET_BYTES;
+    // NOLINTBEGIN(bugprone-branch-clone)
+    if (is_usual && transfer.kind == TW_TRANSFER_READ) {
+        send_packets(noc, active, &transfer);
+    } else if (is_usual && transfer.kind == TW_TRANSFER_WRITE) {
+        send_packets(noc, active, &transfer);
+    } else {
+        send_packets(noc, active, &transfer);
+    }
+    // NOLINTEND(bugprone-branch-clone)
 }

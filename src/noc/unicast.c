@@ -298,7 +298,7 @@ __attribute__((flatten)) static void enter(void *context, tw_queued_event *event
     }
 }
 
-void tw_send_unicast(tw_network *network, tw_packet *packet, uint64_t ready) {
+__attribute__((noinline)) void tw_send_unicast(tw_network *network, tw_packet *packet, uint64_t ready) {
     packet->event.context = network;
     packet->head = packet->tail = 0;
     packet->buffered = packet->was_stopped = false;

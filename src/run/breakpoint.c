@@ -62,7 +62,7 @@ static tw_status place(const tw_chip_spec *chip, const tw_stop_point *point, tw_
     if (!point->zone || point->passage == 0) {
         return tw_fail(error, TW_ERROR_ARGUMENT, "a stop needs the name of a zone, and a passage counted from 1");
     }
-    *breakpoint = (tw_breakpoint){.listener = {.kinds = TW_EVENT_BIT(ZONE_BEGIN), .notify = notify},
+    *breakpoint = (tw_breakpoint){.listener = {.handlers[TW_EVENT_ZONE_BEGIN] = notify},
                                   .core = tw_core_number(chip, point->core),
                                   .processors = processors_named(point->processor),
                                   .passage = point->passage};

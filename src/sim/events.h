@@ -45,7 +45,7 @@ typedef enum {
     TW_EVENT_PRINT /* `print` */
 } tw_event_kind;
 
-#define TW_EVENT_BIT(name) (1U << TW_EVENT_##name)
+enum { TW_EVENT_KINDS = TW_EVENT_PRINT + 1 };
 
 typedef struct {
     tw_wait wait;
@@ -238,9 +238,9 @@ typedef enum {
     TW_USE_AS_PAYLOAD   /* an argument that the call only passes on */
 } tw_use;
 
-enum { TW_MAX_LISTENERS = 4 };
-
 typedef struct tw_listener tw_listener;
+
+typedef void tw_event_handler(tw_listener *self, const tw_event *event);
 
 /* At most one listener of a launch watches memory, which makes harts move tags. */
 typedef struct {
@@ -257,7 +257,6 @@ typedef struct {
 
 /* Listeners embed this as their first member. */
 struct tw_listener {
-    uint32_t kinds; /* the TW_EVENT_BIT of each kind that it wants */
-    void (*notify)(tw_listener *self, const tw_event *event);
-    const tw_memory_watcher *memory; /* may be NULL */
+    tw_event_handler *handlers[TW_EVENT_KINDS]; /* NULL for each kind that it does not want */
+    const tw_memory_watcher *memory;            /* may be NULL */
 };

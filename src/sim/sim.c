@@ -17,13 +17,12 @@ void tw_sim_reset(tw_sim *sim, uint64_t cycle_limit, uint64_t seed) {
 }
 
 void tw_sim_attach(tw_sim *sim, tw_listener *listener) {
-    sim->listeners[sim->listener_count++] = listener;
-    sim->wanted_kinds |= listener->kinds;
+    tw_audience_add(&sim->audience, listener);
     sim->watcher = listener->memory ? listener : sim->watcher;
 }
 
 void tw_sim_detach_all(tw_sim *sim) {
-    sim->wanted_kinds = sim->listener_count = 0;
+    sim->audience = (tw_audience){0};
     sim->watcher = NULL;
 }
 

@@ -2,8 +2,8 @@
 #pragma once
 
 #include "base/pool.h"
+#include "sim/audience.h"
 #include "sim/event_queue.h"
-#include "sim/events.h"
 
 typedef enum {
     TW_ENDED_NORMALLY,
@@ -42,16 +42,14 @@ typedef struct {
 /* A zeroed one is ready for tw_sim_reset. */
 typedef struct {
     bool stopped;
-    uint32_t wanted_kinds; /* by any listener */
-    uint32_t listener_count;
-    tw_listener *listeners[TW_MAX_LISTENERS];
-    tw_listener *watcher; /* the one that watches memory, or NULL */
+    tw_listener *watcher; /* the listener that watches memory, or NULL */
     uint64_t cycle_limit;
     uint64_t seed; /* 0 for the predicted timing; any other perturbs it */
     uint64_t random;
     tw_outcome outcome;
     tw_pool pool;
     uint32_t blocks_out; /* of the pool */
+    tw_audience audience;
     tw_event_queue queue;
 } tw_sim;
 
@@ -66,23 +64,13 @@ void tw_sim_stop(tw_sim *sim, tw_ending ending);
 bool tw_sim_fault(tw_sim *sim, uint32_t processor, tw_fault fault, const char *format, ...)
     __attribute__((format(printf, 4, 5), cold));
 
-static inline bool tw_is_wanted(const tw_sim *sim, tw_event_kind kind) { return sim->wanted_kinds >> kind & 1; }
-
-static inline void tw_emit(const tw_sim *sim, const tw_event *event) {
-    for (uint32_t i = 0; i < sim->listener_count; ++i) {
-        tw_listener *listener = sim->listeners[i];
-        if (listener->kinds >> event->kind & 1) {
-            listener->notify(listener, event);
-        }
-    }
-}
-
 /* Builds the event, from the designators that follow `at`, only if a listener wants it. */
-#define TW_EMIT(sim, name, state, at, ...)                                                                        \
-    do {                                                                                                          \
-        if (tw_is_wanted(sim, TW_EVENT_##name)) {                                                                 \
-            tw_emit(sim, &(tw_event){.kind = TW_EVENT_##name, .processor = (state), .cycle = (at), __VA_ARGS__}); \
-        }                                                                                                         \
+#define TW_EMIT(sim, name, state, at, ...)                                                                   \
+    do {                                                                                                     \
+        if (tw_is_wanted(&(sim)->audience, TW_EVENT_##name)) {                                               \
+            tw_tell(&(sim)->audience,                                                                        \
+                    &(tw_event){.kind = TW_EVENT_##name, .processor = (state), .cycle = (at), __VA_ARGS__}); \
+        }                                                                                                    \
     } while (0)
 
 /* A short-lived block. Gives NULL, and stops the run, if there is no memory. */

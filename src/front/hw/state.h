@@ -14,9 +14,10 @@
 /* See waits.c. */
 typedef struct {
     uint32_t last_address, last_value;
-    uint32_t goal_address, goal; /* the NIU's register that a proven loop waits on, or 0; and for which value */
-    bool is_proven;              /* it was parked by a dry run of its loop */
-    bool awaits_tensix;          /* for the coprocessor's `wake` */
+    const uint32_t *counter; /* of an NIU, if it is parked until that equals `goal` */
+    uint32_t goal;
+    bool is_proven;     /* it was parked by a dry run of its loop */
+    bool awaits_tensix; /* for the coprocessor's `wake` */
     bool dozes;
 } tw_waiter;
 

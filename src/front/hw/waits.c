@@ -55,6 +55,7 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
     tw_processor *p = &own->base;
     if (own->waiter.is_proven) { /* the dry run that woke it got out */
         own->waiter.is_proven = false;
+        own->waiter.counter = NULL;
         p->state.cycle += p->state.cycle > p->blocked_since ? TW_COST_POLL_EXIT : 0;
         return true;
     }
@@ -68,7 +69,7 @@ bool tw_skip_spinning(tw_hw_processor *own, const tw_instruction *at) {
         return true;
     }
     const bool has_goal = tw_is_niu(words.addresses[0]) && tw_find_goal(&p->hart, at, &own->waiter.goal);
-    own->waiter.goal_address = has_goal ? words.addresses[0] : 0;
+    own->waiter.counter = has_goal ? tw_niu_counter_at(own->core, words.addresses[0]) : NULL;
     own->waiter.is_proven = true;
     own->base.hart.polls = 0;
     own->core->hw->latest_cycle = tw_max64(own->core->hw->latest_cycle, p->state.cycle);
@@ -81,17 +82,34 @@ uint64_t tw_poll_ends_at(tw_processor *p, uint64_t cycle) {
     if (!own->waiter.is_proven || own->core->has_unseen_write) {
         return cycle;
     }
-    uint32_t value = 0;
-    if (own->waiter.goal_address && tw_peek_niu(own->core, own->waiter.goal_address, &value) &&
-        value != own->waiter.goal) {
-        return TW_NEVER; /* a barrier is disturbed by each of its packets, so it is spared the dry run */
-    }
     tw_prefetch_follower(own->core, p->state.kind);
     tw_prefetch_tally(tw_chip_of(p), p->state.id);
     const tw_instruction *at = tw_instruction_at(p->hart.code, p->state.pc);
     cycle = spin_ends_at(own, at, tw_max64(cycle, p->state.cycle), &p->poller.words);
     tw_watch_words(p, &p->poller.words);
     return cycle;
+}
+
+/* A register may show only the low byte of its counter. */
+static bool is_short_of_goal(const tw_waiter *waiter) {
+    return waiter->counter && (uint8_t)*waiter->counter != (uint8_t)waiter->goal;
+}
+
+__attribute__((noinline)) static void disturb_niu_pollers(tw_tensix_core *core, uint32_t watchers, uint32_t noc,
+                                                          uint64_t cycle, const tw_cause *cause) {
+    tw_wake_watchers_among(core, watchers, TW_NIU_BASE + noc * TW_NIU_BYTES, TW_NIU_BYTES, cycle, cause);
+    tw_wake_register_pollers(core, cycle, cause);
+}
+
+/* A barrier would be disturbed by each of its packets, so it is spared the dry run. */
+void tw_niu_changed(tw_tensix_core *core, uint32_t noc, uint64_t cycle, const tw_cause *cause) {
+    uint32_t watchers = core->watchers & core->register_watchers[TW_LOWER_REGISTERS];
+    for (uint32_t left = watchers; left; left &= left - 1) {
+        watchers ^= is_short_of_goal(&tw_hw_of(core->processors[__builtin_ctz(left)])->waiter) ? left & -left : 0;
+    }
+    if (watchers || core->watchers & core->register_watchers[TW_ANY_REGISTER]) {
+        disturb_niu_pollers(core, watchers, noc, cycle, cause);
+    }
 }
 
 typedef struct {

@@ -34,6 +34,5 @@ static inline void tw_registers_changed(tw_tensix_core *core, uint32_t address, 
     tw_wake_register_pollers(core, cycle, cause);
 }
 
-static inline void tw_niu_changed(tw_tensix_core *core, uint32_t noc, uint64_t cycle, const tw_cause *cause) {
-    tw_registers_changed(core, TW_NIU_BASE + noc * TW_NIU_BYTES, TW_NIU_BYTES, cycle, cause);
-}
+/* The same for the counters of an NIU. */
+void tw_niu_changed(tw_tensix_core *core, uint32_t noc, uint64_t cycle, const tw_cause *cause);

@@ -196,7 +196,7 @@ tw_status tw_print_listener_create(tw_chip_view *chip, tw_listener **listener, t
     if (!self) {
         return tw_out_of_memory(error);
     }
-    self->listener = (tw_listener){.kinds = TW_EVENT_BIT(PRINT), .notify = notify};
+    self->listener = (tw_listener){.handlers[TW_EVENT_PRINT] = notify};
     self->chip = chip;
     self->spec = chip->spec;
     const tw_status status = configure(self, cores, error);

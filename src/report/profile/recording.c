@@ -15,7 +15,9 @@ enum { PREFETCH_DISTANCE = 8 * TW_CACHE_LINE };
     ((list)->count < TW_MOST_RECORDS ? TW_LIST_RESERVE(list, (list)->count + 1) || !((recording)->failed = true) \
                                      : !((recording)->dropped = true))
 
-__attribute__((noinline)) static void note_start(tw_recording *recording, const tw_processor_state *state) {
+static void note_start(tw_listener *self, const tw_event *event) {
+    tw_recording *recording = (tw_recording *)self;
+    const tw_processor_state *state = event->processor;
     tw_recorded_processor *processor = &recording->processors[state->id];
     if (state->kind == TW_MATH && state->code) {
         recording->matmul_phases = tw_max(recording->matmul_phases, state->code->matmul_phases);
@@ -61,13 +63,8 @@ static inline __attribute__((always_inline)) tw_time_span *add_span(tw_recording
     return span;
 }
 
-__attribute__((noinline)) static void add_work(tw_recording *recording, const tw_processor_state *state,
-                                               tw_span_kind kind, uint64_t start, uint64_t end, uint32_t pc) {
-    add_span(recording, state, kind, start, end, pc);
-}
-
-__attribute__((noinline)) static void add_stall(tw_recording *recording, const tw_processor_state *state,
-                                                const tw_stall_event *stall, uint64_t end) {
+static inline __attribute__((always_inline)) void add_stall(tw_recording *recording, const tw_processor_state *state,
+                                                            const tw_stall_event *stall, uint64_t end) {
     tw_time_span *span = add_span(recording, state, TW_SPAN_STALL, stall->since, end, 0);
     if (span) {
         span->wait = (uint8_t)stall->wait.kind;
@@ -78,18 +75,34 @@ __attribute__((noinline)) static void add_stall(tw_recording *recording, const t
     }
 }
 
-static void note_job(tw_recording *recording, const tw_event *event) {
+static void note_stall(tw_listener *self, const tw_event *event) {
+    add_stall((tw_recording *)self, event->processor, &event->stall, event->cycle);
+}
+
+static void note_vector_run(tw_listener *self, const tw_event *event) {
+    const tw_busy_event *busy = &event->busy;
+    add_span((tw_recording *)self, event->processor, TW_SPAN_VECTOR, busy->start, busy->end, busy->pc);
+}
+
+static void note_work(tw_listener *self, const tw_event *event) {
+    const tw_work_event *work = &event->work;
+    add_span((tw_recording *)self, event->processor, (tw_span_kind)(TW_SPAN_UNPACK + work->unit), work->start,
+             work->end, 0);
+}
+
+static void note_job(tw_listener *self, const tw_event *event) {
     static const uint8_t kinds[] = {[TW_JOB_UNPACK] = TW_SPAN_UNPACK,
                                     [TW_JOB_MATRIX] = TW_SPAN_MATRIX,
                                     [TW_JOB_VECTOR] = TW_SPAN_VECTOR,
                                     [TW_JOB_PACK] = TW_SPAN_PACK};
     const tw_job *job = event->job.job;
     if (job->kind != TW_JOB_CLEAR) {
-        add_work(recording, event->processor, kinds[job->kind], event->job.start, event->job.end, 0);
+        add_span((tw_recording *)self, event->processor, kinds[job->kind], event->job.start, event->job.end, 0);
     }
 }
 
-__attribute__((noinline)) static void note_issue(tw_recording *recording, const tw_event *event) {
+static void note_issue(tw_listener *self, const tw_event *event) {
+    tw_recording *recording = (tw_recording *)self;
     const tw_transfer *transfer = event->transfer.transfer;
     if (transfer->id != recording->transfers.count || !HAS_ROOM(recording, &recording->transfers, dropped_events)) {
         return;
@@ -115,6 +128,13 @@ __attribute__((noinline)) static void note_issue(tw_recording *recording, const 
     }
 }
 
+static void note_landing(tw_listener *self, const tw_event *event) {
+    const tw_recording *recording = (tw_recording *)self;
+    if (event->transfer.transfer->id < recording->transfers.count) {
+        recording->transfers.items[event->transfer.transfer->id].landed = event->cycle;
+    }
+}
+
 static const char *zone_name(tw_recording *recording, const tw_event *event) {
     const char *literal = event->zone;
     for (size_t i = 0; i < recording->names.count; ++i) {
@@ -131,7 +151,8 @@ static const char *zone_name(tw_recording *recording, const tw_event *event) {
     return copy;
 }
 
-__attribute__((noinline)) static void note_zone(tw_recording *recording, const tw_event *event) {
+static void note_zone(tw_listener *self, const tw_event *event) {
+    tw_recording *recording = (tw_recording *)self;
     const tw_processor_state *state = event->processor;
     tw_recorded_processor *processor = &recording->processors[state->id];
     if (!processor->zones) {
@@ -154,28 +175,15 @@ __attribute__((noinline)) static void note_zone(tw_recording *recording, const t
     }
 }
 
-static void notify(tw_listener *self, const tw_event *event) {
-    tw_recording *recording = (tw_recording *)self;
-    if (event->kind == TW_EVENT_JOB) {
-        note_job(recording, event);
-    } else if (event->kind == TW_EVENT_SFPU_BUSY) {
-        const tw_busy_event *busy = &event->busy;
-        add_work(recording, event->processor, TW_SPAN_VECTOR, busy->start, busy->end, busy->pc);
-    } else if (event->kind == TW_EVENT_UNIT_WORK) {
-        const tw_work_event *work = &event->work;
-        add_work(recording, event->processor, (tw_span_kind)(TW_SPAN_UNPACK + work->unit), work->start, work->end, 0);
-    } else if (event->kind == TW_EVENT_STALL) {
-        add_stall(recording, event->processor, &event->stall, event->cycle);
-    } else if (event->kind == TW_EVENT_TRANSFER_ISSUED) {
-        note_issue(recording, event);
-    } else if (event->kind == TW_EVENT_TRANSFER_LANDED && event->transfer.transfer->id < recording->transfers.count) {
-        recording->transfers.items[event->transfer.transfer->id].landed = event->cycle;
-    } else if (event->kind == TW_EVENT_ZONE_BEGIN || event->kind == TW_EVENT_ZONE_END) {
-        note_zone(recording, event);
-    } else if (event->kind == TW_EVENT_KERNEL_BEGIN) {
-        note_start(recording, event->processor);
-    }
-}
+static const tw_listener listener = {.handlers = {[TW_EVENT_KERNEL_BEGIN] = note_start,
+                                                  [TW_EVENT_STALL] = note_stall,
+                                                  [TW_EVENT_TRANSFER_ISSUED] = note_issue,
+                                                  [TW_EVENT_TRANSFER_LANDED] = note_landing,
+                                                  [TW_EVENT_JOB] = note_job,
+                                                  [TW_EVENT_SFPU_BUSY] = note_vector_run,
+                                                  [TW_EVENT_UNIT_WORK] = note_work,
+                                                  [TW_EVENT_ZONE_BEGIN] = note_zone,
+                                                  [TW_EVENT_ZONE_END] = note_zone}};
 
 tw_recording *tw_recording_create(const tw_chip_spec *chip, tw_record_counts expected) {
     const uint32_t processors = tw_chip_cores(chip) * TW_PROCESSORS_PER_CORE;
@@ -183,11 +191,7 @@ tw_recording *tw_recording_create(const tw_chip_spec *chip, tw_record_counts exp
     if (recording) {
         recording->chip = chip;
         recording->processor_count = processors;
-        recording->listener = (tw_listener){.kinds = TW_EVENT_BIT(KERNEL_BEGIN) | TW_EVENT_BIT(ZONE_BEGIN) |
-                                                     TW_EVENT_BIT(ZONE_END) | TW_EVENT_BIT(STALL) | TW_EVENT_BIT(JOB) |
-                                                     TW_EVENT_BIT(SFPU_BUSY) | TW_EVENT_BIT(UNIT_WORK) |
-                                                     TW_EVENT_BIT(TRANSFER_ISSUED) | TW_EVENT_BIT(TRANSFER_LANDED),
-                                            .notify = notify};
+        recording->listener = listener;
         recording->failed = !TW_LIST_RESERVE(&recording->spans, expected.spans) ||
                             !TW_LIST_RESERVE(&recording->transfers, expected.transfers);
     }

@@ -28,7 +28,7 @@ static void tell(tw_follower *f, tw_deed *deed) {
     if (deed->kind == TW_DEED_EVENT) {
         deed->event.processor = &f->shown;
         deed->event.cycle = tw_max64(deed->event.cycle, f->shown.cycle);
-        tw_pass_on(f->relay, &deed->event);
+        tw_tell(&f->relay->audience, &deed->event);
     } else {
         tw_tell_cb_deed(f, deed);
     }

@@ -59,18 +59,10 @@ static inline const tw_api_call *tw_call_now(const tw_follower *f) {
     return tw_call_at(f, state->pc, state->depth, state->callers);
 }
 
-static inline void tw_pass_on(const tw_relay *relay, const tw_event *event) {
-    for (uint32_t i = 0; i < relay->listener_count; ++i) {
-        if (relay->listeners[i]->kinds >> event->kind & 1) {
-            relay->listeners[i]->notify(relay->listeners[i], event);
-        }
-    }
-}
-
 /* Tells listeners of an event of the follower as it is shown. The rest are the event's designators. */
-#define TW_TELL(f, name, ...) \
-    tw_pass_on((f)->relay,    \
-               &(tw_event){.kind = TW_EVENT_##name, .processor = &(f)->shown, .cycle = (f)->shown.cycle, __VA_ARGS__})
+#define TW_TELL(f, name, ...)      \
+    tw_tell(&(f)->relay->audience, \
+            &(tw_event){.kind = TW_EVENT_##name, .processor = &(f)->shown, .cycle = (f)->shown.cycle, __VA_ARGS__})
 
 /* The same for what its processor does now, once the instructions that it has pushed have been executed. */
 #define TW_TELL_IN_TURN(f, name, ...) \

@@ -31,41 +31,53 @@ static void load(tw_chip_view *view, tw_chip_load *busy) {
 }
 
 /* Its issuer has left this computer's cache by now, so it is found by its number. */
-__attribute__((noinline)) static void pass_on_progress(const tw_relay *relay, const tw_event *event) {
+static void pass_on_progress(tw_listener *self, const tw_event *event) {
+    const tw_relay *relay = (tw_relay *)self;
     const tw_cause *cause = &((const tw_noc_command *)event->transfer.transfer)->cause;
-    if (cause->cycle >= relay->start_cycle) { /* or an earlier launch has left it under way */
-        tw_pass_on(relay, &(tw_event){event->kind, &tw_follower_at(tw_hw_around(relay), cause->processor)->shown,
-                                      tw_shown_cycle(relay, event->cycle),
-                                      .transfer = {event->transfer.transfer, event->transfer.remote, {0}}});
+    if (event->processor && cause->cycle >= relay->start_cycle) { /* or an earlier launch has left it under way */
+        tw_tell(&relay->audience,
+                &(tw_event){event->kind, &tw_follower_at(tw_hw_around(relay), cause->processor)->shown,
+                            tw_shown_cycle(relay, event->cycle),
+                            .transfer = {event->transfer.transfer, event->transfer.remote, {0}}});
     }
 }
 
-__attribute__((noinline)) static void pass_on_from_processor(const tw_event *event) {
-    const tw_hw_processor *own = tw_hw_of(tw_processor_of((tw_hart *)event->processor));
-    tw_follower *f = tw_follower_of(own);
-    if (!own->kernel.is_heard) {
-        return;
-    }
-    if (event->kind == TW_EVENT_TRANSFER_ISSUED) {
+/* NULL unless the event is a kernel's. */
+static inline tw_follower *heard_follower(const tw_event *event) {
+    const tw_hw_processor *own = event->processor ? tw_hw_of(tw_processor_of((tw_hart *)event->processor)) : NULL;
+    return own && own->kernel.is_heard ? tw_follower_of(own) : NULL;
+}
+
+static void pass_on_transfer(tw_listener *self, const tw_event *event) {
+    (void)self;
+    tw_follower *f = heard_follower(event);
+    if (f) {
         tw_tell_transfer(f, event);
-    } else if (event->kind == TW_EVENT_STALL) {
+    }
+}
+
+static void pass_on_stall(tw_listener *self, const tw_event *event) {
+    (void)self;
+    tw_follower *f = heard_follower(event);
+    if (f) {
         tw_follow_stall(f, &event->stall, event->cycle);
-    } else {
+    }
+}
+
+static void pass_on_handover(tw_listener *self, const tw_event *event) {
+    (void)self;
+    tw_follower *f = heard_follower(event);
+    if (f) {
         tw_show_now(f);
         TW_TELL(f, HANDOVER, .handover = event->handover);
     }
 }
 
-static void notify(tw_listener *self, const tw_event *event) {
-    if (!event->processor) {
-        return;
-    }
-    if (event->kind == TW_EVENT_TRANSFER_LANDED || event->kind == TW_EVENT_TRANSFER_RETIRED) {
-        pass_on_progress((tw_relay *)self, event);
-    } else {
-        pass_on_from_processor(event);
-    }
-}
+static tw_event_handler *const handlers[TW_EVENT_KINDS] = {[TW_EVENT_STALL] = pass_on_stall,
+                                                           [TW_EVENT_HANDOVER] = pass_on_handover,
+                                                           [TW_EVENT_TRANSFER_ISSUED] = pass_on_transfer,
+                                                           [TW_EVENT_TRANSFER_LANDED] = pass_on_progress,
+                                                           [TW_EVENT_TRANSFER_RETIRED] = pass_on_progress};
 
 bool tw_relay_create(tw_hw *hw) {
     tw_chip_view *view = &hw->chip->view;
@@ -87,16 +99,12 @@ void tw_relay_destroy(tw_relay *relay) {
 void tw_relay_open(tw_hw *hw) {
     tw_sim *sim = tw_sim_of(hw);
     tw_relay *relay = &hw->relay;
-    relay->listener_count = sim->listener_count;
-    for (uint32_t i = 0; i < sim->listener_count; i++) {
-        relay->listeners[i] = sim->listeners[i];
-    }
+    relay->audience = sim->audience;
     relay->checker = sim->watcher;
-    relay->listener = (tw_listener){
-        .kinds = sim->wanted_kinds & (TW_EVENT_BIT(STALL) | TW_EVENT_BIT(HANDOVER) | TW_EVENT_BIT(TRANSFER_ISSUED) |
-                                      TW_EVENT_BIT(TRANSFER_LANDED) | TW_EVENT_BIT(TRANSFER_RETIRED)),
-        .notify = notify,
-        .memory = relay->checker ? &tw_relayed_memory : NULL};
+    for (tw_event_kind kind = 0; kind <= TW_EVENT_PRINT; ++kind) {
+        relay->listener.handlers[kind] = tw_is_wanted(&relay->audience, kind) ? handlers[kind] : NULL;
+    }
+    relay->listener.memory = relay->checker ? &tw_relayed_memory : NULL;
     tw_sim_detach_all(sim);
     tw_sim_attach(sim, &relay->listener);
     tw_network_load(&hw->chip->noc.network, &relay->earlier_load);
@@ -110,11 +118,7 @@ void tw_lose_knowledge(tw_hw *hw, uint32_t knowledge) {
     if (!relay->checker || relay->info.known & TW_KNOWS_ORDER) {
         return;
     }
-    for (uint32_t i = 0; i < relay->listener_count; i++) {
-        if (relay->listeners[i] == relay->checker) {
-            relay->listeners[i] = relay->listeners[--relay->listener_count];
-        }
-    }
+    tw_audience_remove(&relay->audience, relay->checker);
     relay->checker = NULL;
 }
 
@@ -130,7 +134,7 @@ void tw_relay_close(tw_hw *hw) {
             }
         }
     }
-    hw->relay.listener_count = 0;
+    hw->relay.audience = (tw_audience){0};
     hw->relay.checker = NULL;
     hw->relay.start_cycle = TW_NEVER;
 }

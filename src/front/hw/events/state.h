@@ -102,10 +102,9 @@ typedef struct {
 /* The only listener that the chip has during a launch. It passes on to the run's what concerns kernels. */
 struct tw_relay {
     tw_listener listener;
-    uint32_t wanted_kinds, listener_count;
-    tw_listener *listeners[TW_MAX_LISTENERS];
-    tw_listener *checker; /* the one that watches memory, or NULL */
+    tw_listener *checker; /* the listener that watches memory, or NULL */
     uint64_t start_cycle; /* TW_NEVER until a kernel has begun */
+    tw_audience audience;
     tw_chip_load earlier_load;
     tw_launch_info info;
     TW_LIST(const tw_code_info *) codes;

@@ -34,8 +34,8 @@ static tw_cause last_deed_of(const tw_follower *f, tw_processor_kind kind) {
 static inline void tell_stall(tw_follower *f, tw_wait wait, uint64_t since, uint64_t end, tw_processor_kind partner) {
     const tw_relay *relay = f->relay;
     if (end > since) {
-        tw_pass_on(relay, &(tw_event){TW_EVENT_STALL, &f->shown, tw_shown_cycle(relay, end),
-                                      .stall = {wait, tw_shown_cycle(relay, since), last_deed_of(f, partner)}});
+        tw_tell(&relay->audience, &(tw_event){TW_EVENT_STALL, &f->shown, tw_shown_cycle(relay, end),
+                                              .stall = {wait, tw_shown_cycle(relay, since), last_deed_of(f, partner)}});
     }
 }
 

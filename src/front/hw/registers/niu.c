@@ -16,6 +16,7 @@ static const uint8_t shown_counters[OUTSTANDING] = {[0] = 1 + TW_ATOMICS_ACKNOWL
                                                     [11] = 1 + TW_POSTED_WRITES_SENT};
 
 static uint32_t noc_of(uint32_t address) { return address / TW_NIU_BYTES % TW_NOCS; }
+static uint32_t counter_index(uint32_t address) { return (address % TW_NIU_BYTES - COUNTERS) / 4; }
 
 void tw_niu_power_on(tw_hw_core *core) {
     for (size_t noc = 0; noc < TW_NOCS; ++noc) {
@@ -31,7 +32,7 @@ uint32_t tw_node_id(tw_xy router, uint32_t noc) {
 }
 
 bool tw_find_niu_counter(uint32_t address, uint32_t *noc, tw_niu_counter *counter) {
-    const uint32_t index = (address % TW_NIU_BYTES - COUNTERS) / 4;
+    const uint32_t index = counter_index(address);
     const bool is_shown = tw_is_niu(address) && address % 4 == 0 && index < OUTSTANDING && shown_counters[index];
     *noc = noc_of(address);
     *counter = is_shown ? shown_counters[index] - 1U : TW_NIU_COUNTERS;
@@ -39,21 +40,25 @@ bool tw_find_niu_counter(uint32_t address, uint32_t *noc, tw_niu_counter *counte
 }
 
 bool tw_find_transaction_counter(uint32_t address, tw_niu_counter *counter, uint32_t *transaction) {
-    const uint32_t index = (address % TW_NIU_BYTES - COUNTERS) / 4;
+    const uint32_t index = counter_index(address);
     *counter = index < OUTGOING ? TW_WRITES_ACKNOWLEDGED : TW_WRITES_SENT;
     *transaction = index % TW_NOC_TRANSACTIONS;
     return index >= OUTSTANDING && index <= LAST_COUNTER;
 }
 
-static uint32_t counter_at(const tw_hw_core *core, uint32_t address, uint32_t index) {
+const uint32_t *tw_niu_counter_at(const tw_hw_core *core, uint32_t address) {
     const uint32_t noc = noc_of(address);
+    const uint32_t index = counter_index(address);
     const tw_niu_counters *counters = &core->hw->chip->noc.counters[core->index][0][noc];
+    if (index > LAST_COUNTER || index == READ_WORDS_RECEIVED) {
+        return NULL;
+    }
     if (index < OUTSTANDING) {
-        return shown_counters[index] ? counters->packets[shown_counters[index] - 1]
-                                     : core->registers.nius[noc].issued[index];
+        return shown_counters[index] ? &counters->packets[shown_counters[index] - 1]
+                                     : &core->registers.nius[noc].issued[index];
     }
     const struct tw_open_packets *open = &counters->transactions[index % TW_NOC_TRANSACTIONS];
-    return (uint8_t)(index < OUTGOING ? open->unanswered : open->unsent);
+    return index < OUTGOING ? &open->unanswered : &open->unsent;
 }
 
 /* Coordinates are always translated as the card's boot firmware has it, and its tables are not modelled. */
@@ -66,9 +71,9 @@ bool tw_peek_niu(const tw_hw_core *core, uint32_t address, uint32_t *value) {
     const uint32_t noc = noc_of(address);
     const uint32_t offset = address % TW_NIU_BYTES;
     const uint32_t in_buffer = offset < TW_COMMAND_BUFFERS * TW_COMMAND_STRIDE ? offset % TW_COMMAND_STRIDE : 0;
-    const uint32_t counter = (offset - COUNTERS) / 4;
-    if (counter <= LAST_COUNTER && counter != READ_WORDS_RECEIVED) {
-        *value = counter_at(core, address, counter);
+    const uint32_t *counter = tw_niu_counter_at(core, address);
+    if (counter) {
+        *value = counter_index(address) < OUTSTANDING ? *counter : (uint8_t)*counter;
     } else if (tw_is_command_buffer(address)) {
         memcpy(value, (const char *)&core->registers + tw_command_offset(address), sizeof *value);
     } else if (in_buffer == TW_NIU_NODE_ID) {

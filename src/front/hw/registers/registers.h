@@ -99,6 +99,8 @@ tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t
 void tw_niu_power_on(tw_hw_core *core);
 bool tw_peek_niu(const tw_hw_core *core, uint32_t address, uint32_t *value);
 bool tw_write_niu(tw_hw_core *core, uint32_t address, uint32_t value);
+/* The counter that a register shows, whole or by its low byte. NULL if it shows none. */
+const uint32_t *tw_niu_counter_at(const tw_hw_core *core, uint32_t address);
 /* The NoC and the tw_niu_counter that a register shows. False if it shows none of those. */
 bool tw_find_niu_counter(uint32_t address, uint32_t *noc, tw_niu_counter *counter);
 /* The same for a register that counts a transaction id's packets down: those not acknowledged, or not sent. */

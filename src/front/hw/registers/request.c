@@ -142,17 +142,11 @@ static void count_issue(uint32_t *issued, const tw_transfer *transfer) {
     }
 }
 
-tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t value) {
+/* Kept apart, so that other stores to registers need no stack frame. */
+__attribute__((noinline)) static tw_step_result send_request(tw_hw_processor *own, uint32_t address) {
     tw_processor *p = &own->base;
     tw_chip *chip = tw_chip_of(p);
     const uint32_t noc = address / TW_NIU_BYTES % TW_NOCS;
-    if (!(value & 1)) {
-        ++p->state.cycle;
-        return TW_STEP_DONE;
-    }
-    if (!tw_catch_up(p)) {
-        return TW_STEP_EARLY;
-    }
     const command_buffer *buffer = (const void *)tw_command_field(&own->core->registers, address - TW_COMMAND_CONTROL);
     if (!tw_is_compute(p) && !tw_await_niu(p, noc, buffer->control & MULTICAST)) {
         return TW_STEP_HALTS;
@@ -175,4 +169,12 @@ tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t
     tw_niu_changed(p->core, noc, p->state.cycle, &command->cause);
     ++p->state.cycle;
     return TW_STEP_DONE;
+}
+
+tw_step_result tw_start_request(tw_hw_processor *own, uint32_t address, uint32_t value) {
+    if (!(value & 1)) {
+        ++own->base.state.cycle;
+        return TW_STEP_DONE;
+    }
+    return tw_catch_up(&own->base) ? send_request(own, address) : TW_STEP_EARLY;
 }
