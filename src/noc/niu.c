@@ -27,13 +27,15 @@ static uint32_t span_of(uint32_t direction, uint32_t home, uint32_t start, uint3
 }
 
 /* Keeps the list sorted by distance. */
-static void add_receiver(tw_transfer *transfer, tw_xy home, tw_endpoint *receivers, tw_endpoint added) {
-    const uint32_t hops = tw_hops(transfer->noc, home, added.router);
-    uint32_t place = transfer->remote_count++;
-    for (; place && tw_hops(transfer->noc, home, receivers[place - 1].router) > hops; --place) {
+static void add_receiver(tw_endpoint *receivers, uint32_t *distances, uint32_t count, tw_endpoint added,
+                         uint32_t distance) {
+    uint32_t place = count;
+    for (; place && distances[place - 1] > distance; --place) {
         receivers[place] = receivers[place - 1];
+        distances[place] = distances[place - 1];
     }
     receivers[place] = added;
+    distances[place] = distance;
 }
 
 __attribute__((noinline)) static bool resolve_multicast(tw_noc *noc, tw_active_transfer *active) {
@@ -51,6 +53,7 @@ __attribute__((noinline)) static bool resolve_multicast(tw_noc *noc, tw_active_t
     }
     const uint32_t direction = transfer->noc;
     const tw_xy home = noc->routers[active->command.core];
+    uint32_t distances[TW_MAX_TENSIX_CORES];
     transfer->remotes = receivers;
     active->tree = (tw_tree){span_of(direction, home.x, tw_physical_x(spec, transfer->start.x),
                                      tw_physical_x(spec, transfer->end.x), TW_ROUTERS_X),
@@ -63,7 +66,8 @@ __attribute__((noinline)) static bool resolve_multicast(tw_noc *noc, tw_active_t
                 continue;
             }
             if (column < spec->grid_x) {
-                add_receiver(transfer, home, receivers, core_endpoint(spec, column, row));
+                add_receiver(receivers, distances, transfer->remote_count++, core_endpoint(spec, column, row),
+                             across + down);
             } else {
                 ++transfer->idle_receivers;
             }

@@ -39,7 +39,7 @@ static inline void release(tw_network *network, size_t hop, uint64_t cycle) {
     if (network->channels[hop].has_waiting) {
         hand_over(network, hop, cycle);
     } else {
-        network->channels[hop].free = cycle;
+        network->free_from[hop] = cycle;
     }
 }
 
@@ -166,7 +166,7 @@ static uint32_t restart_cycles(const tw_network *network, const tw_packet *packe
     const bool circles = across == TW_ROUTERS_X - 1 || down == TW_ROUTERS_Y - 1;
     uint32_t links = 0;
     for (uint32_t i = 0; circles && i < packet->route.count; ++i) {
-        links += network->channels[packet->route.hops[i] ^ PAIRED].free > network->queue->now;
+        links += network->free_from[packet->route.hops[i] ^ PAIRED] > network->queue->now;
     }
     return (across && down ? 2 : 1) * TW_COST_RESTART +
            tw_min(links * TW_COST_OVERLAP_PER_LINK, cycles * TW_COST_MOST_OVERLAP_PERCENT / 100);
@@ -219,17 +219,17 @@ static void reach_end(tw_network *network, tw_packet *packet) {
     }
 }
 
-static inline bool is_clear(const tw_virtual_channel *channel, uint64_t now) {
-    return channel->free <= now && !channel->buffered_flits;
+static inline bool is_clear(const tw_network *network, size_t hop, uint64_t now) {
+    return network->free_from[hop] <= now && !network->channels[hop].buffered_flits;
 }
 
 /* A reply may take either of two channels on each link after the first. */
 static inline uint32_t choose_channel(const tw_network *network, tw_packet *packet) {
     uint16_t *hop = &packet->route.hops[packet->head];
     if (packet->packet_class == TW_CLASS_REPLY && packet->head > 0) {
-        const tw_virtual_channel *usual = &network->channels[*hop];
-        const tw_virtual_channel *sibling = usual + SIBLING;
-        *hop += SIBLING * ((sibling->free < usual->free) | ((sibling->free == usual->free) & !sibling->has_waiting));
+        const uint64_t usual = network->free_from[*hop];
+        const uint64_t sibling = network->free_from[*hop + SIBLING];
+        *hop += SIBLING * ((sibling < usual) | ((sibling == usual) & !network->channels[*hop + SIBLING].has_waiting));
     }
     return *hop;
 }
@@ -249,10 +249,9 @@ static inline bool cross(tw_network *network, tw_packet *packet, size_t hop) {
 
 /* Most hops meet nobody. */
 static inline void cross_clear_links(tw_network *network, tw_packet *packet, uint64_t now) {
-    tw_virtual_channel *channels = network->channels;
     size_t head = packet->head;
-    for (; is_clear(&channels[packet->route.hops[head]], now); ++head) {
-        channels[packet->route.hops[head]].free = TW_NEVER;
+    for (; is_clear(network, packet->route.hops[head], now); ++head) {
+        network->free_from[packet->route.hops[head]] = TW_NEVER;
     }
     packet->head = (uint16_t)head;
 }
@@ -270,9 +269,9 @@ __attribute__((noinline, flatten)) static void advance(void *context, tw_queued_
             return;
         }
         size_t hop = packet->route.hops[packet->head];
-        hop = is_clear(&network->channels[hop], now) ? hop : choose_channel(network, packet);
-        const uint64_t free = network->channels[hop].free;
-        network->channels[hop].free = TW_NEVER;
+        hop = is_clear(network, hop, now) ? hop : choose_channel(network, packet);
+        const uint64_t free = network->free_from[hop];
+        network->free_from[hop] = TW_NEVER;
         if (free > now) {
             if (free == TW_NEVER) {
                 wait_for(network, hop, packet);
