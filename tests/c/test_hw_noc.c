@@ -32,6 +32,19 @@ static void a_read_lands_only_with_its_reply_and_counts_each_packet(void **state
     ASSERT_OUT(0, 0, 1, 77, 3, 0);
 }
 
+/* The register has eight bits, and wraps if it is cleared with packets outstanding. */
+static void a_wait_on_a_transaction_ends_when_its_register_shows_the_value(void **state) {
+    (void)state;
+    card_run(1, ONLY(NCRISC), CODE({
+                 issue(1, (command){0x1000, 0, DRAM, INPUT, 0, HERE, 5 << 10, READ, 8 * 16384});
+                 NIU(1, 0x60) = 1 << 5;
+                 AWAIT(COUNTER(1, OUTSTANDING + 5) == 250);
+                 out[0] = COUNTER(1, READ_REPLIES);
+                 AWAIT(COUNTER(1, READ_REPLIES) == 8);
+             }));
+    ASSERT_OUT(0, 6);
+}
+
 static void a_write_wakes_the_core_that_polls_for_it(void **state) {
     (void)state;
     card_run(CARD_CORES, ONLY(BRISC), CODE({
@@ -124,6 +137,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         CARD_TEST(each_niu_knows_its_place),
         CARD_TEST(a_read_lands_only_with_its_reply_and_counts_each_packet),
+        CARD_TEST(a_wait_on_a_transaction_ends_when_its_register_shows_the_value),
         CARD_TEST(a_write_wakes_the_core_that_polls_for_it),
         CARD_TEST(a_posted_write_has_no_acknowledgement),
         CARD_TEST(a_multicast_reaches_its_rectangle_and_its_source_only_if_asked),

@@ -276,6 +276,45 @@ static void a_command_for_no_tile_is_a_fault(void **state) {
     assert_int_equal(rig.sim.outcome.fault, TW_FAULT_BUS_ERROR);
 }
 
+/* Nothing is drained, so no byte is touched. */
+static bool is_accepted(tw_transfer_kind kind, tw_xy place, uint32_t local, uint32_t remote, uint32_t bytes) {
+    restart();
+    return submit(
+        0, (tw_transfer){.kind = kind, .end = place, .local_address = local, .remote_address = remote, .bytes = bytes});
+}
+
+static void a_transfer_may_end_with_its_memory_and_no_later(void **state) {
+    (void)state;
+    const tw_xy bank = tw_dram_virtual(0, 0);
+    rig.noc.dram.banks[0].mapped = 1ULL << 32; /* as when its last byte has been used */
+    for (uint32_t bytes = 1; bytes <= 256; ++bytes) {
+        for (tw_transfer_kind kind = TW_TRANSFER_READ; kind <= TW_TRANSFER_WRITE; ++kind) {
+            assert_int_equal(is_accepted(kind, place_of(1), TW_L1_BYTES - 128, 0, bytes), bytes <= 128);
+            assert_int_equal(is_accepted(kind, place_of(1), 0, TW_L1_BYTES - 128, bytes), bytes <= 128);
+            assert_int_equal(is_accepted(kind, bank, 0, TW_DRAM_BANK_BYTES - 128, bytes), bytes <= 128);
+        }
+        /* A source takes its low bits from the destination. */
+        assert_int_equal(is_accepted(TW_TRANSFER_READ, bank, 63, TW_DRAM_BANK_BYTES - 128, bytes), bytes <= 65);
+        assert_int_equal(is_accepted(TW_TRANSFER_WRITE, bank, TW_L1_BYTES - 128, 15, bytes), bytes <= 113);
+    }
+    rig.noc.dram.banks[0].mapped = 0;
+}
+
+static void each_receiver_of_a_multicast_gets_it_in_its_own_cycle(void **state) {
+    (void)state;
+    const uint32_t last = 5 * GRID_X + 5;
+    assert_true(submit(0, (tw_transfer){.kind = TW_TRANSFER_WRITE,
+                                        .is_multicast = true,
+                                        .start = place_of(0),
+                                        .end = place_of(last),
+                                        .bytes = 64}));
+    drain();
+    for (uint32_t core = 1; core <= last; core++) {
+        const uint32_t nearer = tw_hops(0, rig.noc.routers[core], rig.noc.routers[last]);
+        assert_int_equal(rig.landed[core], core % GRID_X <= 5 ? rig.landed[last] - 9ULL * nearer : 0);
+    }
+}
+
 #define TEST(test) cmocka_unit_test_setup_teardown(test, set_up, tear_down)
 
 static void a_bank_keeps_its_bytes_as_it_grows(void **state) {
@@ -307,6 +346,8 @@ int main(void) {
         TEST(writes_that_chase_each_other_round_a_ring_leave_its_links_idle),
         TEST(a_bank_keeps_its_bytes_as_it_grows),
         TEST(a_command_for_no_tile_is_a_fault),
+        TEST(a_transfer_may_end_with_its_memory_and_no_later),
+        TEST(each_receiver_of_a_multicast_gets_it_in_its_own_cycle),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
