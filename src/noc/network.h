@@ -88,7 +88,7 @@ enum { TW_PACKET_OWNERS_BYTES = 5 * TW_CACHE_LINE };
 /* A virtual channel of a link, with the buffer at its far end. */
 typedef struct {
     uint32_t buffered_flits;
-    uint16_t last_reach; /* the flits that fit behind it, on the links that the last packet in the buffer holds */
+    uint16_t last_reach; /* the flits that fit along the links which the last packet in the buffer holds */
     bool has_waiting;
 } tw_virtual_channel;
 
@@ -127,9 +127,9 @@ struct tw_network {
     bool has_dram[TW_ROUTERS_X];
     /* By NoC, then along X or Y, and then by coordinate: the hops from there, less the ring's first link. */
     uint16_t rings[TW_NOCS][2][TW_ROUTERS_X][TW_MOST_RING_STEPS];
-    /* By hop. A channel is free from TW_NEVER while a packet holds it whose end is not yet known. */
+    /* The cycle from which each channel is free, or TW_NEVER while a packet holds it whose end is not yet known. */
     alignas(TW_CACHE_LINE) uint64_t free_from[TW_HOPS + 1];
-    alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS + 1];
+    alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS];
     tw_wait_queue wait_queues[TW_HOPS];
     struct {
         struct tw_link_load {

@@ -93,7 +93,7 @@ static inline void note_emptied(tw_network *network, size_t hop) {
     network->now.crowded_links -= buffer->count-- == TW_COST_SHARED_BUFFERS;
 }
 
-/* That of the hop which the packet has last crossed. */
+/* `hop` is the one that the packet has last crossed. */
 static void stay_in_buffer(tw_network *network, tw_packet *packet, size_t hop) {
     tw_virtual_channel *channel = &network->channels[hop];
     tw_packet **last = &network->wait_queues[hop].last_buffered;

@@ -29,7 +29,7 @@ typedef struct {
 } tw_wheel_slot;
 
 typedef struct {
-    uint64_t now;      /* of the event last popped */
+    uint64_t now;      /* of the event last taken */
     uint64_t earliest; /* of those that are scheduled, or TW_NEVER */
     tw_queued_event *far;
     uint64_t used[TW_WHEEL_SLOTS / 64]; /* a bit for each slot */
@@ -37,6 +37,7 @@ typedef struct {
 } tw_event_queue;
 
 void tw_event_queue_clear(tw_event_queue *queue);
+/* These two are rare, and would crowd their callers' registers. */
 __attribute__((noinline)) void tw_schedule_far(tw_event_queue *queue, tw_queued_event *event);
 __attribute__((noinline)) void tw_event_queue_refill_wheel(tw_event_queue *queue);
 /* The earliest cycle, if it is not in the rest of the present word of `used`. */
@@ -104,10 +105,6 @@ static inline tw_queued_event *tw_event_queue_take(tw_event_queue *queue, tw_whe
     __builtin_prefetch(&queue->slots[(queue->now + TW_USUAL_DELAY) % TW_WHEEL_SLOTS]);
     queue->earliest = tw_event_queue_find_earliest(queue);
     return first;
-}
-
-static inline tw_queued_event *tw_event_queue_pop(tw_event_queue *queue) {
-    return tw_event_queue_take(queue, tw_event_queue_turn(queue));
 }
 
 /* The event that is likely to run next, or any address. It is for prefetching. */

@@ -14,6 +14,8 @@ enum { EVENTS = 300, TURNS = 50000 };
 static tw_event_queue queue;
 static tw_queued_event events[EVENTS];
 
+static tw_queued_event *pop(void) { return tw_event_queue_take(&queue, tw_event_queue_turn(&queue)); }
+
 static uint64_t least_cycle(void) {
     uint64_t least = TW_NEVER;
     for (size_t i = 0; i < EVENTS; ++i) {
@@ -31,7 +33,7 @@ static void events_run_in_order_however_far_ahead_they_were_scheduled(void **sta
     }
     for (size_t turn = 0; turn < TURNS; ++turn) {
         assert_int_equal(queue.earliest, least_cycle());
-        tw_queued_event *event = tw_event_queue_pop(&queue);
+        tw_queued_event *event = pop();
         assert_int_equal(event->cycle, least_cycle());
         assert_int_equal(queue.now, event->cycle);
         const uint64_t reach = 1ULL << tw_random(&random) % 20;
@@ -46,7 +48,7 @@ static void events_of_one_cycle_run_in_the_order_in_which_they_were_set(void **s
         tw_schedule(&queue, &events[i], 7);
     }
     for (size_t i = 0; i < EVENTS; ++i) {
-        assert_ptr_equal(tw_event_queue_pop(&queue), &events[i]);
+        assert_ptr_equal(pop(), &events[i]);
     }
     assert_int_equal(queue.earliest, TW_NEVER);
 }
@@ -58,9 +60,9 @@ static void a_lone_event_is_found_at_any_distance_from_any_place_in_the_wheel(vo
         const uint64_t cycle = queue.now + distance;
         tw_schedule(&queue, &events[0], queue.now);
         tw_schedule(&queue, &events[1], cycle);
-        assert_ptr_equal(tw_event_queue_pop(&queue), &events[0]);
+        assert_ptr_equal(pop(), &events[0]);
         assert_int_equal(queue.earliest, cycle);
-        assert_ptr_equal(tw_event_queue_pop(&queue), &events[1]);
+        assert_ptr_equal(pop(), &events[1]);
     }
 }
 

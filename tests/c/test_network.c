@@ -83,7 +83,7 @@ static void write_to(uint32_t from, uint32_t to, uint32_t bytes) {
 
 static void drain(void) {
     while (rig.sim.queue.earliest != TW_NEVER) {
-        tw_queued_event *event = tw_event_queue_pop(&rig.sim.queue);
+        tw_queued_event *event = tw_event_queue_take(&rig.sim.queue, tw_event_queue_turn(&rig.sim.queue));
         event->callback(event->context, event);
     }
     assert_false(rig.sim.stopped);

@@ -101,7 +101,7 @@ void tw_relay_open(tw_hw *hw) {
     tw_relay *relay = &hw->relay;
     relay->audience = sim->audience;
     relay->checker = sim->watcher;
-    for (tw_event_kind kind = 0; kind <= TW_EVENT_PRINT; ++kind) {
+    for (uint32_t kind = 0; kind < TW_EVENT_KINDS; ++kind) {
         relay->listener.handlers[kind] = tw_is_wanted(&relay->audience, kind) ? handlers[kind] : NULL;
     }
     relay->listener.memory = relay->checker ? &tw_relayed_memory : NULL;
