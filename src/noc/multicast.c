@@ -125,7 +125,7 @@ static void send_first(void *context, tw_queued_event *event) {
     packet->hooks->arrives(network, packet, through);
 }
 
-__attribute__((noinline)) void tw_send_multicast(tw_network *network, tw_packet *packet, uint64_t ready) {
+void tw_send_multicast(tw_network *network, tw_packet *packet, uint64_t ready) {
     tw_niu_queues *niu = tw_niu_at(network, packet->noc, packet->from);
     tw_multicast_port *port = &network->now.multicast_ports[packet->noc][tw_router_of(packet->from)];
     packet->event.context = network;

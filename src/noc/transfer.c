@@ -366,15 +366,15 @@ static void multicast_arrives(tw_network *network, tw_packet *packet, uint64_t c
              part->active->command.transfer.remote_count ? arrival_at(part, 0) : part->through + 1);
 }
 
-static void count_outstanding(tw_noc *noc, const tw_active_transfer *active, const tw_transfer *transfer,
-                              uint32_t packets) {
+static void count_outstanding(tw_noc *noc, const tw_active_transfer *active, uint32_t packets) {
+    const tw_transfer *transfer = &active->command.transfer;
     struct tw_open_packets *open = &counters_of(noc, active)->transactions[transfer->transaction];
     open->unsent += tw_counts_departure(transfer) ? packets : 0;
     open->unanswered += transfer->is_posted ? 0 : packets;
 }
 
-static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active_transfer *active,
-                           const tw_transfer *transfer) {
+static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active_transfer *active) {
+    const tw_transfer *transfer = &active->command.transfer;
     static const tw_packet_hooks request = {request_leaves, request_arrives};
     static const tw_packet_hooks unicast = {write_leaves, unicast_arrives};
     static const tw_packet_hooks multicast = {write_leaves, multicast_arrives};
@@ -401,29 +401,31 @@ static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active
     }
 }
 
-static bool is_sent_later(const tw_noc *noc, const data_packet *part, const tw_transfer *transfer) {
+static bool is_sent_later(const tw_noc *noc, const data_packet *part) {
     const tw_active_transfer *active = part->active;
+    const tw_transfer *transfer = &active->command.transfer;
     return transfer->kind == TW_TRANSFER_WRITE && !transfer->is_multicast && part->bytes > TW_COST_FLIT_BYTES &&
            noc->deferrals && !active->is_device &&
            noc->deferrals->takes(noc->client.context, active->command.core, active->source_address + part->offset,
                                  (tw_remote_span){active->only_remote, part->packet.address, part->bytes});
 }
 
-static void send_packet(tw_noc *noc, data_packet *part, tw_active_transfer *active, const tw_transfer *transfer,
-                        uint32_t offset, uint64_t ready) {
+static void send_packet(tw_noc *noc, data_packet *part, tw_active_transfer *active, uint32_t offset, uint64_t ready) {
+    const tw_transfer *transfer = &active->command.transfer;
     part->active = active;
     part->offset = offset;
     part->bytes = part->packet.bytes = tw_min(transfer->bytes - offset, TW_COST_PACKET_BYTES);
     part->data = NULL;
     part->copy = 0;
     part->packet.address = transfer->remote_address + offset;
-    address_packet(noc, &part->packet, active, transfer);
-    part->is_sent_later = is_sent_later(noc, part, transfer);
+    address_packet(noc, &part->packet, active);
+    part->is_sent_later = is_sent_later(noc, part);
     part->delay = route_delay(noc, part) + (transfer->kind == TW_TRANSFER_READ ? active->command.lead_cycles : 0);
     (transfer->is_multicast ? tw_send_multicast : tw_send_unicast)(&noc->network, &part->packet, ready);
 }
 
-static void send_packets(tw_noc *noc, tw_active_transfer *active, const tw_transfer *transfer) {
+void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
+    const tw_transfer *transfer = &active->command.transfer;
     const uint32_t packets = tw_packets_of(transfer);
     const uint32_t pause = tw_jitter(noc->sim, SEND_JITTER_CYCLES);
     const uint64_t ready = pause ? active->command.cause.cycle + pause : 0;
@@ -432,28 +434,12 @@ static void send_packets(tw_noc *noc, tw_active_transfer *active, const tw_trans
         __builtin_prefetch(tw_noc_memory(noc, home_of(active)) + active->source_address);
     }
     active->unlanded = active->unanswered = packets;
-    count_outstanding(noc, active, transfer, packets);
+    count_outstanding(noc, active, packets);
     for (uint32_t i = 0; i < packets; ++i) {
         data_packet *part = i ? tw_take_block(noc->sim, sizeof *part) : &block_of(active)->first;
         if (!part) {
             return;
         }
-        send_packet(noc, part, active, transfer, i * TW_COST_PACKET_BYTES, ready);
+        send_packet(noc, part, active, i * TW_COST_PACKET_BYTES, ready);
     }
-}
-
-/* The same three times, of which the compiler builds the first two for the usual transfers alone. No store can change
- * the copy, so it keeps what it has learnt of that. */
-__attribute__((flatten)) void tw_send_transfer(tw_noc *noc, tw_active_transfer *active) {
-    const tw_transfer transfer = active->command.transfer;
-    const bool is_usual = !transfer.is_multicast && transfer.bytes <= TW_COST_PACKET_BYTES;
-    // NOLINTBEGIN(bugprone-branch-clone)
-    if (is_usual && transfer.kind == TW_TRANSFER_READ) {
-        send_packets(noc, active, &transfer);
-    } else if (is_usual && transfer.kind == TW_TRANSFER_WRITE) {
-        send_packets(noc, active, &transfer);
-    } else {
-        send_packets(noc, active, &transfer);
-    }
-    // NOLINTEND(bugprone-branch-clone)
 }

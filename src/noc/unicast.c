@@ -297,7 +297,7 @@ __attribute__((flatten)) static void enter(void *context, tw_queued_event *event
     }
 }
 
-__attribute__((noinline)) void tw_send_unicast(tw_network *network, tw_packet *packet, uint64_t ready) {
+void tw_send_unicast(tw_network *network, tw_packet *packet, uint64_t ready) {
     packet->event.context = network;
     packet->head = packet->tail = 0;
     packet->buffered = packet->was_stopped = false;
