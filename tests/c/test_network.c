@@ -286,7 +286,7 @@ static bool is_accepted(tw_transfer_kind kind, tw_xy place, uint32_t local, uint
 static void a_transfer_may_end_with_its_memory_and_no_later(void **state) {
     (void)state;
     const tw_xy bank = tw_dram_virtual(0, 0);
-    rig.noc.dram.banks[0].mapped = 1ULL << 32; /* as when its last byte has been used */
+    assert_non_null(tw_dram_bytes(&rig.noc.dram, 0, TW_DRAM_BANK_BYTES));
     for (uint32_t bytes = 1; bytes <= 256; ++bytes) {
         for (tw_transfer_kind kind = TW_TRANSFER_READ; kind <= TW_TRANSFER_WRITE; ++kind) {
             assert_int_equal(is_accepted(kind, place_of(1), TW_L1_BYTES - 128, 0, bytes), bytes <= 128);
@@ -297,7 +297,6 @@ static void a_transfer_may_end_with_its_memory_and_no_later(void **state) {
         assert_int_equal(is_accepted(TW_TRANSFER_READ, bank, 63, TW_DRAM_BANK_BYTES - 128, bytes), bytes <= 65);
         assert_int_equal(is_accepted(TW_TRANSFER_WRITE, bank, TW_L1_BYTES - 128, 15, bytes), bytes <= 113);
     }
-    rig.noc.dram.banks[0].mapped = 0;
 }
 
 static void each_receiver_of_a_multicast_gets_it_in_its_own_cycle(void **state) {
