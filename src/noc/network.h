@@ -33,7 +33,7 @@ _Static_assert(TW_ROUTERS_X - 1 <= TW_MOST_RING_STEPS && TW_ROUTERS_Y - 1 <= TW_
 typedef struct {
     uint16_t count;
     /* TW_NO_HOP follows the last. Each ring is written whole, whatever part of it is used. */
-    uint16_t hops[3 + 2 * TW_MOST_RING_STEPS];
+    uint16_t hops[2 + 2 * TW_MOST_RING_STEPS];
 } tw_route;
 
 /* A multicast's rectangle: a bit for each distance from the sender, along the NoC's direction, that lies inside. */

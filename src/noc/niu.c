@@ -101,7 +101,8 @@ static inline bool fits(tw_noc *noc, const tw_active_transfer *active, bool is_d
 static bool check_device(tw_noc *noc, tw_active_transfer *active) {
     const tw_transfer *transfer = &active->command.transfer;
     const bool reads = transfer->kind == TW_TRANSFER_READ;
-    active->source_address = reads ? transfer->remote_address : transfer->local_address;
+    active->is_device = true;
+    active->source_address = reads ? transfer->remote_address : transfer->local_address; /* whatever its alignment */
     return noc->devices.check(noc->devices.context, &active->command, active->only_remote) &&
            (!tw_moves_bytes(transfer) ||
             fits(noc, active, false, transfer->local_address, reads ? "destination" : "source"));
@@ -143,8 +144,7 @@ __attribute__((noinline)) static bool check_ends(tw_noc *noc, tw_active_transfer
     const bool reads = transfer->kind == TW_TRANSFER_READ;
     const bool is_dram = active->only_remote.is_dram;
     const bool is_register = !is_dram && remote_address >= TW_REGISTERS_BASE && remote_address <= UINT32_MAX;
-    active->is_device = noc->devices.check && (is_register || active->only_remote.is_host);
-    if (active->is_device) {
+    if (noc->devices.check && (is_register || active->only_remote.is_host)) {
         return check_device(noc, active);
     }
     if (transfer->kind == TW_TRANSFER_INCREMENT && is_dram) {

@@ -14,7 +14,7 @@ enum { SHORT_BYTES = 32 };
 typedef struct {
     tw_packet packet;
     tw_active_transfer *active;
-    uint32_t offset, bytes;
+    uint32_t offset;
     uint8_t *data;      /* of a write that has left */
     bool is_sent_later; /* by the client's deferrals */
     uint16_t delivered; /* to how many of a multicast's receivers */
@@ -128,7 +128,7 @@ __attribute__((noinline)) static void access_device(tw_noc *noc, const data_pack
                                                     bool writes) {
     const tw_noc_command *command = &part->active->command;
     noc->devices.access(noc->devices.context, command, place, tw_remote_address(command) + part->offset, data,
-                        part->bytes, writes);
+                        part->packet.bytes, writes);
 }
 
 /* With a seed each route has a delay of its own, so that packets overtake those of other routes but not of theirs. */
@@ -157,7 +157,7 @@ static void reply_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
 
 static bool is_read_later(tw_noc *noc, const data_packet *part, uint32_t target) {
     const tw_active_transfer *active = part->active;
-    const tw_remote_span source = {active->only_remote, active->source_address + part->offset, part->bytes};
+    const tw_remote_span source = {active->only_remote, active->source_address + part->offset, part->packet.bytes};
     return noc->deferrals && noc->deferrals->read(noc->client.context, active->command.core, target, source);
 }
 
@@ -167,16 +167,17 @@ __attribute__((flatten)) static void reply_lands(void *context, tw_queued_event 
     tw_active_transfer *active = part->active;
     const uint32_t target = active->command.transfer.local_address + part->offset;
     if (active->is_device) {
-        access_device(noc, part, active->only_remote, bytes_at(noc, home_of(active), target, part->bytes, true), false);
+        access_device(noc, part, active->only_remote, bytes_at(noc, home_of(active), target, part->packet.bytes, true),
+                      false);
     } else if (!is_read_later(noc, part, target)) {
         const uint8_t *source =
-            bytes_at(noc, active->only_remote, active->source_address + part->offset, part->bytes, false);
-        memmove(bytes_at(noc, home_of(active), target, part->bytes, true), source, part->bytes);
+            bytes_at(noc, active->only_remote, active->source_address + part->offset, part->packet.bytes, false);
+        memmove(bytes_at(noc, home_of(active), target, part->packet.bytes, true), source, part->packet.bytes);
     }
     if (--active->unlanded == 0) {
         emit_landed(noc, active, 0);
     }
-    after_write(noc, active, home_of(active), target, part->bytes);
+    after_write(noc, active, home_of(active), target, part->packet.bytes);
     answered(context, event);
 }
 
@@ -209,9 +210,9 @@ static void request_arrives(tw_network *network, tw_packet *packet, uint64_t cyc
     packet->channel = TW_REQUEST_CHANNELS;
     packet->wants_reply = false;
     packet->least_cycles = 0;
-    packet->flits = tw_flits_of(part->bytes);
+    packet->flits = tw_flits_of(part->packet.bytes);
     if (source.is_dram) { /* the reply's flits follow the bank's output closely */
-        ready = tw_serve_bank(network, source.index, packet->address, part->bytes, false) - (packet->flits - 1U);
+        ready = tw_serve_bank(network, source.index, packet->address, part->packet.bytes, false) - (packet->flits - 1U);
         part->delay += TW_COST_DRAM_READ;
     }
     tw_send_unicast(network, packet, ready);
@@ -227,7 +228,7 @@ static void update_memory(const data_packet *part, uint8_t *target) {
     const tw_noc_command *command = &part->active->command;
     const tw_transfer *transfer = &command->transfer;
     if (transfer->kind == TW_TRANSFER_WRITE && !command->is_masked) {
-        memcpy(target, part->data, part->bytes);
+        memcpy(target, part->data, part->packet.bytes);
     } else if (transfer->kind != TW_TRANSFER_INCREMENT) {
         copy_enabled_bytes(target, part->data ? (const void *)part->data : &transfer->value, command->byte_enables);
     } else if (command->atomic) {
@@ -245,7 +246,7 @@ static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
     tw_active_transfer *active = part->active;
     tw_transfer *transfer = &active->command.transfer;
     const tw_endpoint place = transfer->remotes[remote];
-    const uint32_t bytes = active->command.atomic ? TW_ATOMIC_BYTES : part->bytes;
+    const uint32_t bytes = active->command.atomic ? TW_ATOMIC_BYTES : part->packet.bytes;
     const uint32_t address = (transfer->remote_address + part->offset) & (active->command.atomic ? -bytes : ~0U);
     if (active->is_device) {
         access_device(noc, part, place, part->data ? (void *)part->data : &transfer->value, true);
@@ -253,7 +254,7 @@ static void land(tw_noc *noc, const data_packet *part, uint32_t remote) {
                                                         (tw_remote_span){place, address, bytes})) {
         update_memory(part, bytes_at(noc, place, address, bytes, true));
     }
-    if (part->offset + part->bytes == transfer->bytes) {
+    if (part->offset + part->packet.bytes == transfer->bytes) {
         emit_landed(noc, active, remote);
     }
     if (!active->is_device) {
@@ -273,7 +274,7 @@ static uint32_t way_home(const tw_packet *packet, tw_endpoint receiver) {
 
 static void answer_write(tw_noc *noc, data_packet *part, uint64_t cycle) {
     if (part->data && part->data != part->short_data) {
-        tw_give_block(noc->sim, part->data, part->bytes);
+        tw_give_block(noc->sim, part->data, part->packet.bytes);
     }
     schedule(noc, part, answered, cycle + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
 }
@@ -308,16 +309,16 @@ static void write_has_left(void *context, tw_queued_event *event) {
     data_packet *part = (data_packet *)((char *)event - offsetof(data_packet, departure));
     tw_active_transfer *active = part->active;
     if (active->command.transfer.kind == TW_TRANSFER_WRITE) {
-        part->data = part->bytes <= SHORT_BYTES ? part->short_data : tw_take_block(noc->sim, part->bytes);
+        part->data = part->packet.bytes <= SHORT_BYTES ? part->short_data : tw_take_block(noc->sim, part->packet.bytes);
         if (!part->data) {
             return;
         }
         const uint32_t source = active->source_address + part->offset;
         if (part->is_sent_later) {
             part->copy =
-                noc->deferrals->send(noc->client.context, active->command.core, source, part->bytes, part->data);
+                noc->deferrals->send(noc->client.context, active->command.core, source, part->packet.bytes, part->data);
         } else {
-            memcpy(part->data, bytes_at(noc, home_of(active), source, part->bytes, false), part->bytes);
+            memcpy(part->data, bytes_at(noc, home_of(active), source, part->packet.bytes, false), part->packet.bytes);
         }
     }
     if (tw_counts_departure(&active->command.transfer)) {
@@ -330,7 +331,7 @@ static void write_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
     tw_noc *noc = noc_of(network);
     data_packet *part = (data_packet *)packet;
     if (!noc->deferrals) { /* or another thread may be about to write them */
-        prefetch(noc, home_of(part->active), part->active->source_address + part->offset, part->bytes);
+        prefetch(noc, home_of(part->active), part->active->source_address + part->offset, part->packet.bytes);
     }
     part->departure.callback = write_has_left;
     part->departure.context = network;
@@ -349,9 +350,9 @@ static void unicast_arrives(tw_network *network, tw_packet *packet, uint64_t cyc
     schedule(noc, part, unicast_lands, through_cycle(part, cycle) + tw_latency(packet->route.count - 2));
     if (part->is_sent_later) {
         noc->deferrals->prefetch(noc->client.context,
-                                 (tw_remote_span){part->active->only_remote, packet->address, part->bytes});
+                                 (tw_remote_span){part->active->only_remote, packet->address, part->packet.bytes});
     } else if (!part->active->is_device) {
-        prefetch(noc, part->active->only_remote, packet->address, part->bytes);
+        prefetch(noc, part->active->only_remote, packet->address, part->packet.bytes);
     }
 }
 
@@ -404,17 +405,17 @@ static void address_packet(const tw_noc *noc, tw_packet *packet, const tw_active
 static bool is_sent_later(const tw_noc *noc, const data_packet *part) {
     const tw_active_transfer *active = part->active;
     const tw_transfer *transfer = &active->command.transfer;
-    return transfer->kind == TW_TRANSFER_WRITE && !transfer->is_multicast && part->bytes > TW_COST_FLIT_BYTES &&
+    return transfer->kind == TW_TRANSFER_WRITE && !transfer->is_multicast && part->packet.bytes > TW_COST_FLIT_BYTES &&
            noc->deferrals && !active->is_device &&
            noc->deferrals->takes(noc->client.context, active->command.core, active->source_address + part->offset,
-                                 (tw_remote_span){active->only_remote, part->packet.address, part->bytes});
+                                 (tw_remote_span){active->only_remote, part->packet.address, part->packet.bytes});
 }
 
 static void send_packet(tw_noc *noc, data_packet *part, tw_active_transfer *active, uint32_t offset, uint64_t ready) {
     const tw_transfer *transfer = &active->command.transfer;
     part->active = active;
     part->offset = offset;
-    part->bytes = part->packet.bytes = tw_min(transfer->bytes - offset, TW_COST_PACKET_BYTES);
+    part->packet.bytes = tw_min(transfer->bytes - offset, TW_COST_PACKET_BYTES);
     part->data = NULL;
     part->copy = 0;
     part->packet.address = transfer->remote_address + offset;
