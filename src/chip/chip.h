@@ -31,7 +31,7 @@ typedef struct {
     /* What a parked processor polls is written at `cycle`. Gives the cycle at which to wake it, or TW_NEVER if its loop
      * would only go round again. May be NULL. */
     uint64_t (*poll_ends_at)(tw_processor *p, uint64_t cycle);
-    /* What a turn will need outside its processor. May be NULL. */
+    /* What a turn will need, beyond the start of its processor. May be NULL, for turns that use too little to gain. */
     void (*prefetch_turn)(const tw_processor *p);
 
     /* For listeners and inspection. NULL if the core has no compute kernel, or the front end does not keep whole tiles.

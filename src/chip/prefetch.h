@@ -17,23 +17,3 @@ static inline __attribute__((always_inline)) void tw_prefetch_poller(const tw_pr
     __builtin_prefetch(&p->poller.words);
     tw_prefetch_lines(p + 1, TW_FRONT_ENDS_BYTES);
 }
-
-/* The run loop has asked for the lines up to the hart's `env`. */
-static inline __attribute__((always_inline)) void tw_prefetch_turn(const tw_chip *chip, const tw_processor *p) {
-    const tw_private_ram *ram = &p->hart.ram;
-    tw_prefetch_lines(&p->hart.env, offsetof(tw_hart, tags) - offsetof(tw_hart, env));
-    tw_prefetch_lines(&p->fetched, sizeof p->fetched);
-    tw_prefetch_lines(p + 1, TW_FRONT_ENDS_BYTES);
-    __builtin_prefetch(p->core);
-    tw_prefetch_tally(chip, p->state.id);
-    if (chip->front->prefetch_turn) {
-        chip->front->prefetch_turn(p);
-    }
-    const uint32_t stack = tw_min(p->hart.x[TW_SP] - ram->window.first, ram->window.bytes);
-    __builtin_prefetch(ram->bytes + stack);
-    if (chip->sim.watcher) {
-        tw_prefetch_lines(p->hart.tags, sizeof p->hart.tags);
-        __builtin_prefetch(&p->hart.streaks);
-        __builtin_prefetch(&ram->tags[stack / 4]);
-    }
-}

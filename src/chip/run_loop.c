@@ -2,7 +2,6 @@
 #include <string.h>
 
 #include "chip/polling.h"
-#include "chip/prefetch.h"
 
 enum {
     QUANTUM_CYCLES = 1000,
@@ -29,7 +28,9 @@ static bool is_solitary(const tw_processor *p) {
 static void run_turn(void *context, tw_queued_event *event) {
     tw_chip *chip = context;
     tw_processor *p = (tw_processor *)event;
-    tw_prefetch_turn(chip, p);
+    if (chip->front->prefetch_turn) {
+        chip->front->prefetch_turn(p);
+    }
     uint64_t until = p->state.cycle + QUANTUM_CYCLES;
     while (!tw_is_past_limit(p) && (!p->in_ecall || chip->front->finish_ecall(p))) {
         const tw_stop stop = tw_run_hart(&p->hart, until);

@@ -5,6 +5,23 @@
 /* Within so many events, a coprocessor stays in this computer's cache. */
 enum { FRESH_EVENTS = 32 };
 
+/* The run loop has asked for the lines up to the hart's `env`. */
+static inline __attribute__((always_inline)) void prefetch_processor(const tw_chip *chip, const tw_processor *p) {
+    const tw_private_ram *ram = &p->hart.ram;
+    tw_prefetch_lines(&p->hart.env, offsetof(tw_hart, tags) - offsetof(tw_hart, env));
+    tw_prefetch_lines(&p->fetched, sizeof p->fetched);
+    tw_prefetch_lines(p + 1, TW_FRONT_ENDS_BYTES);
+    __builtin_prefetch(p->core);
+    tw_prefetch_tally(chip, p->state.id);
+    const uint32_t stack = tw_min(p->hart.x[TW_SP] - ram->window.first, ram->window.bytes);
+    __builtin_prefetch(ram->bytes + stack);
+    if (chip->sim.watcher) {
+        tw_prefetch_lines(p->hart.tags, sizeof p->hart.tags);
+        __builtin_prefetch(&p->hart.streaks);
+        __builtin_prefetch(&ram->tags[stack / 4]);
+    }
+}
+
 /* Kernels number their CBs from 0. */
 static inline __attribute__((always_inline)) void prefetch_first_cbs(const tw_hw_core *core) {
     const tw_streams *streams = &core->registers.streams;
@@ -47,6 +64,7 @@ static inline __attribute__((always_inline)) void prefetch_checked(const tw_hw_c
 
 void tw_prefetch_core(const tw_processor *p) {
     tw_chip *chip = tw_chip_of(p);
+    prefetch_processor(chip, p);
     tw_hw_core *core = tw_hw_of(p)->core;
     tw_prefetch_follower(core, p->state.kind);
     if (!tw_is_compute(p)) {
