@@ -40,8 +40,6 @@ static const recipe recipes[TW_OP_REMU + 1] = {
     [TW_OP_MULHU] = {HIGH_PRODUCT, 0},
 };
 
-static bool has_immediate(const tw_instruction *at) { return at->opcode < TW_OP_MUL && (at->opcode - TW_OP_ADD) % 2; }
-
 static void apply_second(translator *t, uint32_t opcode, x86_register first) {
     if (!has_immediate(t->at)) {
         emit(&t->hot, opcode, first, value_of(t, t->at->rs2));
@@ -71,7 +69,7 @@ static x86_register compute(translator *t, recipe r) {
     }
     if (r.form == HIGH_PRODUCT && r.detail & FIRST_IS_SIGNED) {
         emit(code, MOVSXD | WIDE, first, value_of(t, at->rs1));
-    } else if (first == RAX || at->rs1 != at->rd) {
+    } else if (r.form != COMPARISON && (first == RAX || at->rs1 != at->rd)) {
         emit(code, MOV, first, value_of(t, at->rs1));
     }
     switch (r.form) {
@@ -88,10 +86,10 @@ static x86_register compute(translator *t, recipe r) {
         shift(t, (x86_group)r.detail, first);
         break;
     case COMPARISON:
-        emit(code, XOR, RCX, in(RCX));
-        apply_second(t, CMP, first);
+        compare_operands(t);
         emit(code, SET + r.detail, 0, in(RCX));
-        return RCX;
+        emit(code, MOVZX_BYTE, first, in(RCX));
+        break;
     case SCALED_SUM:
         emit_shift(code, 0, SHL, first, r.detail);
         emit(code, ADD, first, second);

@@ -37,8 +37,8 @@ typedef enum {
     GREATER = 15
 } x86_condition;
 
-/* Each takes a register and an operand. Those named _TO write the operand. A register's place holds an x86_group for
- * those of a group. */
+/* Each takes a register and an operand. For those named _TO the operand comes first. A register's place holds an
+ * x86_group for those of a group. */
 enum {
     ADD = 0x03,
     OR = 0x0B,
@@ -46,6 +46,7 @@ enum {
     AND = 0x23,
     SUB = 0x2B,
     XOR = 0x33,
+    CMP_TO = 0x39,
     CMP = 0x3B,
     MOVSXD = 0x63,
     TEST = 0x85,

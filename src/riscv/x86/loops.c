@@ -43,18 +43,21 @@ static void settle(tw_turn *turn, const round_timing *timing, uint64_t end, uint
         hart->steady_from = end + SHUNNED_CYCLES;
     }
     turn->skipped += whole_rounds * timing->length * sizeof(tw_instruction);
-    hart->l1.load_count += (uint32_t)(whole_rounds - traced) * timing->l1_loads;
+    uint32_t loads = hart->l1.load_count + (uint32_t)(whole_rounds - traced) * timing->l1_loads;
+    uint64_t all_ready = hart->all_ready;
     for (uint64_t left = traced + 1; left; --left) {
         const struct late_result *late = timing->late;
         for (; late < timing->late + timing->late_count && (left > 1 || late->place < place); ++late) {
             const uint64_t start = end - left * timing->cycles + late->start;
-            if (late->is_l1_load) {
-                tw_time_l1_load(hart, start);
+            if (late->is_l1_load) { /* `start` has its wait for the queue in it */
+                hart->l1.load_ends[loads++ % L1_LOADS_UNDER_WAY] = start + TW_COST_FOUR_L1_LOADS;
             }
             hart->ready[late->rd] = start + late->latency;
-            hart->all_ready = tw_max64(hart->all_ready, start + late->latency);
+            all_ready = tw_max64(all_ready, start + late->latency);
         }
     }
+    hart->l1.load_count = loads;
+    hart->all_ready = all_ready;
 }
 
 static bool needs_no_step(const tw_instruction *at) {

@@ -173,14 +173,30 @@ static inline void end_usual_case(translator *t, uint8_t *end_of_jump) {
     pass(t, 1);
 }
 
+static inline bool has_immediate(const tw_instruction *at) {
+    return at->opcode < TW_OP_MUL && (at->opcode - TW_OP_ADD) % 2;
+}
+
+/* Sets the flags by the first less the second. It may take RAX. */
+static inline void compare_operands(translator *t) {
+    const x86_operand first = value_of(t, t->at->rs1);
+    const x86_operand second = value_of(t, t->at->rs2);
+    if (has_immediate(t->at) || !t->at->rs2) {
+        emit_with_constant(&t->hot, CMP, first, has_immediate(t->at) ? (int32_t)t->at->imm : 0);
+    } else if (!second.is_memory) {
+        emit(&t->hot, CMP_TO, second.base, first);
+    } else if (!first.is_memory) {
+        emit(&t->hot, CMP, first.base, second);
+    } else {
+        emit(&t->hot, MOV, RAX, first);
+        emit(&t->hot, CMP, RAX, second);
+    }
+}
+
 /* Gives the condition under which the branch is taken. */
 static inline x86_condition compare_for_branch(translator *t) {
     static const x86_condition conditions[] = {EQUAL, NOT_EQUAL, LESS, NOT_LESS, BELOW, NOT_BELOW};
-    const x86_operand first = value_of(t, t->at->rs1);
-    if (first.is_memory) {
-        emit(&t->hot, MOV, RAX, first);
-    }
-    emit(&t->hot, CMP, first.is_memory ? RAX : first.base, value_of(t, t->at->rs2));
+    compare_operands(t);
     return conditions[t->at->opcode - TW_OP_BEQ];
 }
 
