@@ -199,9 +199,10 @@ static tw_step_result deliver(tw_hart *hart, const tw_instruction *at, uint32_t 
 /* Opens some of L1, and grants the instruction the same access once more. */
 static void open_windows(rig *r, const tw_instruction *at, tw_windows *windows) {
     tw_hart *hart = &r->hart;
-    const uint32_t first = 4 * below(&r->random, 16);
-    const tw_window part = tw_window_between(first, 4 * below(&r->random, L1_BYTES / 4));
-    *windows = (tw_windows){r->l1, part, part, below(&r->random, 8) ? tw_private_stores(hart) : (tw_window){0}};
+    const uint32_t end = 4 * below(&r->random, L1_BYTES / 4);
+    const tw_window loads = tw_window_between(4 * below(&r->random, 16), end);
+    const tw_window stores = tw_window_between(4 * below(&r->random, 32), end);
+    *windows = (tw_windows){r->l1, loads, stores, below(&r->random, 8) ? tw_private_stores(hart) : (tw_window){0}};
     hart->streaks.count = below(&r->random, 16) ? 1 + below(&r->random, TW_STREAKS) : 0;
     r->streak_end = below(&r->random, 4) ? L1_BYTES : hart->x[at->rs1] + at->imm + below(&r->random, 5);
     const uint32_t caller = tw_caller_of(&hart->state) + !below(&r->random, 8);

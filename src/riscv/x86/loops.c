@@ -60,9 +60,10 @@ static void settle(tw_turn *turn, const round_timing *timing, uint64_t end, uint
     hart->all_ready = all_ready;
 }
 
-static bool needs_no_step(const tw_instruction *at) {
+/* It needs no step, and its time does not depend on an address. */
+static bool is_steady(const tw_instruction *at) {
     const bool accesses = tw_is_load(at->opcode) || tw_is_store(at->opcode);
-    return accesses ? tw_translates_access(at) : tw_translates_arithmetic(at->opcode);
+    return accesses ? tw_translates_access(at) && !is_l1_store(at) : tw_translates_arithmetic(at->opcode);
 }
 
 /* Times a round on a hart that waits for nothing. False unless it then waits for nothing again. */
@@ -96,7 +97,7 @@ static bool find_loop(const tw_code *code, uint32_t last, steady_loop *loop) {
                           .first_index = branch->imm,
                           .timing.length = (uint16_t)(last - branch->imm + 1)};
     for (const tw_instruction *at = loop->first; at < branch; ++at) {
-        if (!needs_no_step(at)) {
+        if (!is_steady(at)) {
             return false;
         }
         loop->written |= (uint64_t)!tw_is_store(at->opcode) << at->rd;
@@ -165,7 +166,7 @@ static void translate_round(translator *t, const steady_loop *loop, const uint8_
             tw_translate_result(t);
         } else {
             const uint8_t *way_out = add_exit(t, loop, settler, entries[t->index], start);
-            (tw_is_load(t->at->opcode) ? tw_translate_read : tw_translate_write)(t, way_out);
+            (tw_is_load(t->at->opcode) ? tw_translate_read : tw_translate_private_write)(t, way_out);
             t->l1_loads += is_l1_load(t->at);
         }
     }

@@ -154,7 +154,7 @@ static void load_l1(translator *t, const uint8_t *otherwise) {
     read_value(t, indexed(RDX, RAX, 0, 0));
 }
 
-bool tw_translates_access(const tw_instruction *at) { return !at->ways || is_l1_load(at); }
+bool tw_translates_access(const tw_instruction *at) { return !at->ways || at->ways & TW_BY_WINDOW; }
 
 void tw_translate_read(translator *t, const uint8_t *otherwise) {
     (is_l1_load(t->at) ? load_l1 : load_private)(t, otherwise);
@@ -189,23 +189,74 @@ static void tag_private_store(translator *t) {
     }
 }
 
-void tw_translate_write(translator *t, const uint8_t *otherwise) {
+static void write_value(translator *t, x86_operand memory) {
+    emit(&t->hot, MOV, RCX, value_of(t, t->at->rs2));
+    emit(&t->hot, accesses[t->at->opcode].opcode, RCX, memory);
+}
+
+void tw_translate_private_write(translator *t, const uint8_t *otherwise) {
     x86_code *code = &t->hot;
     find_address(t, code, RAX);
     require_inside(t, code, OF_TURN(windows.private_stores), otherwise);
     emit(code, SUB, RAX, OF_HART(ram.window.first));
     emit(code, MOV | WIDE, RDX, OF_HART(ram.bytes));
-    emit(code, MOV, RCX, value_of(t, t->at->rs2));
-    emit(code, accesses[t->at->opcode].opcode, RCX, indexed(RDX, RAX, 0, 0));
+    write_value(t, indexed(RDX, RAX, 0, 0));
     if (t->checked) {
         tag_private_store(t);
     }
 }
 
+/* As tw_time_l1_store, for an address in a new block, whose number is in RCX. */
+static void time_new_block(const translator *t, x86_code *code) {
+    const int32_t lead = (int32_t)t->lag + TW_COST_STORE_QUEUE;
+    emit(code, MOV_TO, RCX, OF_HART(l1.store_block));
+    emit(code, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)t->lag));
+    emit_shift(code, WIDE, SHL, RCX, 2);
+    raise_to(code, RCX, OF_HART(l1.stores_done_quarters));
+    emit_with_constant(code, ADD | WIDE, in(RCX), TW_COST_L1_STORE_QUARTERS);
+    emit(code, MOV_TO | WIDE, RCX, OF_HART(l1.stores_done_quarters));
+    emit_shift(code, WIDE, SHR, RCX, 2);
+    emit(code, LEA | WIDE, RDX, at_offset(CLOCK, lead));
+    raise_to(code, RDX, in(RCX));
+    emit(code, LEA | WIDE, CLOCK, at_offset(RDX, -lead));
+}
+
+/* The rest of it, for the address in RAX. */
+static void time_l1_store(translator *t) {
+    x86_code *code = &t->hot;
+    emit(code, MOV, RCX, in(RAX));
+    emit_shift(code, 0, SHR, RCX, 4);
+    require_equal(code, RCX, OF_HART(l1.store_block), t->cold.next);
+    emit_with_constant(code, AND, in(RAX), 15);
+    emit_with_constant(code, CMP, in(RAX), 12);
+    emit_jump_if(code, NOT_EQUAL, t->leave);
+    uint8_t *end_of_jump = code->next;
+    emit_with_constant(code, SUB | WIDE, OF_HART(l1.stores_done_quarters),
+                       TW_COST_L1_STORE_QUARTERS - TW_COST_L1_WHOLE_BLOCK_QUARTERS);
+    emit_with_constant(code, OR, OF_HART(l1.store_block), -1);
+    redirect(end_of_jump, code->next);
+    time_new_block(t, &t->cold);
+    emit_jump(&t->cold, code->next);
+}
+
+static void store_l1(translator *t, const uint8_t *otherwise) {
+    x86_code *code = &t->hot;
+    find_address(t, code, RAX);
+    require_inside(t, code, OF_TURN(windows.l1_stores), otherwise);
+    if (t->checked) {
+        require_streak(t, otherwise);
+    }
+    emit(code, MOV | WIDE, RDX, OF_TURN(windows.l1));
+    write_value(t, indexed(RDX, RAX, 0, 0));
+    time_l1_store(t);
+}
+
 void tw_translate_store(translator *t) {
     await_operands(t);
-    tw_translate_write(t, t->cold.next);
-    end_usual_case(t, step_otherwise(t));
+    const uint8_t *step = t->cold.next;
+    uint8_t *after_step = step_otherwise(t);
+    (is_l1_store(t->at) ? store_l1 : tw_translate_private_write)(t, step);
+    end_usual_case(t, after_step);
 }
 
 static int32_t find_latch(const translator *t) {

@@ -87,6 +87,11 @@ static inline void catch_up(translator *t) {
     t->lag = 0;
 }
 
+static inline void raise_to(x86_code *code, x86_register time, x86_operand least) {
+    emit(code, CMP | WIDE, time, least);
+    emit(code, (CMOV + BELOW) | WIDE, time, least);
+}
+
 /* Makes the instruction start no sooner than the cycle in `earliest`. The code takes that to be `stall` cycles from
  * now, or to be past if that is 0, and only checks so. That keeps the question off the chain of additions to CLOCK. */
 static inline void wait_until(translator *t, x86_operand earliest, uint32_t stall) {
@@ -94,8 +99,7 @@ static inline void wait_until(translator *t, x86_operand earliest, uint32_t stal
     emit(&t->hot, CMP | WIDE, RCX, earliest);
     emit_jump_if(&t->hot, stall ? NOT_EQUAL : BELOW, t->cold.next);
     emit(&t->cold, LEA | WIDE, RCX, at_offset(CLOCK, (int32_t)t->lag));
-    emit(&t->cold, CMP | WIDE, RCX, earliest);
-    emit(&t->cold, (CMOV + BELOW) | WIDE, RCX, earliest);
+    raise_to(&t->cold, RCX, earliest);
     pass(t, stall);
     emit(&t->cold, LEA | WIDE, CLOCK, at_offset(RCX, -(int32_t)t->lag));
     emit_jump(&t->cold, t->hot.next);
@@ -202,6 +206,7 @@ static inline x86_condition compare_for_branch(translator *t) {
 
 static inline bool is_multiply(uint32_t opcode) { return opcode >= TW_OP_MUL && opcode <= TW_OP_MULHU; }
 static inline bool is_l1_load(const tw_instruction *at) { return tw_is_load(at->opcode) && at->ways & TW_BY_WINDOW; }
+static inline bool is_l1_store(const tw_instruction *at) { return tw_is_store(at->opcode) && at->ways & TW_BY_WINDOW; }
 
 /* Of a translated instruction's result, or 0 if that is ready at once. */
 static inline uint32_t latency_of(const tw_instruction *at) {
@@ -222,7 +227,7 @@ bool tw_translate_latch(translator *t);
 /* The same without their timing. An access jumps, before it has changed anything, if it does not go the usual way. */
 void tw_translate_result(translator *t);
 void tw_translate_read(translator *t, const uint8_t *otherwise);
-void tw_translate_write(translator *t, const uint8_t *otherwise);
+void tw_translate_private_write(translator *t, const uint8_t *otherwise);
 
 /* Notes in the turn the streak of a steady loop's load from L1, or jumps if it has none. */
 void tw_translate_steady_streak(translator *t, const uint8_t *otherwise);
