@@ -91,6 +91,12 @@ static void follow_signal(tw_check *check, const tw_event *event, bool is_awaite
     X(SIGNALLED, follow_signal(check, event, false))                                  \
     X(SIGNAL_AWAITED, follow_signal(check, event, true))
 
+/* A kind that is in neither list, or in both, does not compile. */
+#define IGNORED(X) X(KERNEL_BEGIN, ) X(STALL, ) X(SFPU_BUSY, ) X(ZONE_BEGIN, ) X(ZONE_END, ) X(PRINT, )
+#define LIST(kind, action) LISTED_##kind,
+enum { FOLLOWED(LIST) IGNORED(LIST) KINDS_LISTED };
+_Static_assert((int)KINDS_LISTED == (int)TW_EVENT_KINDS, "every kind of event is followed or ignored");
+
 #define DEFINE(kind, action)                                          \
     static void on_##kind(tw_listener *self, const tw_event *event) { \
         tw_check *check = (tw_check *)self;                           \
