@@ -123,6 +123,12 @@ void tw_chip_finish_work(tw_chip *chip) {
 }
 
 void tw_chip_settle_all(tw_chip *chip) {
+    /* The other threads go through the cores from the other end. */
+    for (uint32_t core = tw_chip_cores(chip->spec); chip->threads.started && core--;) {
+        if (tw_work_is_pending(chip->cores[core].work)) {
+            tw_work_share(&chip->threads, chip->cores[core].work);
+        }
+    }
     tw_chip_finish_work(chip);
     tw_host_threads_rest(&chip->threads);
 }

@@ -14,9 +14,34 @@ static uint32_t end_granule(tw_remote_span span) {
     return tw_divide_up(span.address + span.bytes, TW_REMOTE_GRANULE_BYTES);
 }
 
-static tw_remote_user *user_of(tw_chip *chip, tw_endpoint place, uint32_t granule) {
+static tw_remote_user *parts_of(tw_chip *chip, tw_endpoint place, uint32_t granule) {
     tw_remote_users *users = &chip->remote_users;
-    return (place.is_dram ? users->of_banks[granule % TW_REMOTE_GRANULES] : users->of_cores[granule]) + place.index;
+    return (place.is_dram ? users->of_banks[granule % TW_REMOTE_GRANULES] : users->of_cores[granule])[place.index]
+        .parts;
+}
+
+typedef struct {
+    tw_remote_user *first, *last;
+} user_range;
+
+/* Of the parts of a granule that the span meets. */
+static user_range users_of(tw_chip *chip, tw_remote_span span, uint32_t granule) {
+    tw_remote_user *parts = parts_of(chip, span.place, granule);
+    const uint32_t cut = granule * TW_REMOTE_GRANULE_BYTES + parts->cut * TW_L1_ALIGNMENT;
+    return (user_range){parts + (!parts->cut || span.address >= cut), parts + (span.address + span.bytes > cut)};
+}
+
+static bool has_run(tw_chip *chip, tw_remote_user user) {
+    return !user.number || tw_work_has_run(chip->cores[user.core].work, user.number);
+}
+
+/* A granule is cut anew only while no copy uses it. */
+static void cut_at(tw_chip *chip, tw_endpoint place, uint32_t address) {
+    const uint32_t cut = address % TW_REMOTE_GRANULE_BYTES / TW_L1_ALIGNMENT;
+    tw_remote_user *parts = parts_of(chip, place, address / TW_REMOTE_GRANULE_BYTES);
+    if (cut && cut != parts->cut && has_run(chip, parts[0]) && has_run(chip, parts[1])) {
+        parts->cut = cut;
+    }
 }
 
 static tw_hull *hull_of(tw_chip *chip, tw_endpoint place) {
@@ -32,16 +57,18 @@ static uint8_t *bytes_of(const tw_chip *chip, tw_remote_span span) {
 static bool await_users(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core) {
     bool is_shared = false;
     for (uint32_t granule = first_granule(span); granule < end_granule(span); ++granule) {
-        const tw_remote_user user = *user_of(chip, span.place, granule);
-        tw_work_queue *queue = chip->cores[user.core].work;
-        if (!user.number || user.core == core || tw_work_has_run(queue, user.number)) {
-            continue;
-        }
-        if (writes || user.writes) {
-            queue->needs_reads_at_once |= !user.writes;
-            tw_work_wait_for(&chip->threads, queue, user.number);
-        } else {
-            is_shared = true;
+        const user_range users = users_of(chip, span, granule);
+        for (const tw_remote_user *user = users.first; user <= users.last; ++user) {
+            if (user->core == core || has_run(chip, *user)) {
+                continue;
+            }
+            if (writes || user->writes) {
+                tw_work_queue *queue = chip->cores[user->core].work;
+                queue->needs_reads_at_once |= !user->writes;
+                tw_work_wait_for(&chip->threads, queue, user->number);
+            } else {
+                is_shared = true;
+            }
         }
     }
     return is_shared;
@@ -98,16 +125,21 @@ static void widen(tw_hull *hull, tw_remote_span span) {
 static void become_user(tw_chip *chip, tw_remote_span span, bool writes, uint32_t core, uint64_t number) {
     const tw_work_queue *queue = chip->cores[core].work;
     widen(hull_of(chip, span.place), span);
+    cut_at(chip, span.place, span.address);
+    cut_at(chip, span.place, span.address + span.bytes);
     for (uint32_t granule = first_granule(span); granule < end_granule(span); ++granule) {
-        tw_remote_user *user = user_of(chip, span.place, granule);
-        const bool is_own = user->core == core && user->number > queue->known_done;
-        *user = (tw_remote_user){number, writes || (is_own && user->writes), (uint8_t)core};
+        const user_range users = users_of(chip, span, granule);
+        for (tw_remote_user *user = users.first; user <= users.last; ++user) {
+            const bool is_own = user->core == core && user->number > queue->known_done;
+            user->writes = writes || (is_own && user->writes);
+            user->number = number;
+            user->core = (uint8_t)core;
+        }
     }
 }
 
-/* Another thread would find a write that has yet to land, and could only stage it. */
-static void share_copies(tw_chip *chip, tw_work_queue *queue, uint64_t number) {
-    if (++queue->unshared_copies >= COPIES_WORTH_SHARING && number == queue->last_added) {
+static void share_copies(tw_chip *chip, tw_work_queue *queue) {
+    if (++queue->unshared_copies >= COPIES_WORTH_SHARING) {
         tw_work_share(&chip->threads, queue);
     }
 }
@@ -126,7 +158,7 @@ static inline uint64_t add_copy(tw_chip *chip, tw_tensix_core *core, uint8_t *to
                                 uint32_t bytes, bool has_steady_source) {
     const bool fills_l1 = to == core->l1 + address;
     tw_copy_record *copy = tw_work_next_record(&chip->threads, core->work);
-    *copy = (tw_copy_record){TW_COPY_KIND, fills_l1, has_steady_source, address, bytes, to, from};
+    *copy = (tw_copy_record){TW_COPY_KIND, fills_l1, has_steady_source, !fills_l1, address, bytes, to, from};
     tw_add_work(chip, core, address, bytes, fills_l1);
     return core->work->last_added;
 }
@@ -150,22 +182,25 @@ static bool read_later(void *context, uint32_t index, uint32_t address, tw_remot
     if (is_listed) {
         become_user(chip, source, false, index, number);
     }
-    share_copies(chip, core->work, number);
+    share_copies(chip, core->work);
     return true;
 }
 
 static uint64_t send_later(void *context, uint32_t index, uint32_t address, uint32_t bytes, uint8_t *stage) {
     tw_chip *chip = context;
     tw_tensix_core *core = &chip->cores[index];
-    return add_copy(chip, core, stage, core->l1 + address, address, bytes, false);
+    core->work->last_write = add_copy(chip, core, stage, core->l1 + address, address, bytes, false);
+    return core->work->last_write;
 }
 
 /* A later copy of the same core must not find the new bytes there, nor be undone by them. */
 static bool is_last_user(tw_chip *chip, tw_remote_span span, uint32_t core, uint64_t number) {
     bool is_last = true;
     for (uint32_t granule = first_granule(span); granule < end_granule(span); ++granule) {
-        const tw_remote_user *user = user_of(chip, span.place, granule);
-        is_last &= user->core != core || user->number < number;
+        const user_range users = users_of(chip, span, granule);
+        for (const tw_remote_user *user = users.first; user <= users.last; ++user) {
+            is_last &= user->core != core || user->number < number;
+        }
     }
     return is_last;
 }
@@ -176,7 +211,7 @@ static bool redirect(void *context, uint32_t index, uint64_t number, tw_remote_s
     clear_way(chip, target, true, index);
     if (is_last_user(chip, target, index, number) && tw_work_redirect_copy(queue, number, bytes_of(chip, target))) {
         become_user(chip, target, true, index, number);
-        share_copies(chip, queue, number);
+        share_copies(chip, queue);
         return true;
     }
     tw_work_wait_for(&chip->threads, queue, number);
@@ -184,8 +219,8 @@ static bool redirect(void *context, uint32_t index, uint64_t number, tw_remote_s
 }
 
 static void prefetch(void *context, tw_remote_span span) {
-    __builtin_prefetch(user_of(context, span.place, first_granule(span)));
-    __builtin_prefetch(user_of(context, span.place, end_granule(span) - 1));
+    __builtin_prefetch(parts_of(context, span.place, first_granule(span)));
+    __builtin_prefetch(parts_of(context, span.place, end_granule(span) - 1));
 }
 
 const tw_noc_deferrals tw_deferred_copies = {before_dram_access, finish,   takes,   read_later,

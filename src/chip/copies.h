@@ -13,10 +13,19 @@
 
 enum { TW_REMOTE_GRANULE_BYTES = 2048, TW_REMOTE_GRANULES = 1024 };
 
-/* The last queued copy that uses a granule, or any granule of that memory that shares its place in the table. */
+/* The last queued copy that uses a part of a granule, or of any in that memory that shares its place in the table. */
 typedef struct {
-    uint64_t number : 55, writes : 1, core : 8;
+    uint64_t number : 48;
+    uint8_t core;
+    bool writes : 1;
+    uint8_t cut : 7; /* of the first part: where it ends, in units of TW_L1_ALIGNMENT */
 } tw_remote_user;
+
+/* Pages seldom begin where granules do. With two parts, neighbours that meet inside one need not wait for each other.
+ */
+typedef struct {
+    tw_remote_user parts[2];
+} tw_remote_granule;
 
 /* Interleaved pages lie side by side in it. */
 typedef struct {
@@ -25,8 +34,8 @@ typedef struct {
         tw_hull of_reads[TW_MAX_DRAM_BANKS]; /* that are not in it */
         bool lists_reads;
     } banks;
-    tw_remote_user of_banks[TW_REMOTE_GRANULES][TW_MAX_DRAM_BANKS];
-    tw_remote_user of_cores[TW_REMOTE_GRANULES][TW_MAX_TENSIX_CORES];
+    tw_remote_granule of_banks[TW_REMOTE_GRANULES][TW_MAX_DRAM_BANKS];
+    tw_remote_granule of_cores[TW_REMOTE_GRANULES][TW_MAX_TENSIX_CORES];
 } tw_remote_users;
 
 /* Their context is the chip. */

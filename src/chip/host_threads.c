@@ -169,7 +169,7 @@ void tw_work_share(tw_host_threads *threads, tw_work_queue *queue) {
     if (!threads->wanted) {
         return;
     }
-    tw_work_publish(queue);
+    tw_work_publish(queue, 0);
     if (is_on_offer(threads, queue)) {
         return;
     }

@@ -1,6 +1,5 @@
 #include "chip/work_queue.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/numbers.h"
@@ -8,15 +7,6 @@
 void tw_work_queue_init(tw_work_queue *queue, tw_work_runner runner) {
     queue->runner = runner;
     queue->record_bytes = runner.record_bytes;
-}
-
-tw_work_queue *tw_work_queue_create(tw_work_runner runner) {
-    tw_work_queue *queue = aligned_alloc(alignof(tw_work_queue), tw_work_queue_bytes(runner.record_bytes));
-    if (queue) {
-        memset(queue, 0, sizeof *queue);
-        tw_work_queue_init(queue, runner);
-    }
-    return queue;
 }
 
 /* Runs a copy, or at most `count` records up to the next copy. Returns how many. */
@@ -52,9 +42,21 @@ bool tw_work_try_to_run(tw_work_queue *queue, uint64_t last) {
     return true;
 }
 
+void tw_work_publish(tw_work_queue *queue, uint64_t least) {
+    uint64_t last = tw_max64(least, queue->last_published);
+    for (; last < queue->last_write; ++last) {
+        const tw_copy_record *next = tw_work_record(queue, last + 1);
+        if (next->kind == TW_COPY_KIND && next->awaits_target) {
+            break;
+        }
+    }
+    queue->last_published = last < queue->last_write ? last : queue->last_added;
+    atomic_store_explicit(&queue->published, queue->last_published, memory_order_release);
+}
+
 void tw_work_wait_for(tw_host_threads *threads, tw_work_queue *queue, uint64_t number) {
     if (number > queue->last_published) {
-        tw_work_publish(queue);
+        tw_work_publish(queue, number);
     }
     while (queue->known_done < number) {
         if (atomic_load_explicit(&queue->done, memory_order_relaxed) < number && !tw_work_try_to_run(queue, number)) {
@@ -70,6 +72,7 @@ bool tw_work_redirect_copy(tw_work_queue *queue, uint64_t number, uint8_t *to) {
     }
     tw_copy_record *copy = tw_work_record(queue, number);
     if (number > queue->last_published) {
+        copy->awaits_target = false;
         atomic_store_explicit(&copy->to, to, memory_order_relaxed);
         return true;
     }

@@ -33,6 +33,7 @@ typedef struct {
     uint8_t kind;
     bool fills_l1;
     bool has_steady_source;  /* nothing writes there until the run loop knows that the copy has run */
+    bool awaits_target;      /* it is a write that has yet to land; only the run loop looks */
     uint32_t address, bytes; /* in L1 */
     uint8_t *_Atomic to;     /* NULL once a thread has begun it */
     const uint8_t *from;
@@ -44,6 +45,7 @@ typedef struct {
     alignas(64) uint64_t known_done; /* the run loop's copy of `done`, which may lag */
     uint64_t last_published;         /* and of `published` */
     uint64_t last_added;
+    uint64_t last_write;      /* no later record awaits its target */
     uint32_t record_bytes;    /* the runner's, whose cache line the run loop can then do without */
     bool is_heavy;            /* set by the front end: another thread could do its work with profit */
     bool write_stalled;       /* a write to L1 has had to wait for it while it was heavy */
@@ -97,13 +99,9 @@ static inline size_t tw_work_queue_bytes(uint32_t record_bytes) {
 }
 
 void tw_work_queue_init(tw_work_queue *queue, tw_work_runner runner);
-/* For `free`. NULL if there is no memory. */
-tw_work_queue *tw_work_queue_create(tw_work_runner runner);
 
-static inline void tw_work_publish(tw_work_queue *queue) {
-    queue->last_published = queue->last_added;
-    atomic_store_explicit(&queue->published, queue->last_added, memory_order_release);
-}
+/* Up to record `least`, and on up to the first write that has yet to land, which a thread could only stage. */
+void tw_work_publish(tw_work_queue *queue, uint64_t least);
 
 /* Runs the queue to the end of the batch with record `last`, or as far as it is published. False if another thread is
  * running it. */

@@ -1,6 +1,5 @@
 #include "riscv/hart.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 enum { EBREAK = 0x00100073, CHUNK_WORDS = TW_TAG_CHUNK_BYTES / 4 };
@@ -20,18 +19,10 @@ void tw_hart_overflow_stack(const tw_hart *hart, uint32_t sp) {
                  ram->stack_floor - ram->static_base, top - ram->static_base);
 }
 
-bool tw_hart_clear_tags(tw_hart *hart) {
+void tw_hart_clear_tags(tw_hart *hart) {
     tw_private_ram *ram = &hart->ram;
-    if (!ram->tags) {
-        ram->tags = calloc((size_t)CHUNK_WORDS * ((ram->window.bytes + TW_TAG_CHUNK_BYTES - 1) / TW_TAG_CHUNK_BYTES),
-                           sizeof *ram->tags);
-    }
-    if (!ram->tags) {
-        return false;
-    }
     for (; ram->tagged_chunks; ram->tagged_chunks &= ram->tagged_chunks - 1) {
         memset(&ram->tags[(size_t)CHUNK_WORDS * __builtin_ctzll(ram->tagged_chunks)], 0, CHUNK_WORDS * sizeof(tw_tag));
     }
     memset(hart->tags, 0, sizeof hart->tags);
-    return true;
 }

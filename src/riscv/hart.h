@@ -76,7 +76,7 @@ typedef struct {
     tw_window window;
     uint32_t static_base, stack_floor; /* the kernel's static data lies between these addresses */
     uint32_t guarded_bytes;            /* at its start, where stores take the slow path */
-    tw_tag *tags;                      /* one for each word; only a checked hart needs them */
+    tw_tag *tags;                      /* one for each word, in whole chunks; only a checked hart needs them */
     uint64_t tagged_chunks;            /* a bit for each TW_TAG_CHUNK_BYTES that may have a tag */
 } tw_private_ram;
 
@@ -129,8 +129,8 @@ static inline tw_window tw_private_stores(const tw_hart *hart) {
 void tw_hart_refuse_word(const tw_hart *hart, uint32_t word);
 void tw_hart_overflow_stack(const tw_hart *hart, uint32_t sp);
 
-/* Gives the hart zeroed tags for its registers and its RAM. False if there is no memory; `free(ram.tags)` ends them. */
-bool tw_hart_clear_tags(tw_hart *hart);
+/* Those of its registers and of its RAM. */
+void tw_hart_clear_tags(tw_hart *hart);
 
 /* The cycle in which two registers are ready. The branch keeps the clock off a chain of loads and comparisons. */
 static inline uint64_t tw_await_registers(const tw_hart *hart, uint64_t cycle, uint32_t first, uint32_t second) {

@@ -7,30 +7,34 @@
 
 const tw_tile tw_zero_tile;
 
-static void reset(tw_tile_regs *regs, tw_simd simd) {
+size_t tw_tile_regs_bytes(void) { return sizeof(tw_tile_regs); }
+
+void tw_tile_regs_init(tw_tile_regs *regs, tw_simd simd) {
     memset(regs, 0, offsetof(tw_tile_regs, dest));
     regs->routines = &tw_routine_sets_of(simd)->card;
     regs->simd = simd;
 }
 
+void tw_tile_regs_end(tw_tile_regs *regs) { tw_comparison_destroy(regs->comparison); }
+
 tw_tile_regs *tw_tile_regs_create(tw_simd simd) {
     tw_tile_regs *regs = aligned_alloc(alignof(tw_tile_regs), sizeof *regs);
     if (regs) {
-        reset(regs, simd);
+        tw_tile_regs_init(regs, simd);
     }
     return regs;
 }
 
 void tw_tile_regs_destroy(tw_tile_regs *regs) {
     if (regs) {
-        tw_comparison_destroy(regs->comparison);
+        tw_tile_regs_end(regs);
         free(regs);
     }
 }
 
 bool tw_tile_regs_begin(tw_tile_regs *regs, tw_arithmetic arithmetic, bool notes_nonfinite) {
-    tw_comparison_destroy(regs->comparison);
-    reset(regs, regs->simd);
+    tw_tile_regs_end(regs);
+    tw_tile_regs_init(regs, regs->simd);
     regs->watch.is_on = notes_nonfinite;
     if (arithmetic == TW_ARITHMETIC_IDEAL) {
         regs->routines = &tw_routine_sets_of(regs->simd)->ideal;

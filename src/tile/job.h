@@ -14,6 +14,11 @@ typedef struct tw_tile_regs tw_tile_regs;
 tw_tile_regs *tw_tile_regs_create(tw_simd simd);
 void tw_tile_regs_destroy(tw_tile_regs *regs);
 
+/* The same in the caller's memory, which is aligned as a tile is. */
+size_t tw_tile_regs_bytes(void);
+void tw_tile_regs_init(tw_tile_regs *regs, tw_simd simd);
+void tw_tile_regs_end(tw_tile_regs *regs);
+
 /* At the start of a launch, with no job waiting: empties every register and chooses what the jobs to come compute and
  * record (see tile/diagnostics.h). False if there is no memory. */
 bool tw_tile_regs_begin(tw_tile_regs *regs, tw_arithmetic arithmetic, bool notes_nonfinite);

@@ -7,9 +7,9 @@
 #include <cmocka.h>
 /* clang-format on */
 
-#include <stdlib.h>
 #include <string.h>
 
+#include "base/pages.h"
 #include "chip/settling.h"
 
 enum { CORES = 4, BANKS = 2, STEPS = 3000, REGION_BYTES = 48 << 10, L1_FIRST = 0x20000, MOST_BYTES = 20 << 10 };
@@ -56,7 +56,8 @@ static tw_chip *open_chip(uint32_t threads, uint64_t *random) {
         }
     }
     for (uint32_t core = 0; core < CORES; ++core) {
-        chip->cores[core].work = tw_work_queue_create((tw_work_runner){run_increments, NULL, sizeof(increment), 8});
+        chip->cores[core].work = tw_map_pages(tw_work_queue_bytes(sizeof(increment)));
+        tw_work_queue_init(chip->cores[core].work, (tw_work_runner){run_increments, NULL, sizeof(increment), 8});
         fill(chip->cores[core].l1 + L1_FIRST, random);
     }
     for (uint32_t bank = 0; bank < BANKS; ++bank) {
@@ -69,7 +70,7 @@ static tw_chip *open_chip(uint32_t threads, uint64_t *random) {
 static void close_chip(tw_chip *chip) {
     tw_host_threads_stop(&chip->threads);
     for (uint32_t core = 0; core < CORES; ++core) {
-        free(chip->cores[core].work);
+        tw_unmap_pages(chip->cores[core].work, tw_work_queue_bytes(sizeof(increment)));
     }
     tw_chip_destroy(chip);
 }
@@ -187,6 +188,65 @@ static void a_listener_sees_the_bytes_of_a_copy_that_is_put_off(void **state) {
     }
 }
 
+static void write_to_core(tw_chip *chip, uint32_t from, uint32_t to, uint32_t address, uint32_t bytes) {
+    const tw_xy remote = tw_core_virtual(to, 0);
+    tw_noc_command *room = tw_noc_next_command(&chip->noc);
+    *room = (tw_noc_command){.transfer = {.kind = TW_TRANSFER_WRITE, .start = remote, .end = remote, .bytes = bytes},
+                             .core = (uint8_t)from};
+    room->transfer.local_address = room->transfer.remote_address = address;
+    assert_true(tw_noc_submit(&chip->noc, room, (tw_transfer_tags){0}));
+}
+
+/* So few copies are offered to no thread, and run only if somebody waits for them. */
+static void a_write_waits_for_one_that_it_overlaps_and_not_for_its_neighbour(void **state) {
+    (void)state;
+    enum { PAGE_BYTES = 4096, FIRST = L1_FIRST + 0x480 };
+    for (int32_t overlap = 0; overlap <= TW_L1_ALIGNMENT; overlap += TW_L1_ALIGNMENT) {
+        for (int32_t way = -1; way <= 1; way += 2) {
+            tw_chip *chip = open_chip(2, &(uint64_t){1});
+            for (int32_t core = 1; core <= 2; ++core) {
+                write_to_core(chip, core, 0, FIRST + 2 * PAGE_BYTES + way * (core - 1) * (PAGE_BYTES - overlap),
+                              PAGE_BYTES);
+                assert_int_equal(tw_chip_run_until(chip, TW_NEVER), TW_CHIP_IDLE);
+            }
+            assert_int_equal(chip->cores[1].work->last_added, 1);
+            assert_int_equal(tw_work_has_run(chip->cores[1].work, 1), overlap != 0);
+            close_chip(chip);
+        }
+    }
+}
+
+static void a_later_write_does_not_hide_the_start_of_an_earlier_one(void **state) {
+    (void)state;
+    enum { FIRST = L1_FIRST + 2 * TW_REMOTE_GRANULE_BYTES + 0x480 };
+    const struct { uint32_t core, address; } writes[] = {{1, FIRST}, {1, FIRST + 256}, {2, FIRST + 128 - 2048}};
+    tw_chip *chip = open_chip(2, &(uint64_t){1});
+    for (size_t i = 0; i < TW_COUNT_OF(writes); ++i) {
+        write_to_core(chip, writes[i].core, 0, writes[i].address, 2048);
+        assert_int_equal(tw_chip_run_until(chip, TW_NEVER), TW_CHIP_IDLE);
+    }
+    assert_true(tw_work_has_run(chip->cores[1].work, 1));
+    close_chip(chip);
+}
+
+static void threads_get_no_write_before_it_has_landed(void **state) {
+    (void)state;
+    tw_chip *chip = open_chip(2, &(uint64_t){1});
+    tw_work_queue *queue = chip->cores[1].work;
+    add_increment(chip, &chip->cores[1], L1_FIRST);
+    write_to_core(chip, 1, 0, L1_FIRST, 2048);
+    while (queue->last_added < 2) {
+        assert_int_equal(tw_chip_run_until(chip, chip->sim.queue.earliest), TW_CHIP_RAN);
+    }
+    add_increment(chip, &chip->cores[1], L1_FIRST);
+    tw_work_share(&chip->threads, queue);
+    assert_int_equal(queue->published, 1);
+    assert_int_equal(tw_chip_run_until(chip, TW_NEVER), TW_CHIP_IDLE);
+    tw_work_share(&chip->threads, queue);
+    assert_int_equal(queue->published, 3);
+    close_chip(chip);
+}
+
 /* A packet holds a short write itself, a block holds a longer one, and another thread may copy one longer still. */
 static void writes_of_every_short_length_land_whole_and_no_further(void **state) {
     (void)state;
@@ -195,16 +255,11 @@ static void writes_of_every_short_length_land_whole_and_no_further(void **state)
     for (uint32_t threads = 1; threads <= 2; ++threads) {
         uint64_t random = threads;
         tw_chip *chip = open_chip(threads, &random);
-        const tw_xy remote = tw_core_virtual(1, 0);
         memcpy(expected, chip->cores[1].l1 + L1_FIRST, REGION_BYTES);
         for (uint32_t bytes = 1; bytes < STRIDE; ++bytes) {
             const uint32_t address = L1_FIRST + bytes * STRIDE;
             memcpy(expected + (address - L1_FIRST), chip->cores[0].l1 + address, bytes);
-            tw_noc_command *room = tw_noc_next_command(&chip->noc);
-            *room = (tw_noc_command){.transfer = {.kind = TW_TRANSFER_WRITE, .start = remote, .end = remote}};
-            room->transfer.local_address = room->transfer.remote_address = address;
-            room->transfer.bytes = bytes;
-            assert_true(tw_noc_submit(&chip->noc, room, (tw_transfer_tags){0}));
+            write_to_core(chip, 0, 1, address, bytes);
         }
         assert_int_equal(tw_chip_run_until(chip, TW_NEVER), TW_CHIP_IDLE);
         tw_chip_settle_all(chip);
@@ -217,6 +272,9 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(racing_transfers_leave_the_same_bytes_when_their_copies_are_put_off),
         cmocka_unit_test(a_listener_sees_the_bytes_of_a_copy_that_is_put_off),
+        cmocka_unit_test(a_write_waits_for_one_that_it_overlaps_and_not_for_its_neighbour),
+        cmocka_unit_test(a_later_write_does_not_hide_the_start_of_an_earlier_one),
+        cmocka_unit_test(threads_get_no_write_before_it_has_landed),
         cmocka_unit_test(writes_of_every_short_length_land_whole_and_no_further),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -44,14 +44,20 @@ static void fill_bank_tables(const tw_chip_spec *spec, tw_firmware *firmware) {
     }
 }
 
+static size_t bytes_per_core(void) { return sizeof(tw_api_core) + tw_tile_queue_bytes() + sizeof(tw_core_tags); }
+
 tw_api *tw_api_create(tw_chip *chip) {
     const uint32_t cores = tw_chip_cores(chip->spec);
     tw_api *api = calloc(1, sizeof *api);
-    if (!api || !(api->cores = tw_map_huge_pages(cores * sizeof *api->cores))) {
+    uint8_t *memory = api ? tw_map_huge_pages(cores * bytes_per_core()) : NULL;
+    if (!memory) {
         free(api);
         return NULL;
     }
     api->chip = chip;
+    api->cores = (tw_api_core *)memory;
+    api->tile_queues = memory + cores * sizeof *api->cores;
+    api->tags = (tw_core_tags *)(api->tile_queues + cores * tw_tile_queue_bytes());
     fill_bank_tables(chip->spec, &api->firmware);
     chip->front = &front_end;
     chip->view.cb_pointers = cb_pointers;
@@ -71,10 +77,9 @@ void tw_api_destroy(tw_api *api) {
     for (tw_api_core *core = api->cores; core < api->cores + cores; ++core) {
         tw_tile_queue_free(&core->tiles);
         for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
-            free(core->processors[kind].base.hart.ram.tags);
             tw_sfpi_destroy(core->processors[kind].sfpi_values);
         }
     }
-    tw_unmap_huge_pages(api->cores, cores * sizeof *api->cores);
+    tw_unmap_huge_pages(api->cores, cores * bytes_per_core());
     free(api);
 }

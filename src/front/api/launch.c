@@ -94,11 +94,10 @@ static void prepare_firmware(tw_api_processor *own) {
 }
 
 /* A CB's pointers have that CB as their origin. */
-static void prepare_tags(tw_hart *hart, uint64_t cb_mask) {
-    if (!tw_hart_clear_tags(hart)) {
-        tw_sim_stop(hart->sim, TW_ENDED_OUT_OF_MEMORY);
-        return;
-    }
+static void prepare_tags(tw_hart *hart, tw_core_tags *tags, uint64_t cb_mask) {
+    const tw_processor_kind kind = hart->state.kind;
+    hart->ram.tags = kind < TW_UNPACK ? tags->data_movement[kind] : tags->compute[kind - TW_UNPACK];
+    tw_hart_clear_tags(hart);
     for (uint64_t left = cb_mask; left; left &= left - 1) {
         const uint32_t cb = (uint32_t)__builtin_ctzll(left);
         const uint32_t entry = cb * (uint32_t)sizeof(tw_cb_interface);
@@ -147,7 +146,7 @@ static void start_processor(tw_api_core *core, uint32_t id) {
     memcpy(data, image->data, image->data_bytes);
     memset(data + image->data_bytes, 0, image->static_bytes - image->data_bytes);
     if (chip->sim.watcher) {
-        prepare_tags(&p->hart, core->info->cb_mask);
+        prepare_tags(&p->hart, &core->api->tags[p->state.core], core->info->cb_mask);
     }
     ++core->api->unfinished;
     TW_EMIT_NOW(p, KERNEL_BEGIN);
@@ -162,7 +161,8 @@ static void start_core(tw_api *api, uint32_t index) {
     core->info = &api->launch.info->cores[index];
     core->units.config = NULL;
     memset(chip->noc.counters[index], 0, sizeof chip->noc.counters[index]);
-    if (!tw_tile_queue_open(&core->tiles) || (core->program->kernels[TW_KERNEL_COMPUTE] && !prepare_units(core))) {
+    tw_tile_queue_open(&core->tiles, api->tile_queues + index * tw_tile_queue_bytes());
+    if (core->program->kernels[TW_KERNEL_COMPUTE] && !prepare_units(core)) {
         tw_sim_stop(&chip->sim, TW_ENDED_OUT_OF_MEMORY);
     }
     chip->cores[index].work = core->tiles.work;

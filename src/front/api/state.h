@@ -58,9 +58,19 @@ struct tw_api_core {
     tw_api_processor processors[TW_PROCESSORS_PER_CORE];
 };
 
+/* Of a core's private RAMs. */
+typedef struct {
+    tw_tag data_movement[TW_UNPACK][(TW_FIRMWARE_BYTES + TW_DATA_MOVEMENT_RAM_BYTES) / 4];
+    tw_tag compute[TW_PROCESSORS_PER_CORE - TW_UNPACK][(TW_FIRMWARE_BYTES + TW_COMPUTE_RAM_BYTES) / 4];
+    uint8_t gap[TW_CACHE_LINE]; /* without which all cores' would share a few sets of the caches */
+} tw_core_tags;
+
 struct tw_api {
     tw_chip *chip;
+    /* For each core. In small pages a first launch would spend half of its time on their faults. */
     tw_api_core *cores;
+    tw_core_tags *tags;
+    uint8_t *tile_queues;
     tw_firmware firmware; /* the part that all processors share */
     tw_api_launch launch;
     uint32_t unfinished;

@@ -9,29 +9,31 @@ enum { MATMUL_PHASE_WEIGHT = 8, WEIGHT_WORTH_SHARING = 25, WEIGHT_WORTH_SHARING_
 
 static void run_batch(void *regs, const void *jobs, uint32_t count) { tw_tile_regs_run_batch(regs, jobs, count); }
 
-bool tw_tile_queue_open(tw_tile_queue *queue) {
+static size_t work_bytes(void) { return tw_work_queue_bytes(sizeof(tw_batch_job)); }
+
+size_t tw_tile_queue_bytes(void) { return work_bytes() + tw_tile_regs_bytes(); }
+
+void tw_tile_queue_open(tw_tile_queue *queue, void *memory) {
     if (!queue->work) {
-        queue->work = tw_work_queue_create((tw_work_runner){run_batch, NULL, sizeof(tw_batch_job), TW_MOST_BATCH_JOBS});
+        queue->work = memory;
+        tw_work_queue_init(queue->work, (tw_work_runner){run_batch, NULL, sizeof(tw_batch_job), TW_MOST_BATCH_JOBS});
     }
-    return queue->work;
 }
 
 bool tw_tile_queue_begin(tw_tile_queue *queue, tw_simd simd, tw_arithmetic arithmetic, bool notes_nonfinite) {
     if (!queue->regs) {
-        queue->regs = tw_tile_regs_create(simd);
+        queue->regs = queue->work->runner.context = (uint8_t *)queue->work + work_bytes();
+        tw_tile_regs_init(queue->regs, simd);
     }
-    if (!queue->regs) {
-        return false;
-    }
-    queue->work->runner.context = queue->regs;
     queue->weight = 0;
     queue->work->write_stalled = false;
     return tw_tile_regs_begin(queue->regs, arithmetic, notes_nonfinite);
 }
 
 void tw_tile_queue_free(tw_tile_queue *queue) {
-    tw_tile_regs_destroy(queue->regs);
-    free(queue->work);
+    if (queue->regs) {
+        tw_tile_regs_end(queue->regs);
+    }
     free(queue->copies);
 }
 
@@ -73,7 +75,8 @@ void tw_tile_queue_add(tw_chip *chip, tw_tile_queue *queue, tw_tensix_core *core
         tw_await_others_work(chip, core, address, bytes, false);
     }
     uint8_t *copy = may_copy ? copy_tile(queue, core->l1, address, bytes) : NULL;
-    *added = (tw_batch_job){*job, copy ? copy : core->l1};
+    added->job = *job;
+    added->memory = copy ? copy : core->l1;
     if (copy) {
         added->job.unpack.address = 0;
     }

@@ -18,8 +18,11 @@ typedef struct {
     uint64_t copy_readers[TW_TILE_COPIES];
 } tw_tile_queue;
 
+/* Of the zeroed memory, aligned to a cache line, in which one keeps its records and registers. */
+size_t tw_tile_queue_bytes(void);
+
 /* At the start of a launch: the first on every core, the second where it computes. False if there is no memory. */
-bool tw_tile_queue_open(tw_tile_queue *queue);
+void tw_tile_queue_open(tw_tile_queue *queue, void *memory);
 bool tw_tile_queue_begin(tw_tile_queue *queue, tw_simd simd, tw_arithmetic arithmetic, bool notes_nonfinite);
 void tw_tile_queue_free(tw_tile_queue *queue);
 
