@@ -16,8 +16,8 @@ static uint32_t end_granule(tw_remote_span span) {
 
 static tw_remote_user *parts_of(tw_chip *chip, tw_endpoint place, uint32_t granule) {
     tw_remote_users *users = &chip->remote_users;
-    return (place.is_dram ? users->of_banks[granule % TW_REMOTE_GRANULES] : users->of_cores[granule])[place.index]
-        .parts;
+    tw_remote_granule *row = place.is_dram ? users->of_banks[granule % TW_REMOTE_GRANULES] : users->of_cores[granule];
+    return row[place.index].parts;
 }
 
 typedef struct {

@@ -21,8 +21,7 @@ typedef struct {
     uint8_t cut : 7; /* of the first part: where it ends, in units of TW_L1_ALIGNMENT */
 } tw_remote_user;
 
-/* Pages seldom begin where granules do. With two parts, neighbours that meet inside one need not wait for each other.
- */
+/* Pages seldom begin where granules do. With two parts, neighbours that meet in one need not wait for each other. */
 typedef struct {
     tw_remote_user parts[2];
 } tw_remote_granule;

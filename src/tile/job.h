@@ -14,7 +14,7 @@ typedef struct tw_tile_regs tw_tile_regs;
 tw_tile_regs *tw_tile_regs_create(tw_simd simd);
 void tw_tile_regs_destroy(tw_tile_regs *regs);
 
-/* The same in the caller's memory, which is aligned as a tile is. */
+/* The same in the caller's memory, which is aligned to a cache line. */
 size_t tw_tile_regs_bytes(void);
 void tw_tile_regs_init(tw_tile_regs *regs, tw_simd simd);
 void tw_tile_regs_end(tw_tile_regs *regs);
