@@ -76,6 +76,12 @@ def peers(args, op, figure):
     return time_op((args.peer,), op, through_torch=True)[figure] if args.peer else None
 
 
+def medians_by_side(rounds):
+    """Each round has a dict of figures for each side."""
+    sides = zip(*rounds, strict=True)
+    return [{name: statistics.median(run[name] for run in side) for name in side[0]} for side in sides]
+
+
 def milliseconds(seconds):
     return f"{1e3 * seconds:,.{1 if seconds < 0.1 else 0}f}"
 
@@ -149,13 +155,16 @@ def first_section(args):
 def growth_section(args):
     """Time and memory at one and at ten times the rows."""
     title = (
-        "One and ten times the rows (for attention, the sequences). Memory is the peak beyond an idle device's,"
-        " the host's arrays included."
+        f"One and ten times the rows (for attention, the sequences): medians of {args.runs} runs. Memory is the peak"
+        " beyond an idle device's, the host's arrays included."
     )
     start_table(title, ["Op", "Checks"], ["Warm ms", "At ten times", "Growth", "MB", "At ten times", "Growth"])
     for op in (op for op in args.ops if op != "all_gather"):  # ten times its result does not fit a core's L1
         for checks in ("off", "on"):
-            small, large = ours(op, checks, args.threads), ours(op, checks, args.threads, scale=10)
+            rounds = [
+                [ours(op, checks, args.threads, scale=scale, run=run) for scale in (1, 10)] for run in range(args.runs)
+            ]
+            small, large = medians_by_side(rounds)
             times = milliseconds(small["warm"]), milliseconds(large["warm"]), f"{large['warm'] / small['warm']:.1f}"
             least, most = small["megabytes"], large["megabytes"]
             print_row(f"`{op}`", checks, *times, f"{least:.0f}", f"{most:.0f}", f"{most / least:.1f}" if least else "")
@@ -172,8 +181,7 @@ def conformance_section(args):
             [run_fresh([*python, args.conformance], cache, PYTHONDONTWRITEBYTECODE="1")[0] for python in pythons]
             for _ in range(args.runs)
         ]
-    sides = zip(*rounds, strict=True)
-    runs = [{name: statistics.median(run[name] for run in side) for name in side[0]} for side in sides]
+    runs = medians_by_side(rounds)
     rows = {f"`{name}`": [run[name] for run in runs] for name in runs[0]}
     rows["Geometric mean"] = [statistics.geometric_mean(run.values()) for run in runs]
     for name, times in rows.items():

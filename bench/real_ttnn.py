@@ -11,7 +11,17 @@ import subprocess
 import tempfile
 from pathlib import Path
 
-from bench_ops import CHIP, HERE, SIMULATOR_VARIABLES, beside_peer, check_headings, milliseconds, print_row, start_table
+from bench_ops import (
+    CHIP,
+    HERE,
+    SIMULATOR_VARIABLES,
+    beside_peer,
+    check_headings,
+    medians_by_side,
+    milliseconds,
+    print_row,
+    start_table,
+)
 
 # The first is our default, and part of a kernel's identity in the cache.
 VARIABLES = SIMULATOR_VARIABLES | {
@@ -41,19 +51,23 @@ def stock_section(args):
     start_table(title, ["Op"], check_headings(args))
     script = (args.conformance / "stock_ops" / "benchmark.py").resolve()
     rounds = [[run(args, checks, script) for checks in ("off", "on", None)] for _ in range(args.runs)]
-    sides = list(zip(*rounds, strict=True))
-    rows = {f"`{op}`": [statistics.median(it[op] for it in side) for side in sides] for op in rounds[0][0]}
+    sides = medians_by_side(rounds)
+    rows = {f"`{op}`": [side[op] for side in sides] for op in sides[0]}
     rows["Geometric mean"] = [statistics.geometric_mean(column) for column in zip(*rows.values(), strict=True)]
     for name, (*times, peer) in rows.items():
         print_row(name, *beside_peer(times, peer))
 
 
 def growth_section(args):
-    title = f"Stock ops on {ROWS[0]:,} and {ROWS[1]:,} rows of 1,024. Memory is the peak beyond an idle device's."
+    title = (
+        f"Stock ops on {ROWS[0]:,} and {ROWS[1]:,} rows of 1,024, as medians of {args.runs} runs."
+        " Memory is the peak beyond an idle device's."
+    )
     start_table(title, ["Of", "Checks"], ["At first", "At ten times", "Growth"])
     for checks in ("off", "on"):
-        figures = run(args, checks, HERE / "time_growth.py", *ROWS)
-        (short, long), (least, most) = figures["warm"], figures["megabytes"]
+        rounds = [run(args, checks, HERE / "time_growth.py", *ROWS) for _ in range(args.runs)]
+        short, long = medians_by_side([figures["warm"] for figures in rounds])
+        least, most = map(statistics.median, zip(*(figures["megabytes"] for figures in rounds), strict=True))
         for op in short:
             times = milliseconds(short[op]), milliseconds(long[op])
             print_row(f"`{op}`, ms", checks, *times, f"{long[op] / short[op]:.1f}")
