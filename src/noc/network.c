@@ -15,7 +15,7 @@ static void list_ring(uint16_t *hops, uint32_t noc, uint8_t along, uint8_t size)
 void tw_network_init(tw_network *network, tw_event_queue *queue, uint32_t dram_bytes_per_10_cycles) {
     network->queue = queue;
     network->dram_bytes_per_10_cycles = dram_bytes_per_10_cycles;
-    network->channels[TW_NO_HOP] = TW_HELD;
+    network->free_from[TW_NO_HOP] = TW_NEVER;
     for (uint32_t noc = 0; noc < TW_NOCS; ++noc) {
         for (uint32_t along = 0; along < TW_ROUTERS_X; ++along) {
             list_ring(network->rings[noc][0][along], noc, (uint8_t)along, TW_ROUTERS_X);
@@ -28,6 +28,7 @@ void tw_network_reset(tw_network *network) {
     for (; network->used_channels; network->used_channels &= network->used_channels - 1) {
         const size_t pair = 2U << TW_LINK_BITS;
         const size_t first = pair * __builtin_ctz(network->used_channels);
+        memset(&network->free_from[first], 0, pair * sizeof *network->free_from);
         memset(&network->channels[first], 0, pair * sizeof *network->channels);
     }
     memset(&network->now, 0, sizeof network->now);

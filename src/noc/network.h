@@ -85,19 +85,18 @@ struct tw_packet {
 /* From a packet's `hooks` on, with what they look at. By the end of its way that has left this computer's cache. */
 enum { TW_PACKET_OWNERS_BYTES = 5 * TW_CACHE_LINE };
 
-/* A virtual channel of a link: the cycle from which it is free, or one of the next two, and above that TW_BUFFERED. So
- * one comparison with the clock tells that nothing is in a packet's way. */
-typedef uint64_t tw_virtual_channel;
-#define TW_HELD (1ULL << 62)     /* by a packet whose end is not yet known */
-#define TW_AWAITED (TW_HELD + 1) /* the same, and others wait for it */
-#define TW_BUFFERED (1ULL << 63) /* there are packets in the buffer at its far end */
-
-/* Most hops never look at these, so they lie apart from their channel. */
+/* A virtual channel of a link, with the buffer at its far end. */
 typedef struct {
-    alignas(TW_CACHE_LINE / 2) tw_packet_list waiting; /* valid while the channel is TW_AWAITED */
-    tw_packet *last_buffered;                          /* and the rest while it is TW_BUFFERED */
     uint32_t buffered_flits;
     uint16_t last_reach; /* the flits that fit along the links which the last packet in the buffer holds */
+    bool has_waiting;
+} tw_virtual_channel;
+
+/* The packets that wait for a channel or in its buffer. Most hops never look, so it lies apart from the channel. It is
+ * valid only while the channel's `has_waiting` or `buffered_flits` is set. */
+typedef struct {
+    alignas(TW_CACHE_LINE / 2) tw_packet_list waiting;
+    tw_packet *last_buffered;
 } tw_wait_queue;
 
 /* Where an NIU sends multicasts from. */
@@ -128,7 +127,9 @@ struct tw_network {
     bool has_dram[TW_ROUTERS_X];
     /* By NoC, then along X or Y, and then by coordinate: the hops from there, less the ring's first link. */
     uint16_t rings[TW_NOCS][2][TW_ROUTERS_X][TW_MOST_RING_STEPS];
-    alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS + 1];
+    /* The cycle from which each channel is free, or TW_NEVER while a packet holds it whose end is not yet known. */
+    alignas(TW_CACHE_LINE) uint64_t free_from[TW_HOPS + 1];
+    alignas(TW_CACHE_LINE) tw_virtual_channel channels[TW_HOPS];
     tw_wait_queue wait_queues[TW_HOPS];
     struct {
         struct tw_link_load {

@@ -20,34 +20,26 @@ static inline void resume(tw_network *network, tw_packet *packet, tw_event_callb
     tw_schedule(network->queue, &packet->event, cycle);
 }
 
-static inline uint64_t free_from(const tw_network *network, size_t hop) {
-    return network->channels[hop] & ~TW_BUFFERED;
-}
-
-static inline void set_free_from(tw_network *network, size_t hop, uint64_t cycle) {
-    network->channels[hop] = (network->channels[hop] & TW_BUFFERED) | cycle;
-}
-
 static inline void wait_for(tw_network *network, size_t hop, tw_packet *packet) {
     tw_packet_list *waiting = &network->wait_queues[hop].waiting;
-    *(free_from(network, hop) == TW_AWAITED ? &waiting->last->next_waiting : &waiting->first) = packet;
+    *(network->channels[hop].has_waiting ? &waiting->last->next_waiting : &waiting->first) = packet;
     waiting->last = packet;
-    network->channels[hop] |= TW_AWAITED;
+    network->channels[hop].has_waiting = true;
 }
 
 __attribute__((noinline)) static void hand_over(tw_network *network, size_t hop, uint64_t cycle) {
     tw_packet_list *waiting = &network->wait_queues[hop].waiting;
     tw_packet *next = waiting->first;
-    network->channels[hop] -= next == waiting->last ? TW_AWAITED - TW_HELD : 0;
+    network->channels[hop].has_waiting = next != waiting->last;
     waiting->first = next->next_waiting;
     resume(network, next, enter, cycle);
 }
 
 static inline void release(tw_network *network, size_t hop, uint64_t cycle) {
-    if (free_from(network, hop) == TW_AWAITED) {
+    if (network->channels[hop].has_waiting) {
         hand_over(network, hop, cycle);
     } else {
-        set_free_from(network, hop, cycle);
+        network->free_from[hop] = cycle;
     }
 }
 
@@ -79,11 +71,11 @@ static inline void pull_tail(tw_network *network, tw_packet *packet, uint32_t in
 
 /* The last packet in a buffer draws in as much of its tail as there is room for. */
 static inline void close_up(tw_network *network, size_t hop) {
-    tw_wait_queue *queue = &network->wait_queues[hop];
-    if (queue->last_reach >= queue->buffered_flits) {
-        const uint32_t held = (queue->buffered_flits - 1) / TW_COST_BUFFER_FLITS;
-        tw_packet *packet = queue->last_buffered;
-        queue->last_reach = (uint16_t)(held * TW_COST_BUFFER_FLITS);
+    tw_virtual_channel *channel = &network->channels[hop];
+    if (channel->last_reach >= channel->buffered_flits) {
+        const uint32_t held = (channel->buffered_flits - 1) / TW_COST_BUFFER_FLITS;
+        tw_packet *packet = network->wait_queues[hop].last_buffered;
+        channel->last_reach = (uint16_t)(held * TW_COST_BUFFER_FLITS);
         pull_tail(network, packet, packet->head - held, network->queue->now + packet->flits);
     }
 }
@@ -92,31 +84,29 @@ static inline void close_up(tw_network *network, size_t hop) {
 static inline void note_filled(tw_network *network, size_t hop) {
     struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
     buffer->channels ^= 1U << (hop >> TW_LINK_BITS);
-    network->channels[hop] |= TW_BUFFERED;
     network->now.crowded_links += ++buffer->count == TW_COST_SHARED_BUFFERS;
 }
 
 static inline void note_emptied(tw_network *network, size_t hop) {
     struct tw_link_buffer *buffer = &network->now.buffers[tw_link_of(hop)];
     buffer->channels ^= 1U << (hop >> TW_LINK_BITS);
-    network->channels[hop] &= ~TW_BUFFERED;
     network->now.crowded_links -= buffer->count-- == TW_COST_SHARED_BUFFERS;
 }
 
 /* `hop` is the one that the packet has last crossed. */
 static void stay_in_buffer(tw_network *network, tw_packet *packet, size_t hop) {
-    tw_wait_queue *queue = &network->wait_queues[hop];
-    if (network->channels[hop] & TW_BUFFERED) {
-        queue->last_buffered->next_buffered = packet;
-        queue->buffered_flits += packet->flits;
+    tw_virtual_channel *channel = &network->channels[hop];
+    tw_packet **last = &network->wait_queues[hop].last_buffered;
+    if (channel->buffered_flits) {
+        (*last)->next_buffered = packet;
     } else {
         note_filled(network, hop);
-        queue->buffered_flits = packet->flits;
     }
-    queue->last_buffered = packet;
-    queue->last_reach = (uint16_t)((packet->head - packet->tail) * TW_COST_BUFFER_FLITS);
+    *last = packet;
+    channel->last_reach = (uint16_t)((packet->head - packet->tail) * TW_COST_BUFFER_FLITS);
     packet->next_buffered = NULL;
     packet->buffered = packet->was_stopped = true;
+    channel->buffered_flits += packet->flits;
     close_up(network, hop);
 }
 
@@ -125,12 +115,12 @@ static void leave_buffer(tw_network *network, tw_packet *packet, size_t ahead) {
     const size_t hop = packet->route.hops[packet->head - 1UL];
     tw_packet *next = packet->next_buffered;
     packet->buffered = false;
+    network->channels[hop].buffered_flits -= packet->flits;
     if (!next) {
         note_emptied(network, hop);
         return;
     }
-    network->wait_queues[hop].buffered_flits -= packet->flits;
-    tw_prefetch_lines(next->next_buffered ? next->next_buffered : next, offsetof(tw_packet, route) + TW_CACHE_LINE);
+    tw_prefetch_lines(next->next_buffered, offsetof(tw_packet, route) + TW_CACHE_LINE);
     close_up(network, hop);
     /* One that would only find that channel taken needs no event. */
     if (next->packet_class != TW_CLASS_REPLY && next->route.hops[next->head] == ahead) {
@@ -149,7 +139,7 @@ static uint32_t flits_in_the_way(const tw_network *network, size_t hop) {
     uint32_t flits = 0;
     for (uint32_t left = buffer->channels & ~(1U << (hop >> TW_LINK_BITS)); left; left &= left - 1) {
         const uint32_t other = (uint32_t)__builtin_ctz(left) << TW_LINK_BITS | tw_link_of(hop);
-        flits += tw_min(network->wait_queues[other].buffered_flits, TW_COST_BUFFER_FLITS);
+        flits += tw_min(network->channels[other].buffered_flits, TW_COST_BUFFER_FLITS);
     }
     return flits;
 }
@@ -176,7 +166,7 @@ static uint32_t restart_cycles(const tw_network *network, const tw_packet *packe
     const bool circles = across == TW_ROUTERS_X - 1 || down == TW_ROUTERS_Y - 1;
     uint32_t links = 0;
     for (uint32_t i = 0; circles && i < packet->route.count; ++i) {
-        links += free_from(network, packet->route.hops[i] ^ PAIRED) > network->queue->now;
+        links += network->free_from[packet->route.hops[i] ^ PAIRED] > network->queue->now;
     }
     return (across && down ? 2 : 1) * TW_COST_RESTART +
            tw_min(links * TW_COST_OVERLAP_PER_LINK, cycles * TW_COST_MOST_OVERLAP_PERCENT / 100);
@@ -230,16 +220,16 @@ static void reach_end(tw_network *network, tw_packet *packet) {
 }
 
 static inline bool is_clear(const tw_network *network, size_t hop, uint64_t now) {
-    return network->channels[hop] <= now;
+    return network->free_from[hop] <= now && !network->channels[hop].buffered_flits;
 }
 
 /* A reply may take either of two channels on each link after the first. */
 static inline uint32_t choose_channel(const tw_network *network, tw_packet *packet) {
     uint16_t *hop = &packet->route.hops[packet->head];
     if (packet->packet_class == TW_CLASS_REPLY && packet->head > 0) {
-        const uint64_t usual = free_from(network, *hop);
-        const uint64_t sibling = free_from(network, *hop + SIBLING);
-        *hop += SIBLING * (sibling <= tw_min64(usual, TW_HELD));
+        const uint64_t usual = network->free_from[*hop];
+        const uint64_t sibling = network->free_from[*hop + SIBLING];
+        *hop += SIBLING * ((sibling < usual) | ((sibling == usual) & !network->channels[*hop + SIBLING].has_waiting));
     }
     return *hop;
 }
@@ -250,7 +240,7 @@ static inline bool cross(tw_network *network, tw_packet *packet, size_t hop) {
         leave_buffer(network, packet, hop);
     }
     ++packet->head;
-    if (network->channels[hop] & TW_BUFFERED) {
+    if (network->channels[hop].buffered_flits) {
         stay_in_buffer(network, packet, hop);
         return false;
     }
@@ -261,7 +251,7 @@ static inline bool cross(tw_network *network, tw_packet *packet, size_t hop) {
 static inline void cross_clear_links(tw_network *network, tw_packet *packet, uint64_t now) {
     size_t head = packet->head;
     for (; is_clear(network, packet->route.hops[head], now); ++head) {
-        network->channels[packet->route.hops[head]] = TW_HELD;
+        network->free_from[packet->route.hops[head]] = TW_NEVER;
     }
     packet->head = (uint16_t)head;
 }
@@ -280,10 +270,10 @@ __attribute__((noinline, flatten)) static void advance(void *context, tw_queued_
         }
         size_t hop = packet->route.hops[packet->head];
         hop = is_clear(network, hop, now) ? hop : choose_channel(network, packet);
-        const uint64_t free = free_from(network, hop);
-        set_free_from(network, hop, tw_max64(free, TW_HELD));
+        const uint64_t free = network->free_from[hop];
+        network->free_from[hop] = TW_NEVER;
         if (free > now) {
-            if (free >= TW_HELD) {
+            if (free == TW_NEVER) {
                 wait_for(network, hop, packet);
             } else {
                 resume(network, packet, enter, free);
