@@ -139,12 +139,19 @@ static void load_private(translator *t, const uint8_t *otherwise) {
     read_value(t, indexed(RDX, RCX, 0, 0));
 }
 
-static void load_l1(translator *t, const uint8_t *otherwise) {
-    x86_code *code = &t->hot;
-    find_address(t, code, RAX);
-    require_inside(t, code, OF_TURN(windows.l1_loads), otherwise);
+/* Leaves the address in RAX, or jumps if the access has to ask the environment. */
+static void require_l1(translator *t, x86_operand window, const uint8_t *otherwise) {
+    find_address(t, &t->hot, RAX);
+    require_inside(t, &t->hot, window, otherwise);
     if (t->checked) {
         require_streak(t, otherwise);
+    }
+}
+
+static void load_l1(translator *t, const uint8_t *otherwise) {
+    x86_code *code = &t->hot;
+    require_l1(t, OF_TURN(windows.l1_loads), otherwise);
+    if (t->checked) {
         clear_tag(t);
     }
     emit(code, MOV | WIDE, RDX, OF_TURN(windows.l1));
@@ -240,13 +247,8 @@ static void time_l1_store(translator *t) {
 }
 
 static void store_l1(translator *t, const uint8_t *otherwise) {
-    x86_code *code = &t->hot;
-    find_address(t, code, RAX);
-    require_inside(t, code, OF_TURN(windows.l1_stores), otherwise);
-    if (t->checked) {
-        require_streak(t, otherwise);
-    }
-    emit(code, MOV | WIDE, RDX, OF_TURN(windows.l1));
+    require_l1(t, OF_TURN(windows.l1_stores), otherwise);
+    emit(&t->hot, MOV | WIDE, RDX, OF_TURN(windows.l1));
     write_value(t, indexed(RDX, RAX, 0, 0));
     time_l1_store(t);
 }
