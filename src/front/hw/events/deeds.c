@@ -39,7 +39,7 @@ static tw_deed *held_at(const tw_follower *f, uint32_t place) {
 }
 
 /* Starting again at the ring's first slot keeps the rest of it out of this computer's cache. */
-static void tell_first_held(tw_follower *f) {
+__attribute__((noinline)) static void tell_first_held(tw_follower *f) {
     tw_deed *first = held_at(f, 0);
     f->first_held = --f->held_count ? f->first_held + 1 : 0;
     f->first_pushes = held_at(f, 0)->pushes;

@@ -5,7 +5,7 @@
 #include "front/hw/events/events.h"
 
 static inline tw_follower *tw_follower_of(const tw_hw_processor *own) {
-    return &own->core->events.followers[own->base.state.kind];
+    return own->core->events.followers + own->base.state.kind;
 }
 
 static inline tw_follower *tw_follower_at(const tw_hw *hw, uint32_t id) {

@@ -44,28 +44,35 @@ static tw_dtype dtype_of(uint32_t format) {
     return tw_tile_bytes(dtype) ? dtype : (tw_dtype)TW_UNKNOWN_DTYPE;
 }
 
+/* What only the checker asks of it. */
+static void describe_work(const tw_follower *f, const tw_tensix_note *note, tw_work_event *work) {
+    const tw_call_kind call = tw_call_at(f, note->origin.pc, f->calls.depth, f->calls.callers)->kind;
+    work->is_whole_tile = call == TW_CALLS_PACK || call == TW_CALLS_UNPACK;
+    work->src = note->subject;
+    work->accumulates = note->accumulates;
+    work->is_rearranged = work->unit == TW_UNPACKER && note->alters;
+    work->is_masked = work->unit == TW_PACKER && note->alters;
+    work->has_fp32_dest = f->binary->has_fp32_dest;
+    work->dtype = dtype_of(note->format);
+    work->address = note->address;
+    work->bytes = note->bytes;
+}
+
 static void tell_work(tw_follower *f, const tw_tensix_note *note, tw_compute_unit unit) {
     const tw_relay *relay = f->relay;
-    tw_core_events *events = &f->own->core->events;
-    const tw_call_kind call = tw_call_at(f, note->origin.pc, f->calls.depth, f->calls.callers)->kind;
     if (unit == TW_UNPACKER) {
         tell_stall(f, (tw_wait){.kind = TW_WAITS_FOR_SRC_BANK, .object = note->subject}, note->issued, note->start,
                    TW_MATH);
     }
-    TW_TELL(f, UNIT_WORK,
-            .work = {.unit = unit,
-                     .src = note->subject,
-                     .is_whole_tile = call == TW_CALLS_PACK || call == TW_CALLS_UNPACK,
-                     .accumulates = note->accumulates,
-                     .is_rearranged = unit == TW_UNPACKER && note->alters,
-                     .is_masked = unit == TW_PACKER && note->alters,
-                     .has_fp32_dest = f->binary->has_fp32_dest,
-                     .dtype = dtype_of(note->format),
-                     .address = note->address,
-                     .bytes = note->bytes,
-                     .start = tw_shown_cycle(relay, note->start),
-                     .end = tw_shown_cycle(relay, note->end)});
-    if (unit == TW_UNPACKER && f->shown.kind == TW_UNPACK && relay->checker) {
+    tw_event event = {
+        TW_EVENT_UNIT_WORK, &f->shown, f->shown.cycle,
+        .work = {.unit = unit, .start = tw_shown_cycle(relay, note->start), .end = tw_shown_cycle(relay, note->end)}};
+    if (relay->checker) {
+        describe_work(f, note, &event.work);
+    }
+    tw_tell(&relay->audience, &event);
+    if (relay->checker && unit == TW_UNPACKER && f->shown.kind == TW_UNPACK) {
+        tw_core_events *events = &f->own->core->events;
         events->unpack_pushes[++events->unpacks % TW_RECENT_UNPACKS] = note->push;
         TW_TELL(f, SIGNALLED, .signal = {TW_OPERAND_CHANNEL, events->unpacks});
     }
