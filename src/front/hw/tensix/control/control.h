@@ -34,7 +34,7 @@ static inline bool stall(tw_thread *thread, tw_tensix_need waits_for) {
 
 /* BRISC's pushes have no thread of their own, and count as the first one's. */
 static inline tw_thread *thread_of(tw_coprocessor *c, tw_tensix_client client) {
-    return &c->threads[client == TW_TENSIX_BRISC ? 0 : client];
+    return c->threads + (client == TW_TENSIX_BRISC ? 0 : client);
 }
 
 /* ---- notes.c ---- */

@@ -76,12 +76,30 @@ typedef struct {
     tw_coprocessor *c;
     tw_front_end *front;
     uint32_t fed;
+    uint32_t tail, plain_end; /* the backlog's end, and how far it takes instructions as they are */
 } expansion;
+
+static inline void look_at_backlog(expansion *e) {
+    const tw_front_end *front = e->front;
+    e->tail = front->tail;
+    e->plain_end = front->record_left ? 0 : front->capacity;
+}
+
+__attribute__((noinline)) static void feed_unless_refused(tw_coprocessor *c, tw_front_end *front,
+                                                          uint32_t instruction) {
+    if (!c->refused) {
+        feed(c, front, instruction);
+    }
+}
 
 static inline __attribute__((always_inline)) void emit(expansion *e, uint32_t instruction) {
     e->fed++;
-    if (!e->c->refused) {
-        feed(e->c, e->front, instruction);
+    if (e->tail < e->plain_end && opcode_of(instruction) != TW_OP_REPLAY) {
+        e->front->backlog[e->tail++] = instruction;
+        e->front->tail = e->tail;
+    } else {
+        feed_unless_refused(e->c, e->front, instruction);
+        look_at_backlog(e);
     }
 }
 
@@ -128,9 +146,11 @@ static void expand_nested_loops(expansion *e, uint32_t instruction) {
     }
 }
 
-static bool expand_mop(tw_coprocessor *c, tw_front_end *front, uint32_t instruction, uint32_t *mop_tail) {
+__attribute__((noinline)) static bool expand_mop(tw_coprocessor *c, tw_front_end *front, uint32_t instruction,
+                                                 uint32_t *mop_tail) {
     const uint32_t before = front->tail - front->head;
-    expansion e = {c, front, 0};
+    expansion e = {.c = c, .front = front};
+    look_at_backlog(&e);
     if (bits_at(instruction, 23, 1)) {
         expand_nested_loops(&e, instruction);
     } else {

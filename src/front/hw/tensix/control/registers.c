@@ -29,7 +29,7 @@ typedef struct {
 static access begin(tw_coprocessor *c, tw_tensix_origin origin, uint32_t address, uint64_t cycle) {
     c->origin = origin;
     c->instruction = 0;
-    return (access){c, origin.client == TW_TENSIX_BRISC ? NULL : &c->threads[origin.client], address, cycle};
+    return (access){c, origin.client == TW_TENSIX_BRISC ? NULL : c->threads + origin.client, address, cycle};
 }
 
 static uint32_t word_from(access a, uint32_t base) { return (a.address - base) / 4; }
@@ -91,7 +91,7 @@ static tw_tensix_reply load_word(access a) {
 tw_tensix_reply tw_coprocessor_load(tw_coprocessor *coprocessor, tw_tensix_origin origin, uint32_t address,
                                     uint32_t bytes, uint64_t cycle) {
     const access a = begin(coprocessor, origin, address, cycle);
-    if (coprocessor->refused || address % bytes) {
+    if (coprocessor->refused || address & (bytes - 1)) {
         return refuse_access(a, "load", bytes);
     }
     if (a.thread && bytes == 4 && word_from(a, SEMAPHORES) < TW_SEMAPHORES) {
@@ -140,7 +140,7 @@ tw_tensix_reply tw_coprocessor_store(tw_coprocessor *coprocessor, tw_tensix_orig
                                      uint32_t bytes, uint32_t value, uint64_t cycle) {
     const access a = begin(coprocessor, origin, address, cycle);
     const bool is_dest = a.thread && address - DEST < DEST_BYTES;
-    if (coprocessor->refused || address % bytes || (bytes != 4 && !is_dest)) {
+    if (coprocessor->refused || address & (bytes - 1) || (bytes != 4 && !is_dest)) {
         return refuse_access(a, "store", bytes);
     }
     const uint32_t buffer = (address - INSTRUCTION_BUFFERS) / BUFFER_BYTES;

@@ -69,7 +69,8 @@ bool tw_issue_elementwise(tw_coprocessor *c, tw_thread *thread, uint32_t instruc
 }
 
 /* The last instruction's form is in the open record, and nothing that decides it has changed since. */
-const uint32_t *tw_repeat_matrix(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end) {
+__attribute__((noinline)) const uint32_t *tw_repeat_matrix(tw_coprocessor *c, tw_thread *thread, const uint32_t *next,
+                                                           const uint32_t *end) {
     enum { POINTING_BITS = 0x1C3FF };
     tw_matrix_record *record = &c->open.matrix;
     const tw_matrix_form form = record->form;

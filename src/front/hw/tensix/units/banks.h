@@ -9,11 +9,13 @@
 enum { NEEDS_A = 1 << TW_A, NEEDS_B = 1 << TW_B };
 
 static inline tw_bank *matrix_bank(tw_coprocessor *c, uint32_t src) {
-    return &c->sources[src].banks[c->sources[src].matrix_bank];
+    tw_source *source = c->sources + src;
+    return source->banks + source->matrix_bank;
 }
 
 static inline tw_bank *unpack_bank(tw_coprocessor *c, uint32_t src) {
-    return &c->sources[src].banks[c->sources[src].unpack_bank];
+    tw_source *source = c->sources + src;
+    return source->banks + source->unpack_bank;
 }
 
 /* As records number it. */

@@ -1,6 +1,8 @@
 /* What the matrix unit's instructions share: their formats, their timing, and the record that they add a step to. */
 #pragma once
 
+#include <string.h>
+
 #include "front/hw/tensix/units/banks.h"
 #include "front/hw/tensix/units/counters.h"
 
@@ -56,7 +58,9 @@ static inline void open_steps(tw_coprocessor *c, tw_matrix_form form, uint32_t b
 }
 
 static inline void append_step(tw_coprocessor *c, tw_matrix_step step) {
-    c->open.matrix.steps[c->open.matrix.count++] = step;
+    uint32_t word = 0; /* or GCC stores it field by field */
+    memcpy(&word, &step, sizeof step);
+    memcpy(&c->open.matrix.steps[c->open.matrix.count++], &word, sizeof word);
     c->open_work.weight += c->step_weight;
 }
 

@@ -2,6 +2,10 @@
 
 #include <string.h>
 
+static bool has_room(const tw_coprocessor *c, uint32_t rows) {
+    return c->packer.record_rows + rows <= TW_PACK_ROWS && c->open.pack.span_count < TW_PACK_SPANS;
+}
+
 /* Rows join the open record if they follow its output. */
 bool tw_pack_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_t columns, tw_pack_span span) {
     tw_packer *packer = &c->packer;
@@ -23,7 +27,8 @@ bool tw_pack_rows(tw_coprocessor *c, const tw_pack_form *form, uint32_t columns,
         packer->record_rows = 0;
         tw_note_pack(c, thread_of(c, c->origin.client));
     }
-    append_span(c, span, datums);
+    append_span(record, span);
+    count_rows(c, span.rows, datums);
     return true;
 }
 

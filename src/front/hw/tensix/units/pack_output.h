@@ -37,25 +37,24 @@ static inline bool extends(const tw_pack_span *span, tw_pack_span next) {
            span->first_row + span->rows * span->stride == next.first_row;
 }
 
-/* To the open record, which has room for it. */
-static inline void append_span(tw_coprocessor *c, tw_pack_span span, uint32_t datums) {
-    tw_packer *packer = &c->packer;
-    tw_pack_record *record = &c->open.pack;
-    const bool is_block = record->form.encoding == TW_ENCODE_BLOCKS;
+/* To the open record, which has room for it. count_rows must follow. */
+static inline void append_span(tw_pack_record *record, tw_pack_span span) {
     if (record->span_count && extends(&record->spans[record->span_count - 1], span)) {
         record->spans[record->span_count - 1].rows += span.rows;
     } else {
         record->spans[record->span_count++] = span;
     }
-    packer->record_rows += span.rows;
+}
+
+static inline void count_rows(tw_coprocessor *c, uint32_t rows, uint32_t datums) {
+    tw_packer *packer = &c->packer;
+    const tw_pack_record *record = &c->open.pack;
+    const bool is_block = record->form.encoding == TW_ENCODE_BLOCKS;
+    packer->record_rows += rows;
     packer->record_end = packer->address += datums * record->form.datum_bits / 8;
-    packer->exponent_address += is_block ? span.rows : 0;
+    packer->exponent_address += is_block ? rows : 0;
     packer->tile_datums += datums;
     packer->datums_since_padding += datums;
     c->open_work.bytes = tw_max(packer->address, is_block ? packer->exponent_address : 0) - c->open_work.address;
-    c->open_work.weight += 3U * span.rows;
-}
-
-static inline bool has_room(const tw_coprocessor *c, uint32_t rows) {
-    return c->packer.record_rows + rows <= TW_PACK_ROWS && c->open.pack.span_count < TW_PACK_SPANS;
+    c->open_work.weight += 3 * rows;
 }

@@ -70,12 +70,14 @@ static inline void advance_position(tw_packer *packer, uint32_t rows) {
     }
 }
 
-static inline void occupy(tw_packer *packer, tw_thread *thread, uint32_t rows) {
+/* For `count` instructions of so many rows each, a cycle apart. It leaves the thread at the last. */
+static inline void occupy(tw_packer *packer, tw_thread *thread, uint32_t rows, uint32_t count) {
     const uint32_t summed_bits = packer->plan.form.accumulates ? tw_format_table[packer->plan.output_format].bits : 0;
     const uint32_t cycles = tw_max(tw_divide_up(rows, TW_TENSIX_PACK_ROWS),
                                    rows * ROW * summed_bits / (8 * TW_TENSIX_PACK_ACCUMULATED_BYTES));
-    thread->cycle = tw_max64(thread->cycle + TW_TENSIX_PACK_QUEUE, packer->free_at) - TW_TENSIX_PACK_QUEUE;
-    packer->free_at = tw_max64(thread->cycle, packer->free_at) + cycles;
+    const uint64_t last_start = tw_max64(thread->cycle, packer->free_at) + (uint64_t)(count - 1) * cycles;
+    thread->cycle = tw_max64(thread->cycle + count - 1 + TW_TENSIX_PACK_QUEUE, last_start) - TW_TENSIX_PACK_QUEUE;
+    packer->free_at = last_start + cycles;
     thread->done_at[TW_UNIT_PACKER] = packer->free_at + TW_TENSIX_PACK_LATENCY;
 }
 
@@ -143,7 +145,7 @@ static bool move_rows(tw_coprocessor *c, tw_thread *thread, uint32_t instruction
     } else {
         read_dest(c, thread, instruction, context, adc->channels[0], ports ? ports : 15, columns);
     }
-    occupy(packer, thread, rows);
+    occupy(packer, thread, rows, 1);
     return !c->refused && (!(instruction & PADS_TILE) || !pads(instruction) || tw_pad_tile(c, instruction & IS_LAST)) &&
            (!(instruction & IS_LAST) || tw_end_tile(c));
 }
@@ -184,7 +186,8 @@ bool tw_issue_pack(tw_coprocessor *c, tw_thread *thread, uint32_t instruction) {
 }
 
 /* Whole, unmasked rows that go on with a tile in the open record. */
-const uint32_t *tw_repeat_pack(tw_coprocessor *c, tw_thread *thread, const uint32_t *next, const uint32_t *end) {
+__attribute__((noinline)) const uint32_t *tw_repeat_pack(tw_coprocessor *c, tw_thread *thread, const uint32_t *next,
+                                                         const uint32_t *end) {
     enum { POINTING_BITS = 3 << 15 | CONCATENATES, PLAIN_BITS = 0xF00 | IS_STRIDED };
     tw_packer *packer = &c->packer;
     const tw_pack_plan *plan = &packer->plan;
@@ -198,18 +201,26 @@ const uint32_t *tw_repeat_pack(tw_coprocessor *c, tw_thread *thread, const uint3
     const uint32_t rows = (uint32_t)__builtin_ctz(ports + 1);
     const uint32_t shift = stride_shift(config, model);
     tw_adc *adc = &thread->adcs[TW_PACKER_ADC];
-    for (; next != end && (*next & ~POINTING_BITS) == model; next++, thread->cycle++) {
+    const uint32_t l1_left = c->l1_bytes - c->open_work.address - c->open_work.bytes;
+    const uint32_t room = tw_min(TW_PACK_ROWS - packer->record_rows, l1_left / sizeof(uint32_t[ROW])) / rows;
+    const uint32_t most = tw_min(room, (uint32_t)(end - next));
+    uint32_t count = 0;
+    for (; count < most && (next[count] & ~POINTING_BITS) == model; count++) {
         const uint32_t offset = input_offset(config, adc->channels[0]);
         const uint32_t first = row_at(plan, config, 0, offset);
-        if (offset % ((uint32_t)ROW << plan->input_shift) || leaves_group(ports, first, shift) || !has_room(c, rows) ||
-            c->open_work.address + c->open_work.bytes + PORTS * ROW * sizeof(uint32_t) > c->l1_bytes) {
+        if (offset % ((uint32_t)ROW << plan->input_shift) || leaves_group(ports, first, shift) ||
+            c->open.pack.span_count == TW_PACK_SPANS) {
             break; /* for its handler to judge */
         }
-        append_span(c, (tw_pack_span){(uint16_t)first, TW_ALL_COLUMNS, (uint8_t)rows, (uint8_t)(1 << shift)},
-                    rows * ROW);
+        append_span(&c->open.pack,
+                    (tw_pack_span){(uint16_t)first, TW_ALL_COLUMNS, (uint8_t)rows, (uint8_t)(1 << shift)});
         advance_position(packer, rows);
-        occupy(packer, thread, rows);
-        modify_adc(adc, get(thread->own + bits_at(*next, 15, 2), ADDR_MOD_PACK));
+        modify_adc(adc, get(thread->own + bits_at(next[count], 15, 2), ADDR_MOD_PACK));
     }
-    return next;
+    if (count) {
+        count_rows(c, count * rows, count * rows * ROW);
+        occupy(packer, thread, rows, count);
+        thread->cycle++;
+    }
+    return next + count;
 }

@@ -31,7 +31,7 @@ static const uint32_t *section_of(const tw_thread *thread, uint32_t unpacker) {
 /* Returns the cycle at which the bank has the data. The first reads of L1 do not wait for the bank. */
 static uint64_t occupy(tw_coprocessor *c, tw_thread *thread, uint32_t unpacker, uint64_t bank_free_at, uint32_t cycles,
                        uint32_t bytes, uint32_t latency_cycles) {
-    tw_source *source = &c->sources[unpacker];
+    tw_source *source = c->sources + unpacker;
     const uint64_t start = tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS + latency_cycles,
                                     tw_max64(source->unpacker_free_at, bank_free_at));
     thread->cycle = tw_max64(thread->cycle + TW_TENSIX_UNPACK_ADDRESS - 1, source->unpacker_started_at);
@@ -152,7 +152,7 @@ static bool add_record(tw_coprocessor *c, const tw_thread *thread, uint32_t inst
 
 /* NULL if it is refused. */
 static const tw_unpack_plan *plan_for(tw_coprocessor *c, const tw_thread *thread, uint32_t unpacker, uint32_t context) {
-    tw_unpack_plan *plan = &c->sources[unpacker].plans[context % 2];
+    tw_unpack_plan *plan = c->sources[unpacker].plans + context % 2;
     const uint32_t key = 1 + get(thread->own, CFG_STATE_ID_StateID) + 2 * context;
     if (plan->key != key && !tw_plan_unpack(c, plan, thread->config, unpacker, context)) {
         return NULL;
@@ -165,14 +165,15 @@ static bool move_datums(tw_coprocessor *c, tw_thread *thread, uint32_t instructi
                         uint32_t counters) {
     const uint32_t unpacker = unpacker_of(instruction);
     const tw_unpack_plan *plan = plan_for(c, thread, unpacker, context);
-    tw_adc *of_x_and_y = &c->threads[counters].adcs[unpacker];
+    tw_adc *of_x_and_y = c->threads[counters].adcs + unpacker;
     if (!plan || !add_record(c, thread, instruction, context, plan, of_x_and_y)) {
         return false;
     }
-    const uint32_t rate = plan->record.datum_bits > 8 ? TW_TENSIX_UNPACK_WIDE_DATUMS : TW_TENSIX_UNPACK_NARROW_DATUMS;
-    const uint64_t done_at =
-        occupy(c, thread, unpacker, unpack_bank(c, unpacker)->handed_over_at, (c->open.unpack.count + rate - 1) / rate,
-               c->open.unpack.count * plan->record.datum_bits / 8, TW_TENSIX_UNPACK_LATENCY);
+    const uint32_t count = c->open.unpack.count;
+    const uint32_t cycles = plan->record.datum_bits > 8 ? tw_divide_up(count, TW_TENSIX_UNPACK_WIDE_DATUMS)
+                                                        : tw_divide_up(count, TW_TENSIX_UNPACK_NARROW_DATUMS);
+    const uint64_t done_at = occupy(c, thread, unpacker, unpack_bank(c, unpacker)->handed_over_at, cycles,
+                                    count * plan->record.datum_bits / 8, TW_TENSIX_UNPACK_LATENCY);
     step_adc(&thread->adcs[unpacker], instruction);
     if (counters != thread->index) {
         step_adc(of_x_and_y, instruction);
