@@ -14,7 +14,7 @@ if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
     list(APPEND flags -mmemset-strategy=${strategy} -mmemcpy-strategy=${strategy})
 endif()
 
-foreach(layer IN ITEMS base spec sim riscv noc chip front_api front_hw front_hw_tensix check)
+foreach(layer IN ITEMS base spec sim riscv noc chip front_api front_hw front_hw_tensix check libttsim)
     target_compile_options(layer_${layer} PRIVATE ${flags})
     target_link_options(layer_${layer} INTERFACE $<IF:$<STREQUAL:$<TARGET_PROPERTY:NAME>,tilewright>,-flto=auto,-fno-lto>)
 endforeach()

@@ -251,7 +251,8 @@ static inline tw_step_result route_store(tw_hw_processor *own, uint32_t address,
         return store_register(own, address, bytes, value);
     }
     windows->l1_loads.bytes = windows->l1_stores.bytes = 0;
-    return tw_store_to_coprocessor(own, address, bytes, value);
+    return address == TW_INSTRUCTION_BUFFER && bytes == 4 ? tw_push_word(own, value)
+                                                          : tw_store_to_coprocessor(own, address, bytes, value);
 }
 
 __attribute__((noinline)) static tw_step_result store_checked(tw_hw_processor *own, const tw_instruction *at,

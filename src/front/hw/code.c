@@ -1,6 +1,7 @@
 #include <string.h>
 
 #include "front/hw/state.h"
+#include "front/hw/tensix/control/opcodes.h"
 
 /* Translations may take a few times as much again. */
 enum { MOST_CACHE_BYTES = 64 << 20 };
@@ -26,6 +27,23 @@ static tw_cached_code **chain_of(tw_code_cache *cache, uint64_t key) {
     return number && *number ? &cache->chains.items[*number - 1] : NULL;
 }
 
+/* False if there is no memory. */
+static bool find_routines(tw_arena *arena, tw_cached_code *cached) {
+    const tw_code *code = &cached->decoded.code;
+    cached->pushed = TW_ARENA_NEW(arena, uint32_t, code->count + 1);
+    cached->routine_words = TW_ARENA_NEW(arena, uint8_t, code->count + 1);
+    if (!cached->pushed || !cached->routine_words) {
+        return false;
+    }
+    for (uint32_t i = code->count; i--;) {
+        cached->pushed[i] = tw_pushed_by(&code->instructions[i]);
+        if (code->instructions[i].opcode == TW_OP_COPROCESSOR && tw_may_join_routine(cached->pushed[i])) {
+            cached->routine_words[i] = (uint8_t)tw_min(cached->routine_words[i + 1] + 1, TW_ROUTINE_WORDS);
+        }
+    }
+    return true;
+}
+
 /* NULL if there is no memory. */
 static const tw_reachable_code *find_or_decode(tw_code_cache *cache, const uint8_t *l1, uint32_t pc) {
     tw_cached_code **chain = chain_of(cache, tw_hash_first_words(l1, TW_L1_BYTES, pc));
@@ -40,7 +58,8 @@ static const tw_reachable_code *find_or_decode(tw_code_cache *cache, const uint8
     if (found) {
         *link = found->next;
     } else if (!(found = TW_ARENA_NEW(&cache->arena, tw_cached_code, 1)) ||
-               !tw_decode_reachable(l1, TW_L1_BYTES, pc, &dialect, &cache->arena, &found->decoded)) {
+               !tw_decode_reachable(l1, TW_L1_BYTES, pc, &dialect, &cache->arena, &found->decoded) ||
+               !find_routines(&cache->arena, found)) {
         return NULL;
     }
     found->next = *chain;

@@ -23,7 +23,17 @@ static inline tw_granules tw_granules_of(uint32_t address, uint32_t bytes) {
 typedef struct tw_cached_code {
     struct tw_cached_code *next; /* with the same first words */
     tw_reachable_code decoded;
+    /* By instruction: the Tensix instruction that it pushes, and how many from there on may join a routine. */
+    uint32_t *pushed;
+    uint8_t *routine_words;
 } tw_cached_code;
+
+static inline const tw_cached_code *tw_cached_code_of(const tw_code *code) {
+    return (const tw_cached_code *)((const char *)code->translations - offsetof(tw_cached_code, decoded.translations));
+}
+
+/* In the code it is rotated, so that its low bits are not those of a RISC-V instruction. */
+static inline uint32_t tw_pushed_by(const tw_instruction *at) { return at->imm >> 2 | at->imm << 30; }
 
 /* A zeroed one is empty. */
 typedef struct {

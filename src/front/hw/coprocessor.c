@@ -7,14 +7,13 @@
 #include "front/hw/tensix/datapath/datapath.h"
 #include "front/hw/waits.h"
 
-#define INSTRUCTION_BUFFER 0xFFE40000U
 #define INVALIDATE_INSTRUCTION_CACHES (0xFFEF0000U + 4 * 185)
 
 /* Weights are in nanoseconds of this computer's time. A packed tile will soon be read, so it is offered sooner. */
 enum { WEIGHT_WORTH_SHARING = 5000, WEIGHT_OF_AWAITED_RESULT = 1000, RECORDS_IN_BATCH = 128 };
 
 static tw_hw_processor *processor_of(tw_hw_core *core, tw_tensix_client client) {
-    return &core->processors[client == TW_TENSIX_BRISC ? TW_BRISC : TW_UNPACK + client];
+    return core->processors + (client == TW_TENSIX_BRISC ? TW_BRISC : TW_UNPACK + client);
 }
 
 static tw_tensix_origin origin_of(const tw_processor *p) {
@@ -154,24 +153,25 @@ static inline void before_push(tw_hw_processor *own) {
     }
 }
 
-static inline tw_step_result after_push(tw_hw_processor *own, uint32_t instruction, tw_step_result result) {
+/* A tile's way through the coprocessor outgrows this computer's instruction cache, so there is one copy of this. */
+__attribute__((noinline)) tw_step_result tw_push_word(tw_hw_processor *own, uint32_t instruction) {
+    before_push(own);
+    const tw_tensix_reply reply =
+        tw_coprocessor_push(coprocessor_of(own->core), origin_of(&own->base), instruction, own->base.state.cycle);
+    const tw_step_result result = end_store(own, &reply);
     if (own->kernel.is_checked && result == TW_STEP_DONE) {
         tw_follow_push(own, instruction);
     }
     return result;
 }
 
-static uint32_t instruction_of(const tw_instruction *at) { return at->imm >> 2 | at->imm << 30; }
-
 /* Vector code is mostly long stretches of pushes. Leaves the pc at the last that it has taken. */
-static void push_routine(tw_hw_processor *own, const tw_instruction *next) {
+__attribute__((noinline)) static void push_routine(tw_hw_processor *own) {
     tw_processor_state *state = &own->base.state;
-    uint32_t words[TW_ROUTINE_WORDS];
-    uint32_t count = 0;
-    for (; count < TW_ROUTINE_WORDS && next->opcode == TW_OP_COPROCESSOR && tw_may_join_routine(instruction_of(next));
-         next++) {
-        words[count++] = instruction_of(next);
-    }
+    const tw_code *code = own->base.hart.code;
+    const uint32_t next = (state->pc - code->base) / 4 + 1;
+    const uint32_t *words = tw_cached_code_of(code)->pushed + next;
+    uint32_t count = tw_cached_code_of(code)->routine_words[next];
     count = own->kernel.is_checked ? tw_pushes_of_no_interest(own, words, count) : count;
     count = tw_coprocessor_push_routine(own->core->coprocessor, origin_of(&own->base), words, count, &state->cycle);
     if (count) {
@@ -187,29 +187,28 @@ tw_step_result tw_push_instruction(tw_hart *hart, const tw_instruction *at) {
                  at->imm);
         return TW_STEP_HALTS;
     }
+    const uint32_t instruction = tw_pushed_by(at);
     tw_note_action(own);
-    if (!tw_may_join_routine(instruction_of(at))) { /* which of those come here depends on the check mode */
+    if (!tw_may_join_routine(instruction)) { /* which of those come here depends on the check mode */
         tw_time_fetch(&own->base.fetched, &hart->state, TW_COST_COLD_BLOCK);
     }
-    before_push(own);
-    const tw_tensix_reply reply =
-        tw_coprocessor_push(coprocessor_of(own->core), origin_of(&own->base), instruction_of(at), hart->state.cycle);
-    const tw_step_result result = after_push(own, instruction_of(at), end_store(own, &reply));
-    if (result == TW_STEP_DONE && tw_sfpu_has_opcode(opcode_of(instruction_of(at)))) {
-        push_routine(own, at + 1);
+    if (!tw_sfpu_has_opcode(opcode_of(instruction))) {
+        return tw_push_word(own, instruction);
+    }
+    const tw_step_result result = tw_push_word(own, instruction);
+    if (result == TW_STEP_DONE) {
+        push_routine(own);
     }
     return result;
 }
 
-tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, uint32_t bytes, uint32_t value) {
+__attribute__((noinline)) tw_step_result tw_store_to_coprocessor(tw_hw_processor *own, uint32_t address, uint32_t bytes,
+                                                                 uint32_t value) {
     tw_processor *p = &own->base;
     before_push(own);
     const tw_tensix_reply reply = tw_coprocessor_store(coprocessor_of(own->core), origin_of(p), address, bytes,
                                                        tw_bits(value, 0, 8 * bytes), p->state.cycle);
     const tw_step_result result = end_store(own, &reply);
-    if (address == INSTRUCTION_BUFFER) {
-        return after_push(own, value, result);
-    }
     if (address != INVALIDATE_INSTRUCTION_CACHES || result != TW_STEP_DONE) {
         return result;
     }

@@ -226,7 +226,7 @@ static void settle(tw_coprocessor *c) {
         const uint32_t index = (uint32_t)__builtin_ctz(c->ready);
         c->ready &= ~(1U << index);
         c->stalled &= ~(1U << index);
-        run_thread(c, &c->threads[index]);
+        run_thread(c, c->threads + index);
     }
     /* The owner must know of every record that uses L1. */
     if (c->open_work.bytes) {
@@ -286,6 +286,11 @@ static inline __attribute__((always_inline)) tw_tensix_reply push_to(tw_coproces
         return tw_await(c, thread, TW_AWAITS_ROOM, cycle);
     }
     cycle = tw_max64(cycle, room_at);
+    if (c->stalled >> thread->index & 1) {
+        /* It only joins a queue that stands still, so nobody else can go on either. */
+        enqueue(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY);
+        return reply_of(c, TW_TENSIX_DONE, cycle);
+    }
     if (!issue_at_once(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY)) {
         enqueue(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY);
     }
@@ -316,16 +321,18 @@ uint32_t tw_coprocessor_push_routine(tw_coprocessor *coprocessor, tw_tensix_orig
     coprocessor->origin = origin;
     count = tw_issue_routine(coprocessor, thread, words, front->record_left ? tw_min(count, front->record_left) : count,
                              starts);
-    uint64_t next_cycle = *cycle;
-    for (uint32_t i = 0; i < count; i++) {
-        const uint64_t number = front->pushed + i;
-        next_cycle = tw_max64(next_cycle, front->started_at[(number - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS]) + 1;
-        front->started_at[number % TW_PUSH_SLOTS] = first_cycle + starts[i];
+    if (!count) {
+        return 0;
+    }
+    for (uint32_t i = count - tw_min(count, TW_PUSH_SLOTS); i < count; i++) {
+        front->started_at[(front->pushed + i) % TW_PUSH_SLOTS] = first_cycle + starts[i];
     }
     for (uint32_t i = 0; i < count && front->record_left; i++) {
         record_for_replay(front, words[i]);
     }
     front->finished = front->started = front->pushed += count;
-    *cycle = next_cycle;
+    /* At most one push leaves the queue in a cycle, so only the wait of the last can matter. */
+    *cycle =
+        tw_max64(*cycle + count, front->started_at[(front->pushed - 1 - TW_TENSIX_QUEUE_PUSHES) % TW_PUSH_SLOTS] + 1);
     return count;
 }
