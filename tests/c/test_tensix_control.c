@@ -16,6 +16,7 @@
 
 /* Stores the number of its GPR, once `start` has run. */
 #define MARK(number) STOREREG(number, 0xFFB40000U)
+#define INCREMENT(gpr) OP(0x58, 1 << 23 | (gpr) << 12 | 1 << 6 | (gpr))
 
 static tensix_rig rig;
 
@@ -85,6 +86,23 @@ static void a_replay_wraps_and_may_come_from_a_mop(void **state) {
     set_mop((uint32_t[]){1, 2, NOP, NOP, NOP, REPLAY(31, 3, 0), NOP, REPLAY(0, 1, 0), NOP});
     RUN(MATH, MOP(1, 0));
     assert_marks("1232");
+}
+
+static void a_recording_takes_the_start_of_a_mop(void **state) {
+    (void)state;
+    set_mop((uint32_t[]){1, 3, MARK(1), MARK(2), NOP, MARK(4), NOP, MARK(6), NOP});
+    RUN(MATH, REPLAY(0, 2, 1), MOP(1, 0));
+    assert_marks("462");
+    RUN(MATH, REPLAY(0, 2, 0));
+    assert_marks("14");
+}
+
+static void a_mop_of_thousands_of_instructions_runs_each_once(void **state) {
+    (void)state;
+    set_mop((uint32_t[]){5, 1000, MARK(1), MARK(2), NOP, INCREMENT(9), NOP, MARK(6), MARK(7)});
+    RUN(MATH, MOP(1, 0));
+    assert_marks("172172172172162");
+    assert_int_equal(tensix_gpr(&rig, MATH, 9), 9 + 5 * 999);
 }
 
 static void a_wait_holds_only_the_units_that_it_names(void **state) {
@@ -321,6 +339,8 @@ int main(void) {
         cmocka_unit_test_setup(a_mop_runs_its_nested_loops, start),
         cmocka_unit_test_setup(a_mop_skips_by_its_mask, start),
         cmocka_unit_test_setup(a_replay_wraps_and_may_come_from_a_mop, start),
+        cmocka_unit_test_setup(a_recording_takes_the_start_of_a_mop, start),
+        cmocka_unit_test_setup(a_mop_of_thousands_of_instructions_runs_each_once, start),
         cmocka_unit_test_setup(a_wait_holds_only_the_units_that_it_names, start),
         cmocka_unit_test_setup(a_wait_notes_the_first_step_that_would_have_ended_it, start),
         cmocka_unit_test_setup(a_wait_that_was_met_stays_met, start),

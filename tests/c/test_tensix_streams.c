@@ -217,7 +217,77 @@ static void any_stream_gives_the_same_in_every_form(void **state) {
     tensix_rig_end(&fast);
 }
 
+typedef struct {
+    uint64_t processor, thread, units;
+} end_cycles;
+
+/* One in `spacing` is a swap, which takes two cycles, so that the thread's queue fills. */
+static end_cycles time_routine(tensix_rig *rig, uint32_t length, uint32_t spacing) {
+    uint32_t words[2 * TW_ROUTINE_WORDS];
+    for (uint32_t i = 0; i < length; i++) {
+        words[i] = i % spacing ? SFP_VD(LOADI, i % 4, 2, i) : SFP(SWAP, 0, 0, 1, 1);
+    }
+    for (uint32_t pass = 0; pass < 3; pass++) {
+        push_code(rig, words, length);
+    }
+    return (end_cycles){rig->cycle, rig->coprocessor->threads[MATH].cycle, tw_coprocessor_idle_at(rig->coprocessor)};
+}
+
+static void a_routine_of_any_length_takes_the_time_of_single_pushes(void **state) {
+    (void)state;
+    static tensix_rig plain, fast;
+    bool has_waited = false;
+    for (uint32_t spacing = 1; spacing <= 9; spacing += 4) {
+        for (uint32_t length = 1; length <= 2 * TW_ROUTINE_WORDS; length++) {
+            tensix_rig_start(&plain, tw_simd_best(), true);
+            tensix_rig_start(&fast, tw_simd_best(), false);
+            const end_cycles expected = time_routine(&plain, length, spacing);
+            const end_cycles got = time_routine(&fast, length, spacing);
+            assert_string_equal(fast.refusal, "");
+            assert_memory_equal(&got, &expected, sizeof got);
+            has_waited |= got.processor > 4ULL * length;
+        }
+    }
+    assert_true(has_waited);
+    tensix_rig_end(&plain);
+    tensix_rig_end(&fast);
+}
+
+static end_cycles time_packs(tensix_rig *rig, uint32_t count, uint32_t ports, bool accumulates, uint32_t address) {
+    tensix_aim_packer(rig, 1, FP32, FP32, address);
+    tensix_configure(rig, 71, ~0U, (uint32_t)accumulates << 19);
+    tensix_push(rig, PACK, REPLAY(0, count, 1));
+    for (uint32_t i = 0; i < count; i++) {
+        tensix_push(rig, PACK, PACR(ports, 0));
+    }
+    tensix_push(rig, PACK, REPLAY(0, count, 0));
+    finish_records(rig->coprocessor);
+    return (end_cycles){0, rig->coprocessor->threads[PACK].cycle, tw_coprocessor_idle_at(rig->coprocessor)};
+}
+
+static void a_run_of_packs_takes_the_time_of_single_ones_and_ends_with_l1(void **state) {
+    (void)state;
+    static tensix_rig plain, fast;
+    for (uint32_t form = 0; form < 4; form++) {
+        const uint32_t ports = form & 1 ? 15 : 1;
+        for (uint32_t count = 1; count <= TW_REPLAY_SLOTS; count++) {
+            const uint32_t address = RIG_L1_BYTES - 27 * (form & 1 ? 256 : 64);
+            tensix_rig_start(&plain, tw_simd_best(), true);
+            tensix_rig_start(&fast, tw_simd_best(), false);
+            const end_cycles expected = time_packs(&plain, count, ports, form & 2, address);
+            const end_cycles got = time_packs(&fast, count, ports, form & 2, address);
+            assert_memory_equal(&got, &expected, sizeof got);
+            assert_string_equal(fast.refusal, plain.refusal);
+            assert_int_equal(strstr(fast.refusal, "not all in L1") != NULL, count > 27);
+        }
+    }
+    tensix_rig_end(&plain);
+    tensix_rig_end(&fast);
+}
+
 int main(void) {
-    const struct CMUnitTest tests[] = {cmocka_unit_test(any_stream_gives_the_same_in_every_form)};
+    const struct CMUnitTest tests[] = {cmocka_unit_test(any_stream_gives_the_same_in_every_form),
+                                       cmocka_unit_test(a_routine_of_any_length_takes_the_time_of_single_pushes),
+                                       cmocka_unit_test(a_run_of_packs_takes_the_time_of_single_ones_and_ends_with_l1)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
