@@ -76,13 +76,14 @@ void tw_find_spins(tw_code *code) {
 
 typedef struct {
     const tw_hart *hart;
-    const tw_instruction *code;
     uint64_t written, inputs; /* a bit for each register; an input is read before it is written */
-    uint32_t *values;
+    uint32_t values[TW_REGISTER_SLOTS];
 } registers;
 
-static inline registers copy_registers(const tw_hart *hart, uint32_t values[TW_REGISTER_SLOTS]) {
-    return (registers){hart, hart->code->instructions, .values = memcpy(values, hart->x, sizeof hart->x)};
+static inline void copy_registers(registers *r, const tw_hart *hart) {
+    r->hart = hart;
+    r->written = r->inputs = 0;
+    memcpy(r->values, hart->x, sizeof r->values);
 }
 
 static inline uint32_t get(registers *r, uint32_t reg) {
@@ -123,15 +124,15 @@ static inline bool read(const tw_hart *hart, uint32_t address, uint32_t bytes, t
 #define BRANCH(name, taken) case TW_OP_##name: return (taken) ? code + at->imm : next;
 #define LOAD(name, type) \
     case TW_OP_##name: \
-        if (!read(r->hart, a + at->imm, sizeof(type), peek, context, &r->values[at->rd])) { return NULL; } \
-        set(r, at->rd, (uint32_t)(int32_t)(type)r->values[at->rd]); \
+        if (!read(r->hart, a + at->imm, sizeof(type), peek, context, &b)) { return NULL; } \
+        set(r, at->rd, (uint32_t)(int32_t)(type)b); \
         return next;
 /* clang-format on */
 
 /* Runs a pure instruction, and passes over any other. Returns the next, or NULL after a load that cannot be read. */
 static inline __attribute__((always_inline)) const tw_instruction *step(registers *r, const tw_instruction *at,
                                                                         tw_peek *peek, void *context) {
-    const tw_instruction *code = r->code;
+    const tw_instruction *code = r->hart->code->instructions;
     const tw_instruction *next = at + 1;
     const uint32_t a = get(r, at->rs1);
     uint32_t b = get(r, at->rs2);
@@ -149,8 +150,8 @@ static inline __attribute__((always_inline)) const tw_instruction *step(register
 
 bool tw_loop_spins(const tw_hart *hart, const tw_instruction *load, tw_peek *peek, void *context) {
     const tw_instruction *at = load;
-    uint32_t values[TW_REGISTER_SLOTS];
-    registers r = copy_registers(hart, values);
+    registers r;
+    copy_registers(&r, hart);
     for (uint32_t steps = 0; at && may_spin(at) && steps < TW_LONGEST_SPIN; ++steps) {
         at = step(&r, at, peek, context);
         if (at == load) {
@@ -179,8 +180,8 @@ bool tw_decide(const tw_hart *hart, const tw_instruction *load, uint32_t value, 
                tw_decision *decision) {
     const tw_instruction *at = load + 1;
     uint64_t dependent = 1ULL << load->rd;
-    uint32_t values[TW_REGISTER_SLOTS];
-    registers r = copy_registers(hart, values);
+    registers r;
+    copy_registers(&r, hart);
     set(&r, load->rd, load->opcode == TW_OP_LW ? value : load->opcode == TW_OP_LHU ? (uint16_t)value : (uint8_t)value);
     for (uint32_t steps = 0; at && steps < TW_LONGEST_SPIN; ++steps) {
         const uint32_t a = get(&r, at->rs1);

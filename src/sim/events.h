@@ -179,6 +179,7 @@ typedef struct {
     bool is_unnamed; /* instructions of no known call, which need not use Dest */
 } tw_operation_event;
 
+/* With no memory watcher, only the unit and its cycles are filled in. */
 typedef struct {
     tw_compute_unit unit;
     bool is_whole_tile; /* as its call says; or else it may be rows */

@@ -192,11 +192,8 @@ tw_step_result tw_push_instruction(tw_hart *hart, const tw_instruction *at) {
     if (!tw_may_join_routine(instruction)) { /* which of those come here depends on the check mode */
         tw_time_fetch(&own->base.fetched, &hart->state, TW_COST_COLD_BLOCK);
     }
-    if (!tw_sfpu_has_opcode(opcode_of(instruction))) {
-        return tw_push_word(own, instruction);
-    }
     const tw_step_result result = tw_push_word(own, instruction);
-    if (result == TW_STEP_DONE) {
+    if (result == TW_STEP_DONE && tw_sfpu_has_opcode(opcode_of(instruction))) {
         push_routine(own);
     }
     return result;

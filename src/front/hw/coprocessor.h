@@ -3,8 +3,6 @@
 
 #include "front/hw/state.h"
 
-#define TW_INSTRUCTION_BUFFER 0xFFE40000U
-
 static inline bool tw_reaches_coprocessor(const tw_hw_processor *own, uint32_t address) {
     return tw_coprocessor_maps(address) && own->base.state.kind != TW_NCRISC;
 }

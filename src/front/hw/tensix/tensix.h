@@ -17,6 +17,7 @@
 enum { TW_TENSIX_THREADS = 3, TW_TENSIX_RECORD_BYTES = 64 };
 
 #define TW_TENSIX_NEVER UINT64_MAX
+#define TW_INSTRUCTION_BUFFER 0xFFE40000U /* the first, of BRISC's three */
 
 typedef struct tw_coprocessor tw_coprocessor;
 typedef struct tw_datapath tw_datapath;

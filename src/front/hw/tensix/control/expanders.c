@@ -76,14 +76,7 @@ typedef struct {
     tw_coprocessor *c;
     tw_front_end *front;
     uint32_t fed;
-    uint32_t tail, plain_end; /* the backlog's end, and how far it takes instructions as they are */
 } expansion;
-
-static inline void look_at_backlog(expansion *e) {
-    const tw_front_end *front = e->front;
-    e->tail = front->tail;
-    e->plain_end = front->record_left ? 0 : front->capacity;
-}
 
 __attribute__((noinline)) static void feed_unless_refused(tw_coprocessor *c, tw_front_end *front,
                                                           uint32_t instruction) {
@@ -93,13 +86,12 @@ __attribute__((noinline)) static void feed_unless_refused(tw_coprocessor *c, tw_
 }
 
 static inline __attribute__((always_inline)) void emit(expansion *e, uint32_t instruction) {
+    tw_front_end *front = e->front;
     e->fed++;
-    if (e->tail < e->plain_end && opcode_of(instruction) != TW_OP_REPLAY) {
-        e->front->backlog[e->tail++] = instruction;
-        e->front->tail = e->tail;
+    if (front->tail < front->capacity && !front->record_left && opcode_of(instruction) != TW_OP_REPLAY) {
+        front->backlog[front->tail++] = instruction;
     } else {
-        feed_unless_refused(e->c, e->front, instruction);
-        look_at_backlog(e);
+        feed_unless_refused(e->c, front, instruction);
     }
 }
 
@@ -149,8 +141,7 @@ static void expand_nested_loops(expansion *e, uint32_t instruction) {
 __attribute__((noinline)) static bool expand_mop(tw_coprocessor *c, tw_front_end *front, uint32_t instruction,
                                                  uint32_t *mop_tail) {
     const uint32_t before = front->tail - front->head;
-    expansion e = {.c = c, .front = front};
-    look_at_backlog(&e);
+    expansion e = {c, front, 0};
     if (bits_at(instruction, 23, 1)) {
         expand_nested_loops(&e, instruction);
     } else {

@@ -4,7 +4,6 @@
 #define MOP_CONFIG 0xFFB80000U
 #define DEST 0xFFBD8000U
 #define GPRS 0xFFE00000U
-#define INSTRUCTION_BUFFERS 0xFFE40000U
 #define THREAD_DONE 0xFFE80004U
 #define MOP_DONE 0xFFE80008U
 #define SEMAPHORES 0xFFE80020U
@@ -143,7 +142,7 @@ tw_tensix_reply tw_coprocessor_store(tw_coprocessor *coprocessor, tw_tensix_orig
     if (coprocessor->refused || address & (bytes - 1) || (bytes != 4 && !is_dest)) {
         return refuse_access(a, "store", bytes);
     }
-    const uint32_t buffer = (address - INSTRUCTION_BUFFERS) / BUFFER_BYTES;
+    const uint32_t buffer = (address - TW_INSTRUCTION_BUFFER) / BUFFER_BYTES;
     if (buffer < (a.thread ? 1 : TW_TENSIX_THREADS)) {
         return tw_push_to(coprocessor, a.thread ? a.thread : &coprocessor->threads[buffer], value, cycle);
     }

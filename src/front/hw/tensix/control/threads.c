@@ -286,15 +286,12 @@ static inline __attribute__((always_inline)) tw_tensix_reply push_to(tw_coproces
         return tw_await(c, thread, TW_AWAITS_ROOM, cycle);
     }
     cycle = tw_max64(cycle, room_at);
-    if (c->stalled >> thread->index & 1) {
-        /* It only joins a queue that stands still, so nobody else can go on either. */
-        enqueue(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY);
-        return reply_of(c, TW_TENSIX_DONE, cycle);
-    }
+    const bool is_stalled = c->stalled >> thread->index & 1;
     if (!issue_at_once(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY)) {
         enqueue(c, thread, instruction, cycle + TW_TENSIX_PUSH_LATENCY);
     }
-    return tw_settle(c, cycle);
+    /* A push into a queue that stands still lets nobody go on. */
+    return is_stalled ? reply_of(c, TW_TENSIX_DONE, cycle) : tw_settle(c, cycle);
 }
 
 tw_tensix_reply tw_push_to(tw_coprocessor *c, tw_thread *thread, uint32_t instruction, uint64_t cycle) {
