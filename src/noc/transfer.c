@@ -155,6 +155,10 @@ static void reply_leaves(tw_network *network, tw_packet *packet, uint64_t cycle)
     (void)network, (void)packet, (void)cycle;
 }
 
+static uint32_t reply_address(const data_packet *part) {
+    return part->active->command.transfer.local_address + part->offset;
+}
+
 static bool is_read_later(tw_noc *noc, const data_packet *part, uint32_t target) {
     const tw_active_transfer *active = part->active;
     const tw_remote_span source = {active->only_remote, active->source_address + part->offset, part->packet.bytes};
@@ -165,7 +169,7 @@ __attribute__((flatten)) static void reply_lands(void *context, tw_queued_event 
     tw_noc *noc = noc_of(context);
     data_packet *part = (data_packet *)event;
     tw_active_transfer *active = part->active;
-    const uint32_t target = active->command.transfer.local_address + part->offset;
+    const uint32_t target = reply_address(part);
     if (active->is_device) {
         access_device(noc, part, active->only_remote, bytes_at(noc, home_of(active), target, part->packet.bytes, true),
                       false);
@@ -193,6 +197,9 @@ static void reply_arrives(tw_network *network, tw_packet *packet, uint64_t cycle
     data_packet *part = (data_packet *)packet;
     const uint32_t latency = tw_latency(packet->route.count - 2) + part->delay;
     prefetch_watcher_data(noc, part);
+    if (packet->bytes <= TW_COST_FLIT_BYTES) { /* this thread copies it, and a store that misses holds up the rest */
+        tw_prefetch_to_write(tw_noc_memory(noc, home_of(part->active)), reply_address(part));
+    }
     schedule(noc, part, reply_lands, cycle + latency + tw_jitter(noc->sim, SEND_JITTER_CYCLES));
 }
 
