@@ -126,6 +126,7 @@ static inline void *tw_work_next_record(tw_host_threads *threads, tw_work_queue 
 /* `address` and `bytes` are the L1 that the record reads or writes. */
 static inline void tw_work_add(tw_work_queue *queue, uint32_t address, uint32_t bytes, bool writes) {
     const uint64_t number = ++queue->last_added;
+    tw_prefetch_to_write(&queue->last[address / TW_GRANULE_BYTES], 2 * (size_t)TW_CACHE_LINE); /* for the next pages */
     for (uint32_t granule = address / TW_GRANULE_BYTES; bytes && granule * TW_GRANULE_BYTES < address + bytes;
          ++granule) {
         queue->last[granule].use = number;
