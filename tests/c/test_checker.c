@@ -131,12 +131,25 @@ static void test_the_last_writer_of_a_byte_is_kept(void **state) {
     assert_false(tw_checker_last_writer(device->runner.checker, TW_DRAM, 0, at, &store));
 }
 
+static void test_a_cb_of_an_earlier_launch_names_no_address(void **state) {
+    tw_device *device = *state;
+    const tw_core_set cores = {1, {{{0, 0}, {0, 0}}}};
+    const tw_cb_format format = {.index = TW_CBS - 1, .page_bytes = 64};
+    const tw_circular_buffer cb = {.cores = cores, .bytes = 64, .formats = &format, .formats_count = 1};
+    const tw_cb_info *known = &device->info.cores[0].cbs[TW_CBS - 1];
+    assert_int_equal(tw_device_launch(device, &(tw_program){.cbs = &cb, .cbs_count = 1}, NULL), TW_OK);
+    assert_int_equal(known->bytes, 64);
+    assert_int_equal(tw_device_launch(device, &(tw_program){0}, NULL), TW_OK);
+    assert_int_equal(known->bytes, 0);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_shared_clocks_agree_with_plain_vectors),
         cmocka_unit_test(test_spans_agree_with_a_shadow_of_every_byte),
         cmocka_unit_test(test_a_mask_is_transposed),
         DEVICE_TEST(test_the_last_writer_of_a_byte_is_kept),
+        DEVICE_TEST(test_a_cb_of_an_earlier_launch_names_no_address),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -66,11 +66,28 @@ static void a_lone_event_is_found_at_any_distance_from_any_place_in_the_wheel(vo
     }
 }
 
+static void clearing_forgets_what_was_scheduled_and_sets_the_clock_back(void **state) {
+    (void)state;
+    for (size_t left = 0; left < 2; ++left) {
+        tw_event_queue_clear(&queue);
+        for (size_t i = 0; i <= left; ++i) {
+            tw_schedule(&queue, &events[i], 7);
+        }
+        pop();
+        tw_event_queue_clear(&queue);
+        assert_int_equal(queue.now, 0);
+        tw_schedule(&queue, &events[2], 7);
+        assert_ptr_equal(pop(), &events[2]);
+        assert_int_equal(queue.earliest, TW_NEVER);
+    }
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(events_run_in_order_however_far_ahead_they_were_scheduled),
         cmocka_unit_test(events_of_one_cycle_run_in_the_order_in_which_they_were_set),
         cmocka_unit_test(a_lone_event_is_found_at_any_distance_from_any_place_in_the_wheel),
+        cmocka_unit_test(clearing_forgets_what_was_scheduled_and_sets_the_clock_back),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

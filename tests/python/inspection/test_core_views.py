@@ -146,6 +146,18 @@ def test_a_stale_view_refuses(device, cause, change):
     assert "cb_wait_front(1, 1);" in str(core)
 
 
+def test_a_core_shows_nothing_of_an_earlier_launch(device):
+    hang(device)
+    x = upload(device, COUNTING, ttnn.float32)
+    text = ttnn.KernelDescriptor.SourceType.SOURCE_CODE
+    idle = ttnn.KernelDescriptor("void kernel_main() {}", text, ONE_CORE, config=ttnn.ReaderConfigDescriptor())
+    ttnn.generic_op([x, x], ttnn.ProgramDescriptor([idle]))
+    core = tilewright.last_run(device).core(0, 0)
+    assert (list(core.processors), core.cbs) == (["ncrisc"], {})
+    with pytest.raises(UsageError, match="no compute kernel"):
+        core.dest(0)
+
+
 def test_what_is_not_there_is_refused_by_name(device):
     run = hang(device)
     core = run.core(0, 0)
