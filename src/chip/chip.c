@@ -85,10 +85,12 @@ static void reset_core(tw_tensix_core *core) {
         memset(core->mailboxes, 0, sizeof core->mailboxes);
         core->has_mail = false;
     }
-    for (; core->started; core->started &= core->started - 1) {
-        tw_processor *p = core->processors[__builtin_ctz(core->started)];
-        p->state.code = NULL;
-        p->blocked = false;
+    for (size_t kind = 0; kind < TW_PROCESSORS_PER_CORE; ++kind) {
+        tw_processor *p = core->processors[kind];
+        if (p->state.code) { /* a store to one that never ran would cost a page */
+            p->state.code = NULL;
+            p->blocked = false;
+        }
     }
 }
 

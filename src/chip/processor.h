@@ -77,7 +77,6 @@ struct tw_tensix_core {
     uint8_t register_watchers[TW_REGISTER_GROUPS]; /* and for each that has read such since its watch began */
     uint8_t cb_waiters;                            /* and for each that the front end has blocked on a CB */
     uint8_t niu_waiters;                           /* and for each that may be waiting for an NIU to take its command */
-    uint8_t started;                               /* and for each that has started since the chip's reset */
     bool has_mail;
     uint32_t system_end;  /* the front end is told of each NoC write to L1 below this */
     uint32_t work_floor;  /* no record of `work` that is pending uses L1 below this */

@@ -55,7 +55,6 @@ void tw_processor_start(tw_chip *chip, uint32_t id, const tw_hart_env *env, uint
     p->turn.callback = run_turn;
     p->turn.context = chip;
     p->core = &chip->cores[tw_core_of(id)];
-    p->core->started |= (uint8_t)(1U << tw_kind_of(id));
     p->state = (tw_processor_state){
         .id = id, .core = tw_core_of(id), .kind = tw_kind_of(id), .pc = pc, .cycle = cycle, .registers = p->hart.x};
     p->hart.env = env;

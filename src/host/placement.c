@@ -182,20 +182,10 @@ static tw_status place_cb(tw_device *device, const tw_circular_buffer *cb, uint6
     return TW_OK;
 }
 
-/* Most of it is CBs that no launch has. */
-static void clear_info(tw_core_info *info) {
-    for (uint64_t left = info->cb_mask; left; left &= left - 1) {
-        info->cbs[__builtin_ctzll(left)] = (tw_cb_info){0};
-    }
-    memset(info, 0, offsetof(tw_core_info, cbs));
-}
-
 tw_status tw_place_program(tw_device *device, const tw_program *program, tw_l1_map *map, tw_findings *findings,
                            tw_error *error) {
     memset(device->programs, 0, tw_chip_cores(device->spec) * sizeof *device->programs);
-    for (uint32_t core = 0; core < tw_chip_cores(device->spec); core++) {
-        clear_info(&device->info.cores[core]);
-    }
+    memset(device->info.cores, 0, tw_chip_cores(device->spec) * sizeof *device->info.cores);
     for (uint32_t i = 0; i < program->kernels_count; i++) {
         TW_TRY(place_kernel(device, program, i, error));
     }

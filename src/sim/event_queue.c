@@ -4,9 +4,6 @@
 
 void tw_event_queue_clear(tw_event_queue *queue) {
     queue->now = 0;
-    if (queue->earliest == TW_NEVER) {
-        return;
-    }
     queue->earliest = TW_NEVER;
     queue->far = NULL;
     memset(queue->used, 0, sizeof queue->used);

@@ -52,7 +52,7 @@ typedef struct {
     bool full_sync;
     uint64_t unpack_to_dest; /* a bit for each CB */
     uint64_t cb_mask;        /* a bit for each entry of `cbs` that is set */
-    tw_cb_info cbs[TW_CBS];  /* last, as it is cleared by that mask */
+    tw_cb_info cbs[TW_CBS];
 } tw_core_info;
 
 typedef struct {

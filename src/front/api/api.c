@@ -18,7 +18,8 @@ static tw_cb_pointers cb_pointers(tw_chip_view *view, uint32_t id, uint32_t cb) 
 
 /* A core keeps its registers from an earlier launch, but shows them only if it has a compute kernel now. */
 static tw_tile_regs *tile_regs(tw_tensix_core *core) {
-    return core->started >> TW_MATH & 1 ? tw_api_of(core->processors[TW_MATH])->core->tiles.regs : NULL;
+    const tw_processor *math = core->processors[TW_MATH];
+    return math->state.code ? tw_api_of(math)->core->tiles.regs : NULL;
 }
 
 static const tw_front_end front_end = {.finish_ecall = tw_finish_call,
